@@ -1,0 +1,70 @@
+#!/usr/bin/env node
+import yargs from 'yargs';
+import { hideBin } from 'yargs/helpers';
+import { InputError } from '../text/input-error.js';
+import { printable } from '../text/printable.js';
+import { VERSION } from '../text/version.js';
+import { type Command, EXIT } from './command.js';
+
+const COMMANDS: Record<string, string> = {
+  check: 'Explore every interleaving: which properties hold, and who can win?',
+  'config [files..]': 'Who votes, what are the quorums, and what looks like a mistake?',
+  'run <scenario>': 'Play one scripted story',
+  'show <file>': 'Explain a trace, a report or a diff, step by step',
+  'replay <trace>': 'Does a trace still happen under these rules, or on the real class?',
+  'diff <left> <right>': 'What does a change of rules change?',
+  'rules [rules]': 'List the rules that can be changed, beside their Java methods',
+  'init [file]': 'Write a starter rules file',
+  'bugs [issues..]': "Find ZooKeeper's reported bugs by search, and clear their fixes",
+  conform: 'Does a build of ZooKeeper behave as the spec says?',
+  'logs [files..]': 'Explain real elections from their logs',
+  simulate: 'Search at random, beyond exhaustive reach',
+  'sweep <plan>': 'Run a matrix of checks',
+  worker: "Take a sweep's jobs from Redis",
+};
+
+/** A command's code is loaded only when it runs, which keeps every start quick. */
+async function load(usage: string): Promise<Command<unknown>> {
+  return (await import(`./commands/${usage.split(' ')[0]}.js`)).default;
+}
+
+const parser = yargs(hideBin(process.argv))
+  .scriptName('flecheck')
+  .usage("$0 <command>\n\nA model checker for ZooKeeper's leader election.")
+  .locale('en')
+  .version(VERSION)
+  .alias('help', 'h')
+  .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
+  .strict()
+  .recommendCommands()
+  .demandCommand(1, 'name a command; `flecheck --help` lists them')
+  .wrap(Math.min(100, process.stdout.columns ?? 100))
+  .fail((message, error) => {
+    throw error && error.name !== 'YError' ? error : new InputError(message.replace(/\s*\n\s*/g, ' '));
+  });
+
+for (const [usage, summary] of Object.entries(COMMANDS)) {
+  parser.command(
+    usage,
+    summary,
+    async (builder) => (await load(usage)).flags(builder),
+    async (flags) => {
+      process.exitCode = await (await load(usage)).run(flags);
+    },
+  );
+}
+
+// A reader that has seen enough, such as `head`, is no failure of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await parser.parseAsync();
+} catch (error) {
+  const badInput = error instanceof Error && error.name === 'InputError';
+  if (badInput) process.stderr.write(`flecheck: ${printable(error.message)}\n`);
+  else console.error('flecheck: internal error, so there is no answer:', error);
+  // Node's own exit code for a crash is 1, which would read as a violation.
+  process.exitCode = badInput ? EXIT.badInput : EXIT.noAnswer;
+}

@@ -1,0 +1,17 @@
+import { printable } from '../text/printable.js';
+
+export function print(text: string): void {
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+export function jsonText(document: unknown): string {
+  return `${JSON.stringify(document, null, 2)}\n`;
+}
+
+export function printJson(document: { readonly format: string; readonly version: number }): void {
+  print(jsonText(document));
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`warning: ${printable(message)}\n`);
+}
