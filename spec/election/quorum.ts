@@ -86,5 +86,5 @@ function firstDifference(a: readonly ServerId[], b: readonly ServerId[]): number
 
 /** Every subset, the empty one first. */
 export function subsetsOf<T>(items: readonly T[]): T[][] {
-  return items.reduce<T[][]>((subsets, item) => [...subsets, ...subsets.map((set) => [...set, item])], [[]]);
+  return Array.from({ length: 2 ** items.length }, (_, set) => items.filter((_, bit) => (set >> bit) & 1));
 }

@@ -1,0 +1,62 @@
+import type { ServerId } from '../election/ensemble.js';
+import type { ElectionEvent } from '../election/events.js';
+import type { Server } from '../election/server.js';
+import type { Envelope, Notification } from '../election/vote.js';
+import type { HandshakeAction } from '../handshake/moves.js';
+import type { SyncMode } from '../handshake/session.js';
+import type { HandshakeEvent } from '../handshake/step.js';
+import type { Fault } from './setup.js';
+
+export type ActionName =
+  | 'start'
+  | 'deliver'
+  | 'finalize'
+  | 'timeout'
+  | 'crash'
+  | 'give-up'
+  | 'wipe'
+  | 'write'
+  | 'resume'
+  | HandshakeAction;
+
+/** An input to one server: a message, a timer, a fault, or its next step of the handshake. */
+export interface Action {
+  readonly action: ActionName;
+  readonly server: ServerId;
+  /** For `deliver`. */
+  readonly message?: Notification;
+  /** The leader, in a learner's joint step with it and in `resume`. */
+  readonly peer?: ServerId;
+  /** For `sync`. */
+  readonly mode?: SyncMode;
+}
+
+export type LifecycleEvent =
+  | { readonly kind: 'boot-refused' }
+  | { readonly kind: 'crashed' }
+  | { readonly kind: 'wiped' }
+  | { readonly kind: 'gave-up'; readonly round: number; readonly free: boolean }
+  | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
+
+export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent;
+
+export interface Step {
+  readonly server: Server;
+  /** The leader after a joint step. */
+  readonly peer?: Server;
+  readonly sent: readonly Envelope[];
+  readonly event: Event;
+}
+
+/** An action that is possible now. Its step is not worked out until it is wanted. */
+export interface Move {
+  readonly action: Action;
+  /** The budget that it draws on. */
+  readonly fault?: Fault;
+  take(): Step;
+}
+
+/** A server that goes down loses the messages that it had sent to itself. */
+export function losesOwnMessages(event: Event): boolean {
+  return event.kind === 'crashed' || event.kind === 'wiped';
+}

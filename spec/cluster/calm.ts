@@ -1,0 +1,80 @@
+// The calm schedule: no more faults, and timers that fire in the order of their real lengths.
+import type { ServerId } from '../election/ensemble.js';
+import { includesQuorum } from '../election/quorum.js';
+import { isRunning, type Server, type View } from '../election/server.js';
+import { isAttached, isEstablished, isLeader, isLearner } from '../handshake/step.js';
+import type { Action } from './action.js';
+import { handshakeMoves } from './moves.js';
+import type { Setup } from './setup.js';
+
+/** Whether two servers can talk. Only a scenario's partition makes this false. */
+export type Reach = (a: ServerId, b: ServerId) => boolean;
+export const EVERYWHERE: Reach = () => true;
+
+/** Once the links are empty: the end of a finalize wait, or else a step of the handshake. */
+export function urgentAction(
+  servers: readonly Server[],
+  setup: Setup,
+  reach: Reach = EVERYWHERE,
+): Action | undefined {
+  const waiting = servers.find(({ ballots }) => ballots.wait === 'finalizing');
+  if (waiting) return { action: 'finalize', server: waiting.view.id };
+  const views = servers.map(({ view }) => view);
+  for (const view of views) {
+    const [move] = handshakeMoves(view, leaderOf(view, views, reach), setup.contextOf(view.id));
+    if (move) return move.action;
+  }
+  return undefined;
+}
+
+/** Every running server is behind one established leader, which a quorum sustains. */
+export function isSettled(views: readonly View[], setup: Setup, reach: Reach = EVERYWHERE): boolean {
+  const leader = views.find(isEstablished);
+  return (
+    leader !== undefined &&
+    !lacksQuorum(leader, views, setup, reach) &&
+    views.every((view) => view === leader || !isRunning(view) || serves(view, leader, reach))
+  );
+}
+
+export interface Turn {
+  readonly server: ServerId;
+  /** Who has now had a turn. */
+  readonly served: readonly ServerId[];
+}
+
+/**
+ * Who gives up when resends change nothing: learners that have lost their leader, then leaders without a
+ * quorum. Nobody has a second turn while another waits for its first, so that no timer is starved.
+ */
+export function nextTurn(
+  views: readonly View[],
+  served: readonly ServerId[],
+  setup: Setup,
+  reach: Reach = EVERYWHERE,
+): Turn | undefined {
+  const stranded = views.filter((view) => {
+    const leader = leaderOf(view, views, reach);
+    return isLearner(view) && !(leader && isAttached(view, leader));
+  });
+  const deserted = views.filter((view) => isLeader(view) && lacksQuorum(view, views, setup, reach));
+  const due = [...stranded, ...deserted].map(({ id }) => id);
+  if (due.length === 0) return undefined;
+  const server = due.find((id) => !served.includes(id));
+  return server === undefined
+    ? { server: due[0], served: [due[0]] }
+    : { server, served: setup.ids.filter((id) => id === server || served.includes(id)) };
+}
+
+function leaderOf(view: View, views: readonly View[], reach: Reach): View | undefined {
+  return views.find(({ id }) => id === view.proposal.leader && reach(id, view.id));
+}
+
+export function serves(view: View, leader: View, reach: Reach = EVERYWHERE): boolean {
+  return view.session?.phase === 'serving' && isAttached(view, leader) && reach(view.id, leader.id);
+}
+
+function lacksQuorum(leader: View, views: readonly View[], setup: Setup, reach: Reach): boolean {
+  const members = views.filter((view) => view === leader || serves(view, leader, reach)).map(({ id }) => id);
+  return !isEstablished(leader) || !includesQuorum(setup.quorum, members);
+}

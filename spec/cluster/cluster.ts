@@ -1,0 +1,154 @@
+// The whole ensemble with its network, and no reduction: what traces, scenarios and simulations run on.
+import type { ServerId } from '../election/ensemble.js';
+import { downServer, isRunning, type Server } from '../election/server.js';
+import { compareCandidates, type Envelope } from '../election/vote.js';
+import type { Disk } from '../handshake/disk.js';
+import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
+import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
+import { resume } from './lifecycle.js';
+import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
+import { type Budgets, NO_FAULTS, type Setup } from './setup.js';
+
+export interface Cluster {
+  readonly servers: readonly Server[];
+  /** Sent and not yet delivered, oldest first. On `any`, a message is not queued behind its own copy. */
+  readonly inFlight: readonly Envelope[];
+  /** On `any`: every message that was ever sent, which can be delivered again and in any order. */
+  readonly everSent: readonly Envelope[];
+  readonly history: History;
+  readonly spent: Budgets;
+  /** Only `resume` steps have been taken. */
+  readonly pristine: boolean;
+}
+
+/** A step with the states on either side of it. */
+export interface Transition {
+  readonly action: Action;
+  readonly step: Step;
+  readonly before: Cluster;
+  readonly after: Cluster;
+}
+
+/** Every server is down. The disks are in id order. */
+export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
+  const servers = setup.ids.map((id, index) => downServer(id, disks[index]));
+  return { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
+}
+
+export function serverOf(cluster: Cluster, id: ServerId): Server | undefined {
+  return cluster.servers.find(({ view }) => view.id === id);
+}
+
+/** What the network can hand over now. */
+export function deliverable(cluster: Cluster, setup: Setup): readonly Envelope[] {
+  if (setup.network === 'any') return cluster.everSent;
+  return cluster.inFlight.filter(
+    (envelope, at, all) => all.findIndex((other) => sameLink(other, envelope)) === at,
+  );
+}
+
+/** Everything that one server can do next, whatever the budgets. */
+export function movesOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
+  const { view } = server;
+  if (setup.down.includes(view.id)) return [];
+  const context = setup.contextOf(view.id);
+  const mail = isRunning(view) ? deliverable(cluster, setup).filter(({ to }) => to === view.id) : [];
+  return [
+    ...mail.map(({ message }) => deliveryMove(server, message, context)),
+    ...handshakeMoves(view, serverOf(cluster, view.proposal.leader)?.view, context),
+    ...ownMoves(server, context),
+  ];
+}
+
+/** Null if the action is not possible now. Keeping `spent` within a budget is the caller's business. */
+export function perform(cluster: Cluster, action: Action, setup: Setup): Transition | null {
+  const server = serverOf(cluster, action.server);
+  if (!server) return null;
+  if (action.action === 'resume') return performResume(cluster, server, action, setup);
+  const move = movesOf(cluster, server, setup).find((candidate) => sameAction(candidate.action, action));
+  return move ? takeMove(cluster, move, setup) : null;
+}
+
+export function takeMove(before: Cluster, { action, fault, take }: Move, setup: Setup): Transition {
+  const step = take();
+  const after: Cluster = {
+    servers: withServers(before, step),
+    ...carry(before, action, step, setup),
+    history: extendHistory(before.history, step),
+    spent: fault ? { ...before.spent, [fault]: before.spent[fault] + 1 } : before.spent,
+    pristine: false,
+  };
+  return { action, step, before, after };
+}
+
+/** The ensemble's past can be assumed only before anything else happens, and has one leader. */
+function performResume(before: Cluster, server: Server, action: Action, setup: Setup): Transition | null {
+  const leader = serverOf(before, action.peer ?? Number.NaN)?.view;
+  const [past] = before.history.established;
+  if (!leader || !before.pristine || isRunning(server.view) || setup.down.includes(action.server))
+    return null;
+  if (past && past.leader !== leader.id) return null;
+  const lost = setup.down.includes(leader.id);
+  const step = resume(
+    server,
+    { leader: leader.id, lost, members: setup.ids },
+    setup.contextOf(action.server),
+  );
+  // Of that leader's log, only what was committed is known to have been there when it was established.
+  const entry = {
+    epoch: leader.disk.currentEpoch,
+    leader: leader.id,
+    log: { base: setup.committed, writes: [] },
+  };
+  const history = past ? before.history : withEstablished(before.history, entry);
+  return { action, step, before, after: { ...before, servers: withServers(before, step), history } };
+}
+
+function withServers({ servers }: Cluster, step: Step): Server[] {
+  return servers.map(
+    (server) => [step.server, step.peer].find((next) => next?.view.id === server.view.id) ?? server,
+  );
+}
+
+function carry(
+  before: Cluster,
+  action: Action,
+  step: Step,
+  setup: Setup,
+): Pick<Cluster, 'inFlight' | 'everSent'> {
+  const survives = ({ to, message }: Envelope): boolean =>
+    !(losesOwnMessages(step.event) && to === action.server && message.from === to);
+  const inFlight = before.inFlight.filter(survives);
+  const everSent = before.everSent.filter(survives);
+  const { server: to, message } = action;
+  const delivered = message ? inFlight.findIndex((envelope) => sameEnvelope(envelope, { to, message })) : -1;
+  if (delivered >= 0) inFlight.splice(delivered, 1);
+  for (const envelope of step.sent) {
+    if (setup.down.includes(envelope.to)) continue;
+    const isNewTo = (list: readonly Envelope[]): boolean =>
+      !list.some((other) => sameEnvelope(other, envelope));
+    if (setup.network === 'fifo' || isNewTo(inFlight)) inFlight.push(envelope);
+    if (setup.network === 'any' && isNewTo(everSent)) everSent.push(envelope);
+  }
+  return { inFlight, everSent };
+}
+
+export function sameLink(a: Envelope, b: Envelope): boolean {
+  return a.to === b.to && a.message.from === b.message.from;
+}
+
+export function sameEnvelope(a: Envelope, b: Envelope): boolean {
+  const [left, right] = [a.message, b.message];
+  return (
+    sameLink(a, b) &&
+    left.round === right.round &&
+    left.state === right.state &&
+    compareCandidates(left, right) === 0
+  );
+}
+
+export function sameAction(a: Action, b: Action): boolean {
+  if (a.action !== b.action || a.server !== b.server || a.peer !== b.peer || a.mode !== b.mode) return false;
+  if (!a.message || !b.message) return a.message === b.message;
+  return sameEnvelope({ to: a.server, message: a.message }, { to: b.server, message: b.message });
+}

@@ -1,0 +1,35 @@
+import type { ServerId } from '../election/ensemble.js';
+import type { Log, Write } from '../handshake/disk.js';
+import { isLeader } from '../handshake/step.js';
+import type { Step } from './action.js';
+
+/** What has happened so far and cannot be read off the servers. Sorted, so that order makes no new state. */
+export interface History {
+  /** Each leader that was established, with the log that it had then. */
+  readonly established: readonly { readonly epoch: number; readonly leader: ServerId; readonly log: Log }[];
+  readonly committed: readonly Write[];
+}
+
+export const NO_HISTORY: History = { established: [], committed: [] };
+
+export function changesHistory({ event }: Step): boolean {
+  return event.kind === 'established' || event.kind === 'committed';
+}
+
+export function extendHistory(history: History, step: Step): History {
+  const { view } = step.peer ?? step.server;
+  if (!changesHistory(step) || !isLeader(view)) return history;
+  const { epoch, committed: log } = view.session;
+  if (step.event.kind === 'committed') {
+    const committed = [...history.committed, ...log.writes.slice(-1)];
+    return { ...history, committed: committed.sort((a, b) => Number(a.zxid - b.zxid) || a.by - b.by) };
+  }
+  return withEstablished(history, { epoch, leader: view.id, log });
+}
+
+export function withEstablished(history: History, entry: History['established'][number]): History {
+  const established = [...history.established, entry].sort(
+    (a, b) => a.epoch - b.epoch || a.leader - b.leader,
+  );
+  return { ...history, established };
+}

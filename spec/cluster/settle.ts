@@ -1,0 +1,89 @@
+import type { ServerId } from '../election/ensemble.js';
+import { isRunning } from '../election/server.js';
+import type { Action } from './action.js';
+import { EVERYWHERE, isSettled, nextTurn, type Reach, urgentAction } from './calm.js';
+import { canonicalKey, sameValue } from './canonical-key.js';
+import { type Cluster, perform, serverOf, type Transition } from './cluster.js';
+import { repeats, type Shape, shapeOf } from './repeats.js';
+import type { Setup } from './setup.js';
+
+/** A calm run that is longer than this has no answer. An election of five takes about 150 steps. */
+export const MAX_CALM_STEPS = 20_000;
+
+export interface CalmRun {
+  /** `stuck`: nothing more changes, and not everyone is behind one leader. */
+  readonly end: 'settled' | 'stuck' | 'cycle' | 'out-of-steps';
+  readonly transitions: readonly Transition[];
+  readonly cluster: Cluster;
+  /** For a cycle, the index of the transition where it begins. */
+  readonly loop?: number;
+}
+
+/** Runs the calm schedule. A message that cannot reach its server stays in flight. */
+export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE): CalmRun {
+  const transitions: Transition[] = [];
+  const landmarks = new Map<string, { shape: Shape; at: number }[]>();
+  let cluster = start;
+  let served: readonly ServerId[] = [];
+  /** The servers as they were before the resends whose answers are being delivered. */
+  let beforeResend: Cluster['servers'] | null = null;
+  let deliveries = 0;
+
+  const act = (action: Action): void => {
+    const transition = perform(cluster, action, setup);
+    if (!transition) throw new Error(`the calm schedule chose an impossible ${action.action}`);
+    transitions.push(transition);
+    cluster = transition.after;
+  };
+  const earlierVisit = (context: unknown): number | undefined => {
+    const shape = shapeOf(cluster.servers);
+    const key = canonicalKey(context) + shape.skeleton;
+    const visits = landmarks.get(key) ?? [];
+    landmarks.set(key, [...visits, { shape, at: transitions.length }]);
+    return visits.findLast((visit) => repeats(visit.shape, shape))?.at;
+  };
+
+  while (transitions.length < MAX_CALM_STEPS) {
+    const mail = cluster.inFlight.filter(({ to, message }) => {
+      const server = serverOf(cluster, to);
+      return server && isRunning(server.view) && reach(to, message.from);
+    });
+    if (mail.length > 0) {
+      // Votes that chase each other never leave the links empty. Looking for that is slow, so not at first.
+      const loop = ++deliveries > 2 * setup.ids.length ** 2 ? earlierVisit(mail) : undefined;
+      if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+      act({ action: 'deliver', server: mail[0].to, message: mail[0].message });
+      continue;
+    }
+    deliveries = 0;
+
+    const resendsAreFutile = beforeResend !== null && sameValue(beforeResend, cluster.servers);
+    beforeResend = null;
+    const urgent = urgentAction(cluster.servers, setup, reach);
+    if (urgent) {
+      act(urgent);
+      continue;
+    }
+    const views = cluster.servers.map(({ view }) => view);
+    if (isSettled(views, setup, reach)) return { end: 'settled', transitions, cluster };
+    const loop = earlierVisit({ served, resendsAreFutile });
+    if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+
+    const looking = views.filter(({ state }) => state === 'LOOKING');
+    if (looking.length > 0 && !resendsAreFutile) {
+      beforeResend = cluster.servers;
+      for (const { id } of looking) act({ action: 'timeout', server: id });
+      continue;
+    }
+    const turn = nextTurn(views, served, setup, reach);
+    if (!turn) return { end: 'stuck', transitions, cluster };
+    served = turn.served;
+    act({ action: 'give-up', server: turn.server });
+  }
+  return { end: 'out-of-steps', transitions, cluster };
+}
+
+/** For `recovers`: on `any`, whatever was in flight when the faults stopped is lost. */
+export function startOfCalm(cluster: Cluster, setup: Setup): Cluster {
+  return setup.network === 'any' ? { ...cluster, inFlight: [] } : cluster;
+}

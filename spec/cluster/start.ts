@@ -1,0 +1,34 @@
+import type { Disk } from '../handshake/disk.js';
+import type { Rules } from '../releases/rule-set.js';
+import type { Action } from './action.js';
+import { type Cluster, coldCluster, perform, type Transition } from './cluster.js';
+import { type Conditions, makeSetup, NO_FAULTS, type Setup } from './setup.js';
+
+/** Where a search begins: disks, and the real steps that lead on from them. Plain data. */
+export interface Start {
+  readonly conditions: Conditions;
+  /** In id order. */
+  readonly disks: readonly Disk[];
+  readonly prefix: readonly Action[];
+}
+
+export interface Begun {
+  readonly setup: Setup;
+  readonly transitions: readonly Transition[];
+  /** The prefix's faults are not charged to the search's budgets. */
+  readonly cluster: Cluster;
+}
+
+export function begin({ conditions, disks, prefix }: Start, rules: Rules): Begun {
+  const setup = makeSetup(conditions, rules);
+  const transitions: Transition[] = [];
+  let cluster = coldCluster(setup, disks);
+  for (const action of prefix) {
+    const transition = perform(cluster, action, setup);
+    if (!transition)
+      throw new Error(`the start state has an impossible ${action.action} of ${action.server}`);
+    transitions.push(transition);
+    cluster = transition.after;
+  }
+  return { setup, transitions, cluster: { ...cluster, spent: NO_FAULTS } };
+}

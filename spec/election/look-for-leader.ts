@@ -1,0 +1,184 @@
+// Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
+import { castDraft, produce } from 'immer';
+import { basisOf } from './basis.js';
+import { type ServerId, withId } from './ensemble.js';
+import type { Decided, ElectionEvent } from './events.js';
+import { agreeing } from './rules.js';
+import { type Ballots, NO_BALLOTS, proposalVote, type Server, type View } from './server.js';
+import type { ElectionContext, ElectionStep } from './step.js';
+import {
+  candidateOf,
+  compareCandidates,
+  type Envelope,
+  NOBODY,
+  type Notification,
+  notificationOf,
+  type Tally,
+  type Vote,
+  voteOf,
+  withVote,
+} from './vote.js';
+
+/** A new round: it proposes itself, and tells every voter, itself included. */
+export function lookForLeader(server: Server, context: ElectionContext): ElectionStep {
+  const view = produce(server.view, (draft) => {
+    draft.state = 'LOOKING';
+    draft.round += 1;
+    draft.proposal = candidateOf(context.rules.initialVote(server.view, context.quorum));
+    draft.session = null;
+  });
+  return {
+    server: { view, ballots: NO_BALLOTS },
+    sent: broadcast(view, context),
+    event: { kind: 'started', round: view.round },
+  };
+}
+
+/** The poll returned a notification. The finalize wait throws it away, unless it ends the wait. */
+export function handleNotification(before: Server, n: Notification, context: ElectionContext): ElectionStep {
+  const { view, ballots } = before;
+  const server =
+    n.leader === view.id ? withBallots(before, { supporters: withId(ballots.supporters, n.from) }) : before;
+  if (ballots.wait !== 'finalizing') return dispatch(server, n, context);
+  if (!context.rules.interruptsWait(n, view, context.quorum)) return silent(server, { kind: 'discarded' });
+  const step = dispatch(
+    withBallots(server, { wait: context.quorum.oracle ? 'interrupted' : 'none' }),
+    n,
+    context,
+  );
+  return { ...step, event: { ...step.event, interrupted: true } };
+}
+
+/** The finalize wait ended with nothing better. */
+export function finalize(server: Server, context: ElectionContext): ElectionStep {
+  return decide(server, proposalVote(server.view), 'finalize', server.ballots.recvset, context);
+}
+
+/** The poll timed out. With an oracle, a quorum whose wait was interrupted now decides after all. */
+export function timeout(server: Server, context: ElectionContext): ElectionStep {
+  const resent = context.rules.resendsOnTimeout(server.view);
+  const sent = resent ? broadcast(server.view, context) : [];
+  if (server.ballots.wait !== 'interrupted') return { server, sent, event: { kind: 'timed-out', resent } };
+  return { ...decide(server, proposalVote(server.view), 'oracle', server.ballots.recvset, context), sent };
+}
+
+function dispatch(server: Server, n: Notification, context: ElectionContext): ElectionStep {
+  const { rules, quorum } = context;
+  if (!rules.acceptsNotification(n, server.view, quorum)) {
+    return silent(server, { kind: 'ignored', why: 'invalid-candidate' });
+  }
+  switch (n.state) {
+    case 'LOOKING':
+      if (!rules.acceptsLookingVote(n, server.view, quorum))
+        return silent(server, { kind: 'ignored', why: 'no-data' });
+      if (n.round < server.view.round) return silent(server, { kind: 'ignored', why: 'lower-round' });
+      return countLookingVote(server, n, context);
+    case 'FOLLOWING':
+    case 'LEADING':
+      return noteSettledVote(server, n, context);
+    case 'OBSERVING':
+      return silent(server, { kind: 'ignored', why: 'observer' });
+  }
+}
+
+/** It takes a higher round or a better vote, records the sender's, and tests its proposal for a quorum. */
+function countLookingVote(before: Server, n: Notification, context: ElectionContext): ElectionStep {
+  const { rules, quorum } = context;
+  const higher = n.round > before.view.round;
+  const better = !higher && rules.totalOrderPredicate(n, proposalVote(before.view), quorum);
+  const view = produce(before.view, (draft) => {
+    draft.round = n.round;
+    if (higher) draft.proposal = candidateOf(rules.proposalInHigherRound(n, before.view, quorum));
+    if (better) draft.proposal = candidateOf(n);
+  });
+  const sent = higher || better ? broadcast(view, context) : [];
+
+  const kept =
+    higher && rules.clearsTallyInHigherRound(before.view) ? NO_BALLOTS.recvset : before.ballots.recvset;
+  const entry = rules.recvsetEntry(n);
+  const recvset = entry ? withVote(kept, n.from, entry) : kept;
+  const proposal = proposalVote(view);
+  if (rules.decidesAtOnce(recvset, proposal, view, quorum)) {
+    return { ...decide({ view, ballots: before.ballots }, proposal, 'at-once', recvset, context), sent };
+  }
+
+  const won = rules.termPredicate(recvset, proposal, quorum);
+  const adopted = higher ? compareCandidates(proposal, n) === 0 : better;
+  const incumbent = higher ? rules.initialVote(before.view, quorum) : before.view.proposal;
+  return {
+    server: withBallots({ view, ballots: before.ballots }, { recvset, wait: won ? 'finalizing' : 'none' }),
+    sent,
+    event: {
+      kind: 'counted',
+      round: higher ? 'higher' : 'equal',
+      adopted,
+      basis: basisOf(n, incumbent, adopted, quorum),
+      quorum: won ? agreeing(recvset, proposal, rules) : null,
+    },
+  };
+}
+
+/** `receivedFollowingNotification` and `receivedLeadingNotification`. Neither changes the proposal. */
+function noteSettledVote(before: Server, n: Notification, context: ElectionContext): ElectionStep {
+  const { rules, quorum } = context;
+  const { view, ballots } = before;
+  const sameRound = n.round === view.round;
+  const entry = sameRound ? rules.recvsetEntry(n) : null;
+  const recvset = entry ? withVote(ballots.recvset, n.from, entry) : ballots.recvset;
+  if (entry && rules.joinsInRound(recvset, ballots.outOfElection, n, view, quorum)) {
+    return decide(before, n, 'same-round', recvset, context);
+  }
+
+  const vote = rules.outOfElectionEntry(n);
+  const outOfElection = withVote(ballots.outOfElection, n.from, vote);
+  if (rules.ooePredicate(outOfElection, outOfElection, vote, view, quorum)) {
+    // It takes over the ensemble's round, even a lower one.
+    return decide(
+      { view: { ...view, round: n.round }, ballots },
+      n,
+      'out-of-election',
+      outOfElection,
+      context,
+    );
+  }
+  // An oracle that does not grant tells it to follow any server that says that it leads.
+  if (quorum.oracle && n.state === 'LEADING') return decide(before, n, 'oracle', outOfElection, context);
+  return silent(withBallots(before, { recvset, outOfElection }), { kind: 'noted', sameRound });
+}
+
+/** `setPeerState` and `leaveInstance`. Nothing is sent: others learn of it only by asking. */
+function decide(
+  server: Server,
+  vote: Vote,
+  how: Decided['how'],
+  tally: Tally,
+  context: ElectionContext,
+): ElectionStep {
+  const { id } = server.view;
+  const leads = vote.leader === id;
+  const view = produce(server.view, (draft) => {
+    draft.state = leads ? 'LEADING' : context.quorum.voters.includes(id) ? 'FOLLOWING' : 'OBSERVING';
+    draft.proposal = candidateOf(vote);
+    draft.currentVote = voteOf(context.rules.decidedVote(voteOf(vote)));
+  });
+  const supporters: readonly ServerId[] = leads ? server.ballots.supporters : [];
+  const leader = vote.leader === NOBODY ? null : vote.leader;
+  const quorum = agreeing(tally, vote, context.rules);
+  return silent({ view, ballots: NO_BALLOTS }, { kind: 'decided', how, leader, quorum, supporters });
+}
+
+/** `sendNotifications`. Observers are not told: they hear only the answers to their own questions. */
+function broadcast(view: View, { quorum }: ElectionContext): Envelope[] {
+  const message = notificationOf(view.id, proposalVote(view));
+  return quorum.voters.map((to) => ({ to, message }));
+}
+
+function withBallots(server: Server, changes: Partial<Ballots>): Server {
+  return produce(server, (draft) => {
+    draft.ballots = castDraft({ ...server.ballots, ...changes });
+  });
+}
+
+function silent(server: Server, event: ElectionEvent): ElectionStep {
+  return { server, sent: [], event };
+}

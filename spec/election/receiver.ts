@@ -1,0 +1,40 @@
+import type { Delivery } from './events.js';
+import { handleNotification } from './look-for-leader.js';
+import type { Server, View } from './server.js';
+import type { ElectionContext, ElectionStep } from './step.js';
+import { type Notification, notificationOf, type Vote } from './vote.js';
+
+export interface Reception {
+  readonly answer: Vote | null;
+  readonly reply: NonNullable<Delivery['reply']>;
+}
+
+/** Mirrors `WorkerReceiver.run`. Only a notification that it handles `while-looking` reaches the loop. */
+export function receive(
+  self: View,
+  notification: Notification,
+  { rules, quorum }: ElectionContext,
+): Reception {
+  if (!quorum.voters.includes(notification.from)) {
+    return { reply: 'to-non-voter', answer: rules.replyToNonVoter(notification, self) };
+  }
+  return self.state === 'LOOKING'
+    ? { reply: 'while-looking', answer: rules.replyWhileLooking(notification, self) }
+    : { reply: 'when-decided', answer: rules.replyWhenDecided(notification, self) };
+}
+
+/** The receiver thread, and then the election loop. */
+export function deliver(server: Server, notification: Notification, context: ElectionContext): ElectionStep {
+  const { reply, answer } = receive(server.view, notification, context);
+  const step: ElectionStep =
+    reply === 'while-looking'
+      ? handleNotification(server, notification, context)
+      : {
+          server,
+          sent: [],
+          event: { kind: 'not-queued', why: reply === 'to-non-voter' ? 'non-voter' : 'decided' },
+        };
+  if (!answer) return step;
+  const envelope = { to: notification.from, message: notificationOf(server.view.id, answer) };
+  return { server: step.server, sent: [envelope, ...step.sent], event: { ...step.event, reply } };
+}

@@ -1,0 +1,97 @@
+// Agreeing on a new epoch: `Learner.registerWithLeader`, `Leader.getEpochToPropose` and `waitForEpochAck`.
+import { castDraft, produce } from 'immer';
+import { type ServerId, withId } from '../election/ensemble.js';
+import type { View } from '../election/server.js';
+import { makeZxid } from '../election/zxid.js';
+import type { LeaderSession, LearnerSession } from './session.js';
+import type { HandshakeContext, HandshakeStep, Leader, Learner } from './step.js';
+
+/** A server reports its acceptedEpoch: a learner on connecting, or the leader itself. */
+export function reportEpoch(before: Leader, reporter: View, context: HandshakeContext): HandshakeStep {
+  const { rules, quorum } = context;
+  const connected = withSession(before, { connected: withId(before.session.connected, reporter.id) });
+  if (before.session.phase !== 'epoch-reports') {
+    return {
+      leader: connected,
+      event: { kind: 'epoch-reported', epoch: before.session.epoch, result: 'late' },
+    };
+  }
+  const epoch = rules.nextEpoch(before.session.epoch, reporter, before);
+  const leader = withSession(count(connected, reporter.id, context), { epoch });
+  return rules.epochQuorum(leader.session.counted, before, quorum)
+    ? { leader: fixEpoch(leader, context), event: { kind: 'epoch-reported', epoch, result: 'fixed' } }
+    : { leader, event: { kind: 'epoch-reported', epoch, result: 'waiting' } };
+}
+
+/** The leader writes acceptedEpoch, and acknowledges the epoch to itself. */
+function fixEpoch(before: Leader, context: HandshakeContext): Leader {
+  const { rules } = context;
+  const leader = produce(before, (draft) => {
+    draft.session.phase = 'epoch-acks';
+    draft.session.counted = [];
+    if (rules.storesEpochs()) draft.disk.acceptedEpoch = before.session.epoch;
+  });
+  const own = rules.checkEpochAck({ currentEpoch: leader.disk.currentEpoch, zxid: leader.lastZxid }, leader);
+  const acked = closeEpochAcks(own === 'counted' ? count(leader, leader.id, context) : leader, context);
+  return rules.servesBeforeEstablished() ? enterEpoch(acked) : acked;
+}
+
+/** The learner hears the new epoch, and writes acceptedEpoch if that is news. */
+export function answerEpoch(leader: Leader, before: Learner, { rules }: HandshakeContext): HandshakeStep {
+  const { epoch } = leader.session;
+  const result = rules.answerEpoch(epoch, before);
+  const learner = produce(before, (draft) => {
+    draft.session.phase = result;
+    if (result === 'accepted' && rules.storesEpochs()) draft.disk.acceptedEpoch = epoch;
+  });
+  return { leader, learner, event: { kind: 'epoch-answered', epoch, result } };
+}
+
+/** The leader takes the learner's answer. One that is ahead loses its own connection, and nothing more. */
+export function ackEpoch(before: Leader, learner: Learner, context: HandshakeContext): HandshakeStep {
+  const currentEpoch = learner.session.phase === 'repeated' ? -1 : learner.disk.currentEpoch;
+  const verdict =
+    before.session.phase === 'epoch-acks'
+      ? context.rules.checkEpochAck({ currentEpoch, zxid: learner.lastZxid }, before)
+      : 'late';
+  const leader = verdict === 'counted' ? closeEpochAcks(count(before, learner.id, context), context) : before;
+  return {
+    leader,
+    learner: inPhase(learner, verdict === 'ahead' ? 'refused' : 'acked'),
+    event: {
+      kind: 'epoch-acked',
+      result: leader.session.phase === before.session.phase ? verdict : 'quorum',
+    },
+  };
+}
+
+function closeEpochAcks(leader: Leader, { rules, quorum }: HandshakeContext): Leader {
+  const done = rules.epochQuorum(leader.session.counted, leader, quorum);
+  return done ? withSession(leader, { phase: 'new-leader-acks', counted: [] }) : leader;
+}
+
+/** Its last zxid becomes counter 0 of the new epoch, in memory only. */
+export function enterEpoch(leader: Leader): Leader {
+  const zxid = makeZxid(leader.session.epoch, 0);
+  return produce(leader, (draft) => {
+    if (zxid > leader.lastZxid) draft.lastZxid = zxid;
+    if (zxid > leader.session.committedZxid) draft.session.committedZxid = zxid;
+  });
+}
+
+export function count(leader: Leader, id: ServerId, { rules, quorum }: HandshakeContext): Leader {
+  if (!rules.countsInHandshake(id, quorum)) return leader;
+  return withSession(leader, { counted: withId(leader.session.counted, id) });
+}
+
+export function withSession(leader: Leader, changes: Partial<LeaderSession>): Leader {
+  return produce(leader, (draft) => {
+    Object.assign(draft.session, castDraft(changes));
+  });
+}
+
+export function inPhase(learner: Learner, phase: LearnerSession['phase']): Learner {
+  return produce(learner, (draft) => {
+    draft.session.phase = phase;
+  });
+}

@@ -1,0 +1,94 @@
+import { zxidToHex } from '../election/zxid.js';
+import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
+import type { SyncMode, SyncTask } from './session.js';
+import { type HandshakeContext, type HandshakeStep, isAttached, type Leader, type Learner } from './step.js';
+import { doSyncTask, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
+import { ackWrite, appendLog, nextLog, unackedWrite } from './writes.js';
+
+export type HandshakeAction =
+  'report-epoch' | 'answer-epoch' | 'ack-epoch' | 'sync' | SyncTask | 'log' | 'ack-write';
+
+/** A step that can be taken now. It is not worked out until it is wanted. */
+export interface HandshakeMove {
+  readonly action: HandshakeAction;
+  readonly mode?: SyncMode;
+  take(): HandshakeStep;
+}
+
+export function leaderMoves(leader: Leader, context: HandshakeContext): HandshakeMove[] {
+  const { phase, connected, counted } = leader.session;
+  const moves = writeMoves(leader, undefined, context);
+  if (!connected.includes(leader.id)) {
+    moves.unshift({ action: 'report-epoch', take: () => reportEpoch(leader, leader, context) });
+  } else if (phase === 'new-leader-acks' && !counted.includes(leader.id)) {
+    moves.unshift({ action: 'store-epoch', take: () => storeLeaderEpoch(leader, context) });
+  }
+  return moves;
+}
+
+/** The joint steps of a learner and the leader that it decided for. */
+export function learnerMoves(leader: Leader, learner: Learner, context: HandshakeContext): HandshakeMove[] {
+  const { phase, plan } = learner.session;
+  if (phase === 'connecting') {
+    const take = (): HandshakeStep => ({
+      ...reportEpoch(leader, learner, context),
+      learner: inPhase(learner, 'reported'),
+    });
+    return [{ action: 'report-epoch', take }];
+  }
+  if (!isAttached(learner, leader) || leader.session.phase === 'epoch-reports') return [];
+  switch (phase) {
+    case 'reported':
+      return [{ action: 'answer-epoch', take: () => answerEpoch(leader, learner, context) }];
+    case 'accepted':
+    case 'repeated':
+      return [{ action: 'ack-epoch', take: () => ackEpoch(leader, learner, context) }];
+    case 'acked':
+      if (leader.session.phase === 'epoch-acks') return [];
+      return syncModes(leader, learner).map((mode) => ({
+        action: 'sync',
+        mode,
+        take: () => sync(leader, learner, mode, context),
+      }));
+    case 'syncing':
+      return readyTasks(plan)
+        .filter((task) => task !== 'up-to-date' || leader.session.phase === 'established')
+        .map((task) => ({ action: task, take: () => doSyncTask(leader, learner, task, context) }));
+    case 'serving':
+      return writeMoves(leader, learner, context);
+    case 'refused':
+    case 'orphaned':
+      return [];
+  }
+}
+
+/** The leader logs and acknowledges its own proposals just as a follower does. */
+function writeMoves(
+  leader: Leader,
+  learner: Learner | undefined,
+  context: HandshakeContext,
+): HandshakeMove[] {
+  const moves: HandshakeMove[] = [];
+  const self = learner ?? leader;
+  const write = unackedWrite(leader, self);
+  if (write && context.quorum.voters.includes(self.id)) {
+    moves.push({
+      action: 'ack-write',
+      take: () => ({ ...ackWrite(leader, self.id, write, context), learner }),
+    });
+  }
+  const log = nextLog(leader, self, context);
+  if (log) {
+    const take = (): HandshakeStep => {
+      const logged = learner
+        ? { leader, learner: appendLog(learner, log) }
+        : { leader: appendLog(leader, log) };
+      return {
+        ...logged,
+        event: { kind: 'logged', zxid: zxidToHex((logged.learner ?? logged.leader).disk.zxid) },
+      };
+    };
+    moves.push({ action: 'log', take });
+  }
+  return moves;
+}

@@ -1,0 +1,92 @@
+import type { ServerId } from '../election/ensemble.js';
+import type { Quorum } from '../election/quorum.js';
+import type { View } from '../election/server.js';
+import type { Vote } from '../election/vote.js';
+import { epochOf, NO_DATA, type Zxid } from '../election/zxid.js';
+import { type Disk, makeDisk } from './disk.js';
+import type { SyncMode, SyncPlan } from './session.js';
+
+/** `StateSummary`: what an ACKEPOCH says. `currentEpoch` is -1 if the epoch had been accepted before. */
+export interface EpochAck {
+  readonly currentEpoch: number;
+  readonly zxid: Zxid;
+}
+
+/** The choices of the handshake, of writes and of booting. Each is a pure function of its arguments. */
+export interface HandshakeRules {
+  /** `Leader.getEpochToPropose`: the tentative epoch, -1 at first, after a server's report. */
+  nextEpoch(tentative: number, reporter: View, leader: View): number;
+  /** `Leader.isParticipant`: does this server count towards the handshake's quorums? */
+  countsInHandshake(id: ServerId, quorum: Quorum): boolean;
+  /** `Leader.getEpochToPropose` and `waitForEpochAck`: are these enough reports, or enough acks? */
+  epochQuorum(counted: readonly ServerId[], leader: View, quorum: Quorum): boolean;
+  /** `Learner.registerWithLeader`: its answer to the leader's epoch. */
+  answerEpoch(offered: number, self: View): 'accepted' | 'repeated' | 'refused';
+  /** `Leader.waitForEpochAck`: what the leader makes of an answer, its own included. */
+  checkEpochAck(ack: EpochAck, leader: View): 'counted' | 'not-counted' | 'ahead';
+  /** `QuorumPeer.setAcceptedEpoch` and `setCurrentEpoch`: are epochs written to disk at all? */
+  storesEpochs(): boolean;
+  /** `Learner.syncWithLeader`: what a learner must do before what. */
+  syncPlan(mode: SyncMode): Required<SyncPlan>;
+  /** `Leader.waitForNewLeaderAck`: are these enough acks to establish it? */
+  newLeaderQuorum(counted: readonly ServerId[], quorum: Quorum): boolean;
+  /** `QuorumPeer.updateElectionVote`: the decided vote after a sync. */
+  updateElectionVote(vote: Vote, epoch: number): Vote;
+  /** `Leader.lead`: does it move to the new epoch's zxids, and take writes, before it is established? */
+  servesBeforeEstablished(): boolean;
+  /** `Leader.tryToCommit`: are these enough acks to commit a write? */
+  commitQuorum(acks: readonly ServerId[], quorum: Quorum): boolean;
+  /** `QuorumPeer.loadDataBase`: the disk that it starts with, or null if it refuses to start. */
+  boot(disk: Disk): Disk | null;
+  /** `FileTxnSnapLog.restore`: the disk of a server whose data directory was lost. */
+  wipedDisk(): Disk;
+}
+
+export function handshakeRules(): HandshakeRules {
+  return {
+    nextEpoch: (tentative, reporter) => Math.max(tentative, reporter.disk.acceptedEpoch + 1),
+
+    countsInHandshake: (id, quorum) => quorum.voters.includes(id),
+
+    epochQuorum: (counted, leader, quorum) => counted.includes(leader.id) && quorum.contains(counted),
+
+    answerEpoch(offered, { disk }) {
+      if (offered > disk.acceptedEpoch) return 'accepted';
+      return offered === disk.acceptedEpoch ? 'repeated' : 'refused';
+    },
+
+    checkEpochAck(ack, leader) {
+      if (ack.currentEpoch === -1) return 'not-counted';
+      if (isAhead(ack, leader)) return 'ahead';
+      return ack.zxid === NO_DATA ? 'not-counted' : 'counted';
+    },
+
+    storesEpochs: () => true,
+
+    syncPlan: () => ({
+      'store-history': [],
+      'store-epoch': ['store-history'],
+      'ack-new-leader': ['store-epoch'],
+      'up-to-date': ['ack-new-leader'],
+    }),
+
+    newLeaderQuorum: (counted, quorum) => quorum.contains(counted),
+
+    updateElectionVote: (vote, epoch) => ({ ...vote, peerEpoch: epoch }),
+
+    servesBeforeEstablished: () => false,
+
+    commitQuorum: (acks, quorum) => quorum.contains(acks),
+
+    boot: (disk) =>
+      epochOf(disk.zxid) > disk.currentEpoch || disk.acceptedEpoch < disk.currentEpoch ? null : disk,
+
+    wipedDisk: () => makeDisk(0n),
+  };
+}
+
+/** `StateSummary.isMoreRecentThan`. */
+export function isAhead(ack: EpochAck, leader: View): boolean {
+  const { currentEpoch } = leader.disk;
+  return ack.currentEpoch > currentEpoch || (ack.currentEpoch === currentEpoch && ack.zxid > leader.lastZxid);
+}

@@ -1,0 +1,64 @@
+import type { ServerId } from '../election/ensemble.js';
+import type { Quorum } from '../election/quorum.js';
+import type { View } from '../election/server.js';
+import type { HandshakeRules } from './rules.js';
+import type { LeaderSession, LearnerSession, SyncMode } from './session.js';
+
+export interface HandshakeContext {
+  readonly rules: HandshakeRules;
+  readonly quorum: Quorum;
+}
+
+export type Leader = View & { readonly session: LeaderSession };
+export type Learner = View & { readonly session: LearnerSession };
+
+/** A leader's own step, or a joint step of a learner and its leader. It writes to at most one disk. */
+export interface HandshakeStep {
+  readonly leader: Leader;
+  readonly learner?: Learner;
+  readonly event: HandshakeEvent;
+}
+
+/** Plain JSON, so zxids are hex strings. */
+export type HandshakeEvent =
+  | { readonly kind: 'epoch-reported'; readonly epoch: number; readonly result: 'waiting' | 'fixed' | 'late' }
+  | {
+      readonly kind: 'epoch-answered';
+      readonly epoch: number;
+      readonly result: 'accepted' | 'repeated' | 'refused';
+    }
+  | { readonly kind: 'epoch-acked'; readonly result: 'counted' | 'quorum' | 'not-counted' | 'ahead' | 'late' }
+  | { readonly kind: 'synced'; readonly mode: SyncMode; readonly zxid: string; readonly stored: boolean }
+  | { readonly kind: 'history-stored'; readonly zxid: string }
+  | { readonly kind: 'epoch-stored'; readonly epoch: number }
+  | { readonly kind: 'new-leader-acked'; readonly late: boolean }
+  | { readonly kind: 'established'; readonly epoch: number; readonly quorum: readonly ServerId[] }
+  | { readonly kind: 'up-to-date'; readonly epoch: number }
+  | { readonly kind: 'proposed'; readonly zxid: string }
+  | { readonly kind: 'rolled-over' }
+  | { readonly kind: 'logged'; readonly zxid: string }
+  | { readonly kind: 'write-acked'; readonly zxid: string }
+  | { readonly kind: 'committed'; readonly zxid: string; readonly quorum: readonly ServerId[] };
+
+export function isLeader(view: View): view is Leader {
+  return view.session?.role === 'leader';
+}
+
+export function isLearner(view: View): view is Learner {
+  return view.session?.role === 'learner';
+}
+
+export function isEstablished(view: View): view is Leader {
+  return isLeader(view) && view.session.phase === 'established';
+}
+
+/** Whether the two have a live connection. One to an earlier session of the same leader is dead. */
+export function isAttached(learner: View, leader: View): boolean {
+  return (
+    isLearner(learner) &&
+    isLeader(leader) &&
+    learner.proposal.leader === leader.id &&
+    !['connecting', 'refused', 'orphaned'].includes(learner.session.phase) &&
+    leader.session.connected.includes(learner.id)
+  );
+}

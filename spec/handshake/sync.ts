@@ -1,0 +1,130 @@
+// Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
+import { castDraft, produce } from 'immer';
+import { voteOf } from '../election/vote.js';
+import { zxidToHex } from '../election/zxid.js';
+import { hasAllOf, lastZxidOf } from './disk.js';
+import { count, enterEpoch, withSession } from './epochs.js';
+import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from './session.js';
+import type { HandshakeContext, HandshakeEvent, HandshakeStep, Leader, Learner } from './step.js';
+
+/** Whether the leader sends a snapshot depends on sizes that the model does not have, so it may. */
+export function syncModes(leader: Leader, learner: Learner): SyncMode[] {
+  const { committed, committedZxid } = leader.session;
+  if (learner.lastZxid === committedZxid) return ['diff'];
+  if (!hasAllOf(committed, learner.disk.log)) return ['trunc', 'snap'];
+  return learner.lastZxid > committedZxid ? ['snap'] : ['diff', 'snap'];
+}
+
+/** The learner receives the leader's history, and stores it now if nothing else may come first. */
+export function sync(
+  leader: Leader,
+  before: Learner,
+  mode: SyncMode,
+  context: HandshakeContext,
+): HandshakeStep {
+  const { committed: log, committedZxid } = leader.session;
+  const unchanged = before.lastZxid === committedZxid || (mode === 'diff' && hasAllOf(before.disk.log, log));
+  const zxid = mode === 'snap' ? committedZxid : unchanged ? before.lastZxid : lastZxidOf(log);
+  const plan = context.rules.syncPlan(mode);
+  const syncing = produce(before, (draft) => {
+    draft.session.phase = 'syncing';
+    draft.session.plan = castDraft(unchanged ? without(plan, 'store-history') : plan);
+    draft.session.received = unchanged ? null : castDraft({ log, zxid });
+  });
+  const stored = readyTasks(syncing.session.plan).join() === 'store-history';
+  const learner = stored ? storeHistory(finish(syncing, 'store-history')) : syncing;
+  return { leader, learner, event: { kind: 'synced', mode, zxid: zxidToHex(zxid), stored } };
+}
+
+export function readyTasks(plan: SyncPlan): SyncTask[] {
+  return SYNC_TASKS.filter((task) => plan[task]?.length === 0);
+}
+
+export function doSyncTask(
+  leader: Leader,
+  before: Learner,
+  task: SyncTask,
+  context: HandshakeContext,
+): HandshakeStep {
+  const { epoch } = leader.session;
+  const learner = finish(before, task);
+  switch (task) {
+    case 'store-history': {
+      const stored = storeHistory(learner);
+      return {
+        leader,
+        learner: stored,
+        event: { kind: 'history-stored', zxid: zxidToHex(stored.disk.zxid) },
+      };
+    }
+    case 'store-epoch':
+      return { leader, learner: storeEpoch(learner, epoch, context), event: { kind: 'epoch-stored', epoch } };
+    case 'ack-new-leader': {
+      const late = leader.session.phase === 'established';
+      const event: HandshakeEvent = { kind: 'new-leader-acked', late };
+      return {
+        learner,
+        ...(late ? { leader, event } : tryToEstablish(count(leader, learner.id, context), event, context)),
+      };
+    }
+    case 'up-to-date':
+      return { leader, learner: refreshVote(learner, epoch, context), event: { kind: 'up-to-date', epoch } };
+  }
+}
+
+/** `Leader.lead`: it writes currentEpoch without waiting for any learner, and acknowledges NEWLEADER itself. */
+export function storeLeaderEpoch(before: Leader, context: HandshakeContext): HandshakeStep {
+  const { epoch } = before.session;
+  const leader = count(storeEpoch(before, epoch, context), before.id, context);
+  return tryToEstablish(leader, { kind: 'epoch-stored', epoch }, context);
+}
+
+/** `startZkServer` runs on the leader's own thread, so never before the leader's own acknowledgement. */
+function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: HandshakeContext): HandshakeStep {
+  const { counted, epoch } = before.session;
+  if (!counted.includes(before.id) || !context.rules.newLeaderQuorum(counted, context.quorum)) {
+    return { leader: before, event: otherwise };
+  }
+  const leader = refreshVote(
+    enterEpoch(withSession(before, { phase: 'established', counted: [] })),
+    epoch,
+    context,
+  );
+  return { leader, event: { kind: 'established', epoch, quorum: counted } };
+}
+
+function storeHistory(learner: Learner): Learner {
+  return produce(learner, (draft) => {
+    const { received } = learner.session;
+    if (!received) return;
+    draft.disk.log = castDraft(received.log);
+    draft.disk.zxid = received.zxid;
+    draft.lastZxid = received.zxid;
+    draft.session.received = null;
+  });
+}
+
+function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {
+  return rules.storesEpochs() ? { ...view, disk: { ...view.disk, currentEpoch: epoch } } : view;
+}
+
+export function refreshVote<T extends Leader | Learner>(
+  view: T,
+  epoch: number,
+  { rules }: HandshakeContext,
+): T {
+  return { ...view, currentVote: voteOf(rules.updateElectionVote(view.currentVote, epoch)) };
+}
+
+function finish(learner: Learner, task: SyncTask): Learner {
+  const plan = without(learner.session.plan, task);
+  return produce(learner, (draft) => {
+    draft.session.plan = castDraft(plan);
+    if (Object.keys(plan).length === 0) draft.session.phase = 'serving';
+  });
+}
+
+function without(plan: SyncPlan, done: SyncTask): SyncPlan {
+  const left = Object.entries(plan).filter(([task]) => task !== done);
+  return Object.fromEntries(left.map(([task, before]) => [task, before.filter((other) => other !== done)]));
+}

@@ -1,0 +1,73 @@
+// Zab's broadcast: `Leader.propose`, the logging of a proposal, and `Leader.processAck`.
+import { castDraft, produce } from 'immer';
+import { type ServerId, withId } from '../election/ensemble.js';
+import type { View } from '../election/server.js';
+import { counterOf, LAST_COUNTER, zxidToHex } from '../election/zxid.js';
+import { hasWrite, type Log, lastZxidOf, type Write, withWrites } from './disk.js';
+import { withSession } from './epochs.js';
+import type { HandshakeContext, HandshakeStep, Leader } from './step.js';
+
+export function takesWrites({ session }: Leader, { rules }: HandshakeContext): boolean {
+  return (
+    session.phase === 'established' || (session.phase !== 'epoch-reports' && rules.servesBeforeEstablished())
+  );
+}
+
+/** The last counter is never used: the leader shuts down instead, so that a new epoch begins. */
+export function propose(leader: Leader): HandshakeStep {
+  const { outstanding, committedZxid } = leader.session;
+  const zxid = (outstanding.at(-1)?.write.zxid ?? committedZxid) + 1n;
+  if (counterOf(zxid) === LAST_COUNTER) return { leader, event: { kind: 'rolled-over' } };
+  return {
+    leader: withSession(leader, {
+      outstanding: [...outstanding, { write: { zxid, by: leader.id }, acks: [] }],
+    }),
+    event: { kind: 'proposed', zxid: zxidToHex(zxid) },
+  };
+}
+
+/** A server's log after its next disk write, if it lacks anything. Observers are sent only commits. */
+export function nextLog(leader: Leader, { id, disk }: View, { quorum }: HandshakeContext): Log | null {
+  const { committed, outstanding } = leader.session;
+  if (disk.log.base < committed.base) return { base: committed.base, writes: disk.log.writes };
+  const proposed = quorum.voters.includes(id) ? outstanding.map(({ write }) => write) : [];
+  const next = [...committed.writes, ...proposed].find((write) => write.zxid > disk.zxid);
+  return next ? withWrites(disk.log, [next]) : null;
+}
+
+export function appendLog<T extends View>(view: T, log: Log): T {
+  const zxid = lastZxidOf(log);
+  return produce(view, (draft) => {
+    draft.disk.log = castDraft(log);
+    draft.disk.zxid = zxid;
+    draft.lastZxid = zxid;
+  });
+}
+
+/** The oldest write that this server has logged and the leader has no acknowledgement of. */
+export function unackedWrite(leader: Leader, { id, disk }: View): Write | undefined {
+  return leader.session.outstanding.find(({ write, acks }) => !acks.includes(id) && hasWrite(disk.log, write))
+    ?.write;
+}
+
+/** Writes commit in order, so only the oldest outstanding one can. */
+export function ackWrite(
+  leader: Leader,
+  from: ServerId,
+  write: Write,
+  context: HandshakeContext,
+): HandshakeStep {
+  const zxid = zxidToHex(write.zxid);
+  const outstanding = leader.session.outstanding.map((entry) =>
+    entry.write.zxid === write.zxid ? { write, acks: withId(entry.acks, from) } : entry,
+  );
+  const [oldest, ...later] = outstanding;
+  if (oldest.write.zxid !== write.zxid || !context.rules.commitQuorum(oldest.acks, context.quorum)) {
+    return { leader: withSession(leader, { outstanding }), event: { kind: 'write-acked', zxid } };
+  }
+  const committed = withWrites(leader.session.committed, [write]);
+  return {
+    leader: withSession(leader, { committed, committedZxid: write.zxid, outstanding: later }),
+    event: { kind: 'committed', zxid, quorum: oldest.acks },
+  };
+}

@@ -1,0 +1,107 @@
+import { includesQuorum, minimalQuorums, type Quorum } from '../election/quorum.js';
+import { isDecided, isRunning, type View } from '../election/server.js';
+import { type Candidate, compareCandidates } from '../election/vote.js';
+import type { Change, Property, World } from './property.js';
+
+export const ELECTION_PROPERTIES: readonly Property[] = [
+  {
+    name: 'quorums-intersect',
+    kind: 'always',
+    claim: 'Any two quorums share a voter',
+    test: ({ setup }) => quorumsIntersect(setup.quorum),
+  },
+  {
+    name: 'leader-is-voter',
+    kind: 'always',
+    claim: 'A LEADING server is a voter, of weight above 0',
+    test: (world) => leading(world).every(({ id }) => isWeightyVoter(id, world.setup.quorum)),
+  },
+  {
+    name: 'elected-by-quorum',
+    kind: 'always',
+    claim: 'A server turns LEADING only with the votes of a quorum',
+    when: turnsLeading,
+    test: ({ setup }, change) =>
+      change?.event.kind === 'decided' && includesQuorum(setup.quorum, change.event.supporters),
+  },
+  {
+    name: 'elected-has-history',
+    kind: 'always',
+    claim: 'A LEADING server has all that was committed before the run',
+    test: (world) => leading(world).every(({ disk }) => hasHistory(disk.log.base, world)),
+  },
+  {
+    name: 'two-leading',
+    kind: 'sometimes',
+    claim: 'Two servers are LEADING at once (legal: the handshake sorts it out)',
+    test: (world) => leading(world).length > 1,
+  },
+  {
+    name: 'best-loses',
+    kind: 'sometimes',
+    claim: 'The best running voter is not the one elected',
+    when: turnsLeading,
+    test: ({ servers, setup }, change) =>
+      servers.some(
+        (view) =>
+          isRunning(view) &&
+          isWeightyVoter(view.id, setup.quorum) &&
+          compareCandidates(standing(view), standing(change?.after[0] ?? view)) > 0,
+      ),
+  },
+  {
+    name: 'follows-dead-server',
+    kind: 'sometimes',
+    claim: 'A server decides for one that is down',
+    when: ({ event }) => event.kind === 'decided',
+    test: ({ servers }, change) =>
+      servers.some((view) => view.id === change?.after[0].proposal.leader && !isRunning(view)),
+  },
+  {
+    name: 'all-agree',
+    kind: 'sometimes',
+    claim: 'Every running server settles on one leader',
+    test(world) {
+      const [leader] = leading(world);
+      const behindLeader = (view: View): boolean => isDecided(view) && view.proposal.leader === leader.id;
+      return leader !== undefined && world.servers.filter(isRunning).every(behindLeader);
+    },
+  },
+];
+
+function leading({ servers }: World): View[] {
+  return servers.filter(({ state }) => state === 'LEADING');
+}
+
+function turnsLeading({ event, after }: Change): boolean {
+  return event.kind === 'decided' && after[0].state === 'LEADING';
+}
+
+function isWeightyVoter(id: number, quorum: Quorum): boolean {
+  return quorum.voters.includes(id) && quorum.weight(id) > 0;
+}
+
+/** Zxid 0 is the empty history, which even a server with no data has. */
+export function hasHistory(base: bigint, { setup }: World): boolean {
+  return setup.committed <= 0n || base >= setup.committed;
+}
+
+function standing({ id, lastZxid, disk }: View): Candidate {
+  return { leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch };
+}
+
+const intersecting = new WeakMap<Quorum, boolean>();
+
+/** Remembered, because it is asked in every state and depends on none. */
+function quorumsIntersect(quorum: Quorum): boolean {
+  const known = intersecting.get(quorum);
+  if (known !== undefined) return known;
+  const leavesNoQuorum = (ids: readonly number[]): boolean =>
+    !includesQuorum(
+      quorum,
+      quorum.voters.filter((id) => !ids.includes(id)),
+    );
+  const answer = minimalQuorums(quorum).every(leavesNoQuorum);
+  intersecting.set(quorum, answer);
+  return answer;
+}

@@ -1,0 +1,63 @@
+import { epochOf } from '../election/zxid.js';
+import { hasAllOf, hasWrite } from '../handshake/disk.js';
+import { hasHistory } from './election.js';
+import type { Property } from './property.js';
+
+export const HANDSHAKE_PROPERTIES: readonly Property[] = [
+  {
+    name: 'one-leader-per-epoch',
+    kind: 'always',
+    claim: 'No epoch is ever established twice',
+    test: ({ history: { established } }) =>
+      established.every(({ epoch }, at) => epoch !== established[at - 1]?.epoch),
+  },
+  {
+    name: 'established-has-history',
+    kind: 'always',
+    claim: 'An established leader has every write committed before the run or in a lower epoch',
+    // Being established commits a leader's whole log, so that counts as committed in its epoch too.
+    test(world) {
+      const { established, committed } = world.history;
+      return established.every(
+        ({ epoch, log }) =>
+          hasHistory(log.base, world) &&
+          committed.every((write) => epochOf(write.zxid) >= epoch || hasWrite(log, write)) &&
+          established.every((earlier) => earlier.epoch >= epoch || hasAllOf(log, earlier.log)),
+      );
+    },
+  },
+  {
+    name: 'epochs-never-decrease',
+    kind: 'always',
+    claim: 'acceptedEpoch and currentEpoch never go down on a disk that is not wiped',
+    when: ({ event, before, after }) =>
+      event.kind !== 'wiped' &&
+      after.some(
+        ({ disk }, at) =>
+          disk.acceptedEpoch < before[at].disk.acceptedEpoch ||
+          disk.currentEpoch < before[at].disk.currentEpoch,
+      ),
+    test: () => false,
+  },
+  {
+    name: 'write-survives-failover',
+    kind: 'sometimes',
+    claim: 'A second leader is established after a committed write',
+    when: ({ event }) => event.kind === 'established',
+    test({ history, setup }, change) {
+      const [first] = history.established;
+      const epoch = change?.event.kind === 'established' ? change.event.epoch : first.epoch;
+      const inRun = history.committed.some((write) => epochOf(write.zxid) < epoch);
+      return (
+        first.epoch < epoch && (inRun || (setup.committed > 0n && epochOf(setup.committed) >= first.epoch))
+      );
+    },
+  },
+];
+
+/** It is not a test of one state: `check` runs the calm schedule from each. */
+export const RECOVERS = {
+  name: 'recovers',
+  kind: 'eventually',
+  claim: 'Once faults stop, all running servers get behind one established leader',
+} as const;

@@ -1,0 +1,55 @@
+import type { Event, Step } from '../cluster/action.js';
+import { sameValue } from '../cluster/canonical-key.js';
+import { type Cluster, serverOf, type Transition } from '../cluster/cluster.js';
+import type { History } from '../cluster/history.js';
+import type { Setup } from '../cluster/setup.js';
+import type { Server, View } from '../election/server.js';
+
+/** What a property sees of a state: never a tally, a finalize wait or the network. */
+export interface World {
+  readonly servers: readonly View[];
+  readonly history: History;
+  readonly setup: Setup;
+}
+
+/** A step that changed a view: the one or two servers in it, before and after, with the actor first. */
+export interface Change {
+  readonly event: Event;
+  readonly before: readonly View[];
+  readonly after: readonly View[];
+}
+
+export interface Property {
+  readonly name: string;
+  /** `always` is violated where `test` is false. `sometimes` is possible where `test` is true. */
+  readonly kind: 'always' | 'sometimes';
+  readonly claim: string;
+  /** Makes it a property of steps: it is tested just after each step for which this is true. */
+  when?(change: Change): boolean;
+  test(world: World, change?: Change): boolean;
+}
+
+/** Whether this state, or the step into it, is what the search is looking for: a violation or an example. */
+export function isWitness(property: Property, world: World, change?: Change): boolean {
+  if (property.when && !(change && property.when(change))) return false;
+  return property.test(world, property.when && change) === (property.kind === 'sometimes');
+}
+
+export function worldOf({ servers, history }: Cluster, setup: Setup): World {
+  return { servers: servers.map(({ view }) => view), history, setup };
+}
+
+/** Undefined for a step that changes no view, which no property sees. */
+export function changeOf(actors: readonly Server[], step: Step): Change | undefined {
+  const before = actors.map(({ view }) => view);
+  const after = step.peer ? [step.server.view, step.peer.view] : [step.server.view];
+  return after.every((view, at) => sameValue(view, before[at]))
+    ? undefined
+    : { event: step.event, before, after };
+}
+
+/** Whether the property is witnessed by this step, or by the state that it ends in. */
+export function witnessedBy(property: Property, { before, step, after }: Transition, setup: Setup): boolean {
+  const actors = [step.server, step.peer].flatMap((next) => (next && serverOf(before, next.view.id)) ?? []);
+  return isWitness(property, worldOf(after, setup), property.when && changeOf(actors, step));
+}

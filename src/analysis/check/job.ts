@@ -1,0 +1,69 @@
+import type { Network, Until } from '../../../spec/cluster/setup.js';
+import type { Ensemble, ServerId } from '../../../spec/election/ensemble.js';
+
+export const MAX_VOTERS = 11;
+export const MAX_SERVERS = 16;
+
+export const REDUCTIONS = [
+  'fold',
+  'replies',
+  'subsume',
+  'tallies',
+  'dead-data',
+  'grouping',
+  'calm-skip',
+] as const;
+export type Reduction = (typeof REDUCTIONS)[number];
+
+/** What to check, as plain JSON. Each field is the flag of the same name, with the same default. */
+export interface Job {
+  readonly servers?: number;
+  /** In place of `servers`: what `readZooCfg` gives. */
+  readonly ensemble?: Ensemble;
+  /** A release, or the path of a rules file. */
+  readonly rules?: string;
+  /** In id order: each decimal, hex, or `EPOCH.COUNTER`. */
+  readonly zxids?: 'all' | readonly (string | number)[];
+  readonly epochs?: readonly number[];
+  readonly acceptedEpochs?: readonly number[];
+  readonly committed?: string | number;
+  readonly down?: readonly ServerId[];
+  readonly leaderLost?: ServerId;
+  /** A scenario's text, and a name for it in messages. */
+  readonly from?: { readonly name: string; readonly text: string };
+  readonly network?: Network;
+  readonly crashes?: number;
+  readonly giveUps?: number;
+  readonly writes?: number;
+  readonly wipes?: number;
+  readonly until?: Until;
+  readonly properties?: readonly string[];
+  readonly reductions?: 'auto' | 'generic' | 'none';
+  /** Single reductions to switch off. */
+  readonly without?: readonly Reduction[];
+  /** List the outcomes in the report. */
+  readonly outcomes?: boolean;
+  /** End the search at the first violation, and leave the other verdicts `incomplete`. */
+  readonly stopAtViolation?: boolean;
+  readonly maxSeconds?: number;
+  readonly maxStates?: number;
+  /** In MB. */
+  readonly maxMemory?: number;
+  readonly workers?: number;
+}
+
+export interface Progress {
+  readonly states: number;
+  readonly transitions: number;
+  readonly depth: number;
+  readonly seconds: number;
+  readonly memoryMb: number;
+  /** How many start states are done. */
+  readonly startStates: number;
+}
+
+export interface CheckOptions {
+  /** Aborting it gives the partial report. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}

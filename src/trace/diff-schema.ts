@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { reportSchema, verdictSchema } from './report-schema.js';
+import { traceSchema } from './trace-schema.js';
+
+export const diffSchema = z.object({
+  format: z.literal('flecheck-diff'),
+  version: z.literal(1),
+  same: z.boolean().nullable().describe('Every reachable step agrees. Null if there is no answer'),
+  complete: z.boolean(),
+  changedRules: z.array(z.string()).describe('The rules that the two sides define differently'),
+  unreachedRules: z.array(z.object({ rule: z.string(), needs: z.string() })),
+  verdicts: z.array(
+    z.object({ name: z.string(), left: verdictSchema.nullable(), right: verdictSchema.nullable() }),
+  ),
+  onlyLeft: z.array(z.string()),
+  onlyRight: z.array(z.string()),
+  trace: traceSchema.nullable().describe('On the left rules, up to the first step on which the two differ'),
+  rightTrace: traceSchema.nullable().describe('On the right rules: without its last step if they forbid it'),
+  decisiveRules: z.array(z.string()).describe('The rules that answered differently in that step'),
+  notes: z.array(z.string()),
+  left: reportSchema,
+  right: reportSchema,
+});
+
+export type Diff = z.infer<typeof diffSchema>;

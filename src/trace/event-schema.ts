@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import type { Event } from '../../spec/cluster/action.js';
+
+export const idSchema = z.int();
+export const zxidSchema = z
+  .string()
+  .regex(/^0x[0-9a-f]{1,16}$/i, 'expected a zxid in hex, such as "0x100000001"');
+export const syncModeSchema = z.enum(['diff', 'trunc', 'snap']);
+const ids = z.array(idSchema).readonly();
+const epoch = z.int();
+
+const delivery = z.object({
+  reply: z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional(),
+  interrupted: z.boolean().optional(),
+});
+
+/** The spec's own events. The annotation makes the compiler check that none is missing or different. */
+export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind', [
+  delivery.extend({ kind: z.literal('started'), round: z.int() }),
+  delivery.extend({ kind: z.literal('not-queued'), why: z.enum(['non-voter', 'decided']) }),
+  delivery.extend({ kind: z.literal('discarded') }),
+  delivery.extend({
+    kind: z.literal('ignored'),
+    why: z.enum(['invalid-candidate', 'no-data', 'lower-round', 'observer']),
+  }),
+  delivery.extend({
+    kind: z.literal('counted'),
+    round: z.enum(['higher', 'equal']),
+    adopted: z.boolean(),
+    basis: z.enum(['epoch', 'zxid', 'id', 'weight', 'same', 'rule']),
+    quorum: ids.nullable(),
+  }),
+  delivery.extend({ kind: z.literal('noted'), sameRound: z.boolean() }),
+  delivery.extend({
+    kind: z.literal('decided'),
+    how: z.enum(['finalize', 'at-once', 'same-round', 'out-of-election', 'oracle']),
+    leader: idSchema.nullable(),
+    quorum: ids,
+    supporters: ids,
+  }),
+  delivery.extend({ kind: z.literal('timed-out'), resent: z.boolean() }),
+  z.object({ kind: z.literal('epoch-reported'), epoch, result: z.enum(['waiting', 'fixed', 'late']) }),
+  z.object({ kind: z.literal('epoch-answered'), epoch, result: z.enum(['accepted', 'repeated', 'refused']) }),
+  z.object({
+    kind: z.literal('epoch-acked'),
+    result: z.enum(['counted', 'quorum', 'not-counted', 'ahead', 'late']),
+  }),
+  z.object({ kind: z.literal('synced'), mode: syncModeSchema, zxid: zxidSchema, stored: z.boolean() }),
+  z.object({ kind: z.literal('history-stored'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('epoch-stored'), epoch }),
+  z.object({ kind: z.literal('new-leader-acked'), late: z.boolean() }),
+  z.object({ kind: z.literal('established'), epoch, quorum: ids }),
+  z.object({ kind: z.literal('up-to-date'), epoch }),
+  z.object({ kind: z.literal('proposed'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('rolled-over') }),
+  z.object({ kind: z.literal('logged'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('write-acked'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('committed'), zxid: zxidSchema, quorum: ids }),
+  z.object({ kind: z.literal('boot-refused') }),
+  z.object({ kind: z.literal('crashed') }),
+  z.object({ kind: z.literal('wiped') }),
+  z.object({ kind: z.literal('gave-up'), round: z.int(), free: z.boolean() }),
+  z.object({ kind: z.literal('resumed'), leader: idSchema, epoch }),
+]);

@@ -1,0 +1,75 @@
+import type { Transition } from '../../spec/cluster/cluster.js';
+import type { Budgets, Conditions } from '../../spec/cluster/setup.js';
+import type { Start } from '../../spec/cluster/start.js';
+import { serverIds } from '../../spec/election/ensemble.js';
+import { minimalQuorums, quorumOf } from '../../spec/election/quorum.js';
+import { zxidToHex } from '../../spec/election/zxid.js';
+import type { RuleSet } from '../../spec/releases/rule-set.js';
+import { encodeDisk, encodeServer, encodeVote } from './encode.js';
+import { explainTransition } from './explain.js';
+import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
+
+export type TraceHeading = Omit<Trace, 'format' | 'version' | 'config' | 'steps'>;
+
+export interface Recording {
+  readonly start: Pick<Start, 'conditions' | 'disks'>;
+  readonly ruleSet: RuleSet;
+  readonly budgets?: Budgets;
+  /** From every server down. */
+  readonly transitions: readonly Transition[];
+}
+
+export function recordTrace(
+  heading: TraceHeading,
+  { start, ruleSet, budgets, transitions }: Recording,
+): Trace {
+  const { conditions, disks } = start;
+  return {
+    format: 'flecheck-trace',
+    version: 1,
+    ...heading,
+    config: {
+      ...recordConfig(conditions, ruleSet, budgets),
+      committed: zxidToHex(conditions.committed),
+      disks: serverIds(conditions.ensemble).map((id, index) => ({ id, ...encodeDisk(disks[index]) })),
+    },
+    steps: transitions.map(recordStep),
+  };
+}
+
+export function recordConfig(
+  { ensemble, network, until, down }: Conditions,
+  ruleSet: RuleSet,
+  budgets?: Budgets,
+): RunConfig {
+  const { voters, observers, groups, oracle } = ensemble;
+  return {
+    voters: [...voters],
+    observers: [...observers],
+    ...(groups && { groups: groups.map(({ id, members }) => ({ id, members: [...members] })) }),
+    ...(oracle && { oracle }),
+    minimalQuorums: minimalQuorums(quorumOf(ensemble)),
+    rules: ruleSet.name,
+    release: ruleSet.release,
+    ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),
+    network,
+    until,
+    down: [...down],
+    ...(budgets && { budgets }),
+  };
+}
+
+export function recordStep(transition: Transition): TraceStep {
+  const { action, server, peer, mode, message } = transition.action;
+  return {
+    action,
+    server,
+    ...(peer !== undefined && { peer }),
+    ...(mode && { mode }),
+    ...(message && { message: encodeVote(message.from, message) }),
+    reason: explainTransition(transition),
+    event: transition.step.event,
+    sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeVote(message.from, message) })),
+    servers: transition.after.servers.map(encodeServer),
+  };
+}

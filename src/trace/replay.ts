@@ -1,0 +1,103 @@
+import { type Cluster, coldCluster, perform, type Transition } from '../../spec/cluster/cluster.js';
+import { settle, startOfCalm } from '../../spec/cluster/settle.js';
+import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../spec/cluster/setup.js';
+import { ELECTION_PROPERTIES } from '../../spec/properties/election.js';
+import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../spec/properties/handshake.js';
+import { type Property, witnessedBy } from '../../spec/properties/property.js';
+import type { Rules } from '../../spec/releases/rule-set.js';
+import { decodeAction, decodeStart, encodeServer } from './encode.js';
+import type { Trace, TraceServer, TraceStep } from './trace-schema.js';
+
+export interface Replay {
+  readonly setup: Setup;
+  /** The steps that were taken, the failing one included if it could be. */
+  readonly transitions: readonly Transition[];
+  /** Null if it replays. `step` is an index into `steps`, or null if only the property is at fault. */
+  readonly failure: { readonly step: number | null; readonly reason: string } | null;
+  /** The trace's property is one that is known here, so its end was tested too. */
+  readonly propertyChecked: boolean;
+}
+
+/** Takes the trace's steps on the unreduced spec, and tests that it still shows what it was written for. */
+export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Property[] = []): Replay {
+  const { conditions, disks } = decodeStart(trace);
+  const setup = makeSetup(conditions, rules);
+  const transitions: Transition[] = [];
+  const failed = (step: number | null, reason: string): Replay => ({
+    setup,
+    transitions,
+    failure: { step, reason },
+    propertyChecked: step === null,
+  });
+
+  let cluster = coldCluster(setup, disks);
+  for (const [index, recorded] of trace.steps.entries()) {
+    if (index === trace.searchFrom) cluster = { ...cluster, spent: NO_FAULTS };
+    const transition = perform(cluster, decodeAction(recorded), setup);
+    if (!transition) return failed(index, whyImpossible(recorded, setup));
+    transitions.push(transition);
+    cluster = transition.after;
+    const fault = overspent(trace, index, cluster) ?? firstMismatch(recorded.servers, cluster);
+    if (fault) return failed(index, fault);
+  }
+
+  const shown = stillShows(trace, transitions, setup, added);
+  if (shown === false)
+    return failed(null, `every step is possible, but they no longer show ${trace.property}`);
+  return { setup, transitions, failure: null, propertyChecked: shown === true };
+}
+
+function stillShows(
+  trace: Trace,
+  transitions: readonly Transition[],
+  setup: Setup,
+  added: readonly Property[],
+): boolean | undefined {
+  if (trace.property === RECOVERS.name) {
+    const calm = transitions[(trace.calmFrom ?? transitions.length) - 1]?.after;
+    return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), setup).end);
+  }
+  const property = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...added].find(
+    ({ name }) => name === trace.property,
+  );
+  return property && transitions.some((transition) => witnessedBy(property, transition, setup));
+}
+
+function whyImpossible({ action, server, message }: TraceStep, setup: Setup): string {
+  if (action !== 'deliver' || !message) return `server ${server} cannot ${action} here`;
+  const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
+  return `the message from ${message.from} to ${server} ${absent}, or ${server} is down`;
+}
+
+function overspent(
+  { config, searchFrom = 0, calmFrom, stopped = [] }: Trace,
+  index: number,
+  cluster: Cluster,
+): string | undefined {
+  const { budgets } = config;
+  if (!budgets || index < searchFrom || (calmFrom !== undefined && index >= calmFrom - stopped.length))
+    return undefined;
+  const fault = FAULTS.find((name) => cluster.spent[name] > budgets[name]);
+  return fault && `it passes the trace's budget of ${budgets[fault]} for ${fault}`;
+}
+
+/** Tallies are left out: rules that count differently and act alike still give the same story. */
+function firstMismatch(recorded: readonly TraceServer[], cluster: Cluster): string | undefined {
+  const servers = cluster.servers.map(encodeServer);
+  for (const expected of recorded) {
+    const actual = servers.find(({ id }) => id === expected.id);
+    if (!actual) return `there is no server ${expected.id}`;
+    const got = comparedFields(actual);
+    for (const [field, value] of Object.entries(comparedFields(expected))) {
+      if (value === undefined || value === got[field]) continue;
+      return `server ${expected.id} has ${field} ${got[field] ?? '-'}, where the trace has ${value ?? '-'}`;
+    }
+  }
+  return undefined;
+}
+
+function comparedFields(server: TraceServer): Record<string, string | number | null | undefined> {
+  const { state, round, leader, zxid, peerEpoch, phase, epoch, disk } = server;
+  const { currentEpoch, acceptedEpoch, zxid: diskZxid } = disk ?? {};
+  return { state, round, leader, zxid, peerEpoch, phase, epoch, currentEpoch, acceptedEpoch, diskZxid };
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { idSchema, zxidSchema } from './event-schema.js';
+import { runConfigSchema, traceSchema } from './trace-schema.js';
+
+const count = z.int().nonnegative();
+
+export const verdictSchema = z.enum(['holds', 'violated', 'possible', 'unreachable', 'incomplete']);
+export const stopSchema = z.enum(['max-seconds', 'max-states', 'max-memory', 'interrupt', 'violation']);
+
+const propertyResultSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['always', 'eventually', 'sometimes']),
+  claim: z.string(),
+  verdict: verdictSchema,
+  fails: z.boolean().describe('This verdict fails the run'),
+  vacuous: z.string().optional().describe('Why it could not have failed in this search'),
+  note: z.string().optional(),
+  trace: traceSchema.optional(),
+});
+
+export const reportSchema = z.object({
+  format: z.literal('flecheck-report'),
+  version: z.literal(1),
+  complete: z.boolean(),
+  stoppedBy: stopSchema.nullable(),
+  config: runConfigSchema.extend({
+    zxids: z.union([z.literal('all'), z.array(zxidSchema)]),
+    epochs: z.array(count).optional(),
+    acceptedEpochs: z.array(count).optional(),
+    committed: zxidSchema.nullable().describe('Null if it differs from one start state to the next'),
+    leaderLost: idSchema.optional(),
+    from: z.string().optional(),
+    limits: z.object({
+      seconds: z.number().optional(),
+      states: count.optional(),
+      memoryMb: z.number().optional(),
+    }),
+  }),
+  reductions: z.object({
+    requested: z.enum(['auto', 'generic', 'none']),
+    used: z.array(z.string()),
+    fallbacks: z.array(z.string()).describe('Why a reduction was given up'),
+  }),
+  stats: z.object({
+    states: count,
+    transitions: count,
+    outcomes: count,
+    depth: count,
+    startStates: count,
+    searches: count,
+    seconds: z.number(),
+  }),
+  possibleLeaders: z.array(idSchema).describe('Who can turn LEADING'),
+  establishedLeaders: z.array(idSchema).optional().describe('Who can be established'),
+  properties: z.array(propertyResultSchema),
+  unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
+  notes: z.array(z.string()),
+  warnings: z.array(z.string()),
+  outcomes: z.array(z.string()).optional(),
+});
+
+export type Report = z.infer<typeof reportSchema>;
+export type PropertyResult = z.infer<typeof propertyResultSchema>;
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Stop = z.infer<typeof stopSchema>;
