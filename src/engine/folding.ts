@@ -1,0 +1,61 @@
+import { type Edge, type Machine, NONE } from './machine.js';
+import { EMPTY_INBOX } from './network/network.js';
+import { quietClosure } from './quiet-closure.js';
+import { Interner } from './store/interner.js';
+import { MISSING, PairTable } from './store/pair-table.js';
+
+/** Folds quiet steps: a node's moves are the other steps that it can take after any number of quiet ones. */
+export class Folding {
+  private readonly lists = new Interner<readonly Edge[]>((edges) => edges.map(({ id }) => id).join());
+  private readonly cells = new PairTable();
+
+  /** `poll` is called during long walks, and may throw to end one. Nothing is then left half-done. */
+  constructor(
+    private readonly machine: Machine,
+    private readonly skipsReplies: boolean,
+    private readonly poll: () => void,
+  ) {}
+
+  movesOf(node: number, inbox: number): readonly Edge[] {
+    const known = this.cells.get(node, inbox);
+    const list =
+      known === MISSING ? this.cells.set(node, inbox, this.lists.intern(this.fold(node, inbox))) : known;
+    return this.lists.values[list];
+  }
+
+  private fold(node: number, inbox: number): Edge[] {
+    const byEffect = new Map<number, Map<number, Edge>>();
+    quietClosure(this.machine, node, inbox, {
+      onNode: () => void this.poll(),
+      onEdge: (edge) => {
+        if (edge.quiet) return false;
+        const byTarget = byEffect.get(edge.effect) ?? new Map<number, Edge>();
+        if (!byTarget.has(edge.to)) byEffect.set(edge.effect, byTarget.set(edge.to, edge));
+        return false;
+      },
+    });
+    const moves = [...byEffect.values()].flatMap((byTarget) =>
+      this.undominated([...byTarget.values()], inbox),
+    );
+    return this.skipsReplies
+      ? moves.filter((edge) => !(edge.reply && edge.from === node && this.isEager(edge)))
+      : moves;
+  }
+
+  /** Of moves that look alike, one is needless if another's result can quietly become its result. */
+  private undominated(alike: readonly Edge[], inbox: number): readonly Edge[] {
+    if (alike.length === 1 || alike[0].dropsOwnMail) return alike;
+    const covered = new Set<number>();
+    return alike.filter((edge) => {
+      if (covered.has(edge.to)) return false;
+      const closure = quietClosure(this.machine, edge.to, inbox, { onNode: () => void this.poll() });
+      for (const node of closure.keys()) covered.add(node);
+      return true;
+    });
+  }
+
+  /** Replies are sent at once only if they need no evidence, so any other must stay a move. */
+  private isEager(edge: Edge): boolean {
+    return edge.message !== NONE && this.machine.edgesOf(edge.from, edge.message, EMPTY_INBOX).includes(edge);
+  }
+}

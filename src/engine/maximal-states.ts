@@ -1,0 +1,125 @@
+import { Layers } from './layers.js';
+import { NONE } from './machine.js';
+import type { AnyNetwork } from './network/any-network.js';
+import type { Space, State } from './space.js';
+import { IntList } from './store/int-list.js';
+import { Rows } from './store/rows.js';
+import { TupleStore } from './store/tuple-store.js';
+import type { Visited } from './visited.js';
+
+const WAITING = 0;
+const EXPANDED = 1;
+const SUBSUMED = 2;
+/** More than any sum of the nodes' progress. */
+const PROGRESS_OF_A_FAULT = 2 ** 40;
+
+/**
+ * Drops a state if another has the same nodes and history, at least its messages and at least its budgets.
+ * States are expanded in layers of progress, so that all the ways to the same nodes have usually been
+ * compared before any of them is expanded.
+ */
+export class MaximalStates implements Visited {
+  size = 0;
+  /** Nodes and history. Each core has a chain of the states that share it. */
+  private readonly cores: TupleStore;
+  private readonly firstOfCore = new IntList();
+  /** By state: the budgets spent, and the inboxes. */
+  private readonly rests: Rows;
+  private readonly coreOf = new IntList();
+  private readonly nextOfCore = new IntList();
+  private readonly parents = new IntList();
+  private readonly status = new IntList();
+  private readonly layers = new Layers();
+  private readonly other: State;
+
+  constructor(
+    private readonly space: Space,
+    private readonly network: AnyNetwork,
+  ) {
+    this.cores = new TupleStore(space.spentAt);
+    this.rests = new Rows(space.width - space.spentAt);
+    this.other = new Int32Array(space.width);
+  }
+
+  get length(): number {
+    return this.rests.length;
+  }
+
+  add(state: State, parent: number): number {
+    const { spentAt } = this.space;
+    const core = this.cores.intern(state);
+    const isNewCore = core === this.firstOfCore.length;
+    if (isNewCore) this.firstOfCore.push(NONE);
+
+    // No state in a chain covers another, so if this one covers any, then none covers it.
+    let heir = NONE;
+    let previous = NONE;
+    for (let id = this.firstOfCore.get(core); id !== NONE; id = this.nextOfCore.get(id)) {
+      this.rests.read(id, this.other, spentAt);
+      if (this.covers(this.other, state)) return NONE;
+      if (!this.covers(state, this.other)) {
+        previous = id;
+      } else if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt]) {
+        // Nothing descends from it yet, so the new state can simply take its place.
+        heir = id;
+        previous = id;
+      } else {
+        this.remove(core, id, previous);
+      }
+    }
+    if (heir !== NONE) {
+      this.rests.write(heir, state, spentAt);
+      this.parents.set(heir, parent);
+      return NONE;
+    }
+    const id = this.append(state, core, parent);
+    return isNewCore ? id : NONE;
+  }
+
+  next(): number {
+    let id = this.layers.shift();
+    while (id !== NONE && this.status.get(id) === SUBSUMED) id = this.layers.shift();
+    if (id !== NONE) this.status.set(id, EXPANDED);
+    return id;
+  }
+
+  read(id: number, into: State): void {
+    this.cores.rows.read(this.coreOf.get(id), into);
+    this.rests.read(id, into, this.space.spentAt);
+  }
+
+  parentOf(id: number): number {
+    return this.parents.get(id);
+  }
+
+  private covers(large: State, small: State): boolean {
+    const { spentAt, inboxesAt, width, budgets } = this.space;
+    if (!budgets.covers(large[spentAt], small[spentAt])) return false;
+    for (let at = inboxesAt; at < width; at++) {
+      if (large[at] !== small[at] && !this.network.includes(large[at], small[at])) return false;
+    }
+    return true;
+  }
+
+  private remove(core: number, id: number, previous: number): void {
+    if (previous === NONE) this.firstOfCore.set(core, this.nextOfCore.get(id));
+    else this.nextOfCore.set(previous, this.nextOfCore.get(id));
+    this.status.set(id, SUBSUMED);
+    this.size--;
+  }
+
+  private append(state: State, core: number, parent: number): number {
+    const { size, spentAt, budgets, machine } = this.space;
+    const id = this.rests.push(state, spentAt);
+    this.coreOf.push(core);
+    this.nextOfCore.push(this.firstOfCore.get(core));
+    this.firstOfCore.set(core, id);
+    this.parents.push(parent);
+    this.status.push(WAITING);
+    this.size++;
+    let layer = budgets.total(state[spentAt]) * PROGRESS_OF_A_FAULT;
+    for (let index = 0; index < size; index++) layer += machine.tables.progress[state[index]];
+    this.layers.push(layer, id);
+    return id;
+  }
+}

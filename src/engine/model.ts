@@ -1,0 +1,49 @@
+/**
+ * Nodes that exchange messages, as pure functions. Nodes are addressed by their index.
+ * `Label` is the model's own account of a step, which the engine only carries.
+ */
+export interface Model<Node, Message, History, Label> {
+  /** Equal for equal values, and for no others. */
+  key(value: unknown): string;
+  senderOf(message: Message): number;
+  /** The part of a node that others may observe. The rest is hidden. */
+  viewOf(node: Node): unknown;
+  receive(node: Node, message: Message): Steps<Node, Message, Label>;
+  /** What a node can do unprompted. */
+  act(node: Node): Steps<Node, Message, Label>;
+  /** With whom it can take joint steps. These neither read nor change the hidden part of either. */
+  partnerOf(node: Node): number | undefined;
+  actWith(node: Node, partner: Node): readonly Step<Node, Message, Label>[];
+  /** Called for steps that are `historic`. */
+  record(history: History, label: Label): History;
+  /** Grows with each step that is free of cost. It decides only the order of a search that subsumes. */
+  progressOf(node: Node): number;
+}
+
+export interface Step<Node, Message, Label> {
+  readonly node: Node;
+  readonly partner?: Node;
+  readonly sent: readonly { readonly to: number; readonly message: Message }[];
+  /** The index of the budget that it draws on. */
+  readonly cost?: number;
+  /** The node's messages to itself are lost. */
+  readonly dropsOwnMail?: boolean;
+  readonly historic?: boolean;
+  readonly label: Label;
+  /** Steps that observers or the history can tell apart, other than by views and messages, differ here. */
+  tag(): string;
+}
+
+export type Steps<Node, Message, Label> = readonly Step<Node, Message, Label>[] | Guess<Node, Message, Label>;
+
+/** For a model that does not store what a node has heard, and works out what it may have heard. */
+export interface Guess<Node, Message, Label> {
+  dependsOn(message: Message): boolean;
+  /** `evidence` is the node's messages that it depends on. More evidence never gives fewer steps. */
+  steps(evidence: readonly Message[]): readonly Step<Node, Message, Label>[];
+}
+
+// The engine's own code never looks inside a model's values.
+export type AnyModel = Model<unknown, unknown, unknown, unknown>;
+export type AnyStep = Step<unknown, unknown, unknown>;
+export type AnyGuess = Guess<unknown, unknown, unknown>;

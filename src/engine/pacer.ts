@@ -1,0 +1,46 @@
+import { setImmediate } from 'node:timers/promises';
+
+const SLICE_MS = 50;
+const POLLS_PER_LOOK = 64;
+
+/** Thrown out of a long computation whose results so far are memoised, to be caught and begun again. */
+const PAUSE = new Error('pause');
+
+/** Cuts long work into slices, between which the event loop runs and limits are checked. */
+export class Pacer {
+  private slice = SLICE_MS;
+  private deadline = performance.now() + SLICE_MS;
+  private polls = 0;
+
+  /** `shouldStop` is asked after each slice. */
+  constructor(private readonly shouldStop: () => boolean) {}
+
+  get isDue(): boolean {
+    return ++this.polls % POLLS_PER_LOOK === 0 && performance.now() > this.deadline;
+  }
+
+  /** For use inside `attempt`. */
+  readonly poll = (): void => {
+    if (this.isDue) throw PAUSE;
+  };
+
+  /** False if the work was paused. The next slice is then longer, so that retracing it cannot fill every one. */
+  attempt(work: () => void): boolean {
+    try {
+      work();
+      this.slice = SLICE_MS;
+      return true;
+    } catch (error) {
+      if (error !== PAUSE) throw error;
+      this.slice *= 1.1;
+      return false;
+    }
+  }
+
+  /** False if the work is to stop. */
+  async rest(): Promise<boolean> {
+    await setImmediate();
+    this.deadline = performance.now() + this.slice;
+    return !this.shouldStop();
+  }
+}

@@ -1,0 +1,103 @@
+import { type Edge, NONE } from './machine.js';
+import { MaximalStates } from './maximal-states.js';
+import { AnyNetwork } from './network/any-network.js';
+import type { Pacer } from './pacer.js';
+import type { Space, State } from './space.js';
+import { AllStates, type Visited } from './visited.js';
+
+/** States are lent for the length of the call. */
+export interface Watcher {
+  /** Called at least once for each reachable combination of views and history. */
+  onState?(state: State, id: number): void;
+  /** Called for each edge that changes a view or the history, or has a cost. */
+  onEdge?(edge: Edge, actor: number, from: number, next: State): void;
+  /** Called for each state that is expanded. Every reachable state is one of these, or covered by one. */
+  onExpand?(state: State, id: number): void;
+  /** True ends the search. */
+  isDone?(): boolean;
+}
+
+export interface Hop {
+  readonly edge: Edge;
+  readonly actor: number;
+}
+
+/** An explicit-state search of a space. */
+export class Search {
+  readonly visited: Visited;
+  transitions = 0;
+  private latest = 0;
+
+  constructor(
+    readonly space: Space,
+    private readonly first: State,
+    subsume: boolean,
+  ) {
+    const { network } = space.machine.tables;
+    this.visited =
+      subsume && network instanceof AnyNetwork
+        ? new MaximalStates(space, network)
+        : new AllStates(space.width);
+  }
+
+  /** The length of the path to the state expanded last. */
+  get depth(): number {
+    return this.visited.length === 0 ? 0 : this.ancestry(this.latest).length - 1;
+  }
+
+  /** True if it covered the whole space. */
+  async run(watcher: Watcher, pacer: Pacer): Promise<boolean> {
+    const { space, visited } = this;
+    const state = new Int32Array(space.width);
+    const next = new Int32Array(space.width);
+    const prepare = (): void => space.prepare(state);
+    const follow = (edge: Edge, actor: number): void => {
+      this.transitions++;
+      space.apply(state, edge, actor, next);
+      const id = visited.add(next, this.latest);
+      if (edge.visible || edge.cost !== NONE) watcher.onEdge?.(edge, actor, this.latest, next);
+      if (edge.visible && id !== NONE) watcher.onState?.(next, id);
+    };
+
+    const root = visited.add(this.first, NONE);
+    watcher.onState?.(this.first, root);
+    for (let id = visited.next(); id !== NONE; id = visited.next()) {
+      if (watcher.isDone?.()) return false;
+      if (pacer.isDue && !(await pacer.rest())) return false;
+      this.latest = id;
+      visited.read(id, state);
+      while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
+      space.forEachEdge(state, follow);
+      watcher.onExpand?.(state, id);
+    }
+    return true;
+  }
+
+  stateOf(id: number): State {
+    const state = new Int32Array(this.space.width);
+    this.visited.read(id, state);
+    return state;
+  }
+
+  /** The ids from the first state to this one. */
+  ancestry(id: number): number[] {
+    const ids: number[] = [];
+    for (let at = id; at !== NONE; at = this.visited.parentOf(at)) ids.push(at);
+    return ids.reverse();
+  }
+
+  /** The edge from a state's parent. It is found again, since storing it would cost a word in every state. */
+  hopInto(id: number): Hop {
+    const parent = this.stateOf(this.visited.parentOf(id));
+    const target = this.stateOf(id);
+    const next = new Int32Array(this.space.width);
+    let hop: Hop | undefined;
+    this.space.forEachEdge(parent, (edge, actor) => {
+      if (hop || edge.to !== target[actor]) return;
+      this.space.apply(parent, edge, actor, next);
+      if (next.every((value, at) => value === target[at])) hop = { edge, actor };
+    });
+    if (!hop) throw new Error('a state does not follow from its parent');
+    return hop;
+  }
+}

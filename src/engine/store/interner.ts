@@ -1,0 +1,17 @@
+/** Numbers each distinct value from 0. */
+export class Interner<T> {
+  readonly values: T[] = [];
+  private readonly ids = new Map<string, number>();
+
+  constructor(private readonly keyOf: (value: T) => string) {}
+
+  intern(value: T): number {
+    const key = this.keyOf(value);
+    let id = this.ids.get(key);
+    if (id === undefined) {
+      id = this.values.push(value) - 1;
+      this.ids.set(key, id);
+    }
+    return id;
+  }
+}

@@ -1,0 +1,49 @@
+import type { AnyModel } from './model.js';
+import { AnyNetwork } from './network/any-network.js';
+import { FifoNetwork } from './network/fifo-network.js';
+import type { Network } from './network/network.js';
+import { Interner } from './store/interner.js';
+
+/** The numbering of a model's values. Machines that share it can compare each other's numbers. */
+export class Tables {
+  readonly nodes: Interner<unknown>;
+  readonly messages: Interner<unknown>;
+  readonly histories: Interner<unknown>;
+  readonly effects = new Interner<string>((effect) => effect);
+  readonly network: Network;
+  /** By node. */
+  readonly views: number[] = [];
+  readonly partners: (number | undefined)[] = [];
+  readonly progress: number[] = [];
+  /** By message. */
+  readonly senders: number[] = [];
+  private readonly viewNumbers: Interner<unknown>;
+
+  constructor(
+    private readonly model: AnyModel,
+    network: 'any' | 'fifo',
+  ) {
+    const key = (value: unknown): string => model.key(value);
+    this.nodes = new Interner(key);
+    this.messages = new Interner(key);
+    this.histories = new Interner(key);
+    this.viewNumbers = new Interner(key);
+    this.network = network === 'any' ? new AnyNetwork() : new FifoNetwork((message) => this.senders[message]);
+  }
+
+  node(value: unknown): number {
+    const node = this.nodes.intern(value);
+    if (node === this.views.length) {
+      this.views.push(this.viewNumbers.intern(this.model.viewOf(value)));
+      this.partners.push(this.model.partnerOf(value));
+      this.progress.push(this.model.progressOf(value));
+    }
+    return node;
+  }
+
+  message(value: unknown): number {
+    const message = this.messages.intern(value);
+    this.senders[message] = this.model.senderOf(value);
+    return message;
+  }
+}

@@ -1,0 +1,137 @@
+import { type Edge, NONE } from './machine.js';
+import { pathWithin, quietClosure } from './quiet-closure.js';
+import type { Hop, Search } from './search.js';
+import type { Beginning, Space, State } from './space.js';
+
+/** Past this many nodes, a guess counts as not borne out. That costs a fallback, never a wrong answer. */
+const MAX_NODES_FOR_A_GUESS = 4000;
+
+/** A state of the real model, with the real steps that lead to it from the one before. */
+export interface Unfolded {
+  readonly state: State;
+  readonly hops: readonly Hop[];
+  readonly previous: Unfolded | null;
+}
+
+/** Which messages most likely bear out a guessed edge. They are tried first. */
+export type Hint = (edge: Edge, message: number) => boolean;
+
+/** Turns paths of a reduced search into real steps, by searching again inside one node at each step. */
+export class Unfolding {
+  private readonly unfolded = new Map<number, Unfolded | null>();
+
+  /** `real` does not fold, guess or prune, and shares its tables with the search. */
+  constructor(
+    private readonly search: Search,
+    private readonly real: Space,
+    beginning: Beginning,
+    private readonly hint: Hint,
+  ) {
+    const hops: Hop[] = [];
+    const state = real.begin(beginning, (edge, actor) => hops.push({ edge, actor }));
+    this.unfolded.set(0, { state, hops, previous: null });
+  }
+
+  /** Null if the path rests on a guess that no real steps were found for. */
+  reach(id: number): Unfolded | null {
+    let reached: Unfolded | null = null;
+    for (const ancestor of this.search.ancestry(id)) {
+      const known = this.unfolded.get(ancestor);
+      reached = known === undefined ? reached && this.follow(reached, this.search.hopInto(ancestor)) : known;
+      this.unfolded.set(ancestor, reached);
+    }
+    return reached;
+  }
+
+  follow(from: Unfolded, { edge, actor }: Hop): Unfolded | null {
+    const edges = this.realEdges(from.state, edge, actor);
+    return edges && this.extend(from, edges, actor);
+  }
+
+  extend(previous: Unfolded, edges: readonly Edge[], actor: number): Unfolded {
+    const state = previous.state.slice();
+    const hops: Hop[] = [];
+    for (const edge of edges) {
+      hops.push({ edge, actor });
+      this.real.apply(state.slice(), edge, actor, state, (reply, replier) =>
+        hops.push({ edge: reply, actor: replier }),
+      );
+    }
+    return { state, hops, previous };
+  }
+
+  /** Quiet steps to a hidden state that passes the test, if there are any. */
+  quietlyBecome(state: State, actor: number, test: (node: number) => boolean): Edge[] | null {
+    let found = NONE;
+    let seen = 0;
+    const closure = quietClosure(this.real.machine, state[actor], state[this.real.inboxesAt + actor], {
+      onNode: (node) => {
+        if (test(node)) found = node;
+        return found !== NONE || (this.guesses && ++seen > MAX_NODES_FOR_A_GUESS);
+      },
+    });
+    return found === NONE ? null : pathWithin(closure, found);
+  }
+
+  private get guesses(): boolean {
+    return this.real.machine !== this.search.space.machine;
+  }
+
+  private realEdges(state: State, edge: Edge, actor: number): Edge[] | null {
+    const { machine } = this.real;
+    if (!this.guesses) {
+      const path =
+        state[actor] === edge.from ? [] : this.quietlyBecome(state, actor, (node) => node === edge.from);
+      return path && [...path, edge];
+    }
+    if (edge.partnerFrom !== NONE) {
+      const partner = state[machine.tables.partners[state[actor]] ?? NONE];
+      const joint = machine.jointEdges(state[actor], partner).find(({ effect }) => effect === edge.effect);
+      return joint ? [joint] : null;
+    }
+    const inbox = state[this.real.inboxesAt + actor];
+    const offers = machine.tables.network.offers(inbox);
+    const likely = offers.filter((message) => message === edge.message || this.hint(edge, message));
+    return (
+      this.imitate(state[actor], inbox, edge, likely, true) ??
+      this.imitate(state[actor], inbox, edge, offers, false)
+    );
+  }
+
+  private imitate(
+    node: number,
+    inbox: number,
+    goal: Edge,
+    messages: readonly number[],
+    depthFirst: boolean,
+  ): Edge[] | null {
+    let found: Edge | undefined;
+    let seen = 0;
+    const closure = quietClosure(this.real.machine, node, inbox, {
+      messages,
+      depthFirst,
+      onNode: () => ++seen > MAX_NODES_FOR_A_GUESS,
+      onEdge: (edge) => {
+        if (edge.effect === goal.effect) found = edge;
+        return found !== undefined;
+      },
+    });
+    return found ? [...pathWithin(closure, found.from), found] : null;
+  }
+}
+
+/** Every real step from the beginning, without the replies that no later step reads. */
+export function stepsTo(end: Unfolded): Hop[] {
+  const needed = new Set<string>();
+  const steps: Hop[] = [];
+  for (let at: Unfolded | null = end; at; at = at.previous) {
+    for (const hop of at.hops.toReversed()) {
+      const { reply, sent, message } = hop.edge;
+      const mail = sent.flatMap((to, index) => (index % 2 === 0 ? [`${to}:${sent[index + 1]}`] : []));
+      if (reply && !mail.some((key) => needed.has(key))) continue;
+      if (message !== NONE) needed.add(`${hop.actor}:${message}`);
+      steps.push(hop);
+    }
+  }
+  return steps.reverse();
+}
