@@ -21,10 +21,13 @@ import {
 
 /** A new round: it proposes itself, and tells every voter, itself included. */
 export function lookForLeader(server: Server, context: ElectionContext): ElectionStep {
-  const view = produce(server.view, (draft) => {
+  const self = context.rules.keepsDatabase()
+    ? server.view
+    : { ...server.view, lastZxid: server.view.disk.zxid };
+  const view = produce(self, (draft) => {
     draft.state = 'LOOKING';
     draft.round += 1;
-    draft.proposal = candidateOf(context.rules.initialVote(server.view, context.quorum));
+    draft.proposal = candidateOf(context.rules.initialVote(self, context.quorum));
     draft.session = null;
   });
   return {
@@ -42,7 +45,7 @@ export function handleNotification(before: Server, n: Notification, context: Ele
   if (ballots.wait !== 'finalizing') return dispatch(server, n, context);
   if (!context.rules.interruptsWait(n, view, context.quorum)) return silent(server, { kind: 'discarded' });
   const step = dispatch(
-    withBallots(server, { wait: context.quorum.oracle ? 'interrupted' : 'none' }),
+    withBallots(server, { wait: hasOracle(context) ? 'interrupted' : 'none' }),
     n,
     context,
   );
@@ -142,7 +145,7 @@ function noteSettledVote(before: Server, n: Notification, context: ElectionConte
     );
   }
   // An oracle that does not grant tells it to follow any server that says that it leads.
-  if (quorum.oracle && n.state === 'LEADING') return decide(before, n, 'oracle', outOfElection, context);
+  if (hasOracle(context) && n.state === 'LEADING') return decide(before, n, 'oracle', outOfElection, context);
   return silent(withBallots(before, { recvset, outOfElection }), { kind: 'noted', sameRound });
 }
 
@@ -171,6 +174,10 @@ function decide(
 function broadcast(view: View, { quorum }: ElectionContext): Envelope[] {
   const message = notificationOf(view.id, proposalVote(view));
   return quorum.voters.map((to) => ({ to, message }));
+}
+
+function hasOracle({ rules, quorum }: ElectionContext): boolean {
+  return quorum.oracle && rules.consultsOracle();
 }
 
 function withBallots(server: Server, changes: Partial<Ballots>): Server {

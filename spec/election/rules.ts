@@ -55,6 +55,10 @@ export interface ElectionRules {
   replyWhenDecided(notification: Notification, self: View): Vote | null;
   /** `lookForLeader`, when the poll times out: does it send its proposal again? */
   resendsOnTimeout(self: View): boolean;
+  /** `ZooKeeperServer.shutdown`: does its last zxid outlive a session, or is it read from disk again? */
+  keepsDatabase(): boolean;
+  /** `QuorumOracleMaj`: does it heed an oracle, if one is configured? */
+  consultsOracle(): boolean;
 }
 
 /** Today's rules. They call each other through `rules`, the finished set, so that overrides bind late. */
@@ -121,6 +125,10 @@ export function electionRules(rules: ElectionRules): ElectionRules {
         : null,
 
     resendsOnTimeout: () => true,
+
+    keepsDatabase: () => true,
+
+    consultsOracle: () => true,
   };
 }
 

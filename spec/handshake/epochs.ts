@@ -80,7 +80,7 @@ export function enterEpoch(leader: Leader): Leader {
 }
 
 export function count(leader: Leader, id: ServerId, { rules, quorum }: HandshakeContext): Leader {
-  if (!rules.countsInHandshake(id, quorum)) return leader;
+  if (!rules.countsInHandshake(id, quorum, leader.session.phase)) return leader;
   return withSession(leader, { counted: withId(leader.session.counted, id) });
 }
 

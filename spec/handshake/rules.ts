@@ -4,7 +4,7 @@ import type { View } from '../election/server.js';
 import type { Vote } from '../election/vote.js';
 import { epochOf, NO_DATA, type Zxid } from '../election/zxid.js';
 import { type Disk, makeDisk } from './disk.js';
-import type { SyncMode, SyncPlan } from './session.js';
+import type { LeaderSession, SyncMode, SyncPlan } from './session.js';
 
 /** `StateSummary`: what an ACKEPOCH says. `currentEpoch` is -1 if the epoch had been accepted before. */
 export interface EpochAck {
@@ -16,8 +16,8 @@ export interface EpochAck {
 export interface HandshakeRules {
   /** `Leader.getEpochToPropose`: the tentative epoch, -1 at first, after a server's report. */
   nextEpoch(tentative: number, reporter: View, leader: View): number;
-  /** `Leader.isParticipant`: does this server count towards the handshake's quorums? */
-  countsInHandshake(id: ServerId, quorum: Quorum): boolean;
+  /** `Leader.isParticipant`: does this server count towards the quorum of this phase? */
+  countsInHandshake(id: ServerId, quorum: Quorum, phase: LeaderSession['phase']): boolean;
   /** `Leader.getEpochToPropose` and `waitForEpochAck`: are these enough reports, or enough acks? */
   epochQuorum(counted: readonly ServerId[], leader: View, quorum: Quorum): boolean;
   /** `Learner.registerWithLeader`: its answer to the leader's epoch. */
@@ -42,6 +42,13 @@ export interface HandshakeRules {
   wipedDisk(): Disk;
 }
 
+export const HISTORY_FIRST: Required<SyncPlan> = {
+  'store-history': [],
+  'store-epoch': ['store-history'],
+  'ack-new-leader': ['store-epoch'],
+  'up-to-date': ['ack-new-leader'],
+};
+
 export function handshakeRules(): HandshakeRules {
   return {
     nextEpoch: (tentative, reporter) => Math.max(tentative, reporter.disk.acceptedEpoch + 1),
@@ -63,12 +70,7 @@ export function handshakeRules(): HandshakeRules {
 
     storesEpochs: () => true,
 
-    syncPlan: () => ({
-      'store-history': [],
-      'store-epoch': ['store-history'],
-      'ack-new-leader': ['store-epoch'],
-      'up-to-date': ['ack-new-leader'],
-    }),
+    syncPlan: () => HISTORY_FIRST,
 
     newLeaderQuorum: (counted, quorum) => quorum.contains(counted),
 

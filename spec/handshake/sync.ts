@@ -25,7 +25,8 @@ export function sync(
   const { committed: log, committedZxid } = leader.session;
   const unchanged = before.lastZxid === committedZxid || (mode === 'diff' && hasAllOf(before.disk.log, log));
   const zxid = mode === 'snap' ? committedZxid : unchanged ? before.lastZxid : lastZxidOf(log);
-  const plan = context.rules.syncPlan(mode);
+  const whole = context.rules.syncPlan(mode);
+  const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
   const syncing = produce(before, (draft) => {
     draft.session.phase = 'syncing';
     draft.session.plan = castDraft(unchanged ? without(plan, 'store-history') : plan);
@@ -124,7 +125,13 @@ function finish(learner: Learner, task: SyncTask): Learner {
   });
 }
 
-function without(plan: SyncPlan, done: SyncTask): SyncPlan {
-  const left = Object.entries(plan).filter(([task]) => task !== done);
-  return Object.fromEntries(left.map(([task, before]) => [task, before.filter((other) => other !== done)]));
+/** What waited for a task that is skipped now waits for all that the task waited for. */
+function without(plan: SyncPlan, gone: SyncTask): SyncPlan {
+  const waitsFor = (before: readonly SyncTask[], task: SyncTask): boolean =>
+    task !== gone &&
+    (before.includes(task) || (before.includes(gone) && Boolean(plan[gone]?.includes(task))));
+  const left = Object.entries(plan).filter(([task]) => task !== gone);
+  return Object.fromEntries(
+    left.map(([task, before]) => [task, SYNC_TASKS.filter((other) => waitsFor(before, other))]),
+  );
 }

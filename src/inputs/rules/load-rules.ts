@@ -1,11 +1,14 @@
 import type { Property } from '../../../spec/properties/property.js';
-import { type RuleSet, TODAY } from '../../../spec/releases/rule-set.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
 
 export interface LoadedRules {
   readonly ruleSet: RuleSet;
   /** The properties that the rules add. */
   readonly properties: readonly Property[];
+  /** Changes whenever the rules may have: a built-in name, or a hash of a file and all that it imports. */
+  readonly digest: string;
 }
 
 /** Whether loading these rules would run a user's code. */
@@ -15,6 +18,7 @@ export function isRulesFile(name: string): boolean {
 
 /** `name` is what `--rules` takes. */
 export async function loadRules(name: string): Promise<LoadedRules> {
-  if (name !== '3.9' && name !== TODAY.name) throw new InputError(`--rules: ${name} is not a known release`);
-  return { ruleSet: TODAY, properties: [] };
+  const ruleSet = releaseRuleSet(name);
+  if (!ruleSet) throw new InputError(`--rules: ${name} is not a known release`);
+  return { ruleSet, properties: [], digest: ruleSet.name };
 }

@@ -1,0 +1,54 @@
+// Every way in which a release differs from today's rules, and the releases that have it.
+import * as election from './old-election.js';
+import * as handshake from './old-handshake.js';
+import type { Layer, Overrides, Rules } from './rule-set.js';
+import type { Span } from './versions.js';
+
+/** No two differences of one release override the same rule, so their order does not matter. */
+export interface Difference extends Layer {
+  readonly says: string;
+  /** The ZOOKEEPER issue that ended it, if one did. */
+  readonly endedBy: number | null;
+  readonly spans: readonly Span[];
+}
+
+function difference(
+  old: Partial<Rules> | Overrides,
+  says: string,
+  endedBy: number | null,
+  ...spans: Span[]
+): Difference {
+  return { overrides: typeof old === 'function' ? old : () => old, vetted: true, says, endedBy, spans };
+}
+
+const ONLY_3_3: Span = ['3.3.6', '3.3.6'];
+const UP_TO_3_4_5: Span = ['3.3.6', '3.4.5'];
+const EARLY_3_5: Span = ['3.5.0', '3.5.4'];
+const BEFORE_3_6: Span = ['3.3.6', '3.5.10'];
+
+// biome-ignore format: a table
+export const DIFFERENCES: readonly Difference[] = [
+  difference(election.votesWithoutEpochs, 'votes have no peerEpoch', 335, ONLY_3_3),
+  difference(election.shortcuts, 'it decides on hearing every voter, or one LEADING vote', 975, ONLY_3_3),
+  difference(election.idIgnoresEpoch, 'between equal zxids the id wins, whatever the epochs', 1419, ['3.4.0', '3.4.3']),
+  difference(election.leadsInAnyRound, 'it leads on followers of any round', 1514, ['3.3.6', '3.4.3']),
+  difference(election.repliesWithOwnRound, 'a decided server answers with its logicalclock', 1732, UP_TO_3_4_5),
+  difference(election.strictEquality, 'equal votes agree in every field', 1818, ['3.4.0', '3.4.5'], EARLY_3_5),
+  difference(election.decisionLosesRound, 'the decided vote has round -1', 1818, UP_TO_3_4_5, EARLY_3_5),
+  difference(election.blanksOutOfElection, 'outofelection has -1 for zxid and round', 1818, EARLY_3_5),
+  difference(election.anyCandidate, 'a vote for a non-voter counts', 2988, ['3.3.6', '3.4.12'], ['3.5.0', '3.5.3']),
+  difference(election.leaderOnlyOutOfElection, 'checkLeader reads only outofelection', 3537, BEFORE_3_6),
+  difference(election.votesWithNoData, 'zxid -1 votes like any other', 261, BEFORE_3_6),
+  difference(election.reloadsDatabase, 'it reloads its data before each election', 2678, ['3.3.6', '3.4.9'], ['3.5.0', '3.5.2']),
+  difference(election.noOracle, 'oraclePath is ignored', 3922, ['3.3.6', '3.7.2']),
+
+  difference(handshake.epochFromZxid, "the new epoch is the one after the leader's last zxid", 335, ONLY_3_3),
+  difference(handshake.equalReportIgnored, 'a report of the tentative epoch does not raise it', 1343, ['3.4.0', '3.4.2']),
+  difference(handshake.voteNeverRefreshed, 'the decided vote keeps its old peerEpoch', 1732, UP_TO_3_4_5),
+  difference(handshake.observersAlwaysCount, 'observers count in the whole handshake', 1324, UP_TO_3_4_5),
+  difference(handshake.observersCountForEpoch, 'observers count towards the new epoch', 2959, ['3.4.6', '3.4.12'], ['3.5.0', '3.5.3']),
+  difference(handshake.acksWithNoData, 'the epoch ack of zxid -1 counts', 261, ['3.4.0', '3.5.10']),
+  difference(handshake.markerRepairsEpoch, 'boot repairs currentEpoch after a crash in a sync', null, ['3.4.6', '3.4.14']),
+  difference(handshake.diffLoggedLast, 'a DIFF is logged after UPTODATE', 3911, ['3.4.10', '3.4.14'], ['3.5.3', '3.5.9'], ['3.6.0', '3.6.2']),
+  difference(handshake.diffLoggedInBackground, 'a DIFF is logged in the background', 4785, ['3.5.10', '3.5.10'], ['3.6.3', '3.8.4'], ['3.9.0', '3.9.1']),
+];

@@ -1,0 +1,64 @@
+// What the handshake did before each of its changes. `history.ts` says which releases have which.
+import { epochOf } from '../election/zxid.js';
+import { type HandshakeRules, HISTORY_FIRST, isAhead } from '../handshake/rules.js';
+import type { Overrides } from './rule-set.js';
+
+type Old = Partial<HandshakeRules>;
+
+/** No epoch is stored or agreed on: a leader takes the one after its last zxid's. */
+export const epochFromZxid: Old = {
+  nextEpoch: (_tentative, _reporter, leader) => epochOf(leader.lastZxid) + 1,
+  epochQuorum: (counted, leader) => counted.includes(leader.id),
+  answerEpoch: (offered, self) => (offered < epochOf(self.lastZxid) ? 'refused' : 'accepted'),
+  checkEpochAck: () => 'counted',
+  storesEpochs: () => false,
+  boot: (disk) => disk,
+};
+
+/** A report that equals the tentative epoch does not raise it. */
+export const equalReportIgnored: Old = {
+  nextEpoch: (tentative, { disk }) => (disk.acceptedEpoch > tentative ? disk.acceptedEpoch + 1 : tentative),
+};
+
+export const observersAlwaysCount: Old = {
+  countsInHandshake: () => true,
+};
+
+export const observersCountForEpoch: Old = {
+  countsInHandshake: (id, quorum, phase) => phase !== 'new-leader-acks' || quorum.voters.includes(id),
+};
+
+export const voteNeverRefreshed: Old = {
+  updateElectionVote: (vote) => vote,
+};
+
+export const acksWithNoData: Old = {
+  checkEpochAck(ack, leader) {
+    if (ack.currentEpoch === -1) return 'not-counted';
+    return isAhead(ack, leader) ? 'ahead' : 'counted';
+  },
+};
+
+/** A DIFF takes no snapshot, and is logged only after UPTODATE. */
+export const diffLoggedLast: Old = {
+  syncPlan: (mode) =>
+    mode === 'diff'
+      ? { ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['up-to-date'] }
+      : HISTORY_FIRST,
+};
+
+/** A DIFF is handed to the logging thread after currentEpoch is written, and the ack does not wait for it. */
+export const diffLoggedInBackground: Old = {
+  syncPlan: (mode) =>
+    mode === 'diff'
+      ? { ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['store-epoch'] }
+      : HISTORY_FIRST,
+};
+
+/**
+ * The `updatingEpoch` file spans the snapshot and the write of currentEpoch. Only a crash between those two
+ * leaves a zxid above currentEpoch, so the model needs no file to know that it is there.
+ */
+export const markerRepairsEpoch: Overrides = (base) => ({
+  boot: (disk) => base.boot({ ...disk, currentEpoch: Math.max(disk.currentEpoch, epochOf(disk.zxid)) }),
+});
