@@ -1,6 +1,83 @@
 import type { Transition } from '../../spec/cluster/cluster.js';
+import type { ElectionEvent } from '../../spec/election/events.js';
+import { explainElection } from './explain-election.js';
+import { idSet, zxidText } from './wording.js';
 
-/** A step's own event as a sentence. */
-export function explainTransition({ action, step }: Transition): string {
-  return `${action.server}: ${step.event.kind}`;
+/** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
+export function explainTransition(transition: Transition): string {
+  const { server, peer } = transition.action;
+  const { event } = transition.step;
+  const leader = peer ?? server;
+  const { disk } = transition.step.server.view;
+  switch (event.kind) {
+    case 'epoch-reported': {
+      const accepted = transition.before.servers.find(({ view }) => view.id === server)?.view.disk
+        .acceptedEpoch;
+      const report =
+        peer === undefined
+          ? `${server} counts its own acceptedEpoch ${accepted}`
+          : `${server} reports acceptedEpoch ${accepted} to ${peer}`;
+      if (event.result === 'waiting') return `${report}; ${leader} waits for more reports`;
+      if (event.result === 'late') return `${report}, which has already fixed epoch ${event.epoch}`;
+      return `${report}; that is a quorum, so ${leader} fixes epoch ${event.epoch}`;
+    }
+    case 'epoch-answered':
+      if (event.result === 'accepted') return `${server} accepts epoch ${event.epoch} from ${leader}`;
+      if (event.result === 'repeated')
+        return `${server} has accepted epoch ${event.epoch} before, so it will answer ${leader} with -1`;
+      return `${server} refuses epoch ${event.epoch} from ${leader}: its acceptedEpoch is ${disk.acceptedEpoch}`;
+    case 'epoch-acked':
+      return {
+        counted: `${server} acks the epoch; ${leader} waits for more acks`,
+        quorum: `${server} acks the epoch; ${leader} has a quorum of acks and can sync`,
+        'not-counted': `${server} acks the epoch, but ${leader} does not count it`,
+        ahead: `${leader} drops ${server}, which is ahead of it with currentEpoch ${disk.currentEpoch} and zxid ${zxidText(transition.step.server.view.lastZxid)}`,
+        late: `${server} acks the epoch, for which ${leader} already has a quorum`,
+      }[event.result];
+    case 'synced': {
+      const sync = `${server} syncs with ${leader} by ${event.mode.toUpperCase()} to zxid ${zxidText(event.zxid)}`;
+      return event.stored ? `${sync}, and writes that to disk` : sync;
+    }
+    case 'history-stored':
+      return `${server} writes ${leader}'s history to disk, up to zxid ${zxidText(event.zxid)}`;
+    case 'epoch-stored':
+      return disk.currentEpoch === event.epoch
+        ? `${server} writes currentEpoch ${event.epoch} to disk`
+        : `${server} enters epoch ${event.epoch}, which its rules do not write to disk`;
+    case 'new-leader-acked':
+      return event.late
+        ? `${server} acks NEWLEADER to ${leader}, which is already established`
+        : `${server} acks NEWLEADER; ${leader} waits for more acks`;
+    case 'established': {
+      const cause =
+        peer === undefined ? `${server} counts its own NEWLEADER ack` : `${server} acks NEWLEADER`;
+      return `${cause}; ${leader} is established in epoch ${event.epoch} by ${idSet(event.quorum)}`;
+    }
+    case 'up-to-date':
+      return `${server} gets UPTODATE from ${leader} in epoch ${event.epoch}`;
+    case 'proposed':
+      return `${server} proposes a client's write as zxid ${zxidText(event.zxid)}`;
+    case 'rolled-over':
+      return `${server} has run out of zxids in this epoch, so it steps down and looks again`;
+    case 'logged':
+      return `${server} logs zxid ${zxidText(event.zxid)} to disk`;
+    case 'write-acked':
+      return `${server} acks zxid ${zxidText(event.zxid)}; ${leader} cannot commit it yet`;
+    case 'committed':
+      return `${server} acks zxid ${zxidText(event.zxid)}; ${leader} commits it with ${idSet(event.quorum)}`;
+    case 'boot-refused':
+      return `${server} refuses to start from its disk: zxid ${zxidText(disk.zxid)}, currentEpoch ${disk.currentEpoch}, acceptedEpoch ${disk.acceptedEpoch}`;
+    case 'crashed':
+      return `${server} crashes, and keeps its disk`;
+    case 'wiped':
+      return `${server} loses its disk`;
+    case 'gave-up':
+      return `${server} ${event.free ? 'notices that its leader is gone' : 'gives up'}, and looks again in round ${event.round}`;
+    case 'resumed':
+      return event.leader === server
+        ? `${server} is the established leader of epoch ${event.epoch}, from before the run`
+        : `${server} is behind ${event.leader} in epoch ${event.epoch}, from before the run`;
+    default:
+      return explainElection(event satisfies ElectionEvent, transition);
+  }
 }

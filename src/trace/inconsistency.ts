@@ -1,0 +1,61 @@
+// What a schema cannot say. Whether the rules allow a step is no matter of form: `replay` answers that.
+import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
+
+/** As many as `check` takes. Work on quorums doubles with each voter. */
+export const MAX_TRACE_SERVERS = 16;
+
+export interface Inconsistency {
+  readonly path: readonly PropertyKey[];
+  readonly message: string;
+}
+
+type Findings = Generator<Inconsistency>;
+type Path = Inconsistency['path'];
+
+export function* configInconsistencies(config: RunConfig, at: Path): Findings {
+  const ids = [...config.voters, ...config.observers];
+  if (ids.length > MAX_TRACE_SERVERS)
+    yield { path: at, message: `${ids.length} servers are more than the limit of ${MAX_TRACE_SERVERS}` };
+  yield* listed(ids, ids, () => at);
+  yield* listed(config.down ?? [], ids, (index) => [...at, 'down', index]);
+}
+
+export function* traceInconsistencies(trace: Trace, at: Path): Findings {
+  const { config, steps } = trace;
+  const ids = [...config.voters, ...config.observers];
+  yield* configInconsistencies(config, [...at, 'config']);
+  const disks = config.disks.map(({ id }) => id);
+  yield* listed(disks, ids, (index) => [...at, 'config', 'disks', index, 'id']);
+  yield* listed(trace.stopped ?? [], ids, (index) => [...at, 'stopped', index]);
+  const limits = { searchFrom: steps.length, calmFrom: steps.length, loop: steps.length - 1 };
+  for (const field of ['searchFrom', 'calmFrom', 'loop'] as const) {
+    const index = trace[field];
+    if (index !== undefined && index > limits[field])
+      yield { path: [...at, field], message: `index ${index} is past the end of the ${steps.length} steps` };
+  }
+  for (const [index, step] of steps.entries()) yield* stepInconsistencies(step, ids, [...at, 'steps', index]);
+}
+
+function* stepInconsistencies(step: TraceStep, ids: readonly number[], at: Path): Findings {
+  const { action, server, peer, message, sent = [], servers } = step;
+  yield* listed([server], ids, () => [...at, 'server']);
+  if (peer !== undefined) yield* listed([peer], ids, () => [...at, 'peer']);
+  if (message) yield* listed([message.from], ids, () => [...at, 'message', 'from']);
+  if ((action === 'deliver') !== (message !== undefined))
+    yield { path: [...at, 'message'], message: 'a step has a message if, and only if, it is a `deliver`' };
+  for (const [index, { from, to }] of sent.entries()) {
+    yield* listed([to], ids, () => [...at, 'sent', index, 'to']);
+    if (from !== server)
+      yield { path: [...at, 'sent', index, 'from'], message: `it is ${from}, in a step of server ${server}` };
+  }
+  const states = servers.map(({ id }) => id);
+  yield* listed(states, ids, (index) => [...at, 'servers', index, 'id']);
+}
+
+/** Each id must be a server of the ensemble, and be there once. */
+function* listed(list: readonly number[], ids: readonly number[], pathOf: (index: number) => Path): Findings {
+  for (const [index, id] of list.entries()) {
+    if (!ids.includes(id)) yield { path: pathOf(index), message: `${id} is neither a voter nor an observer` };
+    else if (list.indexOf(id) < index) yield { path: pathOf(index), message: `server ${id} is listed twice` };
+  }
+}

@@ -1,0 +1,27 @@
+// How values are spelt wherever a person reads a trace.
+import { NOBODY } from '../../spec/election/vote.js';
+import { describeZxid, zxidFromHex } from '../../spec/election/zxid.js';
+
+/** An observer's empty vote is `-`. */
+export function idText(id: number | null): string {
+  return id === null || id === NOBODY ? '-' : String(id);
+}
+
+export function idSet(ids: readonly number[]): string {
+  return `{${ids.join(', ')}}`;
+}
+
+/** `EPOCH.COUNTER`, from the spec's value or from a trace's hex. */
+export function zxidText(zxid: bigint | string | null): string {
+  if (zxid === null) return '-';
+  return describeZxid(typeof zxid === 'string' ? zxidFromHex(zxid) : zxid);
+}
+
+/** `a`, `a and b`, `a, b and c`. */
+export function listOf(items: readonly (string | number)[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
