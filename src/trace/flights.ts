@@ -47,6 +47,8 @@ interface Link {
   readonly copies: Map<string, Copies>;
 }
 
+const FROM_NOWHERE = { sentAt: null, fate: 'delivered', overtaken: false } as const;
+
 export function recordsSends(steps: readonly TraceStep[]): boolean {
   return steps.every(({ sent }) => sent !== undefined);
 }
@@ -66,13 +68,13 @@ export function flightsOf(trace: Traffic): Flight[] {
     }
   };
 
-  for (const [at, { action, server, message, sent = [] }] of trace.steps.entries()) {
+  for (const [at, { action, server, message, stray, sent = [] }] of trace.steps.entries()) {
     if (action === 'deliver' && message)
       arrivals.push({
         to: server,
         message,
         deliveredAt: at,
-        ...arrive(linkOf(message.from, server), message),
+        ...(stray ? FROM_NOWHERE : arrive(linkOf(message.from, server), message)),
       });
     if (action === 'crash' || action === 'wipe') {
       close(linkOf(server, server));
@@ -95,7 +97,7 @@ function arrive(link: Link, message: TraceMessage): Pick<Flight, 'sentAt' | 'fat
   while (copies.all[copies.next]?.place < link.head) copies.passed.push(copies.all[copies.next++]);
   const send = copies.next < copies.all.length ? copies.all[copies.next++] : copies.passed.pop();
   const source = send ?? copies.lastArrived;
-  if (!source) return { sentAt: null, fate: 'delivered', overtaken: false };
+  if (!source) return FROM_NOWHERE;
   const overtaken = source.place + 1 < link.head;
   source.arrived = true;
   copies.lastArrived = source;

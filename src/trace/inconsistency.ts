@@ -40,11 +40,12 @@ function* stepInconsistencies(step: TraceStep, ids: readonly number[], at: Path)
   const { action, server, peer, message, sent = [], servers } = step;
   yield* listed([server], ids, () => [...at, 'server']);
   if (peer !== undefined) yield* listed([peer], ids, () => [...at, 'peer']);
-  if (message) yield* listed([message.from], ids, () => [...at, 'message', 'from']);
+  if (message && !step.stray) yield* listed([message.from], ids, () => [...at, 'message', 'from']);
   if ((action === 'deliver') !== (message !== undefined))
     yield { path: [...at, 'message'], message: 'a step has a message if, and only if, it is a `deliver`' };
   for (const [index, { from, to }] of sent.entries()) {
-    yield* listed([to], ids, () => [...at, 'sent', index, 'to']);
+    // The answer to a stray message may go to a stranger.
+    if (to !== message?.from) yield* listed([to], ids, () => [...at, 'sent', index, 'to']);
     if (from !== server)
       yield { path: [...at, 'sent', index, 'from'], message: `it is ${from}, in a step of server ${server}` };
   }

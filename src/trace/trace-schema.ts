@@ -45,6 +45,7 @@ const stepSchema = z.object({
   peer: idSchema.optional().describe('The leader, in a joint step'),
   mode: syncModeSchema.optional(),
   message: messageSchema.optional(),
+  stray: z.boolean().optional().describe('No server of this trace sent the message'),
   reason: z.string().optional().describe('The event as a sentence'),
   event: eventSchema.optional(),
   sent: z.array(messageSchema.extend({ to: idSchema })).optional(),
