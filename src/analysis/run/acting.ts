@@ -1,0 +1,54 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import { movesOf } from '../../../spec/cluster/cluster.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import type { Server } from '../../../spec/election/server.js';
+import type { Acting } from '../../inputs/scenario/scenario.js';
+import { Impossible, type Stage } from './stage.js';
+
+/** A timer, a fault, a write or a step of the handshake, for each server that the command names. */
+export function act(stage: Stage, order: Acting): void {
+  for (const id of actors(stage, order)) {
+    const server = stage.serverOf(id);
+    const action =
+      order.action === 'resume'
+        ? { action: order.action, server: id, peer: order.peer }
+        : offered(stage, server).find((offer) => isMeant(offer, order));
+    if (!action || !stage.take(action)) throw new Impossible(whyNot(stage, server, order));
+  }
+}
+
+function actors(stage: Stage, order: Acting): readonly ServerId[] {
+  if (typeof order.servers !== 'string') return order.servers;
+  const able = stage.cluster.servers
+    .filter((server) => offered(stage, server).some((offer) => isMeant(offer, order)))
+    .map(({ view }) => view.id);
+  if (able.length === 0) throw new Impossible(`no server can ${order.action} here`);
+  if (able.length > 1 && order.servers === 'only')
+    throw new Impossible(`${able.join(' and ')} can ${order.action} here; name one`);
+  return able;
+}
+
+function offered({ cluster, setup, reach }: Stage, server: Server): Action[] {
+  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup)
+    .map(({ action }) => action)
+    .filter(({ server, peer = server }) => reach(server, peer));
+}
+
+function isMeant(offer: Action, { action, mode = offer.mode }: Acting): boolean {
+  return offer.action === action && offer.mode === mode;
+}
+
+function whyNot(stage: Stage, server: Server, order: Acting): string {
+  const { id, state, session, proposal } = server.view;
+  const refusal = `${id} cannot ${commandOf(order)} here`;
+  if (stage.setup.down.includes(id)) return `${refusal}: it is listed as down, so it never runs`;
+  if (order.action === 'resume') return `${refusal}: servers resume once, before any step, under one leader`;
+  const phase = session ? ` (${session.phase})` : '';
+  const cut = session && !stage.reach(id, proposal.leader) ? ` and cut off from ${proposal.leader}` : '';
+  const others = offered(stage, server).map(commandOf).join(', ');
+  return `${refusal}: it is ${state}${phase}${cut}, and its steps are ${others}`;
+}
+
+function commandOf({ action, mode }: Pick<Action, 'action' | 'mode'>): string {
+  return mode ? `${action} ${mode}` : action;
+}

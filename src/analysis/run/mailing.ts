@@ -1,0 +1,81 @@
+import { type Cluster, sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
+import { isRunning } from '../../../spec/election/server.js';
+import type { Envelope } from '../../../spec/election/vote.js';
+import { differingFacts, factsText, type MessageFacts, messageFacts } from '../../inputs/scenario/facts.js';
+import type { Mailing, MessagePattern } from '../../inputs/scenario/scenario.js';
+import { encodeVote } from '../../trace/encode.js';
+import { Impossible, type Stage } from './stage.js';
+
+/** Votes that are still crossing after this many deliveries for each link chase each other. */
+const DELIVERIES_PER_LINK = 100;
+
+/** Delivers, repeats, loses or makes up messages. */
+export function mail(stage: Stage, order: Mailing): void {
+  if (order.kind === 'inject') {
+    const blocked = obstacle(stage, order.envelope);
+    if (blocked) throw new Impossible(blocked);
+    stage.inject(order.envelope);
+    return;
+  }
+  if (stage.setup.network === 'fifo' && !order.kind.startsWith('deliver'))
+    throw new Impossible('the fifo network never loses or repeats a message');
+  if (order.kind === 'deliver-all') deliverAll(stage);
+  else if (order.kind === 'drop-all') stage.lose(stage.cluster.inFlight);
+  else if (order.kind === 'drop') stage.lose([choose(stage.cluster, order)]);
+  else deliver(stage, choose(stage.cluster, order));
+}
+
+function choose({ inFlight, everSent }: Cluster, order: Extract<Mailing, MessagePattern>): Envelope {
+  const { kind, from, to, facts } = order;
+  const isNamed = Object.keys(facts).length > 0;
+  const none = `no ${isNamed ? 'such ' : ''}message from ${from} to ${to}`;
+  const matches = matching(order);
+  const isGone = (sent: Envelope): boolean => !inFlight.some((other) => sameEnvelope(other, sent));
+  const earlier = (): Envelope | undefined => everSent.findLast((sent) => matches(sent) && isGone(sent));
+  // A `deliver` that says which message it means may mean one that was delivered or lost before.
+  const chosen =
+    kind === 'repeat'
+      ? earlier()
+      : (inFlight.find(matches) ?? (kind === 'deliver' && isNamed ? earlier() : undefined));
+  if (chosen) return chosen;
+  if (kind === 'repeat') throw new Impossible(`${none} has been delivered or lost yet`);
+  const oldest = inFlight.find(matching({ from, to, facts: {} }));
+  throw new Impossible(
+    `${none} is in flight${oldest ? `; the oldest there is ${factsText(factsOf(oldest))}` : ''}`,
+  );
+}
+
+function deliverAll(stage: Stage): void {
+  const limit = DELIVERIES_PER_LINK * stage.setup.ids.length ** 2 + stage.cluster.inFlight.length;
+  for (let count = 0; count < limit; count++) {
+    const next = stage.cluster.inFlight.find((envelope) => !obstacle(stage, envelope));
+    if (!next) return;
+    deliver(stage, next);
+  }
+  throw new Impossible(`votes still cross after ${limit} deliveries; "settle" would show the cycle`);
+}
+
+function deliver(stage: Stage, envelope: Envelope): void {
+  const { to, message } = envelope;
+  const blocked = obstacle(stage, envelope);
+  if (blocked) throw new Impossible(blocked);
+  if (!stage.take({ action: 'deliver', server: to, message }))
+    throw new Impossible(`on the fifo network, older messages from ${message.from} to ${to} must go first`);
+}
+
+function obstacle({ cluster, reach }: Stage, { to, message }: Envelope): string | undefined {
+  const receiver = serverOf(cluster, to);
+  if (!receiver || !isRunning(receiver.view)) return `${to} is down`;
+  return reach(to, message.from) ? undefined : `the partition separates ${message.from} from ${to}`;
+}
+
+function matching({ from, to, facts }: MessagePattern): (envelope: Envelope) => boolean {
+  return (envelope) =>
+    envelope.to === to &&
+    envelope.message.from === from &&
+    Object.keys(differingFacts(factsOf(envelope), facts)).length === 0;
+}
+
+function factsOf({ message }: Envelope): MessageFacts {
+  return messageFacts(encodeVote(message.from, message));
+}

@@ -1,0 +1,56 @@
+import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import type { Rules } from '../../../spec/releases/rule-set.js';
+import { lineError, quoted } from '../../inputs/scenario/line.js';
+import { parseScenario } from '../../inputs/scenario/parse-scenario.js';
+import type { Scenario, ScenarioSource } from '../../inputs/scenario/scenario.js';
+import { MAX_SERVERS, MAX_VOTERS } from '../check/job.js';
+import { obey } from './obey.js';
+import { Impossible, Stage } from './stage.js';
+
+/** What a scenario says in place of a release when it was written for a rules file. */
+export const CUSTOM_RULES = 'custom';
+
+export function scenarioOf(source: ScenarioSource): Scenario {
+  return parseScenario(source, { voters: MAX_VOTERS, servers: MAX_SERVERS });
+}
+
+/** The release that a scenario names, for when the user has named no rules. Never a file: that is code. */
+export function scenarioRules(source: ScenarioSource): string | undefined {
+  return releaseOf(scenarioOf(source));
+}
+
+export function releaseOf({ name, rules }: Scenario): string | undefined {
+  if (!rules || releaseRuleSet(rules.name)) return rules?.name;
+  const cause = rules.name === CUSTOM_RULES ? 'it needs custom rules' : `${quoted(rules.name)} is no release`;
+  throw lineError(
+    name,
+    rules.line,
+    `${cause}, and a rules file is loaded only when you pass it with --rules`,
+  );
+}
+
+/** Where a scenario ends, as its real steps. Its `expect` lines are not tested, and a partition is healed. */
+export function scenarioStart(
+  source: ScenarioSource,
+  rules: Rules,
+  overrides: Partial<Pick<Conditions, 'network' | 'until'>> = {},
+): Start {
+  const { name, disks, commands, conditions: own } = scenarioOf(source);
+  const conditions = {
+    ...own,
+    network: overrides.network ?? own.network,
+    until: overrides.until ?? own.until,
+  };
+  const stage = new Stage(makeSetup(conditions, rules), disks);
+  for (const command of commands) {
+    try {
+      if (command.kind === 'inject') throw new Impossible('a search cannot start after a made-up message');
+      if (command.kind !== 'expect') obey(stage, command);
+    } catch (error) {
+      throw error instanceof Impossible ? lineError(name, command.line, error.message) : error;
+    }
+  }
+  return { conditions, disks, prefix: stage.transitions.map(({ action }) => action) };
+}

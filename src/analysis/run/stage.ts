@@ -1,0 +1,78 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Reach } from '../../../spec/cluster/calm.js';
+import {
+  type Cluster,
+  coldCluster,
+  perform,
+  type Transition,
+  takeMove,
+} from '../../../spec/cluster/cluster.js';
+import { deliveryMove } from '../../../spec/cluster/moves.js';
+import { type CalmRun, settle } from '../../../spec/cluster/settle.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import type { Server } from '../../../spec/election/server.js';
+import type { Envelope } from '../../../spec/election/vote.js';
+import type { Disk } from '../../../spec/handshake/disk.js';
+
+export const MAX_STEPS = 25_000;
+
+/** A command that is well formed, and cannot be carried out where it stands. */
+export class Impossible extends Error {}
+
+/** A story as far as it has been played: its steps, and the partition that is in force. */
+export class Stage {
+  readonly transitions: Transition[] = [];
+  /** The indexes of the deliveries of messages that no server sent. */
+  readonly strays: number[] = [];
+  cluster: Cluster;
+  sides: readonly (readonly ServerId[])[] = [];
+  /** How the last `settle` ended, until another step is taken. `loop` is an index into `transitions`. */
+  calm: Pick<CalmRun, 'end' | 'loop'> | undefined;
+
+  constructor(
+    readonly setup: Setup,
+    disks: readonly Disk[],
+  ) {
+    this.cluster = coldCluster(setup, disks);
+  }
+
+  readonly reach: Reach = (a, b) => this.sides.every((side) => side.includes(a) === side.includes(b));
+
+  serverOf(id: ServerId): Server {
+    return this.cluster.servers[this.setup.ids.indexOf(id)];
+  }
+
+  /** False if the spec does not allow the action now. */
+  take(action: Action): boolean {
+    const transition = perform(this.cluster, action, this.setup);
+    if (transition) this.record(transition);
+    return transition !== null;
+  }
+
+  inject({ to, message }: Envelope): void {
+    const move = deliveryMove(this.serverOf(to), message, this.setup.contextOf(to));
+    this.record(takeMove(this.cluster, move, this.setup));
+    this.strays.push(this.transitions.length - 1);
+  }
+
+  settle(): void {
+    const { end, loop, transitions } = settle(this.cluster, this.setup, this.reach);
+    const from = this.transitions.length;
+    for (const transition of transitions) this.record(transition);
+    this.calm = { end, loop: loop === undefined ? undefined : from + loop };
+  }
+
+  /** Losing a message is no step of the spec: on `any`, a message need never be delivered. */
+  lose(lost: readonly Envelope[]): void {
+    const gone = new Set(lost);
+    this.cluster = { ...this.cluster, inFlight: this.cluster.inFlight.filter((mail) => !gone.has(mail)) };
+  }
+
+  private record(transition: Transition): void {
+    if (this.transitions.length === MAX_STEPS) throw new Impossible(`the limit is ${MAX_STEPS} steps`);
+    this.transitions.push(transition);
+    this.cluster = transition.after;
+    this.calm = undefined;
+  }
+}

@@ -1,0 +1,107 @@
+import { serverIds } from '../../../spec/election/ensemble.js';
+import { describeZxid } from '../../../spec/election/zxid.js';
+import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
+import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { factsText, messageFacts, serverFacts } from '../../inputs/scenario/facts.js';
+import { printable } from '../../text/printable.js';
+import { decodeStart } from '../../trace/encode.js';
+import type { Trace, TraceServer, TraceStep } from '../../trace/trace-schema.js';
+import { CUSTOM_RULES } from './scenario-start.js';
+
+/** The trace as a story that `run` passes: its start, a command for each step, and what it ends in. */
+export function traceToScenario(trace: Trace): string {
+  const sections = [heading(trace), settings(trace), ...story(trace)];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}
+
+function heading({ property, claim, diagnosis }: Trace): string[] {
+  const title = property === null ? 'A trace' : `A trace of ${property}${claim ? `: ${claim}` : ''}`;
+  return [title, ...(diagnosis ? [diagnosis] : [])].map(comment);
+}
+
+function settings(trace: Trace): string[] {
+  const { conditions, disks } = decodeStart(trace);
+  const { ensemble, network, until, down, committed } = conditions;
+  const { voters, observers, groups = [], oracle } = ensemble;
+  const { rules } = trace.config;
+  const release = releaseRuleSet(rules)?.name;
+  const diskLines = serverIds(ensemble).map((id, at) => {
+    const { zxid, currentEpoch, acceptedEpoch } = disks[at];
+    return `disk ${id} zxid=${describeZxid(zxid)} epoch=${currentEpoch} accepted-epoch=${acceptedEpoch}`;
+  });
+  return [
+    voters.every((id, at) => id === at + 1) ? `servers ${voters.length}` : `voters ${voters.join(' ')}`,
+    observers.length > 0 && `observers ${observers.join(' ')}`,
+    ...groups.map(({ id, members }) => `group ${id}: ${members.map((member) => member.id).join(' ')}`),
+    ...groups.flatMap(({ members }) =>
+      members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
+    ),
+    oracle && 'oracle',
+    release ? `rules ${release}` : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${rules}`)}`,
+    `network ${network}`,
+    `until ${until}`,
+    down.length > 0 && `down ${down.join(' ')}`,
+    ...diskLines,
+    `committed ${describeZxid(committed)}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. */
+function story(trace: Trace): string[][] {
+  const { steps, property, calmFrom, loop, config } = trace;
+  if (property === RECOVERS.name && calmFrom !== undefined) {
+    const calm = ['settle', `expect ${loop === undefined ? 'stuck' : 'cycle'}`];
+    return [
+      stepLines(steps.slice(0, calmFrom)),
+      [comment('The faults stop here.'), ...(config.network === 'any' ? ['drop all'] : []), ...calm],
+    ];
+  }
+  const servers = steps.at(-1)?.servers ?? [];
+  return [
+    stepLines(steps.slice(0, loop)),
+    loop === undefined ? [] : [comment('These steps repeat for ever.'), ...stepLines(steps.slice(loop))],
+    [...servers.map((server) => expectServer(server, trace)), ...expectProperty(trace)],
+  ];
+}
+
+function stepLines(steps: readonly TraceStep[]): string[] {
+  const commands = steps.map(commandOf);
+  const width = commands.reduce((widest, { length }) => Math.max(widest, length), 0);
+  return steps.map(({ reason }, at) =>
+    reason ? `${commands[at].padEnd(width)}  ${comment(reason)}` : commands[at],
+  );
+}
+
+function commandOf({ action, server, peer, mode, message, stray }: TraceStep): string {
+  if (message)
+    return `${stray ? 'inject' : action} ${message.from} -> ${server} ${factsText(messageFacts(message))}`;
+  if (action === 'resume') return `resume ${server} leader=${peer}`;
+  return mode ? `${action} ${server} ${mode}` : `${action} ${server}`;
+}
+
+function expectServer(server: TraceServer, { config }: Trace): string {
+  const { state, vote, round, epoch, zxid } = serverFacts(server);
+  const facts = {
+    state,
+    ...(state !== 'DOWN' && { vote, round }),
+    ...(config.until === 'established' && server.disk && { epoch, zxid }),
+  };
+  return `expect ${server.id} ${factsText(facts)}`;
+}
+
+/** A rules file may give its property a name that is not one word, which a scenario cannot spell. */
+function expectProperty({ property, kind: recorded }: Trace): string[] {
+  const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].find(({ name }) => name === property);
+  const kind = known?.kind ?? recorded;
+  if (!property || !/^[\w.-]+$/.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
+  return [`expect ${kind === 'always' ? 'violated' : 'possible'} ${property}`];
+}
+
+/** No text from a trace can end its comment and become a command. */
+function comment(text: string): string {
+  return `# ${printable(text)}`;
+}

@@ -1,0 +1,135 @@
+// What a scenario can say of a server or a message. Each fact has one spelling, so facts compare as text.
+import { describeZxid, zxidFromHex, zxidToHex } from '../../../spec/election/zxid.js';
+import type { TraceMessage, TraceServer } from '../../trace/trace-schema.js';
+import { type Line, quoted } from './line.js';
+
+const NONE = 'none';
+const STATES = ['looking', 'following', 'leading', 'observing'];
+// biome-ignore format: a leader's phases, then a learner's
+const PHASES = [
+  'epoch-reports', 'epoch-acks', 'new-leader-acks', 'established',
+  'connecting', 'reported', 'accepted', 'repeated', 'acked', 'syncing', 'serving', 'refused', 'orphaned',
+];
+
+type Reader = (line: Line, word: string) => string;
+
+const number: Reader = (line, word) => String(line.integer('a whole number', word));
+const zxid: Reader = (line, word) => describeZxid(line.zxid(word));
+const zxids: Reader = (line, word) => factList(word.split(',').map((item) => zxid(line, item)));
+const tally: Reader = (line, word) => {
+  const votes = word.split(',').map((entry) => {
+    const pair = entry.split(':');
+    if (pair.length !== 2) line.fail(`expected SENDER:CANDIDATE, not ${quoted(entry)}`);
+    return { from: line.integer('a server id', pair[0]), leader: line.integer('a server id', pair[1]) };
+  });
+  return tallyText(votes.sort((a, b) => a.from - b.from));
+};
+
+const MESSAGE_READERS = { vote: number, zxid, epoch: number, round: number };
+const SERVER_READERS = {
+  round: number,
+  vote: number,
+  'vote-zxid': zxid,
+  'vote-epoch': number,
+  tally,
+  'out-of-election': tally,
+  phase: (line, word) => line.choice('phase', PHASES, word),
+  epoch: number,
+  'accepted-epoch': number,
+  zxid,
+  writes: zxids,
+} satisfies Record<string, Reader>;
+
+export type MessageFacts = Record<'state' | keyof typeof MESSAGE_READERS, string>;
+export type ServerFacts = Record<'state' | keyof typeof SERVER_READERS, string>;
+
+export function readMessageFacts(line: Line): Partial<MessageFacts> {
+  return readFacts(line, STATES, MESSAGE_READERS);
+}
+
+export function readServerFacts(line: Line): Partial<ServerFacts> {
+  return readFacts(line, [...STATES, 'down'], SERVER_READERS);
+}
+
+/** An optional state, and then options. */
+function readFacts(
+  line: Line,
+  states: readonly string[],
+  readers: Record<string, Reader>,
+): Record<string, string> {
+  const facts: Record<string, string> = {};
+  if (line.peek()) facts.state = line.choice('state', states).toUpperCase();
+  for (const [name, word = ''] of Object.entries(line.takeOptions(Object.keys(readers)))) {
+    facts[name] = word === NONE || word === '-' ? NONE : readers[name](line, word);
+  }
+  return facts;
+}
+
+export function messageFacts({ state, leader, zxid, peerEpoch, round }: TraceMessage): MessageFacts {
+  return { state, vote: text(leader), zxid: zxidText(zxid), epoch: text(peerEpoch), round: text(round) };
+}
+
+/** The message that has exactly these facts, all of which must be given. */
+export function readWholeMessage(line: Line, from: number): TraceMessage {
+  const { state, vote, zxid, epoch, round } = readMessageFacts(line);
+  if (!state || !vote || !zxid || !epoch || !round || round === NONE)
+    line.fail('a made-up message needs its state, vote=, zxid=, epoch= and round=');
+  return {
+    from,
+    state: state as TraceMessage['state'],
+    leader: vote === NONE ? null : Number(vote),
+    zxid: zxid === NONE ? null : zxidToHex(line.zxid(zxid)),
+    peerEpoch: epoch === NONE ? null : Number(epoch),
+    round: Number(round),
+  };
+}
+
+export function serverFacts(server: TraceServer): ServerFacts {
+  return {
+    state: server.state,
+    round: text(server.round),
+    vote: text(server.leader),
+    'vote-zxid': zxidText(server.zxid),
+    'vote-epoch': text(server.peerEpoch),
+    tally: tallyText(server.recvset ?? []),
+    'out-of-election': tallyText(server.outOfElection ?? []),
+    phase: text(server.phase),
+    epoch: text(server.disk?.currentEpoch),
+    'accepted-epoch': text(server.disk?.acceptedEpoch),
+    zxid: zxidText(server.disk?.zxid),
+    writes: factList(server.disk?.writes.map(zxidText) ?? []),
+  };
+}
+
+/** Facts as a scenario spells them, such as `LOOKING vote=3 round=1`. */
+export function factsText(facts: Readonly<Record<string, string | undefined>>): string {
+  return Object.entries(facts)
+    .map(([name, value]) => (name === 'state' ? value : `${name}=${value}`))
+    .join(' ');
+}
+
+/** The actual value of each wanted fact that is not as wanted. */
+export function differingFacts<Facts extends Record<string, string>>(
+  actual: Facts,
+  wanted: Partial<Facts>,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(actual).filter(([name, value]) => name in wanted && wanted[name] !== value),
+  );
+}
+
+export function factList(items: readonly string[]): string {
+  return items.join(',') || NONE;
+}
+
+function tallyText(votes: readonly Pick<TraceMessage, 'from' | 'leader'>[]): string {
+  return factList(votes.map(({ from, leader }) => `${from}:${text(leader)}`));
+}
+
+function zxidText(hex: string | null | undefined): string {
+  return hex ? describeZxid(zxidFromHex(hex)) : NONE;
+}
+
+function text(value: string | number | null | undefined): string {
+  return String(value ?? NONE);
+}

@@ -1,0 +1,119 @@
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { describeZxid } from '../../../spec/election/zxid.js';
+import { decodeMessage } from '../../trace/encode.js';
+import { factList, readMessageFacts, readServerFacts, readWholeMessage } from './facts.js';
+import type { Line } from './line.js';
+import type { Acting, Expectation, MessagePattern, Order } from './scenario.js';
+
+type Reader = (line: Line, ids: readonly ServerId[]) => Order;
+
+const acting =
+  (action: Acting['action']): Reader =>
+  (line, ids) => ({ kind: 'act', action, servers: line.accept('all') ? 'all' : line.servers(ids) });
+
+/** The commands that make up a story. The type makes sure that every action of the spec has one. */
+export const ORDERS = {
+  start: acting('start'),
+  crash: acting('crash'),
+  wipe: acting('wipe'),
+  'give-up': acting('give-up'),
+  timeout: acting('timeout'),
+  finalize: acting('finalize'),
+  'report-epoch': acting('report-epoch'),
+  'answer-epoch': acting('answer-epoch'),
+  'ack-epoch': acting('ack-epoch'),
+  'store-history': acting('store-history'),
+  'store-epoch': acting('store-epoch'),
+  'ack-new-leader': acting('ack-new-leader'),
+  'up-to-date': acting('up-to-date'),
+  log: acting('log'),
+  'ack-write': acting('ack-write'),
+  sync: (line, ids) => ({
+    kind: 'act',
+    action: 'sync',
+    servers: line.accept('all') ? 'all' : [line.server(ids)],
+    ...(line.peek() && { mode: line.choice('kind of sync', ['diff', 'trunc', 'snap'] as const) }),
+  }),
+  write: (line, ids) => ({
+    kind: 'act',
+    action: 'write',
+    servers: line.peek() ? [line.server(ids)] : 'only',
+  }),
+  resume(line, ids) {
+    const servers = line.servers(ids);
+    const leader = line.takeOptions(['leader']).leader ?? line.fail('leader=ID is missing');
+    return { kind: 'act', action: 'resume', servers, peer: line.server(ids, leader) };
+  },
+  deliver: (line, ids) =>
+    line.accept('all') ? { kind: 'deliver-all' } : { kind: 'deliver', ...readPattern(line, ids) },
+  drop: (line, ids) =>
+    line.accept('all') ? { kind: 'drop-all' } : { kind: 'drop', ...readPattern(line, ids) },
+  repeat: (line, ids) => ({ kind: 'repeat', ...readPattern(line, ids) }),
+  inject(line, ids) {
+    const from = line.integer('the id of a sender');
+    const to = readReceiver(line, ids);
+    return { kind: 'inject', envelope: { to, message: decodeMessage(readWholeMessage(line, from)) } };
+  },
+  partition: readPartition,
+  heal: () => ({ kind: 'partition', sides: [] }),
+  settle: () => ({ kind: 'settle' }),
+  expect: readExpectation,
+} satisfies Record<Acting['action'], Reader> & Record<string, Reader>;
+
+function readPattern(line: Line, ids: readonly ServerId[]): MessagePattern {
+  return { from: line.server(ids), to: readReceiver(line, ids), facts: readMessageFacts(line) };
+}
+
+function readReceiver(line: Line, ids: readonly ServerId[]): ServerId {
+  return line.accept('->') ? line.server(ids) : line.fail('a message is named as SENDER -> RECEIVER');
+}
+
+function readPartition(line: Line, ids: readonly ServerId[]): Order {
+  const sides: ServerId[][] = [[]];
+  for (const word of line.rest('a server id')) {
+    if (word === '|') sides.push([]);
+    else sides[sides.length - 1].push(line.server(ids, word));
+  }
+  line.distinct(sides.flat());
+  if (sides.some((side) => side.length === 0)) line.fail('a side of the partition is empty');
+  if (sides[0].length === ids.length) line.fail('every server is on one side; put | between the sides');
+  return { kind: 'partition', sides };
+}
+
+const SUBJECTS = [
+  'leader',
+  'committed',
+  'settled',
+  'stuck',
+  'cycle',
+  'holds',
+  'violated',
+  'possible',
+] as const;
+
+function readExpectation(line: Line, ids: readonly ServerId[]): Expectation {
+  const kind = 'expect';
+  const word = line.word('what to expect');
+  if (/^-?\d/.test(word)) {
+    const [server, facts] = [line.server(ids, word), readServerFacts(line)];
+    if (Object.keys(facts).length === 0) line.fail(`what to expect of server ${server} is missing`);
+    return { kind, about: 'server', server, facts };
+  }
+  const subject = line.choice('expectation', SUBJECTS, word);
+  switch (subject) {
+    case 'leader':
+      return line.accept('none')
+        ? { kind, about: subject, server: null, facts: {} }
+        : { kind, about: subject, server: line.server(ids), facts: readServerFacts(line) };
+    case 'committed': {
+      const zxids = line.accept('none') ? [] : line.rest('a zxid').map((zxid) => line.zxid(zxid));
+      return { kind, about: subject, zxids: factList(zxids.map(describeZxid)) };
+    }
+    case 'settled':
+    case 'stuck':
+    case 'cycle':
+      return { kind, about: 'end', end: subject };
+    default:
+      return { kind, about: 'property', verdict: subject, property: line.word('the name of a property') };
+  }
+}
