@@ -44,7 +44,7 @@ export class Judge {
   private aboutServer({ server: id, facts }: About<'server' | 'leader'>): string | undefined {
     const server = this.stage.cluster.servers.find(({ view }) => view.id === id);
     const actual = server && factsText(differingFacts(serverFacts(encodeServer(server)), facts));
-    return actual ? `${id} is ${/^[A-Z]/.test(actual) ? '' : 'at '}${actual}` : undefined;
+    return actual ? `${id} ${/^[A-Z]/.test(actual) ? 'is' : 'has'} ${actual}` : undefined;
   }
 
   private aboutLeader({ server }: About<'leader'>): string | undefined {

@@ -4,8 +4,8 @@ import { counted, idText, zxidText } from '../../trace/wording.js';
 import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
 
 const ENDS: Record<NonNullable<PlayedCommand['end']>, string> = {
-  settled: 'settled: every running server is behind one established leader',
-  stuck: 'stuck: nothing more changes',
+  settled: 'settled: every running server is behind one leader',
+  stuck: 'stuck: nothing more changes, and some server has no leader',
   cycle: 'cycle: the last steps repeat for ever',
   'out-of-steps': 'no answer: the calm schedule ran out of steps',
 };
@@ -83,7 +83,7 @@ function row(server: TraceServer): string[] {
   const box = [
     recvset.length > 0 && ballots(recvset),
     waiting && '(waiting)',
-    outOfElection.length > 0 && `out of election ${ballots(outOfElection)}`,
+    outOfElection.length > 0 && `out-of-election=${ballots(outOfElection)}`,
   ];
   return [
     id,

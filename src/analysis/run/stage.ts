@@ -14,6 +14,8 @@ import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server } from '../../../spec/election/server.js';
 import type { Envelope } from '../../../spec/election/vote.js';
 import type { Disk } from '../../../spec/handshake/disk.js';
+import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
+import { worldOf } from '../../../spec/properties/property.js';
 
 export const MAX_STEPS = 25_000;
 
@@ -60,13 +62,20 @@ export class Stage {
     const { end, loop, transitions } = settle(this.cluster, this.setup, this.reach);
     const from = this.transitions.length;
     for (const transition of transitions) this.record(transition);
-    this.calm = { end, loop: loop === undefined ? undefined : from + loop };
+    const isOver = end === 'stuck' && this.setup.until === 'elected' && this.allAgree();
+    this.calm = { end: isOver ? 'settled' : end, loop: loop === undefined ? undefined : from + loop };
   }
 
   /** Losing a message is no step of the spec: on `any`, a message need never be delivered. */
   lose(lost: readonly Envelope[]): void {
     const gone = new Set(lost);
     this.cluster = { ...this.cluster, inFlight: this.cluster.inFlight.filter((mail) => !gone.has(mail)) };
+  }
+
+  /** With no handshake nobody is ever established, so agreement is as far as a story can get. */
+  private allAgree(): boolean {
+    const world = worldOf(this.cluster, this.setup);
+    return ELECTION_PROPERTIES.some((property) => property.name === 'all-agree' && property.test(world));
   }
 
   private record(transition: Transition): void {

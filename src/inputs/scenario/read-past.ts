@@ -1,5 +1,12 @@
 import { type Ensemble, type ServerId, serverIds } from '../../../spec/election/ensemble.js';
-import { describeZxid, epochOf, NO_DATA, type Zxid } from '../../../spec/election/zxid.js';
+import {
+  counterOf,
+  describeZxid,
+  epochOf,
+  LAST_COUNTER,
+  NO_DATA,
+  type Zxid,
+} from '../../../spec/election/zxid.js';
 import { type Disk, makeDisk } from '../../../spec/handshake/disk.js';
 import type { Line } from './line.js';
 import type { Command } from './scenario.js';
@@ -107,6 +114,8 @@ function whyNotMember(disk: Disk, leader: Disk, epoch: number): string | undefin
     return `so both its epochs must be ${epoch}`;
   if (disk.zxid === NO_DATA) return 'so it must have data';
   if (epochOf(disk.zxid) > epoch) return `in epoch ${epoch}, so it cannot have ${zxid}`;
+  if (counterOf(disk.zxid) === LAST_COUNTER)
+    return `which never gives a write the last counter, ${LAST_COUNTER}`;
   if (disk.zxid > leader.zxid) return `which is at ${describeZxid(leader.zxid)}, so it cannot have ${zxid}`;
   return undefined;
 }
