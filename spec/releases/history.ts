@@ -1,7 +1,8 @@
 // Every way in which a release differs from today's rules, and the releases that have it.
 import * as election from './old-election.js';
 import * as handshake from './old-handshake.js';
-import type { Layer, Overrides, Rules } from './rule-set.js';
+import { layerOf, type OldRules } from './old-rules.js';
+import type { Layer } from './rule-set.js';
 import type { Span } from './versions.js';
 
 /** No two differences of one release override the same rule, so their order does not matter. */
@@ -12,13 +13,8 @@ export interface Difference extends Layer {
   readonly spans: readonly Span[];
 }
 
-function difference(
-  old: Partial<Rules> | Overrides,
-  says: string,
-  endedBy: number | null,
-  ...spans: Span[]
-): Difference {
-  return { overrides: typeof old === 'function' ? old : () => old, vetted: true, says, endedBy, spans };
+function difference(old: OldRules, says: string, endedBy: number | null, ...spans: Span[]): Difference {
+  return { ...layerOf(old), says, endedBy, spans };
 }
 
 const ONLY_3_3: Span = ['3.3.6', '3.3.6'];
@@ -33,8 +29,10 @@ export const DIFFERENCES: readonly Difference[] = [
   difference(election.idIgnoresEpoch, 'between equal zxids the id wins, whatever the epochs', 1419, ['3.4.0', '3.4.3']),
   difference(election.leadsInAnyRound, 'it leads on followers of any round', 1514, ['3.3.6', '3.4.3']),
   difference(election.repliesWithOwnRound, 'a decided server answers with its logicalclock', 1732, UP_TO_3_4_5),
-  difference(election.strictEquality, 'equal votes agree in every field', 1818, ['3.4.0', '3.4.5'], EARLY_3_5),
-  difference(election.decisionLosesRound, 'the decided vote has round -1', 1818, UP_TO_3_4_5, EARLY_3_5),
+  difference(election.strictEquality, 'equal votes agree in every field', 1732, ['3.4.0', '3.4.5']),
+  difference(election.strictEquality, 'equal votes agree in every field', 1818, EARLY_3_5),
+  difference(election.decisionLosesRound, 'the decided vote has round -1', 1732, UP_TO_3_4_5),
+  difference(election.decisionLosesRound, 'the decided vote has round -1', 1818, EARLY_3_5),
   difference(election.blanksOutOfElection, 'outofelection has -1 for zxid and round', 1818, EARLY_3_5),
   difference(election.anyCandidate, 'a vote for a non-voter counts', 2988, ['3.3.6', '3.4.12'], ['3.5.0', '3.5.3']),
   difference(election.leaderOnlyOutOfElection, 'checkLeader reads only outofelection', 3537, BEFORE_3_6),
