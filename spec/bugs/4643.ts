@@ -1,0 +1,15 @@
+import { diffLoggedInBackground } from '../releases/old-handshake.js';
+import { layerOf } from '../releases/old-rules.js';
+import type { Bug } from './bug.js';
+
+/** Server 1 crashes with the new currentEpoch and its old log, and then wins on that epoch. */
+export const epochOutrunsHistory: Bug = {
+  issue: 4643,
+  also: [4785],
+  title: 'currentEpoch reaches the disk before the history does',
+  fixedIn: '3.8.5',
+  release: '3.8.5',
+  fault: [layerOf(diffLoggedInBackground)],
+  property: 'established-has-history',
+  search: { zxids: ['1.1', '1.2', '1.2'], crashes: 1 },
+};
