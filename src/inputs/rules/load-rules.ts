@@ -1,24 +1,18 @@
-import type { Property } from '../../../spec/properties/property.js';
-import { releaseRuleSet } from '../../../spec/releases/releases.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
+import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from './built-in.js';
 
-export interface LoadedRules {
-  readonly ruleSet: RuleSet;
-  /** The properties that the rules add. */
-  readonly properties: readonly Property[];
-  /** Changes whenever the rules may have: a built-in name, or a hash of a file and all that it imports. */
-  readonly digest: string;
-}
+export type { LoadedRules };
 
 /** Whether loading these rules would run a user's code. */
 export function isRulesFile(name: string): boolean {
   return /\.[cm]?[jt]s$/i.test(name);
 }
 
-/** `name` is what `--rules` takes. */
-export async function loadRules(name: string): Promise<LoadedRules> {
-  const ruleSet = releaseRuleSet(name);
-  if (!ruleSet) throw new InputError(`--rules: ${name} is not a known release`);
-  return { ruleSet, properties: [], digest: ruleSet.name };
+/** `name` is what `--rules` takes, and `source` is how a message refers to it. A file is read afresh. */
+export async function loadRules(name: string, source = '--rules'): Promise<LoadedRules> {
+  // Imported late, so that only a file pays for loading the compiler.
+  if (isRulesFile(name)) return (await import('./rules-file.js')).loadRulesFile(name);
+  const loaded = builtInRules(name, source);
+  if (!loaded) throw new InputError(`${source}: ${name} ${UNKNOWN_RELEASE}, nor a .ts or .js file`);
+  return loaded;
 }

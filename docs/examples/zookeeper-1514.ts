@@ -1,0 +1,8 @@
+import { defineRules } from 'flecheck';
+
+// ZOOKEEPER-1514, applied to 3.4.3. A server takes its followers' word that it leads only if they speak of
+// its own round. It shows only after a give-up, because until then every server is in round 1.
+export default defineRules('3.4.3', (base) => ({
+  checkLeader: (tally, vote, self) =>
+    vote.leader === self.id ? vote.round === self.round : base.checkLeader(tally, vote, self),
+}));

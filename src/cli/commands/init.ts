@@ -1,0 +1,36 @@
+import { TODAY } from '../../../spec/releases/rule-set.js';
+import { resolveRelease } from '../../../spec/releases/versions.js';
+import { UNKNOWN_RELEASE } from '../../inputs/rules/built-in.js';
+import { writeStarter } from '../../inputs/rules/starter.js';
+import { InputError } from '../../text/input-error.js';
+import { printable } from '../../text/printable.js';
+import { defineCommand, EXIT } from '../command.js';
+import { print, printJson } from '../output.js';
+
+export default defineCommand({
+  flags: (yargs) =>
+    yargs
+      .positional('file', { type: 'string', default: 'rules.ts', describe: 'It must not exist yet' })
+      .option('rules', {
+        type: 'string',
+        requiresArg: true,
+        default: TODAY.name,
+        describe: 'The release to build on',
+      })
+      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+
+  async run({ file, rules, json }) {
+    if (Array.isArray(rules)) throw new InputError('--rules: give one value');
+    const release = resolveRelease(rules);
+    if (!release) throw new InputError(`--rules: ${rules} ${UNKNOWN_RELEASE}`);
+    const written = await writeStarter(file, release);
+    const document = { format: 'flecheck-init', version: 1, written };
+    if (json) printJson(document);
+    else {
+      const [starter, types] = written.map(printable);
+      print(`Wrote ${starter}${types ? `, and ${types} for your editor` : ''}.`);
+      print(`Change a rule in it, then run: flecheck diff ${release} ${starter}`);
+    }
+    return EXIT.ok;
+  },
+});
