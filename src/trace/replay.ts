@@ -1,6 +1,17 @@
-import { type Cluster, coldCluster, perform, type Transition } from '../../spec/cluster/cluster.js';
+import type { Action } from '../../spec/cluster/action.js';
+import {
+  type Cluster,
+  coldCluster,
+  perform,
+  serverOf,
+  type Transition,
+  takeMove,
+} from '../../spec/cluster/cluster.js';
+import { deliveryMove } from '../../spec/cluster/moves.js';
 import { settle, startOfCalm } from '../../spec/cluster/settle.js';
 import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../spec/cluster/setup.js';
+import { isRunning } from '../../spec/election/server.js';
+import { zxidFromHex, zxidToHex } from '../../spec/election/zxid.js';
 import { ELECTION_PROPERTIES } from '../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../spec/properties/handshake.js';
 import { type Property, witnessedBy } from '../../spec/properties/property.js';
@@ -33,8 +44,11 @@ export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Propert
   let cluster = coldCluster(setup, disks);
   for (const [index, recorded] of trace.steps.entries()) {
     if (index === trace.searchFrom) cluster = { ...cluster, spent: NO_FAULTS };
-    const transition = perform(cluster, decodeAction(recorded), setup);
-    if (!transition) return failed(index, whyImpossible(recorded, setup));
+    const action = decodeAction(recorded);
+    const transition = recorded.stray
+      ? deliverStray(cluster, action, setup)
+      : perform(cluster, action, setup);
+    if (!transition) return failed(index, whyImpossible(recorded, cluster, setup));
     transitions.push(transition);
     cluster = transition.after;
     const fault = overspent(trace, index, cluster) ?? firstMismatch(recorded.servers, cluster);
@@ -63,10 +77,29 @@ function stillShows(
   return property && transitions.some((transition) => witnessedBy(property, transition, setup));
 }
 
-function whyImpossible({ action, server, message }: TraceStep, setup: Setup): string {
-  if (action !== 'deliver' || !message) return `server ${server} cannot ${action} here`;
-  const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
-  return `the message from ${message.from} to ${server} ${absent}, or ${server} is down`;
+/** Hands a running server a message that need not be in the network. Null for any other action. */
+export function deliverStray(
+  cluster: Cluster,
+  { server: id, message }: Action,
+  setup: Setup,
+): Transition | null {
+  const server = serverOf(cluster, id);
+  if (!server || !message || !isRunning(server.view)) return null;
+  return takeMove(cluster, deliveryMove(server, message, setup.contextOf(id)), setup);
+}
+
+function whyImpossible({ action, server: id, message }: TraceStep, cluster: Cluster, setup: Setup): string {
+  const server = serverOf(cluster, id);
+  if (!server) return `there is no server ${id}`;
+  if (setup.down.includes(id)) return `server ${id} is one of those that never start`;
+  const { view, ballots } = server;
+  if (action === 'deliver' && message && isRunning(view)) {
+    const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
+    return `the message from ${message.from} to ${id} ${absent}`;
+  }
+  const wait = ballots.wait === 'finalizing' ? ' in the finalize wait' : ' and not in the finalize wait';
+  const detail = view.state === 'LOOKING' ? wait : view.session ? ` in phase ${view.session.phase}` : '';
+  return `server ${id} cannot ${action}: it is ${view.state}${detail}`;
 }
 
 function overspent(
@@ -99,5 +132,13 @@ function firstMismatch(recorded: readonly TraceServer[], cluster: Cluster): stri
 function comparedFields(server: TraceServer): Record<string, string | number | null | undefined> {
   const { state, round, leader, zxid, peerEpoch, phase, epoch, disk } = server;
   const { currentEpoch, acceptedEpoch, zxid: diskZxid } = disk ?? {};
-  return { state, round, leader, zxid, peerEpoch, phase, epoch, currentEpoch, acceptedEpoch, diskZxid };
+  return {
+    ...{ state, round, leader, zxid: respelt(zxid), peerEpoch, phase, epoch, currentEpoch, acceptedEpoch },
+    'disk zxid': respelt(diskZxid),
+  };
+}
+
+/** A trace that was edited may have capitals or leading zeros. */
+function respelt(zxid: string | null | undefined): string | null | undefined {
+  return zxid && zxidToHex(zxidFromHex(zxid));
 }

@@ -1,0 +1,28 @@
+import { replay } from '../../analysis/replay/replay.js';
+import { replayText } from '../../analysis/replay/replay-text.js';
+import { readTrace } from '../../inputs/read-document.js';
+import { InputError } from '../../text/input-error.js';
+import { defineCommand, EXIT } from '../command.js';
+import { print, printJson } from '../output.js';
+
+export default defineCommand({
+  flags: (yargs) =>
+    yargs
+      .positional('trace', { type: 'string', demandOption: true, describe: 'A trace file, or - for stdin' })
+      // Without this, yargs turns a lone `-` into an empty string.
+      .nargs('trace', 1)
+      .option('rules', {
+        type: 'string',
+        requiresArg: true,
+        describe: "A release or a rules file, in place of the trace's own rules",
+      })
+      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+
+  async run({ trace: path, rules, json }) {
+    if (Array.isArray(rules) || rules === '') throw new InputError('--rules: give one value');
+    const result = await replay(await readTrace(path), { rules });
+    if (json) printJson(result);
+    else print(replayText(result));
+    return result.replays ? EXIT.ok : EXIT.finding;
+  },
+});
