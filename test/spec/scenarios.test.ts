@@ -1,0 +1,20 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { TODAY } from '../../spec/releases/rule-set.js';
+import { runScenario } from '../../src/analysis/run/run-scenario.js';
+import { readScenario } from '../../src/inputs/scenario/parse-scenario.js';
+import { replayOnSpec } from '../../src/trace/replay.js';
+import { traceSchema } from '../../src/trace/trace-schema.js';
+import { ROOT } from '../support/cli.js';
+
+const FOLDER = join(ROOT, 'spec/scenarios');
+
+test.each(readdirSync(FOLDER))('%s passes, and its trace replays', async (file) => {
+  const { verdict, commands, trace } = await runScenario(await readScenario(join(FOLDER, file)));
+  expect(commands.filter(({ passed }) => passed === false)).toEqual([]);
+  expect(commands.filter(({ passed }) => passed).length).toBeGreaterThan(1);
+  expect(verdict).toBe('passed');
+  const stored = traceSchema.parse(JSON.parse(JSON.stringify(trace)));
+  expect(replayOnSpec(stored, TODAY.rules).failure).toBeNull();
+});
