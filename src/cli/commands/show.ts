@@ -1,0 +1,76 @@
+import { traceToScenario } from '../../analysis/run/trace-to-scenario.js';
+import { writeWhole } from '../../inputs/files.js';
+import { readDocument } from '../../inputs/read-document.js';
+import { InputError } from '../../text/input-error.js';
+import { type FlecheckDocument, tracesOf } from '../../trace/document.js';
+import { traceToItf } from '../../trace/itf.js';
+import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../trace/mermaid.js';
+import { renderTraceText } from '../../trace/trace-text.js';
+import { renderHtml } from '../../viewer/page.js';
+import { namesOf, pickTrace } from '../../viewer/pick-trace.js';
+import { defineCommand, EXIT } from '../command.js';
+import { jsonText, print, warn } from '../output.js';
+
+const FORMATS = ['text', 'html', 'mermaid', 'itf', 'scenario'] as const;
+
+export default defineCommand({
+  flags: (yargs) =>
+    yargs
+      .positional('file', {
+        type: 'string',
+        demandOption: true,
+        describe: 'A trace, a report or a diff as JSON, or - for stdin',
+      })
+      // Without this, yargs turns a lone `-` into an empty string.
+      .nargs('file', 1)
+      .option('format', {
+        choices: FORMATS,
+        default: FORMATS[0] as Format,
+        requiresArg: true,
+        describe: 'What to write',
+      })
+      .option('trace', {
+        type: 'string',
+        requiresArg: true,
+        describe: "Show only this trace of a report (a property's name) or a diff (left, right, left/NAME)",
+      })
+      .option('out', { type: 'string', requiresArg: true, describe: 'Write to this file, not to stdout' }),
+
+  async run({ file, format, trace, out }) {
+    for (const [flag, value] of Object.entries({ format, trace, out })) {
+      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
+    }
+    const whole = await readDocument(file);
+    const document = trace === undefined ? whole : pickTrace(whole, file, trace).trace;
+    // `hasColors` honours NO_COLOR and TERM=dumb.
+    const color = out === undefined && process.stdout.isTTY && process.stdout.hasColors();
+    const text = render(document, format, file, color);
+    if (out) await writeWhole(out, text);
+    else print(text);
+    return EXIT.ok;
+  },
+});
+
+type Format = (typeof FORMATS)[number];
+
+function render(document: FlecheckDocument, format: Format, file: string, color: boolean): string {
+  if (format === 'html') return renderHtml(document);
+
+  const { name, trace } = pickTrace(document, file);
+  const others = tracesOf(document).filter((held) => held.name !== name);
+  if (others.length > 0) warn(`this is the trace ${name}; --trace picks another: ${namesOf(others)}`);
+  switch (format) {
+    case 'text':
+      return renderTraceText(trace, { color });
+    case 'itf':
+      return jsonText(traceToItf(trace));
+    case 'scenario':
+      return traceToScenario(trace);
+    case 'mermaid': {
+      const diagram = renderMermaid(trace);
+      if (diagram.length > MERMAID_MAX_CHARACTERS)
+        warn(`Mermaid refuses more than ${MERMAID_MAX_CHARACTERS} characters by default; try --format html`);
+      return diagram;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+// The Informal Trace Format of Apalache and Quint (Apalache's ADR-015). Those tools are typed, so a
+// variable has one shape in every state, and what may be absent is a variant: Some or None.
+import { zxidFromHex } from '../../spec/election/zxid.js';
+import { openingOf, scenesOf } from './scenes.js';
+import { summarise } from './summary.js';
+import type { Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
+
+type Value = boolean | string | readonly Value[] | { readonly [field: string]: Value };
+
+export interface Itf {
+  readonly '#meta': Readonly<Record<string, string>>;
+  readonly vars: readonly string[];
+  readonly states: readonly object[];
+  readonly loop?: number;
+}
+
+/** State 0 is the start, and state N follows step N. So a cycle leaves state `loop`, and ends in its like. */
+export function traceToItf(trace: Trace): Itf {
+  const scenes = scenesOf(trace);
+  const isDetailed = scenes.every(({ after }) => after.every(({ disk }) => disk));
+  const state = (index: number, servers: readonly TraceServer[], step?: TraceStep): object => ({
+    '#meta': { index, ...(step?.reason && { reason: step.reason }) },
+    servers: map(servers.map((server) => [server.id, serverValue(server, isDetailed)])),
+    step: option(step, stepValue),
+  });
+  return {
+    '#meta': { format: 'ITF', source: 'flecheck', description: summarise(trace).title },
+    vars: ['servers', 'step'],
+    states: [
+      state(0, openingOf(trace)),
+      ...scenes.map(({ number, after, step }) => state(number, after, step)),
+    ],
+    ...(trace.loop !== undefined && { loop: trace.loop }),
+  };
+}
+
+function serverValue(server: TraceServer, isDetailed: boolean): Value {
+  const { state, round, leader, disk, recvset = [], outOfElection = [] } = server;
+  const outline = { state, round: int(round), leader: option(leader, int) };
+  if (!isDetailed || !disk) return outline;
+  const tally = (votes: readonly TraceMessage[]): Value =>
+    map(votes.map((vote) => [vote.from, voteValue(vote)]));
+  return {
+    ...outline,
+    zxid: option(server.zxid, zxid),
+    peerEpoch: option(server.peerEpoch, int),
+    waiting: server.waiting ?? false,
+    recvset: tally(recvset),
+    outOfElection: tally(outOfElection),
+    lastZxid: zxid(server.lastZxid ?? disk.zxid),
+    disk: {
+      zxid: zxid(disk.zxid),
+      currentEpoch: int(disk.currentEpoch),
+      acceptedEpoch: int(disk.acceptedEpoch),
+      base: zxid(disk.base),
+      writes: disk.writes.map(zxid),
+    },
+    phase: option(server.phase, String),
+    epoch: option(server.epoch, int),
+  };
+}
+
+function stepValue({ action, server, peer, mode, message }: TraceStep): Value {
+  return {
+    action,
+    server: int(server),
+    peer: option(peer, int),
+    mode: option(mode, String),
+    message: option(message, voteValue),
+  };
+}
+
+function voteValue(vote: TraceMessage): Value {
+  return {
+    from: int(vote.from),
+    state: vote.state,
+    leader: option(vote.leader, int),
+    zxid: option(vote.zxid, zxid),
+    peerEpoch: option(vote.peerEpoch, int),
+    round: int(vote.round),
+  };
+}
+
+function int(value: number | bigint): Value {
+  return { '#bigint': String(value) };
+}
+
+function zxid(hex: string): Value {
+  return int(zxidFromHex(hex));
+}
+
+function map(entries: readonly (readonly [number, Value])[]): Value {
+  return { '#map': entries.map(([id, value]) => [int(id), value]) };
+}
+
+function option<T>(value: T | null | undefined, encode: (value: T) => Value): Value {
+  return value === null || value === undefined
+    ? { tag: 'None', value: { '#tup': [] } }
+    : { tag: 'Some', value: encode(value) };
+}

@@ -1,0 +1,64 @@
+import type { Flight } from './flights.js';
+import type { Scene } from './scenes.js';
+import type { TraceMessage } from './trace-schema.js';
+import { idText, listOf, zxidText } from './wording.js';
+
+/** What a notification says of its sender, in two words. */
+export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'leader'>): string {
+  if (state === 'LEADING') return 'leads';
+  return `${{ LOOKING: 'votes', FOLLOWING: 'follows', OBSERVING: 'observes' }[state]} ${idText(leader)}`;
+}
+
+export function messageText(message: TraceMessage): string {
+  const { zxid, peerEpoch, round } = message;
+  return `${stanceText(message)}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round}`;
+}
+
+/** What is out of the ordinary in a delivery, if anything. */
+export function oddityOf({ fate, sentAt }: Flight): 'again' | 'late' | 'stray' | undefined {
+  if (sentAt === null) return 'stray';
+  return fate === 'repeated' ? 'again' : fate === 'reordered' ? 'late' : undefined;
+}
+
+/** What the network does to the messages of a step, beyond delaying them. */
+export function networkNotes({ arrival, lost }: Scene): string[] {
+  const oddity = arrival && oddityOf(arrival);
+  const origin = `the message of step ${(arrival?.sentAt ?? 0) + 1}`;
+  const notes = {
+    again: `${origin} arrives again`,
+    late: `${origin} arrives after a later one`,
+    stray: 'no step is known to have sent this',
+  };
+  return [
+    ...(oddity ? [notes[oddity]] : []),
+    ...(lost.length > 0
+      ? [`what it sends to ${listOf([...new Set(lost.map(({ to }) => to))])} is lost`]
+      : []),
+  ];
+}
+
+export interface Packet {
+  readonly from: number;
+  readonly to: number;
+  readonly name: string;
+}
+
+/** The packet that a joint step of a learner and its leader stands for, as `Leader.java` names it. */
+export function packetOf({ step, before }: Scene): Packet | undefined {
+  const { action, server, peer, mode = 'sync' } = step;
+  if (peer === undefined) return undefined;
+  const observes = before.some(({ id, state }) => id === server && state === 'OBSERVING');
+  const up = (name: string): Packet => ({ from: server, to: peer, name });
+  const down = (name: string): Packet => ({ from: peer, to: server, name });
+  const packets: Partial<Record<typeof action, Packet>> = {
+    'report-epoch': up(observes ? 'OBSERVERINFO' : 'FOLLOWERINFO'),
+    'answer-epoch': down('LEADERINFO'),
+    'ack-epoch': up('ACKEPOCH'),
+    sync: down(mode.toUpperCase()),
+    'ack-new-leader': up('ACK'),
+    'up-to-date': down('UPTODATE'),
+    log: down(observes ? 'INFORM' : 'PROPOSAL'),
+    'ack-write': up('ACK'),
+  };
+  return packets[action];
+}

@@ -1,0 +1,82 @@
+import type { Flight } from '../trace/flights.js';
+import { oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
+import type { Scene } from '../trace/scenes.js';
+import type { Grid } from './grid.js';
+import { html, type Markup } from './markup.js';
+import type { ArrowKind } from './symbols.js';
+
+/** An arrow stops this short of a lifeline, to leave room for the step's mark. */
+const GAP = 9;
+
+export interface Arrow {
+  readonly kind: ArrowKind;
+  /** The numbers of the steps at its two ends. */
+  readonly sent: number;
+  readonly arrives?: number;
+  readonly path: string;
+  readonly label?: { readonly text: string; readonly x: number; readonly y: number; readonly side: Side };
+}
+
+/** -1 is the left of a lifeline, and 1 its right. */
+export type Side = -1 | 1;
+
+/** The arrow that ends at this step comes first. */
+export function arrowsOf(scene: Scene, grid: Grid): Arrow[] {
+  const packet = packetOf(scene);
+  return [
+    ...(scene.arrival ? [deliveryArrow(scene.arrival, scene.number, grid)] : []),
+    ...(packet ? [packetArrow(packet, scene.number, grid)] : []),
+    ...scene.lost.map((flight) => lostArrow(flight, scene.number, grid)),
+  ];
+}
+
+export function drawArrow({ kind, sent, arrives, path, label }: Arrow): Markup {
+  const text = label && html`<text x="${label.x}" y="${label.y}" ${anchor(label.side)}>${label.text}</text>`;
+  const end = arrives !== undefined && html` data-step="${arrives}"`;
+  return html`<g class="arrow ${kind}" data-sent="${sent}"${end}><path d="${path}"/>${text}</g>`;
+}
+
+export function anchor(side: Side): Markup {
+  return html`text-anchor="${side < 0 ? 'end' : 'start'}"`;
+}
+
+/** It bends to arrive level, so that its head and label can be read however long it was under way. */
+function deliveryArrow(flight: Flight, arrives: number, grid: Grid): Arrow {
+  const { message, to, sentAt } = flight;
+  const oddity = oddityOf(flight);
+  const sent = sentAt === null ? arrives : sentAt + 1;
+  const [x1, y1, x2, y2] = [grid.x(message.from), grid.y(sent), grid.x(to), grid.y(arrives)];
+  const side = x1 > x2 ? 1 : -1;
+  const tip = x2 + side * GAP;
+  let path = `M${x1} ${y1}C${x1 - side * 34} ${y1 + 14} ${x2 + side * 78} ${y2} ${tip} ${y2}`;
+  if (message.from === to) path = `M${x1} ${y1}C${x1 - 26} ${y1 + 12} ${x1 - 44} ${y2} ${tip} ${y2}`;
+  if (sentAt === null) path = `M${x2 + side * 60} ${y2}H${tip}`;
+  const text = `${stanceText(message)}${oddity ? `, ${oddity}` : ''}`;
+  return {
+    kind: oddity ?? 'delivered',
+    sent,
+    arrives,
+    path,
+    label: { text, x: x2 + side * 11, y: y2 + 14, side },
+  };
+}
+
+function packetArrow({ from, to, name }: Packet, step: number, grid: Grid): Arrow {
+  const [x1, x2, y] = [grid.x(from), grid.x(to), grid.y(step)];
+  const side = x1 > x2 ? 1 : -1;
+  return {
+    kind: 'packet',
+    sent: step,
+    arrives: step,
+    path: `M${x1} ${y}H${x2 + side * GAP}`,
+    label: { text: name, x: x2 + side * 11, y: y - 6, side },
+  };
+}
+
+/** It ends in a cross just short of the server that it was meant for. */
+function lostArrow({ message, to }: Flight, sent: number, grid: Grid): Arrow {
+  const [x1, x2, y] = [grid.x(message.from), grid.x(to), grid.y(sent)];
+  const side = x1 > x2 ? 1 : -1;
+  const path = `M${x1} ${y}Q${x1 - side * (x1 === x2 ? -4 : 8)} ${y + 15} ${x2 + side * 16} ${y + 15}`;
+  return { kind: 'lost', sent, path };
+}

@@ -1,0 +1,95 @@
+import { MILESTONES, openingOf, type Scene, scenesOf } from '../trace/scenes.js';
+import { smallChanges, standingText } from '../trace/server-text.js';
+import { loopEndText, summarise } from '../trace/summary.js';
+import type { Trace, TraceServer } from '../trace/trace-schema.js';
+import { anchor, arrowsOf, drawArrow, type Side } from './arrows.js';
+import { type Grid, gridOf } from './grid.js';
+import { html, type Markup } from './markup.js';
+import { drawMark, markOf } from './symbols.js';
+
+export const OPENING_TEXT = 'Every server is down, on the disk that it starts with';
+
+export interface Diagram {
+  readonly markup: Markup;
+  /** The marks, kinds of arrow and states in it, for the legend. */
+  readonly used: readonly string[];
+}
+
+export interface Run {
+  readonly trace: Trace;
+  /** Tells it from the run beside it. */
+  readonly caption?: string;
+  /** Said in place of the next step, which only the run beside it has. */
+  readonly ending?: string;
+}
+
+/** A list of steps, which reads well without the picture, and the picture laid over its left part. */
+export function drawDiagram(
+  { trace, caption, ending }: Run,
+  keyStep = summarise(trace).climax?.step,
+): Diagram {
+  const opening = openingOf(trace);
+  const ids = opening.map(({ id }) => id);
+  const scenes = scenesOf(trace);
+  const grid = gridOf(ids, scenes);
+  const arrows = scenes.map((scene) => arrowsOf(scene, grid));
+  const row = (number: number, text: string): Markup => {
+    const kinds = [number === keyStep && 'key', number > (trace.loop ?? Infinity) && 'cycle'].filter(Boolean);
+    return html`<li data-step="${number}" class="${kinds.join(' ')}"><b>${number}</b><p>${text}</p></li>`;
+  };
+  const divider = (text: string): Markup => html`<li class="milestone"><p>${text}</p></li>`;
+  const heading = (id: number): Markup =>
+    html`<span style="left:${grid.x(id)}px">${trace.config.observers.includes(id) ? 'observer' : 'server'} ${id}</span>`;
+
+  const markup = html`<div class="run" style="--lanes:${grid.width}px">
+    <div class="lanes">${ids.map(heading)}${caption && html`<h2>${caption}</h2>`}</div>
+    <div class="steps">
+      <ol>
+        ${row(0, OPENING_TEXT)}
+        ${scenes.map(({ number, reason, milestones }) => [
+          milestones.map((name) => divider(`${name === 'loop' ? '↻ ' : ''}${MILESTONES[name]}`)),
+          row(number, reason),
+        ])}
+        ${trace.loop !== undefined && divider(`↻ ${loopEndText(trace.loop)}`)}
+        ${ending && row(scenes.length + 1, ending)}
+      </ol>
+      <svg width="${grid.width}" height="${grid.height}" aria-hidden="true">
+        ${opening.map((server, lane) => lifeline(server, lane, scenes, grid))}
+        ${arrows.flat().map(drawArrow)}
+        ${scenes.map((scene) => ids.map((_, lane) => drawChange(scene, lane, grid)))}
+      </svg>
+    </div>
+  </div>`;
+  const used = scenes.flatMap((scene, at) => [
+    ...arrows[at].map(({ kind }) => kind),
+    ...scene.after.flatMap(({ state }, lane) => [state, markOf(scene, lane) ?? 'step']),
+  ]);
+  return { markup, used: ['DOWN', ...new Set(used)] };
+}
+
+/** One stroke for each stretch that the server spends in one state. */
+function lifeline({ id, state }: TraceServer, lane: number, scenes: readonly Scene[], grid: Grid): Markup[] {
+  const turns = scenes
+    .filter(({ before, after }) => before[lane].state !== after[lane].state)
+    .map(({ number, after }) => ({ y: grid.y(number), state: after[lane].state }));
+  return [{ y: 0, state }, ...turns].map(
+    (turn, at) =>
+      html`<path class="life ${turn.state}" d="M${grid.x(id)} ${turn.y}V${turns[at]?.y ?? grid.height}"/>`,
+  );
+}
+
+/** A step's mark on one lifeline, and beside it what changed there, on the side that no arrow is on. */
+function drawChange(scene: Scene, lane: number, grid: Grid): Markup {
+  const { step, number } = scene;
+  const [before, after] = [scene.before[lane], scene.after[lane]];
+  const [x, y] = [grid.x(after.id), grid.y(number)];
+  const other = step.message?.from ?? (after.id === step.server ? step.peer : step.server);
+  const side: Side = other !== undefined && grid.x(other) > x ? -1 : 1;
+  const standing = standingText(after);
+  const tags = [...(standing === standingText(before) ? [] : [standing]), ...smallChanges(before, after)];
+  const mark = markOf(scene, lane);
+  return html`${mark && drawMark(mark, x, y)}${tags.map(
+    (tag, at) =>
+      html`<text class="tag ${after.state}" x="${x + side * 13}" y="${y + 4 + 12 * at - 6 * (tags.length - 1)}" ${anchor(side)}>${tag}</text>`,
+  )}`;
+}

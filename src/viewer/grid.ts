@@ -1,0 +1,29 @@
+import type { Scene } from '../trace/scenes.js';
+
+/** In pixels. The rows are HTML and the arrows SVG, so both go by these heights. */
+export const ROW_HEIGHT = 38;
+export const MILESTONE_HEIGHT = 26;
+const MARGIN = 68;
+
+/** Where things are in a sequence diagram. */
+export interface Grid {
+  readonly width: number;
+  readonly height: number;
+  /** A server's lifeline. A stranger's is off to the left. */
+  x(id: number): number;
+  /** The middle of a step's row, by its number. */
+  y(step: number): number;
+}
+
+export function gridOf(ids: readonly number[], scenes: readonly Scene[]): Grid {
+  const lane = ids.length <= 3 ? 112 : 98;
+  const middles = [ROW_HEIGHT / 2];
+  for (const { number, milestones } of scenes)
+    middles.push(middles[number - 1] + ROW_HEIGHT + milestones.length * MILESTONE_HEIGHT);
+  return {
+    width: 2 * MARGIN + (ids.length - 1) * lane,
+    height: middles[scenes.length] + ROW_HEIGHT / 2,
+    x: (id) => (ids.includes(id) ? MARGIN + ids.indexOf(id) * lane : 0),
+    y: (step) => middles[step],
+  };
+}
