@@ -1,0 +1,123 @@
+import { Properties, type PropertyNode } from 'properties-file/parser';
+import { BadValue, javaTrim } from './java-text.js';
+import { type Place, quoted, refusal, type Warning, warningAt } from './warning.js';
+
+export interface Setting extends Place {
+  readonly key: string;
+  readonly value: string;
+}
+
+/** What `Properties.load` leaves: the last line of each key. */
+export type Settings = ReadonlyMap<string, Setting>;
+
+/** The keys, other than those of servers, groups and weights, that decide who takes part. */
+const SHAPING_KEYS = ['dynamicConfigFile', 'standaloneEnabled', 'oraclePath', 'electionAlg'];
+
+/** ZooKeeper's own test, which `groups.1` passes too. */
+export function isMembershipKey(key: string): boolean {
+  return /^(server\.|group|weight)/.test(key);
+}
+
+export function parseSettings(text: string, file: string, warnings: Warning[]): Settings {
+  const settings = new Map<string, Setting>();
+  for (const node of propertiesOf(text, file)) {
+    const setting = { file, line: node.startingLineNumber - 1, key: node.key, value: node.value };
+    const earlier = settings.get(node.key);
+    if (earlier && (isMembershipKey(node.key) || SHAPING_KEYS.includes(node.key))) {
+      const message = `${quoted(node.key)} is also set on line ${earlier.line}, and only the last one counts`;
+      warnings.push(warningAt(setting, 'duplicate-key', message));
+    }
+    settings.set(node.key, setting);
+    for (const warning of lostLines(node, setting)) warnings.push(warning);
+  }
+  return settings;
+}
+
+function propertiesOf(text: string, file: string): PropertyNode[] {
+  try {
+    // The package drops a byte order mark from the first line, where Java makes it part of the key.
+    return new Properties(`\n${text}`).getProperties();
+  } catch (error) {
+    const index = text.split(/\r\n|\r|\n/).findIndex(hasBrokenEscape);
+    if (index < 0) throw error;
+    throw refusal(
+      { file, line: index + 1 },
+      'Java reads \\u as the start of a four-digit escape, and refuses this one; in a path, write / or \\\\',
+    );
+  }
+}
+
+function hasBrokenEscape(line: string): boolean {
+  return !/^[ \t\f]*[#!]/.test(line) && /\\u(?![\da-fA-F]{4})/.test(line.replaceAll('\\\\', '//'));
+}
+
+/** Lines that look as if they shaped the ensemble, but that ZooKeeper never sees as such. */
+function lostLines(node: PropertyNode, setting: Setting): Warning[] {
+  return node.rawLines.flatMap((raw, offset) => {
+    const meant = meantKey(raw);
+    if (meant === undefined) return [];
+    if (offset === 0 && (isMembershipKey(node.key) || SHAPING_KEYS.includes(node.key))) return [];
+    const line = node.startingLineNumber - 1 + offset;
+    const cause =
+      offset > 0 ? `the backslash that ends line ${line - 1} joins this line to it` : whyUnknown(raw, meant);
+    return warningAt({ ...setting, line }, 'ignored-line', `ZooKeeper ignores ${meant}: ${cause}`);
+  });
+}
+
+function meantKey(raw: string): string | undefined {
+  const [word] = raw
+    .replace(/[^\t\f -~]/g, '')
+    .trimStart()
+    .split(/[\s=:]/, 1);
+  const [, kind, id] = /^(server|group|weight)s?[._-]?(\d{1,20})$/i.exec(word) ?? [];
+  if (kind) return `${kind.toLowerCase()}.${id}`;
+  return SHAPING_KEYS.find((key) => key.toLowerCase() === word.toLowerCase());
+}
+
+function whyUnknown(raw: string, meant: string): string {
+  const [written] = raw.replace(/^[ \t\f]+/, '').split(/[ \t\f=:]/, 1);
+  if (written.startsWith('\ufeff'))
+    return 'the byte order mark before it becomes part of the key; save the file without one';
+  const stray = /[^!-~]/u.exec(written)?.[0].codePointAt(0);
+  if (stray !== undefined)
+    return `its key holds the character U+${stray.toString(16).toUpperCase().padStart(4, '0')}`;
+  return written.toLowerCase() === meant.toLowerCase()
+    ? `it is written ${quoted(written)}, and keys are case-sensitive`
+    : `it is misspelt as ${quoted(written)}`;
+}
+
+/** Runs a parser, and gives what it refuses a file, a line and a key. */
+export function atSetting<T>(setting: Setting, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    const key = /^[\w.+-]{1,80}$/.test(setting.key) ? setting.key : quoted(setting.key);
+    throw refusal(setting, `${key}: ${error.message}`);
+  }
+}
+
+/** Parses a value as written or, with a warning, without the spaces or the comment that ZooKeeper trips on. */
+export function readValue<T>(setting: Setting, parse: (value: string) => T, warnings: Warning[]): T {
+  try {
+    return parse(setting.value);
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+  }
+  const [bare] = setting.value.split(/#|\s(?:!|\/\/)/, 1);
+  const tidy = bare
+    .split(/([:;|])/)
+    .map((part) => javaTrim(part).trim())
+    .join('');
+  const value = atSetting(setting, () => parse(tidy));
+  const space = bare.trimEnd() === tidy ? 'the trailing space' : 'the spaces in its value';
+  const cause = bare === setting.value ? space : 'the inline comment';
+  const message = `ZooKeeper refuses ${setting.key} because of ${cause}; read here as ${quoted(tidy)}`;
+  warnings.push(warningAt(setting, 'refused-spelling', message));
+  return value;
+}
+
+/** The number after the first dot of a key, which is all of the key if it has no dot. */
+export function idText(key: string): string {
+  return key.slice(key.indexOf('.') + 1);
+}

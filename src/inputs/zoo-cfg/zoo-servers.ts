@@ -1,0 +1,43 @@
+import { parseSettings, type Setting, type Settings } from './settings.js';
+import { type Place, quoted, refusal, type Warning, warningAt } from './warning.js';
+
+/** Whether a text is the value of ZOO_SERVERS, with or without the name, rather than a path or a file. */
+export function isZooServers(text: string): boolean {
+  return /^["']?(ZOO_SERVERS=|server\.\d+=|[^\s/=#!]+:\d+:\d)/.test(text.trim());
+}
+
+/** The lines that a container's start script would write to `zoo.cfg` for this value. */
+export function parseZooServers(text: string, place: Place, warnings: Warning[]): Settings {
+  const value = unquoted(unquoted(text).replace(/^ZOO_SERVERS=/, ''));
+  const entries = /^(server|group|weight)\./i.test(value) ? value.split(/\s+/) : bitnamiEntries(value, place);
+  const settings = new Map<string, Setting>();
+  for (const entry of entries) {
+    const found: Warning[] = [];
+    for (const { key, value } of parseSettings(entry, place.file, found).values()) {
+      if (settings.has(key))
+        warnings.push(
+          warningAt(place, 'duplicate-key', `${quoted(key)} is set twice, and only the last one counts`),
+        );
+      settings.set(key, { file: place.file, line: place.line, key, value });
+    }
+    for (const { code, message } of found) warnings.push(warningAt(place, code, message));
+    if (found.length === 0 && !entry.includes('='))
+      throw refusal(place, `${quoted(entry)} is not of the form server.ID=HOST:PORT:PORT`);
+  }
+  return settings;
+}
+
+function unquoted(text: string): string {
+  const trimmed = text.trim();
+  return /^(["']).*\1$/s.test(trimmed) ? trimmed.slice(1, -1).trim() : trimmed;
+}
+
+/** Bitnami's list numbers its servers from 1, unless each ends in `::ID`. */
+function bitnamiEntries(list: string, place: Place): string[] {
+  const servers = list.split(/[\s,;]+/).filter((server) => server !== '');
+  if (servers.length === 0) throw refusal(place, 'ZOO_SERVERS is empty');
+  const ids = servers.map((server) => /::(\d+)$/.exec(server)?.[1]);
+  if (ids.includes(undefined) && ids.some((id) => id !== undefined))
+    throw refusal(place, 'either every server in the list ends in ::ID, or none does');
+  return servers.map((server, index) => `server.${ids[index] ?? index + 1}=${server.replace(/::\d+$/, '')}`);
+}
