@@ -1,5 +1,6 @@
 import { replay } from '../../analysis/replay/replay.js';
 import { replayText } from '../../analysis/replay/replay-text.js';
+import { replayOnJar } from '../../conform/replay-on-jar.js';
 import { readTrace } from '../../inputs/read-document.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -16,11 +17,19 @@ export default defineCommand({
         requiresArg: true,
         describe: "A release or a rules file, in place of the trace's own rules",
       })
+      .option('jar', {
+        type: 'string',
+        requiresArg: true,
+        describe: "Also run it on this ZooKeeper jar or folder, by default under that release's rules",
+      })
       .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
 
-  async run({ trace: path, rules, json }) {
-    if (Array.isArray(rules) || rules === '') throw new InputError('--rules: give one value');
-    const result = await replay(await readTrace(path), { rules });
+  async run({ trace: path, rules, jar, json }) {
+    for (const [flag, value] of Object.entries({ rules, jar })) {
+      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
+    }
+    const trace = await readTrace(path);
+    const result = await (jar === undefined ? replay(trace, { rules }) : replayOnJar(trace, { rules, jar }));
     if (json) printJson(result);
     else print(replayText(result));
     return result.replays ? EXIT.ok : EXIT.finding;

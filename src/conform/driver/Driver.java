@@ -1,0 +1,63 @@
+package org.apache.zookeeper.server.quorum;
+
+import org.apache.zookeeper.Version;
+
+/**
+ * Steps an unmodified FastLeaderElection by the commands on stdin, and answers each with one line.
+ * It lives in ZooKeeper's package because the queues and the workers are package-private.
+ *
+ * A server hears of others only through messages, so one server is run at a time and needs no thread:
+ * each poll of its queue reads the next command.
+ *
+ *   ensemble KEY=VALUE...                        lines of a zoo.cfg
+ *   boot ID ZXID EPOCH                           a new server, which begins to look
+ *   resume ID CLOCK STATE LEADER ZXID ROUND EPOCH
+ *                                                a new server that has already decided
+ *   deliver FROM STATE LEADER ZXID ROUND EPOCH
+ *   timer                                        the poll that it is waiting in comes back empty
+ *   look ZXID EPOCH                              a decided server returns to LOOKING with this data
+ *   refresh EPOCH                                updateElectionVote
+ */
+public final class Driver {
+    public static void main(String[] args) throws Exception {
+        Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> {
+            if (!(thrown instanceof Wire.Drained)) {
+                System.err.println("fatal: " + (thrown.getCause() == null ? thrown : thrown.getCause()));
+                Runtime.getRuntime().halt(1);
+            }
+        });
+        Console console = new Console();
+        Release.prepare();
+        console.answer(Version.getVersion());
+
+        Ensemble ensemble = null;
+        Server server = null;
+        while (true) {
+            Command command = console.read();
+            try {
+                if (command.is("ensemble")) {
+                    ensemble = new Ensemble(command);
+                    console.answer("ok");
+                } else {
+                    if (command.beginsLife()) {
+                        server = new Server(command.number(1), ensemble, console);
+                    }
+                    server.obey(command);
+                }
+            } catch (Server.Ended next) {
+                console.unread(next.command);
+            } catch (Server.Threw e) {
+                console.answer("threw " + e.getCause().toString().replaceAll("\\s+", " "));
+                skipRestOfLife(console);
+            }
+        }
+    }
+
+    private static void skipRestOfLife(Console console) {
+        Command command = console.read();
+        for (; !command.endsLife(); command = console.read()) {
+            console.answer("skipped");
+        }
+        console.unread(command);
+    }
+}

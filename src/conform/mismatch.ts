@@ -1,0 +1,57 @@
+import { perform, type Transition } from '../../spec/cluster/cluster.js';
+import { begin } from '../../spec/cluster/start.js';
+import type { ServerId } from '../../spec/election/ensemble.js';
+import type { RuleSet } from '../../spec/releases/rule-set.js';
+import { shrinkRun, takePossible } from '../analysis/schedule/shrink.js';
+import { recordTrace } from '../trace/record.js';
+import type { Trace } from '../trace/trace-schema.js';
+import type { Difference } from './answer.js';
+import { compareRuns, type Divergence } from './compare.js';
+import type { Driver } from './driver.js';
+import { type Trial, withStrays } from './random-runs.js';
+
+export interface Mismatch {
+  readonly server: ServerId;
+  readonly differences: readonly Difference[];
+  /** The spec's side. Its last step is the one that differs, and no single step before it can go. */
+  readonly trace: Trace;
+}
+
+export function describeDivergence({
+  server,
+  differences,
+}: Pick<Divergence, 'server' | 'differences'>): string {
+  const parts = differences.map(({ what, spec, jar }) => `${what}: ${jar} on the class, ${spec} in the spec`);
+  return `server ${server} differs in ${parts.join('; and in ')}`;
+}
+
+/** Shrinks a trial that has diverged at step `at`. A real run stays one: it is given no made-up message. */
+export async function shrunkMismatch(
+  driver: Driver,
+  ruleSet: RuleSet,
+  { start, steps }: Trial,
+  found: Divergence,
+): Promise<Mismatch> {
+  const { setup, cluster } = begin({ ...start, prefix: [] }, ruleSet.rules);
+  const isSent = ({ before, action }: Transition): boolean => perform(before, action, setup) !== null;
+  const compare = async (run: readonly Transition[]): Promise<Divergence | null> =>
+    (await compareRuns(driver, [{ ensemble: setup.ensemble, steps: run }]))[0];
+
+  const actions = steps.slice(0, found.at + 1).map(({ action }) => action);
+  const faulty = takePossible(cluster, actions, withStrays(setup));
+  const transitions = await shrinkRun(
+    faulty,
+    faulty.every(isSent) ? (before, action) => perform(before, action, setup) : withStrays(setup),
+    async (run) => {
+      const divergence = await compare(run);
+      return divergence && run.slice(0, divergence.at + 1);
+    },
+  );
+
+  // A class that does not answer the same way twice keeps the difference that was first seen.
+  const { server, differences } = (await compare(transitions)) ?? found;
+  const diagnosis = `On ZooKeeper ${driver.version}, ${describeDivergence({ server, differences })}`;
+  const trace = recordTrace({ property: null, diagnosis }, { start, ruleSet, transitions });
+  for (const [at, transition] of transitions.entries()) if (!isSent(transition)) trace.steps[at].stray = true;
+  return { server, differences, trace };
+}

@@ -1,0 +1,69 @@
+// The runs of the spec that the class is held to.
+import fc from 'fast-check';
+import type { RuleSet } from '../../spec/releases/rule-set.js';
+import { InputError } from '../text/input-error.js';
+import { distinctSteps } from './distinct-steps.js';
+import { scheduledRuns, strayRuns, type Trial } from './random-runs.js';
+import { isElectionStep } from './script.js';
+import { SEARCHES } from './searches.js';
+
+const SIZES = [3, 4, 5];
+const STRAY_SHARE = 1 / 4;
+const RUNS_PER_BATCH = 25;
+const WALKS_PER_BATCH = 500;
+
+export interface Source {
+  readonly name: string;
+  readonly distinct?: number;
+  readonly note?: string;
+  readonly batches: Iterable<readonly Trial[]>;
+}
+
+/** Whole ensembles come first, the smallest first, since a mismatch there makes the clearest trace. */
+export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number): AsyncGenerator<Source> {
+  const { rules } = ruleSet;
+  for (const size of SIZES) {
+    const wanted = (steps * (1 - STRAY_SHARE)) / SIZES.length;
+    yield {
+      name: `random schedules of ${size} servers`,
+      batches: sampled(scheduledRuns(size, rules), wanted, seed + size, ruleSet),
+    };
+  }
+  const strays = fc.oneof(...SIZES.map((size) => strayRuns(size, rules)));
+  yield {
+    name: 'made-up notifications to one server',
+    batches: sampled(strays, steps * STRAY_SHARE, seed, ruleSet),
+  };
+
+  for (const { name, start, budgets } of SEARCHES) {
+    const { complete, count, walks } = await distinctSteps(start, budgets, rules);
+    const batches = Array.from({ length: Math.ceil(walks.length / WALKS_PER_BATCH) }, (_, batch) =>
+      walks
+        .slice(batch * WALKS_PER_BATCH, (batch + 1) * WALKS_PER_BATCH)
+        .map((walk) => ({ start, steps: walk })),
+    );
+    const note = complete ? undefined : `The search of ${name} was stopped after ${count} distinct steps.`;
+    yield { name: `search of ${name}`, distinct: count, note, batches };
+  }
+}
+
+function* sampled(
+  trials: fc.Arbitrary<Trial>,
+  wanted: number,
+  seed: number,
+  ruleSet: RuleSet,
+): Generator<Trial[]> {
+  // Seeds of their own keep the batches of one seed apart from those of the next.
+  const [seeds] = fc.sample(fc.infiniteStream(fc.integer()), { seed, numRuns: 1, unbiased: true });
+  for (let made = 0; made < wanted; ) {
+    const batch = fc.sample(trials, { seed: seeds.next().value, numRuns: RUNS_PER_BATCH, unbiased: true });
+    const count = batch.reduce((sum, { steps }) => sum + steps.filter(isElectionStep).length, 0);
+    if (count === 0) throw nothingToCompare(ruleSet);
+    made += count;
+    yield batch;
+  }
+}
+
+export function nothingToCompare({ name }: RuleSet): InputError {
+  return new InputError(`${name}: no server starts under these rules, so there is nothing to compare`);
+}
