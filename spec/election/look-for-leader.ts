@@ -136,13 +136,8 @@ function noteSettledVote(before: Server, n: Notification, context: ElectionConte
   const outOfElection = withVote(ballots.outOfElection, n.from, vote);
   if (rules.ooePredicate(outOfElection, outOfElection, vote, view, quorum)) {
     // It takes over the ensemble's round, even a lower one.
-    return decide(
-      { view: { ...view, round: n.round }, ballots },
-      n,
-      'out-of-election',
-      outOfElection,
-      context,
-    );
+    const joined = { view: { ...view, round: n.round }, ballots };
+    return decide(joined, n, 'out-of-election', outOfElection, context, vote);
   }
   // An oracle that does not grant tells it to follow any server that says that it leads.
   if (hasOracle(context) && n.state === 'LEADING') return decide(before, n, 'oracle', outOfElection, context);
@@ -156,6 +151,7 @@ function decide(
   how: Decided['how'],
   tally: Tally,
   context: ElectionContext,
+  probe: Vote = vote,
 ): ElectionStep {
   const { id } = server.view;
   const leads = vote.leader === id;
@@ -166,7 +162,7 @@ function decide(
   });
   const supporters: readonly ServerId[] = leads ? server.ballots.supporters : [];
   const leader = vote.leader === NOBODY ? null : vote.leader;
-  const quorum = agreeing(tally, vote, context.rules);
+  const quorum = agreeing(tally, probe, context.rules);
   return silent({ view, ballots: NO_BALLOTS }, { kind: 'decided', how, leader, quorum, supporters });
 }
 
