@@ -42,17 +42,22 @@ export function serverOf(cluster: Cluster, id: ServerId): Server | undefined {
 /** What the network can hand over now. */
 export function deliverable(cluster: Cluster, setup: Setup): readonly Envelope[] {
   if (setup.network === 'any') return cluster.everSent;
-  return cluster.inFlight.filter(
-    (envelope, at, all) => all.findIndex((other) => sameLink(other, envelope)) === at,
-  );
+  const heads: Envelope[] = [];
+  for (const envelope of cluster.inFlight)
+    if (!heads.some((head) => sameLink(head, envelope))) heads.push(envelope);
+  return heads;
 }
 
 /** Everything that one server can do next, whatever the budgets. */
 export function movesOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
+  return movesWith(deliverable(cluster, setup), cluster, server, setup);
+}
+
+function movesWith(envelopes: readonly Envelope[], cluster: Cluster, server: Server, setup: Setup): Move[] {
   const { view } = server;
   if (setup.down.includes(view.id)) return [];
   const context = setup.contextOf(view.id);
-  const mail = isRunning(view) ? deliverable(cluster, setup).filter(({ to }) => to === view.id) : [];
+  const mail = isRunning(view) ? envelopes.filter(({ to }) => to === view.id) : [];
   return [
     ...mail.map(({ message }) => deliveryMove(server, message, context)),
     ...handshakeMoves(view, serverOf(cluster, view.proposal.leader)?.view, context),
@@ -65,7 +70,13 @@ export function perform(cluster: Cluster, action: Action, setup: Setup): Transit
   const server = serverOf(cluster, action.server);
   if (!server) return null;
   if (action.action === 'resume') return performResume(cluster, server, action, setup);
-  const move = movesOf(cluster, server, setup).find((candidate) => sameAction(candidate.action, action));
+  const { message } = action;
+  // A long run has sent many messages, and only this one needs a move.
+  const sent =
+    message &&
+    deliverable(cluster, setup).findLast((mail) => sameEnvelope(mail, { to: action.server, message }));
+  const moves = movesWith(sent ? [sent] : [], cluster, server, setup);
+  const move = moves.find((candidate) => sameAction(candidate.action, action));
   return move ? takeMove(cluster, move, setup) : null;
 }
 
@@ -116,21 +127,28 @@ function carry(
   step: Step,
   setup: Setup,
 ): Pick<Cluster, 'inFlight' | 'everSent'> {
-  const survives = ({ to, message }: Envelope): boolean =>
-    !(losesOwnMessages(step.event) && to === action.server && message.from === to);
-  const inFlight = before.inFlight.filter(survives);
-  const everSent = before.everSent.filter(survives);
   const { server: to, message } = action;
-  const delivered = message ? inFlight.findIndex((envelope) => sameEnvelope(envelope, { to, message })) : -1;
-  if (delivered >= 0) inFlight.splice(delivered, 1);
-  for (const envelope of step.sent) {
-    if (setup.down.includes(envelope.to)) continue;
-    const isNewTo = (list: readonly Envelope[]): boolean =>
-      !list.some((other) => sameEnvelope(other, envelope));
-    if (setup.network === 'fifo' || isNewTo(inFlight)) inFlight.push(envelope);
-    if (setup.network === 'any' && isNewTo(everSent)) everSent.push(envelope);
+  let { inFlight, everSent } = before;
+  if (losesOwnMessages(step.event)) {
+    const survives = (envelope: Envelope): boolean => envelope.to !== to || envelope.message.from !== to;
+    [inFlight, everSent] = [inFlight.filter(survives), everSent.filter(survives)];
   }
-  return { inFlight, everSent };
+  const delivered = message ? inFlight.findIndex((envelope) => sameEnvelope(envelope, { to, message })) : -1;
+  if (delivered >= 0) inFlight = inFlight.toSpliced(delivered, 1);
+  const sent = step.sent.filter((envelope) => !setup.down.includes(envelope.to));
+  return setup.network === 'fifo'
+    ? { inFlight: inFlight.concat(sent), everSent }
+    : { inFlight: withNew(inFlight, sent), everSent: withNew(everSent, sent) };
+}
+
+/** The same list if nothing is new, so that the states of a long run share it. */
+function withNew(list: readonly Envelope[], sent: readonly Envelope[]): readonly Envelope[] {
+  const fresh: Envelope[] = [];
+  for (const envelope of sent) {
+    const isSame = (other: Envelope): boolean => sameEnvelope(other, envelope);
+    if (!fresh.some(isSame) && !list.findLast(isSame)) fresh.push(envelope);
+  }
+  return fresh.length > 0 ? list.concat(fresh) : list;
 }
 
 export function sameLink(a: Envelope, b: Envelope): boolean {
