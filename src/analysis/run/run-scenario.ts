@@ -5,9 +5,8 @@ import { TODAY } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { lineError } from '../../inputs/scenario/line.js';
 import type { Command, ScenarioSource } from '../../inputs/scenario/scenario.js';
-import { encodeServer } from '../../trace/encode.js';
 import { recordTrace } from '../../trace/record.js';
-import type { Trace, TraceServer } from '../../trace/trace-schema.js';
+import type { Trace } from '../../trace/trace-schema.js';
 import { Judge } from './judge.js';
 import { obey } from './obey.js';
 import { releaseOf, scenarioOf } from './scenario-start.js';
@@ -29,8 +28,6 @@ export interface PlayedCommand {
   readonly passed?: boolean;
   /** What was so instead. */
   readonly failure?: string;
-  /** The state after a command that can take steps. */
-  readonly servers?: readonly TraceServer[];
 }
 
 export interface ScenarioRun {
@@ -91,9 +88,5 @@ function play(command: Command, stage: Stage, judge: Judge): Partial<PlayedComma
     return failure === undefined ? { passed: true } : { passed: false, failure };
   }
   obey(stage, command);
-  if (['partition', 'drop', 'drop-all'].includes(command.kind)) return {};
-  return {
-    ...(command.kind === 'settle' && { end: stage.calm?.end }),
-    servers: stage.cluster.servers.map(encodeServer),
-  };
+  return command.kind === 'settle' ? { end: stage.calm?.end } : {};
 }

@@ -30,11 +30,12 @@ export function runText({ verdict, commands, trace }: ScenarioRun): string {
 }
 
 function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace: Trace): string[] {
-  const { line, command, end, passed, failure, servers } = played;
+  const { line, command, end, passed, failure } = played;
   const title = `${String(line).padStart(3)}  ${command}`;
   if (passed !== undefined) return [`${title}: ${passed ? 'ok' : `FAILED, ${failure}`}`];
   const shown = steps.length > FEW_STEPS ? steps.filter(isTurningPoint) : steps;
   const total = (end || shown.length < steps.length) && counted(steps.length, 'step');
+  const servers = steps.at(-1)?.servers;
   const body = [
     ...shown.map(({ reason }) => reason),
     total && (end ? `${total}, ${ENDS[end]}` : total),

@@ -48,6 +48,7 @@ export function scenarioStart(
     try {
       if (command.kind === 'inject') throw new Impossible('a search cannot start after a made-up message');
       if (command.kind !== 'expect') obey(stage, command);
+      if (stage.calm?.end === 'out-of-steps') throw new Impossible('the calm schedule finds no end');
     } catch (error) {
       throw error instanceof Impossible ? lineError(name, command.line, error.message) : error;
     }

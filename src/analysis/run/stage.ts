@@ -17,7 +17,11 @@ import type { Disk } from '../../../spec/handshake/disk.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { worldOf } from '../../../spec/properties/property.js';
 
-export const MAX_STEPS = 25_000;
+// Each step of a trace lists every server with its tallies and writes. These limits keep it to one JSON text.
+const MAX_STEPS = 10_000;
+const MAX_STEPS_OF_MANY = 5_000;
+const MANY_SERVERS = 9;
+const MAX_WRITES = 100;
 
 /** A command that is well formed, and cannot be carried out where it stands. */
 export class Impossible extends Error {}
@@ -58,10 +62,11 @@ export class Stage {
     this.strays.push(this.transitions.length - 1);
   }
 
+  /** A calm schedule that runs out of steps leaves the stage as it was. */
   settle(): void {
     const { end, loop, transitions } = settle(this.cluster, this.setup, this.reach);
     const from = this.transitions.length;
-    for (const transition of transitions) this.record(transition);
+    if (end !== 'out-of-steps') for (const transition of transitions) this.record(transition);
     const isOver = end === 'stuck' && this.setup.until === 'elected' && this.allAgree();
     this.calm = { end: isOver ? 'settled' : end, loop: loop === undefined ? undefined : from + loop };
   }
@@ -79,7 +84,9 @@ export class Stage {
   }
 
   private record(transition: Transition): void {
-    if (this.transitions.length === MAX_STEPS) throw new Impossible(`the limit is ${MAX_STEPS} steps`);
+    const limit = this.setup.ids.length < MANY_SERVERS ? MAX_STEPS : MAX_STEPS_OF_MANY;
+    if (this.transitions.length === limit) throw new Impossible(`the limit is ${limit} steps`);
+    if (transition.after.spent.writes > MAX_WRITES) throw new Impossible(`the limit is ${MAX_WRITES} writes`);
     this.transitions.push(transition);
     this.cluster = transition.after;
     this.calm = undefined;

@@ -20,6 +20,17 @@ export function quoted(word: string): string {
   return `"${word.length > MAX_QUOTED ? `${word.slice(0, MAX_QUOTED)}…` : word}"`;
 }
 
+/** Space around `=`, `,` and `:` has no meaning, and a comma may also stand before an option. */
+function tokensOf(text: string): string[] {
+  return text
+    .toLowerCase()
+    .replace(/ ?([=,:]) ?/g, '$1')
+    .replace(/[,:](?=[\w-]+=)/g, ' ')
+    .replaceAll('→', '->')
+    .replace(/->|\|/g, ' $& ')
+    .split(' ');
+}
+
 /** One line in lower case: plain words to be taken in order, and `name=value` options to be taken by name. */
 export class Line {
   readonly text: string;
@@ -33,8 +44,7 @@ export class Line {
     typed: string,
   ) {
     this.text = typed.split('#', 1)[0].replace(/\s+/g, ' ').trim();
-    const tidy = this.text.toLowerCase().replace(/ ?([=,:]) ?/g, '$1');
-    for (const token of tidy.replace(/→/g, '->').replace(/->|\|/g, ' $& ').split(' ')) {
+    for (const token of tokensOf(this.text)) {
       const [name, ...value] = token.split('=');
       if (value.length === 0) {
         for (const word of token.split(/[,:]/)) if (word) this.words.push(word);

@@ -10,8 +10,8 @@ import { readPast } from './read-past.js';
 import type { Command, Scenario, ScenarioSource } from './scenario.js';
 import { SETTING_NAMES, Settings } from './settings.js';
 
-export const MAX_SCENARIO_BYTES = 8 * MEBIBYTE;
-export const MAX_COMMANDS = 25_000;
+export const MAX_SCENARIO_BYTES = 4 * MEBIBYTE;
+export const MAX_COMMANDS = 20_000;
 
 type OrderName = keyof typeof ORDERS;
 const COMMAND_NAMES = [...(Object.keys(ORDERS) as OrderName[]), ...SETTING_NAMES];

@@ -1,0 +1,122 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { settle, startOfCalm } from '../../../spec/cluster/settle.js';
+import { begin } from '../../../spec/cluster/start.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { TODAY } from '../../../spec/releases/rule-set.js';
+import { runScenario } from '../../../src/analysis/run/run-scenario.js';
+import { scenarioStart } from '../../../src/analysis/run/scenario-start.js';
+import { traceToScenario } from '../../../src/analysis/run/trace-to-scenario.js';
+import { recordTrace } from '../../../src/trace/record.js';
+import { traceSchema } from '../../../src/trace/trace-schema.js';
+import { dice, randomWalk } from '../../support/random-walk.js';
+import { source } from '../../support/story.js';
+
+const run = (text, options = {}) => runScenario({ name: 'story', text }, options);
+const traceOf = async (commands) => (await runScenario(source(commands))).trace;
+const TWO_LEADING = 'start all; partition 3; deliver all; finalize 2; heal; deliver all; finalize 3';
+
+const STARTS = [
+  'servers 3',
+  'network fifo; disk 1 zxid=1.5; disk 2 zxid=1.2 epoch=2; disk 3 zxid=-1; committed 1.1',
+  'until elected; servers 4; down 2',
+  'voters 0 5 9007199254740991; observers 7; group 3: 0 5 7; group 1: 9007199254740991; weight 5 0; weight 7 -1',
+  'observers 4 5; established 2 epoch=3; disk all zxid=3.4294967293',
+  'established 3; down 3; disk 1 zxid=1.1; disk 3 zxid=1.2',
+  'servers 2; oracle',
+  'rules 3.3.6',
+  'rules 3.5.4; observers 4',
+  'rules 3.8.0; disk 1 zxid=1.1; disk 2 3 zxid=1.2',
+];
+
+test('any walk of the spec becomes a scenario that passes, and gives the same trace', async () => {
+  const taken = new Set();
+  for (const commands of STARTS) {
+    const ruleSet = releaseRuleSet(/rules ([\d.]+)/.exec(commands)?.[1] ?? TODAY.name);
+    const start = scenarioStart(source(commands), ruleSet.rules);
+    const begun = begin(start, ruleSet.rules);
+    for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 6 })) {
+      const walk = randomWalk(start, ruleSet.rules, throws, { from: begun.cluster, odds: { stale: 0.1 } });
+      const transitions = [...begun.transitions, ...walk.transitions];
+      const trace = recordTrace({ property: null }, { start, ruleSet, transitions });
+      const again = await run(traceToScenario(trace));
+      expect(again.verdict).toBe('passed');
+      expect(JSON.stringify(again.trace)).toBe(JSON.stringify(trace));
+      for (const { action, mode } of trace.steps) taken.add(action).add(mode);
+    }
+  }
+  const actions = traceSchema.shape.steps.element.shape.action.options;
+  expect([...actions, 'diff', 'trunc', 'snap'].filter((action) => !taken.has(action))).toEqual([]);
+});
+
+test('it expects the property, so that an edit which avoids it fails', async () => {
+  const text = traceToScenario({ ...(await traceOf(TWO_LEADING)), property: 'two-leading' });
+  expect((await run(text)).verdict).toBe('passed');
+  const { commands } = await run(text.replace(/^finalize 3.*$/m, ''));
+  expect(commands.at(-1)).toMatchObject({ command: 'expect possible two-leading', passed: false });
+});
+
+test.each([
+  ['cycle', 'rules 3.4.3; disk 1 epoch=2; disk 2 epoch=1; start 1 2', '3.4.3'],
+  ['stuck', 'disk 1 zxid=-1; start 1 2', '3.9'],
+])(
+  'a failure to recover that ends as %s is left to settle, which other rules then pass',
+  async (end, commands, release) => {
+    const ruleSet = releaseRuleSet(release);
+    const start = scenarioStart(source(commands), ruleSet.rules);
+    const { setup, cluster, transitions } = begin(start, ruleSet.rules);
+    const calm = settle(startOfCalm(cluster, setup), setup);
+    const calmFrom = transitions.length;
+    const heading = {
+      property: 'recovers',
+      calmFrom,
+      ...(end === 'cycle' && { loop: calmFrom + calm.loop }),
+    };
+    const trace = recordTrace(heading, {
+      start,
+      ruleSet,
+      transitions: [...transitions, ...calm.transitions],
+    });
+
+    const text = traceToScenario(trace);
+    expect(text).toMatch(new RegExp(`\ndrop all\nsettle\nexpect ${end}\n$`));
+    const again = await run(text);
+    expect([again.verdict, again.trace.steps, again.trace.loop]).toEqual(['passed', trace.steps, trace.loop]);
+    expect((await run(text, { rules: '3.5.10' })).commands.at(-1).failure).toBe('settle ended as settled');
+  },
+);
+
+test('a trace with only the fields that the format requires is enough', async () => {
+  const { steps } = await traceOf(`until elected; ${TWO_LEADING}`);
+  const bare = traceSchema.parse({
+    format: 'flecheck-trace',
+    version: 1,
+    property: 'two-leading',
+    config: { voters: [1, 2, 3], observers: [], rules: '3.9.5', network: 'any', disks: [] },
+    steps: steps.map(({ action, server, message, servers }) => ({
+      ...{ action, server, message },
+      servers: servers.map(({ id, state, round, leader }) => ({ id, state, round, leader })),
+    })),
+  });
+  expect((await run(traceToScenario(bare))).verdict).toBe('passed');
+});
+
+test('a message that no server sent stays marked', async () => {
+  const trace = await traceOf('start 1; inject 9 -> 1 LOOKING vote=none zxid=none epoch=none round=1');
+  expect(trace.steps[1]).toMatchObject({ stray: true, message: { from: 9, leader: null } });
+  expect((await run(traceToScenario(trace))).trace).toEqual(trace);
+});
+
+test('a trace of a rules file asks for --rules, and its text stays in comments', async () => {
+  const plain = await traceOf('start 1');
+  const text = 'x\ncrash 1\rcrash 1\u001b[2J';
+  const scenario = traceToScenario({
+    ...plain,
+    ...{ property: text, kind: 'always', claim: text, diagnosis: text },
+    config: { ...plain.config, rules: `${text}.ts` },
+    steps: plain.steps.map((step) => ({ ...step, reason: text })),
+  });
+  expect(scenario).not.toContain('\u001b');
+  await expect(run(scenario)).rejects.toThrow('pass it with --rules');
+  expect((await run(scenario, { rules: '3.9' })).trace).toEqual(plain);
+});
