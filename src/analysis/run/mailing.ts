@@ -12,8 +12,6 @@ const DELIVERIES_PER_LINK = 100;
 /** Delivers, repeats, loses or makes up messages. */
 export function mail(stage: Stage, order: Mailing): void {
   if (order.kind === 'inject') {
-    const blocked = obstacle(stage, order.envelope);
-    if (blocked) throw new Impossible(blocked);
     stage.inject(order.envelope);
     return;
   }

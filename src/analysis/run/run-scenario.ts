@@ -9,7 +9,7 @@ import { recordTrace } from '../../trace/record.js';
 import type { Trace } from '../../trace/trace-schema.js';
 import { Judge } from './judge.js';
 import { obey } from './obey.js';
-import { releaseOf, scenarioOf } from './scenario-start.js';
+import { ownRules, scenarioOf } from './scenario-start.js';
 import { Impossible, Stage } from './stage.js';
 
 export interface RunOptions {
@@ -42,7 +42,7 @@ export interface ScenarioRun {
 /** Plays a story on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const scenario = scenarioOf(source);
-  const { ruleSet, properties } = await loadRules(options.rules ?? releaseOf(scenario) ?? TODAY.name);
+  const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
   const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
   const judge = new Judge(stage, [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...properties]);
   const commands: PlayedCommand[] = [];

@@ -1,3 +1,4 @@
+import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { counted, idText, zxidText } from '../../trace/wording.js';
@@ -68,14 +69,7 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
 function table(servers: readonly TraceServer[], { config }: Trace): string[] {
   const header = ['id', 'state', 'round', 'vote', 'epoch', 'accepted', 'zxid', 'phase', 'ballot box'];
   const all = [header, ...servers.map(row)];
-  const rows = config.until === 'elected' ? all.map((cells) => cells.toSpliced(-2, 1)) : all;
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
-  return rows.map((cells) =>
-    cells
-      .map((cell, column) => cell.padEnd(widths[column]))
-      .join('  ')
-      .trimEnd(),
-  );
+  return columns(config.until === 'elected' ? all.map((cells) => cells.toSpliced(-2, 1)) : all);
 }
 
 function row(server: TraceServer): string[] {

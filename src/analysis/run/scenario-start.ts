@@ -1,7 +1,7 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
+import { builtInRules } from '../../inputs/rules/built-in.js';
 import { lineError, quoted } from '../../inputs/scenario/line.js';
 import { parseScenario } from '../../inputs/scenario/parse-scenario.js';
 import type { Scenario, ScenarioSource } from '../../inputs/scenario/scenario.js';
@@ -16,13 +16,13 @@ export function scenarioOf(source: ScenarioSource): Scenario {
   return parseScenario(source, { voters: MAX_VOTERS, servers: MAX_SERVERS });
 }
 
-/** The release that a scenario names, for when the user has named no rules. Never a file: that is code. */
+/** The built-in rules that a scenario names, for when the user has named none. Never a file: that is code. */
 export function scenarioRules(source: ScenarioSource): string | undefined {
-  return releaseOf(scenarioOf(source));
+  return ownRules(scenarioOf(source));
 }
 
-export function releaseOf({ name, rules }: Scenario): string | undefined {
-  if (!rules || releaseRuleSet(rules.name)) return rules?.name;
+export function ownRules({ name, rules }: Scenario): string | undefined {
+  if (!rules || builtInRules(rules.name, `${name}, line ${rules.line}`)) return rules?.name;
   const cause = rules.name === CUSTOM_RULES ? 'it needs custom rules' : `${quoted(rules.name)} is no release`;
   throw lineError(
     name,

@@ -1,14 +1,7 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
-import {
-  type Cluster,
-  coldCluster,
-  perform,
-  type Transition,
-  takeMove,
-} from '../../../spec/cluster/cluster.js';
-import { deliveryMove } from '../../../spec/cluster/moves.js';
-import { type CalmRun, settle } from '../../../spec/cluster/settle.js';
+import { type Cluster, coldCluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import { type CalmRun, settle, startOfCalm } from '../../../spec/cluster/settle.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server } from '../../../spec/election/server.js';
@@ -16,6 +9,7 @@ import type { Envelope } from '../../../spec/election/vote.js';
 import type { Disk } from '../../../spec/handshake/disk.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { worldOf } from '../../../spec/properties/property.js';
+import { deliverStray } from '../../trace/replay.js';
 
 // Each step of a trace lists every server with its tallies and writes. These limits keep it to one JSON text.
 const MAX_STEPS = 10_000;
@@ -57,14 +51,17 @@ export class Stage {
   }
 
   inject({ to, message }: Envelope): void {
-    const move = deliveryMove(this.serverOf(to), message, this.setup.contextOf(to));
-    this.record(takeMove(this.cluster, move, this.setup));
+    const transition = deliverStray(this.cluster, { action: 'deliver', server: to, message }, this.setup);
+    if (!transition) throw new Impossible(`${to} is down`);
+    this.record(transition);
     this.strays.push(this.transitions.length - 1);
   }
 
   /** A calm schedule that runs out of steps leaves the stage as it was. */
   settle(): void {
-    const { end, loop, transitions } = settle(this.cluster, this.setup, this.reach);
+    // On `fifo` the links are served in the order that `recovers` uses. On `any` that would lose their messages.
+    const start = this.setup.network === 'fifo' ? startOfCalm(this.cluster, this.setup) : this.cluster;
+    const { end, loop, transitions } = settle(start, this.setup, this.reach);
     const from = this.transitions.length;
     if (end !== 'out-of-steps') for (const transition of transitions) this.record(transition);
     const isOver = end === 'stuck' && this.setup.until === 'elected' && this.allAgree();

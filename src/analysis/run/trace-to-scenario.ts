@@ -2,12 +2,14 @@ import { serverIds } from '../../../spec/election/ensemble.js';
 import { describeZxid } from '../../../spec/election/zxid.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
-import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { isRulesFile } from '../../inputs/rules/load-rules.js';
 import { factsText, messageFacts, serverFacts } from '../../inputs/scenario/facts.js';
 import { printable } from '../../text/printable.js';
 import { decodeStart } from '../../trace/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { CUSTOM_RULES } from './scenario-start.js';
+
+const ONE_WORD = /^[\w.-]+$/;
 
 /** The trace as a story that `run` passes: its start, a command for each step, and what it ends in. */
 export function traceToScenario(trace: Trace): string {
@@ -28,7 +30,7 @@ function settings(trace: Trace): string[] {
   const { ensemble, network, until, down, committed } = conditions;
   const { voters, observers, groups = [], oracle } = ensemble;
   const { rules } = trace.config;
-  const release = releaseRuleSet(rules)?.name;
+  const isBuiltIn = ONE_WORD.test(rules) && !isRulesFile(rules);
   const diskLines = serverIds(ensemble).map((id, at) => {
     const { zxid, currentEpoch, acceptedEpoch } = disks[at];
     return `disk ${id} zxid=${describeZxid(zxid)} epoch=${currentEpoch} accepted-epoch=${acceptedEpoch}`;
@@ -41,7 +43,7 @@ function settings(trace: Trace): string[] {
       members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
     ),
     oracle && 'oracle',
-    release ? `rules ${release}` : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${rules}`)}`,
+    isBuiltIn ? `rules ${rules}` : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${rules}`)}`,
     `network ${network}`,
     `until ${until}`,
     down.length > 0 && `down ${down.join(' ')}`,
@@ -97,7 +99,7 @@ function expectServer(server: TraceServer, { config }: Trace): string {
 function expectProperty({ property, kind: recorded }: Trace): string[] {
   const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].find(({ name }) => name === property);
   const kind = known?.kind ?? recorded;
-  if (!property || !/^[\w.-]+$/.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
+  if (!property || !ONE_WORD.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
   return [`expect ${kind === 'always' ? 'violated' : 'possible'} ${property}`];
 }
 

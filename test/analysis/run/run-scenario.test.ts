@@ -100,6 +100,7 @@ test.each(
     ['start all; deliver 2 -> 1; deliver 2 -> 1', 'no message from 2 to 1 is in flight'],
     ['start all; repeat 2 -> 1', 'no message from 2 to 1 has been delivered or lost yet'],
     ['start 1; deliver 1 -> 2', '2 is down'],
+    ['inject 2 -> 1 LOOKING vote=2 zxid=0 epoch=0 round=1', '1 is down'],
     ['start all; partition 1; deliver 1 -> 2', 'the partition separates 1 from 2'],
     ['network fifo; start all; drop 1 -> 2', 'never loses or repeats'],
     [
@@ -142,8 +143,10 @@ describe('rules', () => {
     expect((await run('rules custom; start 1', { rules: '3.8.0' })).verdict).toBe('passed');
   });
 
-  test('a scenario can name a release, and nothing else', () => {
+  test('a scenario can name a release or a reported bug, and nothing else', () => {
     expect(scenarioRules(source('rules 3.5.4'))).toBe('3.5.4');
+    expect(scenarioRules(source('rules ZOOKEEPER-1419-fixed'))).toBe('zookeeper-1419-fixed');
+    expect(() => scenarioRules(source('rules ZOOKEEPER-1'))).toThrow('story, line 1: ');
     expect(scenarioRules(source('servers 3'))).toBeUndefined();
     for (const name of ['custom', 'fix.ts', './fix', '/tmp/my rules.js', '3.1'])
       expect(() => scenarioRules(source(`rules ${name}`))).toThrow(/line 1: .*--rules/);

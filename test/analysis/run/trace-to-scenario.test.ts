@@ -86,6 +86,19 @@ test.each([
   },
 );
 
+test.each(['any', 'fifo'])('on %s, settle takes the very steps that recovers does', async (network) => {
+  const start = scenarioStart(source(`network ${network}`), TODAY.rules);
+  for (const throws of fc.sample(dice(30), { seed: 1, numRuns: 10 })) {
+    const { setup, cluster, transitions } = randomWalk(start, TODAY.rules, throws);
+    const calm = settle(startOfCalm(cluster, setup), setup);
+    const trace = recordTrace(
+      { property: 'recovers', calmFrom: transitions.length },
+      { start, ruleSet: TODAY, transitions: [...transitions, ...calm.transitions] },
+    );
+    expect((await run(traceToScenario(trace))).trace.steps).toEqual(trace.steps);
+  }
+});
+
 test('a trace with only the fields that the format requires is enough', async () => {
   const { steps } = await traceOf(`until elected; ${TWO_LEADING}`);
   const bare = traceSchema.parse({
@@ -99,6 +112,12 @@ test('a trace with only the fields that the format requires is enough', async ()
     })),
   });
   expect((await run(traceToScenario(bare))).verdict).toBe('passed');
+});
+
+test("a trace of a reported bug names that bug's rules", async () => {
+  const trace = await traceOf('rules zookeeper-975; start all; settle');
+  expect(traceToScenario(trace)).toContain('\nrules ZOOKEEPER-975\n');
+  expect((await run(traceToScenario(trace))).trace).toEqual(trace);
 });
 
 test('a message that no server sent stays marked', async () => {
