@@ -70,6 +70,23 @@ test('a rules file is loaded only through --rules', () => {
   expect([passed.stderr, passed.status, existsSync(join(cwd, 'loaded'))]).toEqual(['', 0, true]);
 });
 
+test('a settle with no end and no cycle is exit code 3', () => {
+  // No leader is ever established, and each decided vote differs from all before it.
+  const cwd = scratch({
+    'a.scenario': 'servers 1\nstart 1\nsettle\nexpect leader none\n',
+    'restless.js': `import { defineRules } from 'flecheck';
+      export default defineRules('3.9', () => ({
+        newLeaderQuorum: () => false,
+        decidedVote: (vote) => ({ ...vote, version: vote.round }),
+      }));`,
+  });
+  const { status, stdout } = flecheck(['run', 'a.scenario', '--rules', 'restless.js'], { cwd });
+  expect([status, stdout]).toEqual([
+    3,
+    expect.stringContaining('no answer: the calm schedule ran out of steps'),
+  ]);
+});
+
 test.each([
   [['missing.scenario'], 'missing.scenario: cannot read it'],
   [[FAILOVER, '--rules', '3.9', '--rules', '3.8'], '--rules: give one value'],

@@ -6,7 +6,7 @@ import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
 
 const ENDS: Record<NonNullable<PlayedCommand['end']>, string> = {
   settled: 'settled: every running server is behind one leader',
-  stuck: 'stuck: nothing more changes, and some server has no leader',
+  stuck: 'stuck: nothing more changes, and not all are behind one leader',
   cycle: 'cycle: the last steps repeat for ever',
   'out-of-steps': 'no answer: the calm schedule ran out of steps',
 };

@@ -107,7 +107,7 @@ function readExpectation(line: Line, ids: readonly ServerId[]): Expectation {
         : { kind, about: subject, server: line.server(ids), facts: readServerFacts(line) };
     case 'committed': {
       const zxids = line.accept('none') ? [] : line.rest('a zxid').map((zxid) => line.zxid(zxid));
-      return { kind, about: subject, zxids: factList(zxids.map(describeZxid)) };
+      return { kind, about: subject, zxids: factList(zxids.sort((a, b) => Number(a - b)).map(describeZxid)) };
     }
     case 'settled':
     case 'stuck':

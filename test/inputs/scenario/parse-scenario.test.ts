@@ -42,6 +42,7 @@ describe('a file as people save it reads like the clean one', () => {
     ['disk 1 zxid=1.1 epoch=2', 'disk 1, zxid=1.1, epoch=2'],
     ['expect 1 LOOKING vote=2 round=1', 'expect 1 LOOKING, vote=2, round=1'],
     ['expect 1 tally=1:2,2:2', 'expect 1 tally=2:2, 1:2'],
+    ['expect committed 1.9 1.10', 'expect committed 1.10, 1.9'],
     ['expect 1 vote=none', 'expect 1 vote=-'],
   ])('%s is %s', (one, other) => expect(meaning(other)).toEqual(meaning(one)));
 });
