@@ -27,8 +27,8 @@ function hostWarning(member: Member, host: string, spansMachines: boolean): Warn
   const server = `server ${member.id}`;
   if (isWildcard(host)) {
     const message =
-      `${server} has the wildcard address ${host}, which can be right only in its own file; it also sends ` +
-      'that address to its peers, so prefer its real name and quorumListenOnAllIPs=true';
+      `${server} has the wildcard address ${host}, which is right only in its own copy of this file; ` +
+      'its real name and quorumListenOnAllIPs=true suit every copy';
     return [warningAt(member, 'wildcard-address', message)];
   }
   if (isLoopback(host) && spansMachines) {

@@ -42,5 +42,8 @@ async function locate(pointer: Setting): Promise<string[]> {
     isAbsolute(named) ? [named, beside] : [join(folder, named), beside, named],
   );
   if (found.length > 0) return found;
-  throw refusal(pointer, `the dynamic file ${quoted(named)} is missing, both there and beside this file`);
+  throw refusal(
+    pointer,
+    `cannot find the dynamic file ${quoted(win32.basename(named))}, at that path or beside this file`,
+  );
 }

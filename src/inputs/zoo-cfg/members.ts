@@ -23,7 +23,14 @@ export function parseMembers(settings: Settings, warnings: Warning[]): Member[] 
     members.set(id, { ...server, file: setting.file, line: setting.line });
   }
   const sorted = [...members.values()].sort((a, b) => a.id - b.id);
-  const multiple = sorted.find(({ addresses }) => addresses.length > 1);
+  warnings.push(...featureWarnings(sorted, settings));
+  return sorted;
+}
+
+/** Forms that a stock 3.9 refuses, each at its first use. */
+function featureWarnings(members: readonly Member[], settings: Settings): Warning[] {
+  const warnings: Warning[] = [];
+  const multiple = members.find(({ addresses }) => addresses.length > 1);
   if (multiple) {
     const inFile = settings.has('multiAddress.enabled') ? '; setting it in this file is not enough' : '';
     const message =
@@ -31,7 +38,12 @@ export function parseMembers(settings: Settings, warnings: Warning[]): Member[] 
       `-Dzookeeper.multiAddress.enabled=true${inFile}`;
     warnings.push(warningAt(multiple, 'multi-address', message));
   }
-  return sorted;
+  const secure = members.find(({ secureClientPort }) => secureClientPort !== undefined);
+  if (secure) {
+    const message = `server ${secure.id} has a secure client port after a second ";", which ZooKeeper refuses up to 3.9`;
+    warnings.push(warningAt(secure, 'secure-port', message));
+  }
+  return warnings;
 }
 
 export function idsWithRole(members: readonly Member[], role: Member['role']): ServerId[] {

@@ -27,6 +27,7 @@ export function quorumWarnings(ensemble: Ensemble, place: Place): Warning[] {
   const isPlainMajority = groups === 1 && new Set(weights).size === 1;
   const count = weights.length;
   if (!isPlainMajority || count % 2 === 1 || (ensemble.oracle && count === 2)) return [];
-  const message = `an even number of voters: ${count} survive no more failures than ${count - 1} would`;
-  return [warningAt(place, 'even-voters', message)];
+  const cost =
+    count === 2 ? 'a quorum needs both' : `${count} survive no more failures than ${count - 1} would`;
+  return [warningAt(place, 'even-voters', `an even number of voters: ${cost}`)];
 }

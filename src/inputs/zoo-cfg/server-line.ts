@@ -16,16 +16,17 @@ export interface ServerLine {
   /** One, unless the line lists several with `|`. */
   readonly addresses: readonly Address[];
   readonly clientPort?: number;
+  readonly secureClientPort?: number;
 }
 
 const FORM = 'HOST:QUORUM_PORT:ELECTION_PORT[:ROLE][;[HOST:]CLIENT_PORT]';
 
-/** Mirrors `QuorumServer.initializeWithAddressString`, with multiple addresses switched on. */
+/** Mirrors master's `QuorumServer.initializeWithAddressString`, with multiple addresses switched on. */
 export function parseServerValue(id: ServerId, value: string): ServerLine {
   if (/[\s,]server\.\d/.test(value))
     throw new BadValue('a second server follows on the same line; give each a line of its own');
-  const [peers = '', client, ...extra] = javaSplit(value, ';');
-  if (extra.length > 0) throw new BadValue(`${quoted(value)} has more than one ";"; the form is ${FORM}`);
+  const [peers = '', client, secure, ...extra] = javaSplit(value, ';');
+  if (extra.length > 0) throw new BadValue(`${quoted(value)} has too many ";"; the form is ${FORM}`);
   const parsed = javaSplit(peers, '|').map(parseAddress);
   if (parsed.length === 0) throw new BadValue(`${quoted(value)} has no address; the form is ${FORM}`);
   const roles = new Set(parsed.flatMap(({ role }) => role ?? []));
@@ -34,7 +35,8 @@ export function parseServerValue(id: ServerId, value: string): ServerLine {
     id,
     role: roles.has('observer') ? 'observer' : 'participant',
     addresses: parsed.map(({ address }) => address),
-    ...(client !== undefined && { clientPort: parseClientPort(client) }),
+    ...(client && { clientPort: parseClientPort(client) }),
+    ...(secure && { secureClientPort: parseClientPort(secure) }),
   };
 }
 

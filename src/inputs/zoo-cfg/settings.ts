@@ -11,7 +11,7 @@ export interface Setting extends Place {
 export type Settings = ReadonlyMap<string, Setting>;
 
 /** The keys, other than those of servers, groups and weights, that decide who takes part. */
-const SHAPING_KEYS = ['dynamicConfigFile', 'standaloneEnabled', 'oraclePath', 'electionAlg'];
+const SHAPING_KEYS = ['dynamicConfigFile', 'standaloneEnabled', 'oraclePath', 'electionAlg', 'ZOO_SERVERS'];
 
 /** ZooKeeper's own test, which `groups.1` passes too. */
 export function isMembershipKey(key: string): boolean {

@@ -8,7 +8,7 @@ const TELLTALE_KEYS = ['dataDir', 'clientPort', 'secureClientPort', 'tickTime', 
 /** Any text parses as properties, so the wrong file would otherwise pass for a standalone server's. */
 export function requireZooCfg(settings: Settings, file: string): void {
   if ([...settings.keys()].some((key) => isMembershipKey(key) || TELLTALE_KEYS.includes(key))) return;
-  const cause = settings.size === 0 ? 'it is empty' : 'it has no server line and no dataDir';
+  const cause = settings.size === 0 ? 'it has no settings' : 'it has no server line and no dataDir';
   throw refusal({ file }, `not a ZooKeeper configuration: ${cause}`);
 }
 

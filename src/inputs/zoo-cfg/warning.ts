@@ -12,6 +12,7 @@ export type WarningCode =
   | 'duplicate-key'
   | 'refused-spelling'
   | 'multi-address'
+  | 'secure-port'
   | 'missing-setting'
   | 'dynamic-file'
   | 'peer-type'

@@ -3,7 +3,9 @@ import { type Place, quoted, refusal, type Warning, warningAt } from './warning.
 
 /** Whether a text is the value of ZOO_SERVERS, with or without the name, rather than a path or a file. */
 export function isZooServers(text: string): boolean {
-  return /^["']?(ZOO_SERVERS=|server\.\d+=|[^\s/=#!]+:\d+:\d)/.test(text.trim());
+  const start = text.trim().replace(/^["']/, '');
+  // A list has a second entry or an id, which tells it from a backup named `zoo.cfg.10:30:00`.
+  return /^(ZOO_SERVERS=|server\.\d+=|[^\s/=#!:]+:\d+:\d+(:[a-z]+)?(::\d|[\s,;]))/i.test(start);
 }
 
 /** The lines that a container's start script would write to `zoo.cfg` for this value. */

@@ -1,0 +1,49 @@
+import { configText } from '../../analysis/config/config-text.js';
+import { inspectConfig } from '../../analysis/config/inspect-config.js';
+import { describeWarning, quoted } from '../../inputs/zoo-cfg/warning.js';
+import { InputError } from '../../text/input-error.js';
+import { defineCommand, EXIT } from '../command.js';
+import { print, printJson, warn } from '../output.js';
+
+export default defineCommand({
+  flags: (yargs) =>
+    yargs
+      .positional('files', {
+        type: 'string',
+        array: true,
+        describe: "One for each server: a zoo.cfg, - for stdin, or the value of a container's ZOO_SERVERS",
+      })
+      // yargs drops a lone `-` from a list, unless it also lets unknown flags into the list.
+      .parserConfiguration({
+        'dot-notation': false,
+        'parse-positional-numbers': false,
+        'unknown-options-as-args': true,
+      })
+      .option('myid', {
+        type: 'string',
+        requiresArg: true,
+        describe: 'Whose each file is, as a list of ids in the same order',
+      })
+      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+
+  async run({ files = [], myid, json }) {
+    const flag = files.find((file) => /^-./.test(file));
+    if (flag) throw new InputError(`Unknown argument: ${flag}`);
+    const names = files.length === 0 && !process.stdin.isTTY ? ['-'] : files;
+    const report = await inspectConfig(names, { myIds: myid === undefined ? undefined : parseIds(myid) });
+    if (json) printJson(report);
+    else print(configText(report));
+    for (const warning of report.warnings) warn(describeWarning(warning));
+    return report.disagreements.length > 0 ? EXIT.finding : EXIT.ok;
+  },
+});
+
+function parseIds(flag: string | string[]): number[] {
+  return [flag]
+    .flat()
+    .flatMap((list) => list.split(','))
+    .map((id) => {
+      if (/^\s*-?\d+\s*$/.test(id) && Number.isSafeInteger(Number(id))) return Number(id);
+      throw new InputError(`--myid: ${quoted(id)} is not a server id`);
+    });
+}
