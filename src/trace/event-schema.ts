@@ -4,7 +4,7 @@ import type { Event } from '../../spec/cluster/action.js';
 export const idSchema = z.int();
 export const zxidSchema = z
   .string()
-  .regex(/^0x[0-9a-f]{1,16}$/i, 'expected a zxid in hex, such as "0x100000001"');
+  .regex(/^0x[0-9a-fA-F]{1,16}$/, 'expected a zxid in hex, such as "0x100000001"');
 export const syncModeSchema = z.enum(['diff', 'trunc', 'snap']);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();

@@ -16,6 +16,8 @@ const BASES: Record<Counted['basis'], string> = {
 
 export function explainElection(event: ElectionEvent, { action, step }: Transition): string {
   const self = step.server.view;
+  if (event.kind === 'not-queued' && event.reply === 'when-decided')
+    return `${self.id} has decided, and ${answer(step.sent[0].message)}`;
   const clauses = [
     event.interrupted && 'stops waiting',
     outcome(event, self, action.message),

@@ -4,9 +4,10 @@ import type { Trace, TraceMessage, TraceStep } from './trace-schema.js';
 
 /**
  * `reordered` arrives after a later message of its link, and `repeated` arrives once more. `lost` never
- * arrives though a later one does. `pending` could still arrive, or went down with its own sender.
+ * arrives though a later one does, and `merged` is lost while a copy of it arrives.
+ * `pending` could still arrive, or went down with its own sender.
  */
-export type Fate = 'delivered' | 'reordered' | 'repeated' | 'lost' | 'pending';
+export type Fate = 'delivered' | 'reordered' | 'repeated' | 'lost' | 'merged' | 'pending';
 
 export interface Flight {
   readonly to: number;
@@ -38,6 +39,7 @@ interface Copies {
   next: number;
   readonly passed: Send[];
   lastArrived?: Send;
+  lastArrivedAt?: number;
 }
 
 interface Link {
@@ -48,6 +50,10 @@ interface Link {
 }
 
 const FROM_NOWHERE = { sentAt: null, fate: 'delivered', overtaken: false } as const;
+
+export function isLost({ fate }: Flight): boolean {
+  return fate === 'lost' || fate === 'merged';
+}
 
 export function recordsSends(steps: readonly TraceStep[]): boolean {
   return steps.every(({ sent }) => sent !== undefined);
@@ -61,9 +67,10 @@ export function flightsOf(trace: Traffic): Flight[] {
     entry(links, `${from}>${to}`, () => ({ sends: [], head: 0, copies: new Map() }));
   const arrivals: Flight[] = [];
   const missing: Flight[] = [];
-  const close = ({ sends, head }: Link): void => {
-    for (const { to, message, sentAt, place, arrived } of sends) {
-      const fate = place < head ? 'lost' : 'pending';
+  const close = (link: Link): void => {
+    for (const { to, message, sentAt, place, arrived } of link.sends) {
+      const hasCopy = (copiesOf(link, message).lastArrivedAt ?? 0) > sentAt;
+      const fate = place >= link.head ? 'pending' : hasCopy ? 'merged' : 'lost';
       if (!arrived) missing.push({ to, message, sentAt, deliveredAt: null, fate, overtaken: false });
     }
   };
@@ -74,7 +81,7 @@ export function flightsOf(trace: Traffic): Flight[] {
         to: server,
         message,
         deliveredAt: at,
-        ...(stray ? FROM_NOWHERE : arrive(linkOf(message.from, server), message)),
+        ...(stray ? FROM_NOWHERE : arrive(linkOf(message.from, server), message, at)),
       });
     if (action === 'crash' || action === 'wipe') {
       close(linkOf(server, server));
@@ -92,7 +99,11 @@ export function flightsOf(trace: Traffic): Flight[] {
   return [...arrivals, ...missing];
 }
 
-function arrive(link: Link, message: TraceMessage): Pick<Flight, 'sentAt' | 'fate' | 'overtaken'> {
+function arrive(
+  link: Link,
+  message: TraceMessage,
+  at: number,
+): Pick<Flight, 'sentAt' | 'fate' | 'overtaken'> {
   const copies = copiesOf(link, message);
   while (copies.all[copies.next]?.place < link.head) copies.passed.push(copies.all[copies.next++]);
   const send = copies.next < copies.all.length ? copies.all[copies.next++] : copies.passed.pop();
@@ -101,6 +112,7 @@ function arrive(link: Link, message: TraceMessage): Pick<Flight, 'sentAt' | 'fat
   const overtaken = source.place + 1 < link.head;
   source.arrived = true;
   copies.lastArrived = source;
+  copies.lastArrivedAt = at;
   link.head = Math.max(link.head, source.place + 1);
   return {
     sentAt: source.sentAt,

@@ -6,12 +6,18 @@ import { idText, listOf, zxidText } from './wording.js';
 /** What a notification says of its sender, in two words. */
 export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'leader'>): string {
   if (state === 'LEADING') return 'leads';
+  if (state === 'LOOKING' && leader === null) return 'looks';
   return `${{ LOOKING: 'votes', FOLLOWING: 'follows', OBSERVING: 'observes' }[state]} ${idText(leader)}`;
 }
 
 export function messageText(message: TraceMessage): string {
   const { zxid, peerEpoch, round } = message;
   return `${stanceText(message)}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round}`;
+}
+
+export function briefMessageText(message: TraceMessage): string {
+  const { zxid, peerEpoch, round } = message;
+  return `${stanceText(message)} (z${zxidText(zxid)} e${peerEpoch ?? '-'} r${round})`;
 }
 
 /** What is out of the ordinary in a delivery, if anything. */
@@ -29,12 +35,14 @@ export function networkNotes({ arrival, lost }: Scene): string[] {
     late: `${origin} arrives after a later one`,
     stray: 'no step is known to have sent this',
   };
-  return [
-    ...(oddity ? [notes[oddity]] : []),
-    ...(lost.length > 0
-      ? [`what it sends to ${listOf([...new Set(lost.map(({ to }) => to))])} is lost`]
-      : []),
-  ];
+  const losses = [
+    { fate: 'lost', is: 'is lost' },
+    { fate: 'merged', is: 'is lost, but a copy arrives' },
+  ].flatMap(({ fate, is }) => {
+    const receivers = new Set(lost.filter((flight) => flight.fate === fate).map(({ to }) => to));
+    return receivers.size > 0 ? [`what it sends to ${listOf([...receivers])} ${is}`] : [];
+  });
+  return [...(oddity ? [notes[oddity]] : []), ...losses];
 }
 
 export interface Packet {

@@ -1,9 +1,7 @@
-import { flightsOf, recordsSends, type Traffic } from './flights.js';
+import { flightsOf, isLost, recordsSends, type Traffic } from './flights.js';
 import { listOf } from './wording.js';
 
 export type NetworkDemand = 'loss' | 'repeat' | 'reordering';
-
-const NAMES: Record<NetworkDemand, string> = { loss: 'loss', repeat: 'a repeat', reordering: 'a reordering' };
 
 /**
  * What the trace needs beyond delay. Empty if ordered links that lose nothing can produce it, and null if
@@ -13,7 +11,7 @@ export function networkDemands(trace: Traffic): NetworkDemand[] | null {
   if (!recordsSends(trace.steps)) return null;
   const flights = flightsOf(trace);
   const demands: NetworkDemand[] = [];
-  if (flights.some(({ fate }) => fate === 'lost')) demands.push('loss');
+  if (flights.some(isLost)) demands.push('loss');
   if (flights.some(({ fate }) => fate === 'repeated')) demands.push('repeat');
   if (flights.some(({ overtaken }) => overtaken)) demands.push('reordering');
   return demands;
@@ -23,5 +21,11 @@ export function networkDemands(trace: Traffic): NetworkDemand[] | null {
 export function describeNetworkDemands(trace: Traffic): string {
   const demands = networkDemands(trace);
   if (!demands) return 'unknown, since it does not record its sends';
-  return demands.length === 0 ? 'nothing but delay' : listOf(demands.map((demand) => NAMES[demand]));
+  const flights = flightsOf(trace);
+  // On `any` even the calm schedule loses duplicates: a message is not queued behind its own copy.
+  const loss = flights.some(({ fate }) => fate === 'lost') ? 'loss' : 'loss of duplicates';
+  const names = { loss, repeat: 'a repeat', reordering: 'a reordering' };
+  const needs = demands.map((demand) => names[demand]);
+  if (flights.some(({ sentAt }) => sentAt === null)) needs.push('a message that none of its servers sent');
+  return listOf(needs) || 'nothing but delay';
 }

@@ -2,7 +2,7 @@
 import { serverIds } from '../../spec/election/ensemble.js';
 import { downServer } from '../../spec/election/server.js';
 import { decodeStart, encodeServer } from './encode.js';
-import { type Flight, flightsOf } from './flights.js';
+import { type Flight, flightsOf, isLost } from './flights.js';
 import type { Trace, TraceServer, TraceStep } from './trace-schema.js';
 
 export interface Scene {
@@ -40,7 +40,7 @@ export function scenesOf(trace: Trace): Scene[] {
   const losses = trace.steps.map((): Flight[] => []);
   for (const flight of flightsOf(trace)) {
     if (flight.deliveredAt !== null) arrivals.set(flight.deliveredAt, flight);
-    else if (flight.fate === 'lost' && flight.sentAt !== null) losses[flight.sentAt].push(flight);
+    else if (isLost(flight) && flight.sentAt !== null) losses[flight.sentAt].push(flight);
   }
 
   let after = openingOf(trace);

@@ -24,6 +24,11 @@ export function standingText({ state, leader, waiting, phase, epoch }: TraceServ
   return waiting ? `waits ${idText(leader)}` : stanceText({ state, leader });
 }
 
+export function changesOf(before: TraceServer, after: TraceServer): string[] {
+  const standing = standingText(after);
+  return [...(standing === standingText(before) ? [] : [standing]), ...smallChanges(before, after)];
+}
+
 /** What a step changed besides the standing. Round 1 goes without saying when a server starts. */
 export function smallChanges(before: TraceServer, after: TraceServer): string[] {
   const isNewRound = after.state !== 'DOWN' && after.round !== (before.state === 'DOWN' ? 1 : before.round);

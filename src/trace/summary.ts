@@ -1,3 +1,4 @@
+import { recordsSends } from './flights.js';
 import { describeNetworkDemands } from './network-demands.js';
 import { openingOf } from './scenes.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
@@ -16,6 +17,7 @@ export interface Summary {
 
 export function summarise(trace: Trace): Summary {
   const { property, kind, claim, config } = trace;
+  const demands = describeNetworkDemands(trace);
   const verdict = kind && (kind === 'sometimes' ? ' is possible' : ' is violated');
   return {
     title:
@@ -26,7 +28,7 @@ export function summarise(trace: Trace): Summary {
       Servers: ensembleText(config),
       Start: startText(trace),
       Faults: faultsText(trace),
-      Network: describeNetworkDemands(trace),
+      Network: recordsSends(trace.steps) ? `needs ${demands}` : demands,
     },
     climax: climaxOf(trace),
   };

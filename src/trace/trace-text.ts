@@ -1,5 +1,5 @@
 import { printable } from '../text/printable.js';
-import { messageText, networkNotes } from './message-text.js';
+import { briefMessageText, networkNotes } from './message-text.js';
 import { MILESTONES, openingOf, type Scene, scenesOf } from './scenes.js';
 import { factsOf, smallChanges, standingText } from './server-text.js';
 import { climaxText, loopEndText, summarise } from './summary.js';
@@ -50,7 +50,7 @@ function summaryLines(trace: Trace): Line[] {
 }
 
 function tableLines(trace: Trace, opening: readonly TraceServer[], scenes: readonly Scene[]): Line[] {
-  const headings = opening.map(({ id }) => [cell(` server ${id}`, 'bold')]);
+  const headings = opening.map(({ id }) => [cell(` server ${id} `, 'bold')]);
   const rows = scenes.map(({ before, after }) => after.map((server, at) => column(before[at], server)));
   const widest = [headings, ...rows].flat(2).reduce((most, { text }) => Math.max(most, text.length), 0);
   const gutter = Math.max('step'.length, String(scenes.length).length);
@@ -67,7 +67,8 @@ function tableLines(trace: Trace, opening: readonly TraceServer[], scenes: reado
   const rule = (text: string): Line => [cell(`---- ${text} `.padEnd(table + proseWidth, '-'), 'bold')];
 
   return [
-    ...row('step', headings, [cell('* marks a change', 'faint')]),
+    [cell('* marks a change. z is a zxid (EPOCH.COUNTER), e an epoch and r a round.', 'faint')],
+    ...row('step', headings, []),
     ...scenes.flatMap((scene, at) => [
       ...scene.milestones.map((name) => rule(MILESTONES[name])),
       ...row(String(scene.number), rows[at], proseOf(scene, proseWidth)),
@@ -89,7 +90,7 @@ function proseOf(scene: Scene, width: number): Cell[] {
   const lines = (text: string, tone: Cell['tone']): Cell[] =>
     wrap(printable(text), width).map((line) => cell(line, tone));
   return [
-    ...(message ? lines(`${message.from}→${server} ${messageText(message)}`, 'faint') : []),
+    ...(message ? lines(`${message.from}→${server} ${briefMessageText(message)}`, 'faint') : []),
     ...lines(scene.reason, 'plain'),
     ...networkNotes(scene).flatMap((note) => lines(`(${note})`, 'faint')),
   ];
@@ -97,17 +98,20 @@ function proseOf(scene: Scene, width: number): Cell[] {
 
 function endLines(servers: readonly TraceServer[]): Line[] {
   const lines = servers.flatMap((server) => {
-    const { role, ...facts } = factsOf(server);
-    const known = Object.entries(facts).filter(([, value]) => value !== 'empty');
-    return labelled(`server ${server.id}`, [role, ...known.map((fact) => fact.join(' '))].join(' | '));
+    const { role, round, vote, epochs, history, ...rest } = factsOf(server);
+    const paragraphs = [
+      round === undefined ? role : `${role}, round ${round}, vote ${vote}`,
+      ...Object.entries(rest).flatMap(([label, value]) => (value === 'empty' ? [] : `${label}: ${value}`)),
+      ...(epochs === undefined ? [] : [`epochs: ${epochs}; history: ${history}`]),
+    ];
+    return labelled(`server ${server.id}`, ...paragraphs);
   });
   return [[cell('At the end', 'bold')], ...lines];
 }
 
-function labelled(label: string, text: string): Line[] {
+function labelled(label: string, ...paragraphs: string[]): Line[] {
   const indent = Math.max(LABEL_WIDTH, label.length + 1);
-  return wrap(printable(text), WIDTH - indent).map((line, at) => [
-    cell((at === 0 ? label : '').padEnd(indent), 'faint'),
-    cell(line),
-  ]);
+  return paragraphs
+    .flatMap((text) => wrap(printable(text), WIDTH - indent))
+    .map((line, at) => [cell((at === 0 ? label : '').padEnd(indent), 'faint'), cell(line)]);
 }

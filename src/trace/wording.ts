@@ -26,10 +26,13 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
-/** Breaks at spaces. A word that is longer than the width, such as a path, stays whole. */
+/** A space, but not one inside `{1, 2}` or `round 1`. */
+const BREAK = /(?<!\{[\d, ]{1,24}) (?!(?<=[a-z] )\d)/;
+
+/** A word that is longer than the width, such as a path, stays whole. */
 export function wrap(text: string, width: number): string[] {
   const lines: string[] = [];
-  for (const word of text.split(' ').filter(Boolean)) {
+  for (const word of text.split(BREAK).filter(Boolean)) {
     const last = lines.length - 1;
     if (last >= 0 && lines[last].length + 1 + word.length <= width) lines[last] += ` ${word}`;
     else lines.push(word);

@@ -1,6 +1,7 @@
 import type { Flight } from '../trace/flights.js';
 import { oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
 import type { Scene } from '../trace/scenes.js';
+import { changesOf } from '../trace/server-text.js';
 import type { Grid } from './grid.js';
 import { html, type Markup } from './markup.js';
 import type { ArrowKind } from './symbols.js';
@@ -13,6 +14,8 @@ export interface Arrow {
   /** The numbers of the steps at its two ends. */
   readonly sent: number;
   readonly arrives?: number;
+  /** It changes no more than a tally, so it is drawn faintly and those that matter stand out. */
+  readonly isQuiet?: boolean;
   readonly path: string;
   readonly label?: { readonly text: string; readonly x: number; readonly y: number; readonly side: Side };
 }
@@ -20,20 +23,31 @@ export interface Arrow {
 /** -1 is the left of a lifeline, and 1 its right. */
 export type Side = -1 | 1;
 
-/** The arrow that ends at this step comes first. */
 export function arrowsOf(scene: Scene, grid: Grid): Arrow[] {
   const packet = packetOf(scene);
+  const isQuiet = scene.after.every((server, lane) => changesOf(scene.before[lane], server).length === 0);
   return [
-    ...(scene.arrival ? [deliveryArrow(scene.arrival, scene.number, grid)] : []),
+    ...(scene.arrival ? [{ ...deliveryArrow(scene.arrival, scene.number, grid), isQuiet }] : []),
     ...(packet ? [packetArrow(packet, scene.number, grid)] : []),
     ...scene.lost.map((flight) => lostArrow(flight, scene.number, grid)),
   ];
 }
 
-export function drawArrow({ kind, sent, arrives, path, label }: Arrow): Markup {
-  const text = label && html`<text x="${label.x}" y="${label.y}" ${anchor(label.side)}>${label.text}</text>`;
-  const end = arrives !== undefined && html` data-step="${arrives}"`;
-  return html`<g class="arrow ${kind}" data-sent="${sent}"${end}><path d="${path}"/>${text}</g>`;
+/** Labels go on top of every line, so each arrow is drawn in two parts. */
+export function drawArrows(arrows: readonly Arrow[]): Markup {
+  const part = ({ kind, sent, arrives, isQuiet }: Arrow, shape: Markup): Markup => {
+    const end = arrives !== undefined && html` data-step="${arrives}"`;
+    return html`<g class="arrow ${kind}${isQuiet && ' quiet'}" data-sent="${sent}"${end}>${shape}</g>`;
+  };
+  const lines = arrows.map((arrow) => part(arrow, html`<path d="${arrow.path}"/>`));
+  const labels = arrows.map((arrow) => {
+    const { label } = arrow;
+    return (
+      label &&
+      part(arrow, html`<text x="${label.x}" y="${label.y}" ${anchor(label.side)}>${label.text}</text>`)
+    );
+  });
+  return html`${lines}${labels}`;
 }
 
 export function anchor(side: Side): Markup {
@@ -51,7 +65,7 @@ function deliveryArrow(flight: Flight, arrives: number, grid: Grid): Arrow {
   let path = `M${x1} ${y1}C${x1 - side * 34} ${y1 + 14} ${x2 + side * 78} ${y2} ${tip} ${y2}`;
   if (message.from === to) path = `M${x1} ${y1}C${x1 - 26} ${y1 + 12} ${x1 - 44} ${y2} ${tip} ${y2}`;
   if (sentAt === null) path = `M${x2 + side * 60} ${y2}H${tip}`;
-  const text = `${stanceText(message)}${oddity ? `, ${oddity}` : ''}`;
+  const text = `${message.from} ${stanceText(message)}${oddity ? `, ${oddity}` : ''}`;
   return {
     kind: oddity ?? 'delivered',
     sent,

@@ -1,8 +1,8 @@
 import { MILESTONES, openingOf, type Scene, scenesOf } from '../trace/scenes.js';
-import { smallChanges, standingText } from '../trace/server-text.js';
+import { changesOf } from '../trace/server-text.js';
 import { loopEndText, summarise } from '../trace/summary.js';
 import type { Trace, TraceServer } from '../trace/trace-schema.js';
-import { anchor, arrowsOf, drawArrow, type Side } from './arrows.js';
+import { anchor, arrowsOf, drawArrows, type Side } from './arrows.js';
 import { type Grid, gridOf } from './grid.js';
 import { html, type Markup } from './markup.js';
 import { drawMark, markOf } from './symbols.js';
@@ -55,7 +55,7 @@ export function drawDiagram(
       </ol>
       <svg width="${grid.width}" height="${grid.height}" aria-hidden="true">
         ${opening.map((server, lane) => lifeline(server, lane, scenes, grid))}
-        ${arrows.flat().map(drawArrow)}
+        ${drawArrows(arrows.flat())}
         ${scenes.map((scene) => ids.map((_, lane) => drawChange(scene, lane, grid)))}
       </svg>
     </div>
@@ -85,8 +85,7 @@ function drawChange(scene: Scene, lane: number, grid: Grid): Markup {
   const [x, y] = [grid.x(after.id), grid.y(number)];
   const other = step.message?.from ?? (after.id === step.server ? step.peer : step.server);
   const side: Side = other !== undefined && grid.x(other) > x ? -1 : 1;
-  const standing = standingText(after);
-  const tags = [...(standing === standingText(before) ? [] : [standing]), ...smallChanges(before, after)];
+  const tags = changesOf(before, after);
   const mark = markOf(scene, lane);
   return html`${mark && drawMark(mark, x, y)}${tags.map(
     (tag, at) =>

@@ -3,7 +3,8 @@ import type { Scene } from '../trace/scenes.js';
 /** In pixels. The rows are HTML and the arrows SVG, so both go by these heights. */
 export const ROW_HEIGHT = 38;
 export const MILESTONE_HEIGHT = 26;
-const MARGIN = 68;
+/** Room for a tag such as `accepted 1` beside the outer lifelines. */
+const MARGIN = 84;
 
 /** Where things are in a sequence diagram. */
 export interface Grid {

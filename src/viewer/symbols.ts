@@ -67,10 +67,10 @@ export function legend(used: ReadonlySet<string>): Markup {
   const entry = (name: string, means: string, sample: Markup): Markup | false =>
     used.has(name) && means !== '' && html`<li><svg aria-hidden="true">${sample}</svg>${means}</li>`;
   return html`<ul class="legend" aria-label="Legend">
-    ${LIFELINES.map((state) => entry(state, state, html`<path class="life ${state}" d="M22 0v22"/>`))}
+    ${LIFELINES.map((state) => entry(state, state, html`<path class="life ${state}" d="M15 0v22"/>`))}
     ${Object.entries(ARROWS).map(([kind, means]) =>
-      entry(kind, means, html`<g class="arrow ${kind}"><path d="M1 11h26"/></g>`),
+      entry(kind, means, html`<g class="arrow ${kind}"><path d="M1 11h23"/></g>`),
     )}
-    ${Object.entries(MARKS).map(([mark, { means }]) => entry(mark, means, drawMark(mark as Mark, 20, 11)))}
+    ${Object.entries(MARKS).map(([mark, { means }]) => entry(mark, means, drawMark(mark as Mark, 15, 11)))}
   </ul>`;
 }

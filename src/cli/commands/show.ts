@@ -1,4 +1,3 @@
-import { traceToScenario } from '../../analysis/run/trace-to-scenario.js';
 import { writeWhole } from '../../inputs/files.js';
 import { readDocument } from '../../inputs/read-document.js';
 import { InputError } from '../../text/input-error.js';
@@ -44,7 +43,7 @@ export default defineCommand({
     const document = trace === undefined ? whole : pickTrace(whole, file, trace).trace;
     // `hasColors` honours NO_COLOR and TERM=dumb.
     const color = out === undefined && process.stdout.isTTY && process.stdout.hasColors();
-    const text = render(document, format, file, color);
+    const text = await render(document, format, file, color);
     if (out) await writeWhole(out, text);
     else print(text);
     return EXIT.ok;
@@ -53,7 +52,12 @@ export default defineCommand({
 
 type Format = (typeof FORMATS)[number];
 
-function render(document: FlecheckDocument, format: Format, file: string, color: boolean): string {
+async function render(
+  document: FlecheckDocument,
+  format: Format,
+  file: string,
+  color: boolean,
+): Promise<string> {
   if (format === 'html') return renderHtml(document);
 
   const { name, trace } = pickTrace(document, file);
@@ -65,7 +69,8 @@ function render(document: FlecheckDocument, format: Format, file: string, color:
     case 'itf':
       return jsonText(traceToItf(trace));
     case 'scenario':
-      return traceToScenario(trace);
+      // Only this format needs the scenario language, which is slow to load.
+      return (await import('../../analysis/run/trace-to-scenario.js')).traceToScenario(trace);
     case 'mermaid': {
       const diagram = renderMermaid(trace);
       if (diagram.length > MERMAID_MAX_CHARACTERS)

@@ -2,9 +2,9 @@ import { MILESTONE_HEIGHT, ROW_HEIGHT } from '../grid.js';
 
 export const DIAGRAM_STYLE = `
 .symbols { position: absolute; width: 0; height: 0; }
-.legend { display: flex; flex-wrap: wrap; gap: 0 10px; margin: 10px 0 0 -18px; padding: 0; list-style: none; color: var(--faint); font-size: 12px; }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 10px; margin: 10px 0 0 -6px; padding: 0; list-style: none; color: var(--faint); font-size: 12px; }
 .legend li { display: flex; align-items: center; gap: 4px; }
-.legend svg { width: 32px; height: 22px; }
+.legend svg { width: 30px; height: 22px; }
 
 .run { --gutter: 46px; flex: 1 0 calc(var(--gutter) + var(--lanes) + 230px); min-width: 0; }
 .run + .run { border-left: 1px solid var(--rule); }
@@ -41,6 +41,8 @@ export const DIAGRAM_STYLE = `
 .cross { stroke-width: 3.5; stroke-linecap: round; }
 
 .arrow path { fill: none; stroke: var(--wire); stroke-width: 1.1; marker-end: url(#head-plain); }
+.arrow.delivered:not(.quiet) path { stroke-width: 1.4; }
+.arrow.delivered.quiet:not([aria-current]) path { stroke-opacity: 0.3; }
 .arrow text { fill: var(--faint); }
 .arrow:is(.again, .late, .stray) path { stroke: var(--odd); stroke-width: 1.5; marker-end: url(#head-odd); }
 .arrow:is(.again, .late, .stray) text { fill: var(--odd); }
@@ -50,7 +52,7 @@ export const DIAGRAM_STYLE = `
 .arrow.packet path { stroke: var(--follow); stroke-width: 2; marker-end: url(#head-packet); }
 .arrow.packet text { fill: var(--follow); font-size: 9.5px; }
 .arrow.lost path { stroke: var(--bad); stroke-opacity: 0.6; stroke-dasharray: 2 3; marker-end: url(#head-lost); }
-.arrow[aria-current]:not(.lost) path { stroke: var(--accent); stroke-width: 2.2; marker-end: url(#head-current); }
+.steps .arrow[aria-current]:not(.lost) path { stroke: var(--accent); stroke-width: 2.2; marker-end: url(#head-current); }
 .arrow[aria-current] text { fill: var(--accent); font-weight: 700; }
 .head { fill: var(--wire); }
 .head.current { fill: var(--accent); }

@@ -36,7 +36,7 @@ aside { display: flex; height: 42dvh; overflow: auto; border-top: 1px solid var(
 .card h3 b { min-width: 20px; padding: 1px 5px; border-radius: 10px; background: var(--role); color: var(--paper); text-align: center; }
 .card h3 :nth-child(3) { margin-left: auto; color: var(--ink); white-space: nowrap; }
 .card h3 span:nth-child(3) { font-weight: 400; }
-.card dl { display: grid; grid-template-columns: 80px minmax(0, 1fr); gap: 0 6px; }
+.card dl { display: grid; grid-template-columns: 82px minmax(0, 1fr); gap: 0 9px; }
 .pair .card dl { grid-template-columns: max-content minmax(0, 1fr); }
 .pair aside { height: 34dvh; }
 

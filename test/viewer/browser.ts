@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Browser, chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { flecheck, scratch } from '../support/cli.js';
+import { needs } from '../support/needs.js';
+
+const CHROMIUM = process.env.CHROMIUM ?? '/usr/bin/chromium';
+
+/**
+ * `tests` gets `open(document, fragment, options)`, which shows the document with the built command. A test
+ * fails if its page makes a request, opens a dialog, or logs anything.
+ */
+export function inChromium(name, tests) {
+  needs('Chromium', existsSync(CHROMIUM))(name, () => {
+    let browser: Browser;
+    beforeAll(async () => {
+      browser = await chromium.launch({ executablePath: CHROMIUM });
+    });
+    afterAll(() => browser?.close());
+
+    tests(async (document, fragment = '', options = {}) => {
+      const path = join(scratch(), 'page.html');
+      const shown = flecheck(['show', '-', '--format', 'html', '--out', path], {
+        input: JSON.stringify(document),
+      });
+      expect(shown).toEqual({ status: 0, stdout: '', stderr: '' });
+      const url = pathToFileURL(path).href;
+      const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+      const noise = [];
+      page.on('request', (request) => request.url() === url || noise.push(request.url()));
+      page.on('console', (message) => noise.push(message.text()));
+      page.on('pageerror', (error) => noise.push(error.message));
+      page.on('dialog', (dialog) => noise.push(dialog.message()));
+      onTestFinished(async () => {
+        await page.close();
+        expect(noise).toEqual([]);
+      });
+      await page.goto(url + fragment);
+      return page;
+    });
+  });
+}
+
+export const shown = (page, selector) => page.locator(`${selector} >> visible=true`);
+export const stepOf = async (page) => Number(await shown(page, '.position b').textContent());
+
+/** Retries, since a link is followed a moment after its click. */
+export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
