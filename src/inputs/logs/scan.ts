@@ -1,0 +1,85 @@
+// Finds the few lines that matter in a file of any size, without splitting the rest into lines.
+import { createReadStream } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { InputError } from '../../text/input-error.js';
+import { fileError } from '../files.js';
+import { MARKERS } from './messages.js';
+
+/** No message is near this long, even with a stack trace escaped into it. The rest of a line is not read. */
+export const MAX_LINE_BYTES = 16_384;
+const NEWLINE = 0x0a;
+const ZOOKEEPER = /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]|ZooKeeperServer|ServerCnxn|QuorumPeer/;
+
+export interface Scanned {
+  readonly bytes: number;
+  /** Some line names a class or a thread of ZooKeeper's. */
+  readonly namesZooKeeper: boolean;
+  readonly hasNul: boolean;
+  /** The file's last few lines. */
+  readonly tail: string;
+}
+
+export type OnLine = (text: string, line: number) => void;
+
+/** `path` is `-` for stdin. */
+export async function scanFile(path: string, name: string, onLine: OnLine): Promise<Scanned> {
+  try {
+    return await scan(await unzipped(path === '-' ? process.stdin : createReadStream(path)), onLine);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code?.startsWith('Z_')) throw new InputError(`${name}: cannot unzip it: ${message}`);
+    throw fileError(name, 'read', error);
+  }
+}
+
+export async function scan(
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  onLine: OnLine,
+): Promise<Scanned> {
+  const seen = { bytes: 0, namesZooKeeper: false, hasNul: false, tail: '' };
+  let line = 1;
+  const scanLines = (bytes: Buffer): void => {
+    // Latin-1 keeps the offsets of the bytes. A line is decoded on its own, so that it does not pin its chunk.
+    const text = bytes.toString('latin1');
+    const markers = new RegExp(MARKERS);
+    for (let start = 0, marked = -1; start < text.length; line += 1) {
+      const newline = text.indexOf('\n', start);
+      const end = newline < 0 ? text.length : newline;
+      if (marked < start) {
+        markers.lastIndex = start;
+        marked = markers.exec(text)?.index ?? text.length;
+      }
+      if (marked < end) onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
+      start = end + 1;
+    }
+    seen.namesZooKeeper ||= ZOOKEEPER.test(text);
+    seen.hasNul ||= text.includes('\0');
+    seen.tail = (seen.tail + text.slice(-MAX_LINE_BYTES)).slice(-MAX_LINE_BYTES);
+  };
+
+  let unfinished: Buffer = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    seen.bytes += chunk.length;
+    const bytes = Buffer.concat([unfinished, chunk]);
+    const whole = bytes.lastIndexOf(NEWLINE) + 1;
+    scanLines(bytes.subarray(0, whole));
+    unfinished = bytes.subarray(whole, whole + MAX_LINE_BYTES);
+  }
+  scanLines(unfinished);
+  return seen;
+}
+
+/** Goes by the first bytes, because stdin has no name. */
+async function unzipped(stream: AsyncIterable<Buffer>): Promise<AsyncIterable<Buffer>> {
+  const rest = stream[Symbol.asyncIterator]();
+  const first = await rest.next();
+  async function* chunks(): AsyncGenerator<Buffer> {
+    if (first.done) return;
+    yield first.value;
+    yield* { [Symbol.asyncIterator]: () => rest };
+  }
+  if (first.value?.[0] !== 0x1f || first.value[1] !== 0x8b) return chunks();
+  // An error in either stream reaches whoever reads the last one.
+  return pipeline(Readable.from(chunks()), createGunzip({ chunkSize: 65_536 }), () => undefined);
+}
