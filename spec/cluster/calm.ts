@@ -3,13 +3,21 @@ import type { ServerId } from '../election/ensemble.js';
 import { includesQuorum } from '../election/quorum.js';
 import { isRunning, type Server, type View } from '../election/server.js';
 import { isAttached, isEstablished, isLeader, isLearner } from '../handshake/step.js';
-import type { Action } from './action.js';
+import type { Action, Step } from './action.js';
 import { handshakeMoves } from './moves.js';
 import type { Setup } from './setup.js';
 
 /** Whether two servers can talk. Only a scenario's partition makes this false. */
 export type Reach = (a: ServerId, b: ServerId) => boolean;
 export const EVERYWHERE: Reach = () => true;
+
+/**
+ * Whether the step's first message is an observer's answer to a voter in a lower round. The voter answers
+ * that in turn, for ever, but never queues it, so its timers fire as if the link were empty.
+ */
+export function sendsChatter({ server, event }: Step, setup: Setup): boolean {
+  return 'reply' in event && event.reply === 'while-looking' && !setup.quorum.voters.includes(server.view.id);
+}
 
 /** Once the links are empty: the end of a finalize wait, or else a step of the handshake. */
 export function urgentAction(

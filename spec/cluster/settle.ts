@@ -1,9 +1,10 @@
 import type { ServerId } from '../election/ensemble.js';
 import { isRunning } from '../election/server.js';
+import type { Envelope } from '../election/vote.js';
 import type { Action } from './action.js';
-import { EVERYWHERE, isSettled, nextTurn, type Reach, urgentAction } from './calm.js';
+import { EVERYWHERE, isSettled, nextTurn, type Reach, sendsChatter, urgentAction } from './calm.js';
 import { canonicalKey, sameValue } from './canonical-key.js';
-import { type Cluster, perform, serverOf, type Transition } from './cluster.js';
+import { type Cluster, perform, sameLink, serverOf, type Transition } from './cluster.js';
 import { repeats, type Shape, shapeOf } from './repeats.js';
 import type { Setup } from './setup.js';
 
@@ -28,12 +29,17 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
   /** The servers as they were before the resends whose answers are being delivered. */
   let beforeResend: Cluster['servers'] | null = null;
   let deliveries = 0;
+  const chatter = new Set<Envelope>();
 
   const act = (action: Action): void => {
     const transition = perform(cluster, action, setup);
     if (!transition) throw new Error(`the calm schedule chose an impossible ${action.action}`);
     transitions.push(transition);
     cluster = transition.after;
+    if (!sendsChatter(transition.step, setup)) return;
+    chatter.add(transition.step.sent[0]);
+    if (setup.network === 'any')
+      cluster = { ...cluster, inFlight: cluster.inFlight.filter((envelope) => !chatter.has(envelope)) };
   };
   const earlierVisit = (context: unknown): number | undefined => {
     const shape = shapeOf(cluster.servers);
@@ -44,9 +50,11 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
   };
 
   while (transitions.length < MAX_CALM_STEPS) {
-    const mail = cluster.inFlight.filter(({ to, message }) => {
-      const server = serverOf(cluster, to);
-      return server && isRunning(server.view) && reach(to, message.from);
+    const mail = cluster.inFlight.filter((envelope, at, all) => {
+      const server = serverOf(cluster, envelope.to);
+      // On `fifo` chatter cannot be lost, so it waits until another message is behind it.
+      const isDue = all.slice(at).some((other) => sameLink(other, envelope) && !chatter.has(other));
+      return isDue && server && isRunning(server.view) && reach(envelope.to, envelope.message.from);
     });
     if (mail.length > 0) {
       // Votes that chase each other never leave the links empty. Looking for that is slow, so not at first.
@@ -83,7 +91,14 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
   return { end: 'out-of-steps', transitions, cluster };
 }
 
-/** For `recovers`: on `any`, whatever was in flight when the faults stopped is lost. */
+/**
+ * For `recovers`. On `any`, whatever was in flight when the faults stopped is lost. A state on `fifo` has
+ * no order between its links, so they are served by recipient and then by sender.
+ */
 export function startOfCalm(cluster: Cluster, setup: Setup): Cluster {
-  return setup.network === 'any' ? { ...cluster, inFlight: [] } : cluster;
+  const inFlight = setup.network === 'any' ? [] : cluster.inFlight;
+  return {
+    ...cluster,
+    inFlight: inFlight.toSorted((a, b) => a.to - b.to || a.message.from - b.message.from),
+  };
 }

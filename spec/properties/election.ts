@@ -28,7 +28,7 @@ export const ELECTION_PROPERTIES: readonly Property[] = [
     name: 'elected-has-history',
     kind: 'always',
     claim: 'A LEADING server has all that was committed before the run',
-    test: (world) => leading(world).every(({ disk }) => hasHistory(disk.log.base, world)),
+    test: (world) => leading(world).every(({ disk }) => hasHistory(disk.log.base, world.setup)),
   },
   {
     name: 'two-leading',
@@ -82,11 +82,12 @@ function isWeightyVoter(id: number, quorum: Quorum): boolean {
 }
 
 /** Zxid 0 is the empty history, which even a server with no data has. */
-export function hasHistory(base: bigint, { setup }: World): boolean {
-  return setup.committed <= 0n || base >= setup.committed;
+export function hasHistory(base: bigint, { committed }: World['setup']): boolean {
+  return committed <= 0n || base >= committed;
 }
 
-function standing({ id, lastZxid, disk }: View): Candidate {
+/** The vote that a server would cast for itself now. */
+export function standing({ id, lastZxid, disk }: View): Candidate {
   return { leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch };
 }
 

@@ -20,7 +20,7 @@ export const HANDSHAKE_PROPERTIES: readonly Property[] = [
       const { established, committed } = world.history;
       return established.every(
         ({ epoch, log }) =>
-          hasHistory(log.base, world) &&
+          hasHistory(log.base, world.setup) &&
           committed.every((write) => epochOf(write.zxid) >= epoch || hasWrite(log, write)) &&
           established.every((earlier) => earlier.epoch >= epoch || hasAllOf(log, earlier.log)),
       );

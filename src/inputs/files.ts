@@ -44,6 +44,12 @@ export async function writeWhole(path: string, text: string): Promise<void> {
   }
 }
 
+export async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { recursive: true }).catch((error) => {
+    throw fileError(path, 'create', error);
+  });
+}
+
 /** Turns a system error into one line for the user, and leaves any other error alone. */
 export function fileError(path: string, verb: string, error: unknown): unknown {
   const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];

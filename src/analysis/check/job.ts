@@ -3,6 +3,8 @@ import type { Ensemble, ServerId } from '../../../spec/election/ensemble.js';
 
 export const MAX_VOTERS = 11;
 export const MAX_SERVERS = 16;
+/** Of each kind of fault. */
+export const MAX_BUDGET = 100;
 
 export const REDUCTIONS = [
   'fold',

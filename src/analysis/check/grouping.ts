@@ -1,0 +1,118 @@
+// Which start states can share a search. docs/reductions.md has the argument.
+import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
+import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
+import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { isMonotone, minimalQuorums } from '../../../spec/election/quorum.js';
+import { downServer, isRunning, type View } from '../../../spec/election/server.js';
+import {
+  type Candidate,
+  compareCandidates,
+  makeVote,
+  notificationOf,
+  type Vote,
+} from '../../../spec/election/vote.js';
+import { NO_DATA } from '../../../spec/election/zxid.js';
+import { hasHistory, standing } from '../../../spec/properties/election.js';
+import type { Plan } from './plan.js';
+
+/** Two start states with one signature run alike, once the servers at each place of `order` swap names. */
+export interface Place {
+  readonly signature: string;
+  readonly order: readonly ServerId[];
+}
+
+export function canGroup({ reductions, ruleSet, budgets, added, first, job, checksRecovery }: Plan): boolean {
+  const { ensemble, until } = first.conditions;
+  const { opaque, changed } = ruleSet;
+  if (!reductions.has('grouping') || job.from || Array.isArray(job.zxids)) return false;
+  if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet.rules).quorum))
+    return false;
+  const hasOneEpoch = new Set(job.epochs).size <= 1;
+  if (job.leaderLost !== undefined && !hasOneEpoch) return false;
+  if (until === 'established') {
+    const isCalm = Object.values(budgets).every((budget) => budget === 0);
+    return isCalm && !checksRecovery && opaque.size === 0 && hasOneEpoch;
+  }
+  const isProbed = changed.size === 1 && opaque.has('totalOrderPredicate') && ensemble.observers.length === 0;
+  return opaque.size === 0 || isProbed;
+}
+
+/** `ranksStanding` keeps apart start states that `best-loses` could tell apart. */
+export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place {
+  const setup = makeSetup(start.conditions, plan.ruleSet.rules);
+  const { quorum, ids, until, ensemble } = setup;
+  const { rules } = plan.ruleSet;
+  const views = new Map(
+    ids.map((id, at) => [id, boot(downServer(id, start.disks[at]), setup.contextOf(id)).server.view]),
+  );
+  const viewOf = (id: ServerId): View => views.get(id) as View;
+  const byStanding = quorum.voters.toSorted((a, b) =>
+    compareCandidates(standing(viewOf(a)), standing(viewOf(b))),
+  );
+  const voteFor = (id: ServerId): Candidate => candidateFor(viewOf(id), plan, setup);
+  const wins = new Map(
+    quorum.voters.map((id) => [
+      id,
+      quorum.voters.filter((other) =>
+        rules.totalOrderPredicate(makeVote(voteFor(id), 1), makeVote(voteFor(other), 1), quorum),
+      ).length,
+    ]),
+  );
+  const voters =
+    until === 'elected' ? byStanding.toSorted((a, b) => (wins.get(a) ?? 0) - (wins.get(b) ?? 0)) : byStanding;
+  const order = [...voters, ...ensemble.observers];
+  const signature = canonicalKey([
+    order.map((id) => {
+      const view = viewOf(id);
+      const traits = [
+        setup.down.includes(id),
+        id === plan.job.leaderLost,
+        isRunning(view),
+        quorum.weight(id),
+      ];
+      const data = until === 'established' ? view.disk : view.lastZxid === NO_DATA;
+      return [...traits, hasHistory(view.disk.log.base, setup), data];
+    }),
+    until === 'established' && setup.committed,
+    ranksStanding && byStanding.map((id) => order.indexOf(id)),
+    ensemble.groups &&
+      minimalQuorums(quorum)
+        .map((set) => set.reduce((bits, id) => bits | (1 << order.indexOf(id)), 0))
+        .sort(),
+    comparisons(voters.map(voteFor), voters, plan, setup),
+  ]);
+  return { signature, order };
+}
+
+/** The only vote for a lost leader is the one that its followers still hold. */
+function candidateFor(view: View, { job }: Plan, setup: Setup): Candidate {
+  const context = setup.contextOf(view.id);
+  if (view.id !== job.leaderLost) return context.rules.initialVote(view, context.quorum);
+  return resume(downServer(view.id, view.disk), { leader: view.id, lost: true, members: [] }, context).server
+    .view.currentVote;
+}
+
+/** Every answer that the vote order can give in a run. An order that is not vetted may read any field. */
+function comparisons(
+  candidates: readonly Candidate[],
+  voters: readonly ServerId[],
+  plan: Plan,
+  { quorum }: Setup,
+): string {
+  const { rules, opaque } = plan.ruleSet;
+  const lastRound = 1 + plan.budgets.giveUps + Number(plan.job.leaderLost !== undefined);
+  const rounds = opaque.size > 0 ? Array.from({ length: lastRound }, (_, at) => at + 1) : [1];
+  const states = opaque.size > 0 ? (['LOOKING', 'FOLLOWING', 'LEADING'] as const) : (['LOOKING'] as const);
+  const senders = opaque.size > 0 ? voters : voters.slice(0, 1);
+  const incumbents = candidates.flatMap((candidate) => rounds.map((round) => makeVote(candidate, round)));
+  const challengers: Vote[] = incumbents.flatMap((vote) =>
+    states.flatMap((state) => senders.map((from) => notificationOf(from, { ...vote, state }))),
+  );
+  let answers = '';
+  for (const challenger of challengers)
+    for (const incumbent of incumbents)
+      answers += Number(rules.totalOrderPredicate(challenger, incumbent, quorum));
+  return answers;
+}

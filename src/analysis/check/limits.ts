@@ -1,0 +1,35 @@
+import { freemem } from 'node:os';
+import { getHeapStatistics } from 'node:v8';
+import type { Stop } from '../../trace/report-schema.js';
+import type { Job } from './job.js';
+
+const MEGABYTE = 2 ** 20;
+/** A table that doubles needs room for its new self at once, so the search stops short of the cap. */
+const SHARE_OF_CAP = 0.8;
+const SHARE_OF_FREE = 0.9;
+const SHARE_OF_HEAP = 0.8;
+
+/** Plain data, so that each thread can hold a search to the same limits. */
+export interface Limits {
+  /** In milliseconds since 1970. */
+  readonly deadline: number;
+  readonly memoryMb: number;
+}
+
+export function limitsOf({ maxSeconds = Number.POSITIVE_INFINITY, maxMemory }: Job): Limits {
+  const free = Math.min(freemem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / MEGABYTE;
+  return { deadline: Date.now() + maxSeconds * 1000, memoryMb: maxMemory ?? free * SHARE_OF_FREE };
+}
+
+/** Of the whole process, with all its threads. */
+export function usedMemoryMb(): number {
+  return process.memoryUsage.rss() / MEGABYTE;
+}
+
+export function passedLimit({ deadline, memoryMb }: Limits): Stop | null {
+  if (Date.now() >= deadline) return 'max-seconds';
+  const heap = getHeapStatistics();
+  const isFull =
+    usedMemoryMb() > memoryMb * SHARE_OF_CAP || heap.used_heap_size > heap.heap_size_limit * SHARE_OF_HEAP;
+  return isFull ? 'max-memory' : null;
+}

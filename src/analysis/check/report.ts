@@ -1,0 +1,81 @@
+import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
+import { sortIds } from '../../../spec/election/ensemble.js';
+import { zxidToHex } from '../../../spec/election/zxid.js';
+import { recordConfig } from '../../trace/record.js';
+import type { Report } from '../../trace/report-schema.js';
+import { diskWarnings } from './disk-warnings.js';
+import type { Findings } from './findings.js';
+import { REDUCTIONS } from './job.js';
+import { leadersIn } from './outcomes.js';
+import type { Plan } from './plan.js';
+import { verdictsOf } from './verdicts.js';
+
+export function reportOf(plan: Plan, findings: Findings, began: number): Report {
+  const { job, first } = plan;
+  const { states, transitions, depth, startStates, searches, stoppedBy, outcomes } = findings;
+  const properties = verdictsOf(plan, findings);
+  const seconds = Math.round(performance.now() - began) / 1000;
+  return {
+    format: 'flecheck-report',
+    version: 1,
+    complete: stoppedBy === null && properties.every(({ verdict }) => verdict !== 'incomplete'),
+    stoppedBy,
+    config: configOf(plan),
+    reductions: {
+      requested: job.reductions ?? 'auto',
+      used: REDUCTIONS.filter((reduction) => findings.used.has(reduction)),
+      fallbacks: [...findings.fallbacks].slice(0, 3),
+    },
+    stats: { states, transitions, outcomes: outcomes.size, depth, startStates, searches, seconds },
+    possibleLeaders: sortIds(new Set([...outcomes].flatMap(leadersIn))),
+    ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
+    properties,
+    unreached: unreachedOf(plan, findings),
+    notes: notesOf(plan),
+    warnings: diskWarnings(first),
+    ...(job.outcomes && { outcomes: [...outcomes].sort() }),
+  };
+}
+
+function configOf({ job, first, ruleSet, budgets }: Plan): Report['config'] {
+  const { conditions, disks } = first;
+  const hasOneStart = job.from !== undefined || Array.isArray(job.zxids);
+  return {
+    ...recordConfig(conditions, ruleSet, budgets),
+    zxids: hasOneStart ? disks.map(({ zxid }) => zxidToHex(zxid)) : 'all',
+    ...((hasOneStart || job.epochs) && { epochs: disks.map(({ currentEpoch }) => currentEpoch) }),
+    ...((hasOneStart || job.acceptedEpochs) && {
+      acceptedEpochs: disks.map(({ acceptedEpoch }) => acceptedEpoch),
+    }),
+    committed: hasOneStart || job.committed !== undefined ? zxidToHex(conditions.committed) : null,
+    ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
+    ...(job.from && { from: job.from.name }),
+    limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
+  };
+}
+
+function unreachedOf({ first }: Plan, { branches }: Findings): Report['unreached'] {
+  return (Object.keys(BRANCHES) as Branch[])
+    .filter((branch) => !branches.has(branch))
+    .filter((branch) => first.conditions.until === 'established' || BRANCHES[branch].part === 'election')
+    .map((branch) => ({ branch, does: BRANCHES[branch].does, needs: BRANCHES[branch].needs }));
+}
+
+function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }: Plan): string[] {
+  const { until, ensemble, network } = first.conditions;
+  const staysInRound1 =
+    budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from;
+  return [
+    !quorumIsUp &&
+      `No quorum is up, so no leader can be established${until === 'established' ? ', and recovers is left out' : ''}.`,
+    until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
+    staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
+    checksRecovery && 'recovers follows one fair schedule from each state, not all of them.',
+    ensemble.oracle && 'The oracle is modelled as never granting.',
+    budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',
+    network === 'fifo' &&
+      job.reductions !== 'none' &&
+      !reductions.has('fold') &&
+      'The reductions of the search hold on --network any only.',
+  ].filter((note) => typeof note === 'string');
+}

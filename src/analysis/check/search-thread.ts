@@ -1,0 +1,40 @@
+// The entry point of a worker thread.
+import type { Start } from '../../../spec/cluster/start.js';
+import { InputError } from '../../text/input-error.js';
+import type { Findings } from './findings.js';
+import type { Job } from './job.js';
+import { type Limits, passedLimit } from './limits.js';
+import { type Plan, planOf } from './plan.js';
+import { searchStart } from './search-start.js';
+
+/** Where things are in the memory that a task shares with the main thread. */
+export const SHARED = { interrupt: 0, states: 1, transitions: 2, depth: 3, length: 4 } as const;
+
+export interface Task {
+  readonly job: Job;
+  readonly start: Start;
+  readonly limits: Limits;
+  readonly shared: Float64Array;
+}
+
+/** An error loses its class between threads, so bad input comes back as its message. */
+export type Answer = Findings | { readonly badInput: string };
+
+/** A pool serves one job. */
+let plan: Plan | undefined;
+
+export default async function runTask({ job, start, limits, shared }: Task): Promise<Answer> {
+  try {
+    plan ??= await planOf(job);
+    return await searchStart(plan, start, {
+      maxStates: Number.POSITIVE_INFINITY,
+      stopReason({ states, transitions, depth }) {
+        shared.set([states, transitions, depth], SHARED.states);
+        return shared[SHARED.interrupt] ? 'interrupt' : passedLimit(limits);
+      },
+    });
+  } catch (error) {
+    if (error instanceof InputError) return { badInput: error.message };
+    throw error;
+  }
+}

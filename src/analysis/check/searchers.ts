@@ -1,0 +1,113 @@
+import { availableParallelism } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
+import type { Piscina } from 'piscina';
+import type { Start } from '../../../spec/cluster/start.js';
+import { InputError } from '../../text/input-error.js';
+import type { Stop } from '../../trace/report-schema.js';
+import { addCounts, type Counts, type Findings, noFindings } from './findings.js';
+import { type Limits, limitsOf, passedLimit } from './limits.js';
+import type { Plan } from './plan.js';
+import { searchStart } from './search-start.js';
+import { type Answer, SHARED, type Task } from './search-thread.js';
+
+/** A thread takes about this long to start, so a shorter job is done without. */
+const THREADS_AFTER_MS = 300;
+
+/** Runs searches on this thread, and on others too once the job has proved long. */
+export class Searchers {
+  private readonly limits: Limits;
+  private readonly threads: number;
+  private readonly began = performance.now();
+  /** Each running search, with the memory through which it is watched. */
+  private readonly running = new Map<Promise<unknown>, Float64Array>();
+  private finished: Counts = noFindings();
+  private isBusyHere = false;
+  private isClosed = false;
+  private pool: Promise<Piscina<Task, Answer>> | undefined;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly signal?: AbortSignal,
+  ) {
+    const { workers = availableParallelism(), maxStates, stopAtViolation } = plan.job;
+    this.limits = limitsOf(plan.job);
+    // Where these two stop must not depend on which thread is quicker.
+    this.threads = maxStates !== undefined || stopAtViolation ? 0 : workers - 1;
+    signal?.addEventListener('abort', this.interruptThreads);
+  }
+
+  get counts(): Counts {
+    return [...this.running.values()].reduce((sum, shared) => {
+      const [states, transitions, depth] = shared.subarray(SHARED.states);
+      return addCounts(sum, { states, transitions, depth, startStates: 0, searches: 0 });
+    }, this.finished);
+  }
+
+  stopReason(): Stop | null {
+    return this.signal?.aborted || this.isClosed ? 'interrupt' : passedLimit(this.limits);
+  }
+
+  /** Resolves when `run` may be called. */
+  async haveRoom(): Promise<void> {
+    while (this.isBusyHere) {
+      const wait = this.began + THREADS_AFTER_MS - performance.now();
+      const hasThread = this.running.size <= this.threads;
+      if (hasThread && wait <= 0) return;
+      await Promise.race([
+        ...this.running.keys(),
+        ...(hasThread ? [setTimeout(wait, null, { ref: false })] : []),
+      ]);
+    }
+  }
+
+  run(start: Start): Promise<Findings> {
+    const shared = new Float64Array(new SharedArrayBuffer(SHARED.length * Float64Array.BYTES_PER_ELEMENT));
+    const isHere = !this.isBusyHere;
+    this.isBusyHere = true;
+    const findings = isHere ? this.runHere(start, shared) : this.runInThread(start, shared);
+    const end = (counts?: Counts): void => {
+      this.running.delete(ended);
+      if (isHere) this.isBusyHere = false;
+      if (counts) this.finished = addCounts(this.finished, counts);
+    };
+    const ended: Promise<void> = findings.then(end, () => end());
+    this.running.set(ended, shared);
+    return findings;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.signal?.removeEventListener('abort', this.interruptThreads);
+    await (await this.pool)?.destroy();
+  }
+
+  private readonly interruptThreads = (): void => {
+    for (const shared of this.running.values()) shared[SHARED.interrupt] = 1;
+  };
+
+  private runHere(start: Start, shared: Float64Array): Promise<Findings> {
+    return searchStart(this.plan, start, {
+      maxStates: (this.plan.job.maxStates ?? Number.POSITIVE_INFINITY) - this.finished.states,
+      stopReason: ({ states, transitions, depth }) => {
+        shared.set([states, transitions, depth], SHARED.states);
+        return this.stopReason();
+      },
+    });
+  }
+
+  private async runInThread(start: Start, shared: Float64Array): Promise<Findings> {
+    const filename = new URL('search-thread.js', import.meta.url).href;
+    this.pool ??= import('piscina').then(
+      ({ Piscina }) =>
+        new Piscina({
+          filename,
+          minThreads: 0,
+          maxThreads: this.threads,
+          idleTimeout: Number.POSITIVE_INFINITY,
+        }),
+    );
+    const answer = await (await this.pool).run({ job: this.plan.job, start, limits: this.limits, shared });
+    if ('badInput' in answer) throw new InputError(answer.badInput);
+    return answer;
+  }
+}

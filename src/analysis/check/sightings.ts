@@ -1,0 +1,135 @@
+import { type Branch, branchesOf } from '../../../spec/cluster/branches.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { type Change, isWitness, type Property } from '../../../spec/properties/property.js';
+import { type Edge, NONE } from '../../engine/machine.js';
+import type { Hop } from '../../engine/search.js';
+import type { State } from '../../engine/space.js';
+import { Interner } from '../../engine/store/interner.js';
+import { TupleStore } from '../../engine/store/tuple-store.js';
+import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf } from '../model/spec-model.js';
+import { outcomePart } from './outcomes.js';
+
+/** A state of the search, or a step out of one. */
+export interface Sighting {
+  readonly id: number;
+  readonly hop?: Hop;
+}
+
+/** A guessed sighting may have no real steps behind it, so a few more are kept in reserve. */
+const RESERVE = { property: 20, outcome: 4 };
+
+interface Taken {
+  readonly change: Change | undefined;
+  /** The properties of steps that are about this one. */
+  readonly concerns: readonly Property[];
+}
+
+/** Watches a search, and notes where it met each witness of a property, each outcome and each leader. */
+export class Sightings {
+  readonly ofProperties = new Map<Property, Sighting[]>();
+  readonly ofEstablished = new Map<ServerId, Sighting[]>();
+  private readonly ofOutcomes: Sighting[][] = [];
+  private readonly outcomes: TupleStore;
+  private readonly parts = new Interner<string>((part) => part);
+  private readonly partOfNode: number[] = [];
+  private readonly worlds: TupleStore | null;
+  private readonly scratch: Int32Array;
+  private readonly taken: (Taken | undefined)[] = [];
+  private readonly reserve: typeof RESERVE;
+  private ofStates: readonly Property[];
+
+  constructor(
+    private readonly ensemble: EnsembleSearch,
+    private readonly properties: readonly Property[],
+  ) {
+    const { size } = ensemble.space;
+    const guesses = ensemble.reductions.has('tallies');
+    this.outcomes = new TupleStore(size);
+    // Without tallies a server is its view, and a search that subsumes reports each world once.
+    this.worlds = guesses && ensemble.reductions.has('subsume') ? null : new TupleStore(size + 1);
+    this.scratch = new Int32Array(size + 1);
+    this.reserve = guesses ? RESERVE : { property: 1, outcome: 1 };
+    this.ofStates = properties.filter(({ when }) => !when);
+  }
+
+  onState(state: State, id: number): void {
+    if (!this.isNewWorld(state)) return;
+    this.noteOutcome(state, id);
+    if (this.ofStates.length === 0) return;
+    const world = this.ensemble.worldOf(state);
+    for (const property of this.ofStates) {
+      if (isWitness(property, world) && !this.note(this.ofProperties, property, { id }))
+        this.ofStates = this.ofStates.filter((other) => other !== property);
+    }
+  }
+
+  onEdge(edge: Edge, actor: number, from: number, next: State): void {
+    const { change, concerns } = this.taken[edge.id] ?? this.take(edge);
+    for (const property of concerns) {
+      if (this.ofProperties.get(property)?.length === this.reserve.property) continue;
+      if (isWitness(property, this.ensemble.worldOf(next), change))
+        this.note(this.ofProperties, property, { id: from, hop: { edge, actor } });
+    }
+    if (edge.historic && change?.event.kind === 'established')
+      this.note(this.ofEstablished, change.after[change.after.length - 1].id, {
+        id: from,
+        hop: { edge, actor },
+      });
+  }
+
+  *eachOutcome(): Generator<[string, readonly Sighting[]]> {
+    const parts = new Int32Array(this.outcomes.width);
+    for (const [outcome, sightings] of this.ofOutcomes.entries()) {
+      this.outcomes.rows.read(outcome, parts);
+      yield [Array.from(parts, (part) => this.parts.values[part]).join(' '), sightings];
+    }
+  }
+
+  /** An edge is worked out as soon as its server can take it, but one with a cost may be past its budget. */
+  branches(): Branch[] {
+    const reached = this.ensemble.space.machine.edges.filter(
+      ({ id, cost }) => cost === NONE || this.taken[id],
+    );
+    return [...new Set(reached.flatMap((edge) => branchesOf(labelOf(edge).step.event)))];
+  }
+
+  private take(edge: Edge): Taken {
+    const change = this.ensemble.changeOf(edge);
+    const taken = {
+      change,
+      concerns: this.properties.filter((property) => change && property.when?.(change)),
+    };
+    while (this.taken.length < edge.id) this.taken.push(undefined);
+    this.taken[edge.id] = taken;
+    return taken;
+  }
+
+  /** False once there are enough. */
+  private note<Key>(all: Map<Key, Sighting[]>, key: Key, sighting: Sighting): boolean {
+    const sightings = all.get(key) ?? [];
+    if (sightings.length < this.reserve.property) all.set(key, [...sightings, sighting]);
+    return sightings.length + 1 < this.reserve.property;
+  }
+
+  private isNewWorld(state: State): boolean {
+    const { worlds, scratch } = this;
+    if (!worlds) return true;
+    const { size, historyAt } = this.ensemble.space;
+    for (let index = 0; index < size; index++) scratch[index] = this.ensemble.tables.views[state[index]];
+    scratch[size] = state[historyAt];
+    return worlds.size === worlds.intern(scratch);
+  }
+
+  private noteOutcome(state: State, id: number): void {
+    const { scratch, partOfNode } = this;
+    for (let index = 0; index < this.outcomes.width; index++) {
+      const node = state[index];
+      partOfNode[node] ??= this.parts.intern(outcomePart(this.ensemble.serverOf(node).view));
+      scratch[index] = partOfNode[node];
+    }
+    const outcome = this.outcomes.intern(scratch);
+    this.ofOutcomes[outcome] ??= [];
+    if (this.ofOutcomes[outcome].length < this.reserve.outcome) this.ofOutcomes[outcome].push({ id });
+  }
+}

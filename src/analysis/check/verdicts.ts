@@ -1,0 +1,109 @@
+import { isKnown4040 } from '../../../spec/bugs/known.js';
+import { RECOVERS } from '../../../spec/properties/handshake.js';
+import type { Property } from '../../../spec/properties/property.js';
+import type { PropertyResult } from '../../trace/report-schema.js';
+import type { Findings } from './findings.js';
+import type { Plan } from './plan.js';
+import { recoveryTraceOf, traceOf } from './witness-trace.js';
+
+const KINDS: readonly PropertyResult['kind'][] = ['always', 'eventually', 'sometimes'];
+
+export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
+  return [
+    ...plan.properties.map((property) => verdictOf(property, plan, findings)),
+    ...(plan.checksRecovery ? [recoveryVerdict(plan, findings)] : []),
+  ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+function verdictOf(property: Property, plan: Plan, findings: Findings): PropertyResult {
+  const { name, kind, claim } = property;
+  const witness = findings.witnesses.get(name);
+  const about = { name, kind, claim };
+  if (witness) {
+    const trace = traceOf(property, witness, plan);
+    return {
+      ...about,
+      verdict: kind === 'always' ? 'violated' : 'possible',
+      fails: kind === 'always',
+      trace,
+    };
+  }
+  if (findings.stoppedBy) return { ...about, verdict: 'incomplete', fails: false };
+  if (kind === 'always') {
+    const vacuous = whyVacuous(name, plan, findings);
+    return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }) };
+  }
+  const note = whatWouldReach(name, plan);
+  return {
+    ...about,
+    verdict: 'unreachable',
+    fails: name === 'all-agree' && plan.quorumIsUp,
+    ...(note && { note }),
+  };
+}
+
+function recoveryVerdict(plan: Plan, { witnesses, stoppedBy, recoveryIsOpen }: Findings): PropertyResult {
+  const witness = witnesses.get(RECOVERS.name);
+  if (witness) {
+    const { trace, calm } = recoveryTraceOf(witness, plan);
+    const known = isKnown4040(calm)
+      ? " Today's ZooKeeper is known to have this cycle (ZOOKEEPER-4040, open)."
+      : '';
+    return { ...RECOVERS, verdict: 'violated', fails: true, note: `${trace.diagnosis}${known}`, trace };
+  }
+  if (recoveryIsOpen)
+    return {
+      ...RECOVERS,
+      verdict: 'incomplete',
+      fails: false,
+      note: 'A calm run was too long to give an answer.',
+    };
+  return { ...RECOVERS, verdict: stoppedBy ? 'incomplete' : 'holds', fails: false };
+}
+
+/** Why a property that holds could not have failed, whatever the rules had done. */
+function whyVacuous(
+  name: string,
+  { first, budgets, job }: Plan,
+  { outcomes, branches }: Findings,
+): string | false {
+  const { ensemble, committed } = first.conditions;
+  const noLeader =
+    ![...outcomes].some((outcome) => outcome.includes('LEADING')) && 'no server is ever LEADING';
+  const noneEstablished = !branches.has('established') && 'no leader is established in the run';
+  const hasOneStart = job.from !== undefined || Array.isArray(job.zxids);
+  const allHaveHistory =
+    budgets.wipes === 0 &&
+    (committed <= 0n || (hasOneStart && first.disks.every(({ zxid }) => zxid >= committed)));
+  const nothingToLose = allHaveHistory && 'every server has all that was committed before the run';
+  switch (name) {
+    case 'quorums-intersect':
+      return !ensemble.groups && 'majorities always do';
+    case 'leader-is-voter':
+      return (
+        noLeader ||
+        (!ensemble.groups && ensemble.observers.length === 0 && 'every server is a voter of weight 1')
+      );
+    case 'elected-by-quorum':
+      return noLeader;
+    case 'elected-has-history':
+      return noLeader || nothingToLose;
+    case 'one-leader-per-epoch':
+      return noneEstablished;
+    case 'established-has-history': {
+      const haveOneLog = hasOneStart && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
+      return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && nothingToLose);
+    }
+    case 'epochs-never-decrease':
+      return !branches.has('epoch-fixed') && !branches.has('epoch-accepted') && 'no epoch is ever written';
+    default:
+      return false;
+  }
+}
+
+function whatWouldReach(name: string, { budgets, quorumIsUp }: Plan): string | false {
+  if (!quorumIsUp) return false;
+  if (name === 'follows-dead-server') return budgets.crashes === 0 && 'Try --crashes 1.';
+  const lacksFailover = budgets.writes === 0 || budgets.crashes + budgets.giveUps === 0;
+  return name === 'write-survives-failover' && lacksFailover && 'Try --writes 1 --crashes 1.';
+}

@@ -1,0 +1,92 @@
+// The spec as the engine sees it, with nothing left out.
+import {
+  type Action,
+  type Event,
+  losesOwnMessages,
+  type Move,
+  type Step,
+} from '../../../spec/cluster/action.js';
+import { changesHistory, extendHistory, type History } from '../../../spec/cluster/history.js';
+import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { includesQuorum } from '../../../spec/election/quorum.js';
+import { isRunning, type Server } from '../../../spec/election/server.js';
+import type { Notification } from '../../../spec/election/vote.js';
+import { isLearner } from '../../../spec/handshake/step.js';
+import type { Edge } from '../../engine/machine.js';
+import type { Step as EngineStep, Model } from '../../engine/model.js';
+import { progressOf } from './progress.js';
+import { shortKeys } from './short-keys.js';
+
+export interface Label {
+  readonly action: Action;
+  readonly step: Step;
+}
+
+export type ModelStep = EngineStep<Server, Notification, Label>;
+export type ServerModel = Model<Server, Notification, History, Label>;
+
+export interface SpecModel extends ServerModel {
+  receive(server: Server, message: Notification): ModelStep[];
+  act(server: Server): ModelStep[];
+  stepOf(move: Move): ModelStep;
+}
+
+export function labelOf(edge: Edge): Label {
+  return edge.step.label as Label;
+}
+
+export function specModel(setup: Setup, budgets: Budgets): SpecModel {
+  const { ids, down, network } = setup;
+
+  const stepOf = ({ action, fault, take }: Move): ModelStep => {
+    const step = take();
+    return {
+      node: step.server,
+      partner: step.peer,
+      sent: step.sent
+        .filter(({ to }) => !down.includes(to))
+        .map(({ to, message }) => ({ to: ids.indexOf(to), message })),
+      cost: fault && FAULTS.indexOf(fault),
+      dropsOwnMail: losesOwnMessages(step.event),
+      historic: changesHistory(step),
+      label: { action, step },
+      tag: () => tagOf(step.event, setup),
+    };
+  };
+  // Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays.
+  const isOffered = ({ action, fault }: Move, { ballots }: Server): boolean =>
+    fault ? budgets[fault] > 0 : action.action !== 'timeout' || network === 'any' || ballots.wait !== 'none';
+
+  return {
+    key: shortKeys(),
+    senderOf: ({ from }) => ids.indexOf(from),
+    viewOf: ({ view }) => view,
+    stepOf,
+    receive: (server, message) =>
+      isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view.id)))] : [],
+    act(server) {
+      if (down.includes(server.view.id)) return [];
+      const context = setup.contextOf(server.view.id);
+      return [...handshakeMoves(server.view, undefined, context), ...ownMoves(server, context)]
+        .filter((move) => isOffered(move, server))
+        .map(stepOf);
+    },
+    partnerOf: ({ view }) =>
+      isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
+    actWith: ({ view }, leader) => handshakeMoves(view, leader.view, setup.contextOf(view.id)).map(stepOf),
+    record: (history, { step }) => extendHistory(history, step),
+    progressOf: ({ view }) => progressOf(view, ids),
+  };
+}
+
+/** All that a property can learn from an event. Of the tallies, that is whether a leader had a quorum. */
+function tagOf(event: Event, { quorum }: Setup): string {
+  const hidden = { interrupted: undefined, quorum: undefined };
+  if (event.kind === 'decided') {
+    const supporters = includesQuorum(quorum, event.supporters);
+    return JSON.stringify({ ...event, ...hidden, how: undefined, supporters });
+  }
+  const isTallied = event.kind === 'counted' || 'interrupted' in event;
+  return JSON.stringify(isTallied ? { ...event, ...hidden } : event);
+}

@@ -1,0 +1,129 @@
+import { sendsChatter } from '../../../spec/cluster/calm.js';
+import type { Server } from '../../../spec/election/server.js';
+import type { Notification } from '../../../spec/election/vote.js';
+import type { Edge } from '../../engine/machine.js';
+import { EMPTY_INBOX } from '../../engine/network/network.js';
+import { quietClosure } from '../../engine/quiet-closure.js';
+import { Interner } from '../../engine/store/interner.js';
+import { MISSING, PairTable } from '../../engine/store/pair-table.js';
+import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf } from '../model/spec-model.js';
+
+/** The servers that a reduced state may stand for in one place. They share a view, and all wait or none does. */
+interface Belief {
+  readonly nodes: readonly number[];
+  /** The messages from which their tallies may hold further entries. */
+  readonly evidence: number;
+}
+
+/** One way in which a step can turn out. */
+export interface Turnout {
+  readonly belief: number;
+  /** Recipient, message, recipient, message… */
+  readonly sent: readonly number[];
+}
+
+const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
+export type Timer = keyof typeof TIMERS;
+
+/** Steps all that a server may be at once, so that the calm schedule meets every tally that was hidden. */
+export class Beliefs {
+  private readonly beliefs = new Interner<Belief>(({ nodes, evidence }) => `${nodes}|${evidence}`);
+  private readonly exactly: number[] = [];
+  private readonly turnouts: (readonly Turnout[])[] = [];
+  private readonly byInput = new PairTable();
+  private readonly choices: (readonly number[])[] = [];
+  private readonly byInbox = new PairTable();
+
+  /** `own` gives the steps that a node takes unprompted, whatever the network and the budgets. */
+  constructor(
+    private readonly ensemble: EnsembleSearch,
+    private readonly own: (node: number) => readonly Edge[],
+  ) {}
+
+  exact(node: number): number {
+    this.exactly[node] ??= this.beliefs.intern({ nodes: [node], evidence: EMPTY_INBOX });
+    return this.exactly[node];
+  }
+
+  /** Any one of them, for what they have in common. */
+  nodeOf(belief: number): number {
+    return this.beliefs.values[belief].nodes[0];
+  }
+
+  serverOf(belief: number): Server {
+    return this.ensemble.serverOf(this.nodeOf(belief));
+  }
+
+  /** All that a node of the search may stand for: one belief, or two if some of that is waiting. */
+  standingFor(node: number, inbox: number): readonly number[] {
+    const { space, real } = this.ensemble;
+    const { view } = this.ensemble.serverOf(node);
+    const hides = view.state === 'LOOKING' && (space.folding !== null || space.machine !== real);
+    const key = hides ? inbox : EMPTY_INBOX;
+    let list = this.byInbox.get(node, key);
+    if (list === MISSING) {
+      const nodes = hides && space.folding ? [...quietClosure(space.machine, node, inbox).keys()] : [node];
+      const evidence = hides && space.machine !== real ? this.mayBeTallied(inbox, view.round) : EMPTY_INBOX;
+      const parts = [false, true].map((waits) => nodes.filter((other) => this.waits(other) === waits));
+      const beliefs = parts.filter((part) => part.length > 0).map((part) => this.intern(part, evidence));
+      list = this.byInbox.set(node, key, this.choices.push(beliefs) - 1);
+    }
+    return this.choices[list];
+  }
+
+  /** `input` is a message's number or a timer. */
+  after(belief: number, input: number | Timer): readonly Turnout[] {
+    const key = typeof input === 'number' ? input : TIMERS[input];
+    let list = this.byInput.get(belief, key);
+    if (list === MISSING)
+      list = this.byInput.set(belief, key, this.turnouts.push(this.step(belief, input)) - 1);
+    return this.turnouts[list];
+  }
+
+  private step(belief: number, input: number | Timer): Turnout[] {
+    const { nodes, evidence } = this.beliefs.values[belief];
+    const { real, stale, tables, setup } = this.ensemble;
+    const parts = new Map<string, { sent: readonly number[]; nodes: Set<number> }>();
+    for (const node of nodes) {
+      const edges =
+        typeof input === 'number'
+          ? (evidence === EMPTY_INBOX ? real : stale).edgesOf(node, input, evidence)
+          : this.own(node).filter((edge) => labelOf(edge).action.action === input);
+      for (const edge of edges) {
+        const { to } = edge;
+        const sent = sendsChatter(labelOf(edge).step, setup) ? edge.sent.slice(2) : edge.sent;
+        const key = `${tables.views[to]}|${this.waits(to)}|${sent}`;
+        const part = parts.get(key) ?? { sent, nodes: new Set<number>() };
+        parts.set(key, part);
+        part.nodes.add(to);
+      }
+    }
+    return [...parts.values()].map(({ sent, nodes: reached }) => {
+      const looking = this.ensemble.serverOf([...reached][0]).view.state === 'LOOKING';
+      return { sent, belief: this.intern([...reached], looking ? evidence : EMPTY_INBOX) };
+    });
+  }
+
+  /** A LOOKING vote of a higher round would have moved it to that round. */
+  private mayBeTallied(inbox: number, round: number): number {
+    const { network, messages } = this.ensemble.tables;
+    const { tallyIsOfOneRound } = this.ensemble.assumes;
+    return network.filter(inbox, (number) => {
+      const message = messages.values[number] as Notification;
+      return (
+        message.state !== 'LOOKING' ||
+        message.round === round ||
+        (message.round < round && !tallyIsOfOneRound)
+      );
+    });
+  }
+
+  private waits(node: number): boolean {
+    return this.ensemble.serverOf(node).ballots.wait === 'finalizing';
+  }
+
+  private intern(nodes: number[], evidence: number): number {
+    return this.beliefs.intern({ nodes: nodes.sort((a, b) => a - b), evidence });
+  }
+}

@@ -1,0 +1,176 @@
+// The calm schedule of spec/cluster/settle.ts, on the engine's numbers and over every hidden tally at once.
+import { isSettled, nextTurn } from '../../../spec/cluster/calm.js';
+import { NO_FAULTS } from '../../../spec/cluster/setup.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { type Edge, Machine, NONE } from '../../engine/machine.js';
+import type { AnyModel } from '../../engine/model.js';
+import { TupleStore } from '../../engine/store/tuple-store.js';
+import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf, specModel } from '../model/spec-model.js';
+import { Beliefs, type Timer } from './beliefs.js';
+
+/** In place of the belief of a server that is down. */
+export const STOPPED = -1;
+/** A run that is longer than either of these is handed to `settle`, which can tell a cycle. */
+const MAX_TURNS_A_SERVER = 12;
+const MAX_DELIVERIES = 5000;
+
+interface Run {
+  readonly beliefs: number[];
+  /** Recipient, message, recipient, message…, oldest first. */
+  readonly mail: number[];
+  served: readonly ServerId[];
+  turns: number;
+  /** The beliefs before the resends whose answers are being delivered. */
+  beforeResend: readonly number[] | null;
+  /** It may end as soon as a view changes or a wait begins, since the search meets that state too. */
+  handsOver: boolean;
+}
+
+export class CalmRuns {
+  readonly beliefs: Beliefs;
+  private readonly timers: Machine;
+  private readonly landmarks: TupleStore;
+  /** By landmark. One that is being explored counts as failing, so that coming back to it is a cycle. */
+  private readonly settles: boolean[] = [];
+  private readonly scratch: Int32Array;
+  private readonly ownHandshake: (Edge | null)[] = [];
+
+  constructor(private readonly ensemble: EnsembleSearch) {
+    const { setup, tables } = ensemble;
+    const model = specModel({ ...setup, network: 'any' }, { ...NO_FAULTS, giveUps: 1 });
+    this.timers = new Machine(model as AnyModel, tables);
+    this.beliefs = new Beliefs(ensemble, (node) => this.timers.edgesOf(node, NONE, 0));
+    this.scratch = new Int32Array(setup.ids.length + 2);
+    this.landmarks = new TupleStore(this.scratch.length);
+  }
+
+  /** True only if every run from here settles, or hands over. False is a suspicion, for `settle` to confirm. */
+  recover(beliefs: readonly number[], mail: readonly number[], handsOver: boolean): boolean {
+    return this.drain({
+      beliefs: [...beliefs],
+      mail: [...mail],
+      served: [],
+      turns: 0,
+      beforeResend: null,
+      handsOver,
+    });
+  }
+
+  /** The next step of the handshake that a node takes, alone or with its leader's node. */
+  handshakeEdge(node: number, leader: number): Edge | null {
+    if (leader !== NONE) return this.ensemble.real.jointEdges(node, leader)[0] ?? null;
+    if (this.ownHandshake[node] === undefined) {
+      const isTimer = (edge: Edge): boolean =>
+        ['finalize', 'timeout', 'give-up', 'start'].includes(labelOf(edge).action.action);
+      const leads = this.ensemble.serverOf(node).view.state === 'LEADING';
+      this.ownHandshake[node] =
+        (leads && this.timers.edgesOf(node, NONE, 0).find((edge) => !isTimer(edge))) || null;
+    }
+    return this.ownHandshake[node];
+  }
+
+  private drain(run: Run, from = 0): boolean {
+    const { beliefs, mail } = run;
+    for (let at = from; at < mail.length; at += 2) {
+      if (at > 2 * MAX_DELIVERIES) return false;
+      const to = mail[at];
+      const before = beliefs[to];
+      const turnouts = before === STOPPED ? [] : this.beliefs.after(before, mail[at + 1]);
+      const open = run.handsOver ? turnouts.filter(({ belief }) => !this.movesOn(before, belief)) : turnouts;
+      if (open.length === 0 && turnouts.length > 0) return true;
+      for (const [index, { belief, sent }] of open.entries()) {
+        const branch = index === open.length - 1 ? run : { ...run, beliefs: [...beliefs], mail: [...mail] };
+        branch.beliefs[to] = belief;
+        this.post(branch, sent, at + 2);
+        if (branch !== run && !this.drain(branch, at + 2)) return false;
+      }
+    }
+    mail.length = 0;
+    return this.fromLandmark(run);
+  }
+
+  /** The links are empty, so the rest of the run depends on the servers and the turns alone. */
+  private fromLandmark(run: Run): boolean {
+    const { scratch } = this;
+    const { ids } = this.ensemble.setup;
+    const futile = run.beforeResend?.every((belief, index) => belief === run.beliefs[index]) ?? false;
+    run.beforeResend = null;
+    if (!futile) this.shakeHands(run);
+    for (let index = 0; index < ids.length; index++) scratch[index] = run.beliefs[index] + 1;
+    scratch[ids.length] = run.served.reduce((set, id) => set | (1 << ids.indexOf(id)), 0);
+    scratch[ids.length + 1] = Number(futile) + 2 * Number(run.handsOver);
+    const landmark = this.landmarks.intern(scratch);
+    if (landmark < this.settles.length) return this.settles[landmark];
+    this.settles.push(false);
+    this.settles[landmark] = this.fireTimers(run, futile);
+    return this.settles[landmark];
+  }
+
+  /** Ends the finalize waits, and takes the handshake as far as it goes. Neither sends anything. */
+  private shakeHands({ beliefs }: Run): void {
+    const { partners } = this.ensemble.tables;
+    for (const [index, belief] of beliefs.entries()) {
+      if (belief !== STOPPED && this.beliefs.serverOf(belief).ballots.wait === 'finalizing')
+        beliefs[index] = this.beliefs.after(belief, 'finalize')[0].belief;
+    }
+    for (let index = 0; index < beliefs.length; index++) {
+      if (beliefs[index] === STOPPED) continue;
+      const node = this.beliefs.nodeOf(beliefs[index]);
+      const partner = partners[node];
+      if (partner !== undefined && beliefs[partner] === STOPPED) continue;
+      const edge = this.handshakeEdge(
+        node,
+        partner === undefined ? NONE : this.beliefs.nodeOf(beliefs[partner]),
+      );
+      if (!edge) continue;
+      beliefs[index] = this.beliefs.exact(edge.to);
+      if (partner !== undefined) beliefs[partner] = this.beliefs.exact(edge.partnerTo);
+      index = -1;
+    }
+  }
+
+  private fireTimers(run: Run, resendsAreFutile: boolean): boolean {
+    const { setup } = this.ensemble;
+    const views = run.beliefs.flatMap((belief) =>
+      belief === STOPPED ? [] : [this.beliefs.serverOf(belief).view],
+    );
+    if (isSettled(views, setup)) return true;
+    const looking = views.filter(({ state }) => state === 'LOOKING').map(({ id }) => id);
+    if (looking.length > 0 && !resendsAreFutile)
+      return this.fire({ ...run, beforeResend: [...run.beliefs] }, 'timeout', looking);
+    const turn = nextTurn(views, run.served, setup);
+    if (!turn || run.turns >= MAX_TURNS_A_SERVER * views.length) return false;
+    return this.fire({ ...run, served: turn.served, turns: run.turns + 1, handsOver: false }, 'give-up', [
+      turn.server,
+    ]);
+  }
+
+  private fire(run: Run, timer: Timer, [id, ...later]: readonly ServerId[]): boolean {
+    if (id === undefined) return this.drain(run);
+    const index = this.ensemble.setup.ids.indexOf(id);
+    return this.beliefs.after(run.beliefs[index], timer).every(({ belief, sent }) => {
+      const branch = { ...run, beliefs: run.beliefs.with(index, belief), mail: [...run.mail] };
+      this.post(branch, sent, 0);
+      return this.fire(branch, timer, later);
+    });
+  }
+
+  /** As in the spec, on `any` a message is not queued behind its own copy. */
+  private post({ mail }: Run, sent: readonly number[], head: number): void {
+    const mergesCopies = this.ensemble.setup.network === 'any';
+    for (let at = 0; at < sent.length; at += 2) {
+      let copy = mergesCopies ? head : mail.length;
+      while (copy < mail.length && (mail[copy] !== sent[at] || mail[copy + 1] !== sent[at + 1])) copy += 2;
+      if (copy === mail.length) mail.push(sent[at], sent[at + 1]);
+    }
+  }
+
+  private movesOn(before: number, after: number): boolean {
+    const { views } = this.ensemble.tables;
+    return (
+      views[this.beliefs.nodeOf(before)] !== views[this.beliefs.nodeOf(after)] ||
+      this.beliefs.serverOf(after).ballots.wait === 'finalizing'
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import { serves } from '../../../spec/cluster/calm.js';
+import type { CalmRun } from '../../../spec/cluster/settle.js';
+import { isRunning, type View } from '../../../spec/election/server.js';
+import { isEstablished } from '../../../spec/handshake/step.js';
+import { listOf } from '../../trace/wording.js';
+
+/** One sentence on who a failed calm run leaves out, and why. */
+export function diagnose(run: CalmRun): string {
+  const views = run.cluster.servers.map(({ view }) => view).filter(isRunning);
+  const leader = views.find(isEstablished);
+  const out = views.filter((view) => !leader || (view !== leader && !serves(view, leader)));
+  const who = listOf((out.length > 0 ? out : views).map(({ id }) => id));
+  const what = leader
+    ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
+    : `No leader is ever established among ${who}`;
+  return `${what}: ${causeOf(run, out)}.`;
+}
+
+function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {
+  if (end === 'stuck') {
+    const looking = listOf(out.filter(({ state }) => state === 'LOOKING').map(({ id }) => id));
+    return looking
+      ? `resends change nothing, and no tally at ${looking} ever wins`
+      : 'no timer can change anything';
+  }
+  const cycle = transitions.slice(loop);
+  for (const { action, step } of cycle) {
+    const { event, server } = step;
+    if (event.kind === 'epoch-answered' && event.result === 'refused')
+      return `${action.server} refuses epoch ${event.epoch} over and over, because it has accepted epoch ${server.view.disk.acceptedEpoch}`;
+    if (event.kind === 'epoch-acked' && event.result === 'ahead')
+      return `${action.peer} is elected over and over, and drops ${action.server}, which is ahead of it`;
+  }
+  const quitters = new Set(
+    cycle.filter(({ action }) => action.action === 'give-up').map(({ action }) => action.server),
+  );
+  return quitters.size === 0
+    ? 'the votes chase each other for ever'
+    : `each election ends in a handshake that fails, and a give-up by ${listOf([...quitters].sort((a, b) => a - b))}`;
+}

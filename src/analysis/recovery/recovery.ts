@@ -1,0 +1,139 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { includesQuorum, subsetsOf } from '../../../spec/election/quorum.js';
+import { isRunning } from '../../../spec/election/server.js';
+import { NONE } from '../../engine/machine.js';
+import type { State } from '../../engine/space.js';
+import type { Unfolded } from '../../engine/unfolding.js';
+import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf } from '../model/spec-model.js';
+import { CalmRuns, STOPPED } from './calm-runs.js';
+
+const NO_MAIL: readonly number[] = [];
+
+/** Real steps, and the servers to stop after them, from where the calm schedule seems not to settle. */
+export interface Suspect {
+  readonly actions: readonly Action[];
+  readonly stopped: readonly ServerId[];
+}
+
+/** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
+export class Recovery {
+  private readonly runs: CalmRuns;
+  /** The sets of servers that have a quorum, the largest first. */
+  private readonly quorate: readonly number[];
+  private readonly skips: boolean;
+  /** A run may be left to the state in which the links next run empty, since the search meets that too. */
+  private readonly skipsMail: boolean;
+
+  constructor(private readonly ensemble: EnsembleSearch) {
+    const { ids, quorum } = ensemble.setup;
+    this.runs = new CalmRuns(ensemble);
+    this.skips = ensemble.reductions.has('calm-skip');
+    const {
+      network,
+      ensemble: { observers },
+    } = ensemble.setup;
+    this.skipsMail =
+      this.skips && ensemble.assumes.linksDrain && (network === 'any' || observers.length === 0);
+    this.quorate = subsetsOf(ids)
+      .filter((set) => includesQuorum(quorum, set))
+      .sort((a, b) => b.length - a.length)
+      .map((set) => set.reduce((bits, id) => bits | (1 << ids.indexOf(id)), 0));
+  }
+
+  /** The first set of survivors with which this state may not recover, or NONE. */
+  doubt(state: State): number {
+    const busy = this.skips ? this.busySets(state) : [];
+    let running = 0;
+    for (let index = 0; index < this.ensemble.space.size; index++)
+      if (isRunning(this.ensemble.serverOf(state[index]).view)) running |= 1 << index;
+    for (const survivors of this.quorate) {
+      if ((survivors & ~running) !== 0) continue;
+      const mail = this.mailOf(state, survivors);
+      const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
+      if (!isLeftToAnother && this.failing(this.choicesOf(state, survivors), mail)) return survivors;
+    }
+    return NONE;
+  }
+
+  /** Pins each hidden tally down in turn to a real one that keeps the doubt alive. Null if none is found. */
+  suspect(id: number, survivors: number): Suspect | null {
+    const { search, unfolding, setup } = this.ensemble;
+    const state = search.stateOf(id);
+    const mail = this.mailOf(state, survivors);
+    const choices = this.choicesOf(state, survivors);
+    let reached: Unfolded | null = unfolding.reach(id);
+    for (let index = 0; reached && index < choices.length; index++) {
+      if (choices[index][0] === STOPPED) continue;
+      const pin = (node: number): boolean => {
+        choices[index] = [this.runs.beliefs.exact(node)];
+        return this.failing(choices, mail);
+      };
+      const steps = unfolding.quietlyBecome(reached.state, index, pin);
+      reached = steps && unfolding.extend(reached, steps, index);
+    }
+    if (!reached) return null;
+
+    const isUp = (end: State, index: number): boolean => isRunning(this.ensemble.serverOf(end[index]).view);
+    const survives = (index: number): boolean => ((survivors >> index) & 1) === 1;
+    let last = reached.state;
+    const path = this.ensemble.shortPathTo(reached, (end) => {
+      if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
+      const beliefs = setup.ids.map((_, index) =>
+        survives(index) ? this.runs.beliefs.exact(end[index]) : STOPPED,
+      );
+      const fails = !this.runs.recover(beliefs, this.mailOf(end, survivors), false);
+      if (fails) last = end;
+      return fails;
+    });
+    return {
+      actions: path.map(({ edge }) => labelOf(edge).action),
+      stopped: setup.ids.filter((_, index) => !survives(index) && isUp(last, index)),
+    };
+  }
+
+  private failing(
+    choices: readonly (readonly number[])[],
+    mail: readonly number[],
+    chosen: number[] = [],
+  ): boolean {
+    if (chosen.length < choices.length)
+      return choices[chosen.length].some((belief) => this.failing(choices, mail, [...chosen, belief]));
+    const waits = (belief: number): boolean =>
+      belief !== STOPPED && this.runs.beliefs.serverOf(belief).ballots.wait === 'finalizing';
+    if (this.skips && mail.length === 0 && chosen.some(waits)) return false;
+    return !this.runs.recover(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any');
+  }
+
+  private choicesOf(state: State, survivors: number): (readonly number[])[] {
+    const { inboxesAt } = this.ensemble.space;
+    return this.ensemble.setup.ids.map((_, index) =>
+      (survivors >> index) & 1
+        ? this.runs.beliefs.standingFor(state[index], state[inboxesAt + index])
+        : [STOPPED],
+    );
+  }
+
+  /** Who takes each step of the handshake that is possible now. */
+  private busySets(state: State): number[] {
+    const { space, tables } = this.ensemble;
+    const sets: number[] = [];
+    for (let index = 0; index < space.size; index++) {
+      const partner = tables.partners[state[index]];
+      if (this.runs.handshakeEdge(state[index], partner === undefined ? NONE : state[partner]))
+        sets.push((1 << index) | (1 << (partner ?? index)));
+    }
+    return sets;
+  }
+
+  private mailOf(state: State, survivors: number): readonly number[] {
+    const { setup, space, tables } = this.ensemble;
+    if (setup.network === 'any') return NO_MAIL;
+    return setup.ids.flatMap((_, to) =>
+      (survivors >> to) & 1
+        ? tables.network.contents(state[space.inboxesAt + to]).flatMap((message) => [to, message])
+        : [],
+    );
+  }
+}

@@ -1,0 +1,158 @@
+import { columns } from '../text/columns.js';
+import { printable } from '../text/printable.js';
+import { shellWord } from '../text/shell-word.js';
+import { describeNetworkDemands } from './network-demands.js';
+import type { PropertyResult, Report, Stop } from './report-schema.js';
+import { ensembleText, rulesText } from './summary.js';
+import { renderTraceText } from './trace-text.js';
+import { counted, listOf, wrap, zxidText } from './wording.js';
+
+const WIDTH = 100;
+
+export interface ReportStyle {
+  /** The folder that holds the traces, if they were written. */
+  readonly out?: string;
+  /** Print the first violation's steps too. */
+  readonly showsTrace?: boolean;
+  readonly color?: boolean;
+}
+
+export function resultOf({ properties, complete }: Report): 'passed' | 'failed' | 'incomplete' {
+  if (properties.some(({ fails }) => fails)) return 'failed';
+  return complete ? 'passed' : 'incomplete';
+}
+
+export function stopText(stop: Stop): string {
+  if (stop === 'interrupt') return 'was interrupted';
+  return stop === 'violation' ? 'stopped at the first violation' : `stopped at the limit of --${stop}`;
+}
+
+export function renderReport(report: Report, { out, showsTrace, color = false }: ReportStyle = {}): string {
+  const failed = report.properties.filter(({ fails }) => fails);
+  const shown = showsTrace ? failed.find(({ trace }) => trace)?.trace : undefined;
+  const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
+  const sections = [
+    text(facts(boundsOf(report.config))),
+    text(facts(leadersOf(report))),
+    text(propertyLines(report.properties)),
+    text(unreachedLines(report)),
+    text(
+      [...report.notes, ...report.reductions.fallbacks.map((why) => `Fell back: ${why}.`)].flatMap((note) =>
+        wrap(note, WIDTH),
+      ),
+    ),
+    shown ? renderTraceText(shown, { color }).trimEnd() : '',
+    text([
+      ...wrap(searchText(report), WIDTH),
+      ...wrap(conclusionOf(report, failed), WIDTH),
+      ...nextSteps(report, failed, out),
+    ]),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Everything that limits a search, by name. */
+export function boundsOf(config: Report['config']): Record<string, string> {
+  const { budgets, network } = config;
+  const faults = budgets && [
+    counted(budgets.crashes, 'crash', 'crashes'),
+    counted(budgets.giveUps, 'give-up'),
+    counted(budgets.writes, 'write'),
+    counted(budgets.wipes, 'lost disk'),
+  ];
+  return {
+    Ensemble: ensembleText(config),
+    Rules: rulesText(config),
+    Start: startText(config),
+    Network:
+      network === 'any'
+        ? 'any: it loses, repeats, delays and reorders without bound'
+        : 'fifo: it only delays',
+    ...(faults && { Faults: `at most ${listOf(faults)}` }),
+  };
+}
+
+function startText({ zxids, epochs, acceptedEpochs, committed, leaderLost, from }: Report['config']): string {
+  return [
+    from !== undefined && `where ${from} ends`,
+    leaderLost !== undefined && `leader ${leaderLost} is lost`,
+    zxids === 'all' ? "every order of the voters' zxids" : `zxids ${zxids.map(zxidText).join(',')}`,
+    epochs && `epochs ${epochs}`,
+    acceptedEpochs && String(acceptedEpochs) !== String(epochs) && `accepted epochs ${acceptedEpochs}`,
+    committed === null ? 'what a quorum has is committed' : `committed up to ${zxidText(committed)}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function leadersOf({ possibleLeaders, establishedLeaders, stoppedBy }: Report): Record<string, string> {
+  const text = (ids: readonly number[]): string =>
+    `${ids.join(', ') || 'nobody'}${stoppedBy ? ' (so far)' : ''}`;
+  return {
+    'Can be elected': text(possibleLeaders),
+    ...(establishedLeaders && { 'Can be established': text(establishedLeaders) }),
+  };
+}
+
+export function facts(byName: Record<string, string>): string[] {
+  return columns(Object.entries(byName).map(([name, fact]) => [`${name}:`, fact]));
+}
+
+function propertyLines(properties: readonly PropertyResult[]): string[] {
+  if (properties.length === 0) return [];
+  const rows = properties.map(({ name, verdict, fails, vacuous, trace, note }) => [
+    fails ? verdict.toUpperCase() : verdict,
+    name,
+    (vacuous && `could not have failed: ${vacuous}`) ??
+      (trace && `in ${counted(trace.steps.length, 'step')}, needing ${describeNetworkDemands(trace)}`) ??
+      note ??
+      '',
+  ]);
+  return columns(rows).flatMap((line, at) => {
+    const { trace, note } = properties[at];
+    return [
+      `  ${line}`.trimEnd(),
+      ...(trace && note ? wrap(note, WIDTH - 6).map((part) => `      ${part}`) : []),
+    ];
+  });
+}
+
+function unreachedLines({ unreached }: Report): string[] {
+  if (unreached.length === 0) return [];
+  const byNeed = new Map<string, string[]>();
+  for (const { branch, needs } of unreached) byNeed.set(needs, [...(byNeed.get(needs) ?? []), branch]);
+  const lines = [...byNeed].flatMap(([needs, branches]) =>
+    wrap(`${needs}: ${branches.join(', ')}`, WIDTH - 4).map(
+      (line, at) => `${at === 0 ? '  ' : '    '}${line}`,
+    ),
+  );
+  return ['Branches of the rules never reached, by what they need:', ...lines];
+}
+
+function searchText({ stats, reductions }: Report): string {
+  const many = (count: number, one: string): string =>
+    `${count.toLocaleString('en')} ${one}${count === 1 ? '' : 's'}`;
+  const size = `${many(stats.states, 'state')}, ${many(stats.transitions, 'transition')} and ${many(stats.outcomes, 'outcome')}`;
+  const used = reductions.used.join(', ') || 'none';
+  return `${size} from ${many(stats.startStates, 'start state')}, in ${stats.seconds.toFixed(1)} s. Reductions: ${used}.`;
+}
+
+function conclusionOf(report: Report, failed: readonly PropertyResult[]): string {
+  const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : 'a verdict is incomplete';
+  if (failed.length === 0)
+    return report.complete ? 'PASS: no violation within these bounds.' : `NO ANSWER: ${stop}.`;
+  return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
+}
+
+function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: string): string[] {
+  const traced = failed.filter(({ trace }) => trace);
+  if (out === undefined)
+    return traced.length > 0
+      ? ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.']
+      : [];
+  const rules = /\.[cm]?[jt]s$/i.test(config.rules) ? ` --rules ${shellWord(config.rules)}` : '';
+  return traced.map(
+    ({ name }) =>
+      `Replay it: flecheck replay ${shellWord(`${out.replace(/\/+$/, '')}/${name}.trace.json`)}${rules}`,
+  );
+}
