@@ -1,0 +1,28 @@
+import { columns } from '../../text/columns.js';
+import type { BugResult } from './check-bugs.js';
+
+/** A bug that was missed, or that outlives its fix, is `wrong` even if another search was cut short. */
+export function overallOf(results: readonly BugResult[]): 'as-reported' | 'wrong' | 'incomplete' {
+  if (results.some(({ before, after }) => before === 'holds' || after === 'violated')) return 'wrong';
+  return results.some(({ before, after }) => [before, after].includes('incomplete'))
+    ? 'incomplete'
+    : 'as-reported';
+}
+
+export function bugsText(results: readonly BugResult[]): string {
+  const rows = results.map((bug) => [
+    String(bug.issue),
+    bug.property,
+    bug.before,
+    bug.after ?? 'no fix',
+    bug.title,
+  ]);
+  const found = results.filter(({ before }) => before === 'violated');
+  const withFix = found.filter(({ after }) => after !== null);
+  const cleared = withFix.filter(({ after }) => after === 'holds');
+  return [
+    ...columns([['issue', 'property', 'before', 'after', 'bug'], ...rows]),
+    '',
+    `Found: ${found.length} of ${results.length}. Cleared by the fix: ${cleared.length} of ${withFix.length}.`,
+  ].join('\n');
+}
