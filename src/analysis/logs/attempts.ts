@@ -29,6 +29,7 @@ export function attemptsOf(server: ServerLog): Attempt[] {
   for (const entry of server.entries) {
     let attempt = attempts.at(-1);
     if (entry.kind === 'decided' && entry.isEcho && attempt?.decision?.isEcho === false) continue;
+    if (entry.kind === 'boot' && entry.isEcho && attempt?.booted && !attempt.start) continue;
     if (!attempt || beginsAnother(entry, attempt, looked)) {
       const booted = entry.kind === 'boot';
       const process =

@@ -17,12 +17,9 @@ const CLOCK_STEP_MS = 5000;
 
 /** The receiver logs a vote and only then looks at the state, so one on either side of a change may be queued. */
 export function arrivalsOf(attempt: Attempt): Arrival[] {
-  const entries = beforeDecision(attempt);
-  const start = entries.indexOf(attempt.start as Entry);
-  const early = [...leftOver(attempt), ...ofKind(entries.slice(0, start), 'vote')];
   return [
-    ...early.map(({ vote }) => ({ vote, queued: false })),
-    ...ofKind(entries.slice(start), 'vote').map(({ vote, myState }) => ({
+    ...leftOver(attempt).map(({ vote }) => ({ vote, queued: false })),
+    ...ofKind(beforeDecision(attempt), 'vote').map(({ vote, myState }) => ({
       vote,
       queued: myState === 'LOOKING',
     })),

@@ -21,8 +21,10 @@ export type Cause = 'refused' | 'timed-out' | 'no-route' | 'unresolved' | 'bind'
 export type Limit = 'tickTime' | 'initLimit' | 'syncLimit';
 
 export type Message =
-  | { readonly kind: 'boot' | 'stop' | 'looking' | 'timeout' | 'synced' | 'standalone' | 'rollover' }
-  | { readonly kind: 'signature' | 'own-id' | 'reconfig' }
+  /** `Reading configuration`, and then its echo, `Starting quorum peer`, which may name the server. */
+  | { readonly kind: 'boot'; readonly isEcho: boolean }
+  | { readonly kind: 'stop' | 'looking' | 'timeout' | 'synced' | 'standalone' | 'rollover' }
+  | { readonly kind: 'called' | 'own-id' | 'not-listed' | 'reconfig' }
   /** Lines may be missing here. */
   | { readonly kind: 'gap' }
   | { readonly kind: 'release'; readonly release: string }
@@ -45,7 +47,7 @@ export type Message =
   | { readonly kind: 'unreachable'; readonly peer: ServerId; readonly address: string }
   | { readonly kind: 'leader-unreachable' | 'unresolved'; readonly address: string }
   | { readonly kind: 'cannot-listen'; readonly port: 'election' | 'quorum'; readonly address: string | null }
-  | { readonly kind: 'dropped' | 'stranger' | 'not-listed' | 'disconnected'; readonly peer: ServerId }
+  | { readonly kind: 'dropped' | 'stranger' | 'disconnected'; readonly peer: ServerId }
   | { readonly kind: 'epoch-refused'; readonly offered: number; readonly accepted: number }
   | { readonly kind: 'epoch-behind'; readonly epoch: number; readonly zxid: Zxid };
 

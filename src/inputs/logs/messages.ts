@@ -39,8 +39,8 @@ const cause = (name: Cause): Reading => ({ kind: 'cause', cause: name });
 // biome-ignore format: a table
 const WORDINGS: readonly Wording[] = [
   // A server's life
-  wording(/Reading configuration from: /, null, { kind: 'boot' }),
-  wording(/Starting quorum peer, myid=/, /(\d+)/, ([, id]) => ({ kind: 'signature', id: +id })),
+  wording(/Reading configuration from: /, null, { kind: 'boot', isEcho: false }),
+  wording(/Starting quorum peer/, /(?:, myid=(\d+))?/, ([, id]) => ({ kind: 'boot', isEcho: true, ...(id && { id: +id }) })),
   wording(/Server environment:zookeeper\.version=/, /(\d+\.\d+\.\d+)/, ([, release]) => ({ kind: 'release', release })),
   wording(/tickTime set to |initLimit set to |syncLimit set to /, /(\d+)/, ([all, value]) => ({ kind: 'limit', name: all.split(' ')[0] as Limit, value: +value })),
   wording(/server\.\d{1,19}=/, /([^\s"\\]+)/, ([all, address]) => ({ kind: 'member', peer: numbersIn(all)[0], address })),
@@ -89,11 +89,14 @@ const WORDINGS: readonly Wording[] = [
   wording(/Exception while listening/, /(?: to address ([^\s,"\\]+))?/, ([, address = null]) => ({ kind: 'cannot-listen', port: 'election', address })),
   wording(/Couldn't bind to /, /(?:port )?([^\s,"\\]+)/, ([, address]) => ({ kind: 'cannot-listen', port: 'quorum', address })),
   wording(/Have smaller server identifier, so dropping the connection: /, /\((?:myId:(\d+) --> sid:(\d+)|(\d+), (\d+))\)/, ([, id, peer, oldPeer, oldId]) => ({ kind: 'dropped', id: +(id ?? oldId), peer: +(peer ?? oldPeer) })),
+  wording(/Received connection request /, null, { kind: 'called' }),
   wording(/Connection broken for id /, /(\d+), my id = (\d+)/, ([, peer, id]) => ({ kind: 'disconnected', id: +id, peer: +peer })),
 
   // Who is who
-  wording(/My id /, /(\d+) not in the peer list/, ([, id]) => ({ kind: 'not-listed', id: +id, peer: +id })),
-  wording(/Setting LearnerType to /, /\w+ but (\d+) not in QuorumPeers/, ([, id]) => ({ kind: 'not-listed', id: +id, peer: +id })),
+  wording(/ not in the peer list| not in QuorumPeers/, null, (_, before) => {
+    const id = /(?:My id|but) (\d{1,19})$/.exec(before)?.[1];
+    return id ? { kind: 'not-listed', id: +id } : null;
+  }),
   wording(/Invalid server id: |Ignoring notification (?:for|from) non-cluster member |Couldn't find the leader with id = /, /(?:sid )?(\d+)/, ([, peer]) => ({ kind: 'stranger', peer: +peer })),
   wording(/We got a connection request from a server with our own ID/, null, { kind: 'own-id' }),
   wording(/Either no config or no quorum defined in config, running/, null, { kind: 'standalone' }),
@@ -105,19 +108,33 @@ const WORDINGS: readonly Wording[] = [
   wording(/java\.net\.UnknownHostException|UnresolvedAddressException|Unresolved address/, null, cause('unresolved')),
   wording(/java\.net\.BindException/, null, cause('bind')),
 
-  // What journald, rsyslog and people put where they leave lines out
-  wording(/Suppressed \d+ messages from |messages lost due to rate-limiting|\[\.\.\.\]|<snip>|\.\.\.(?<=^\.\.\.)/, null, { kind: 'gap' }),
+  // What journald and rsyslog put where they leave lines out
+  wording(/Suppressed \d+ messages from |messages lost due to rate-limiting/, null, { kind: 'gap' }),
 ];
 
-/** Matches somewhere in every line that `readMessages` makes anything of. */
-export const MARKERS = new RegExp(WORDINGS.map(({ marker }) => marker).join('|'), 'gm');
+/** So short a marker would slow down any pass that it shared. */
+const ELLIPSIS = wording(/\.\.\./, /(?! \d+ )/, (_, before) =>
+  /^[[(<]?$/.test(before) ? { kind: 'gap' } : null,
+);
+const ALL = [...WORDINGS, ELLIPSIS];
 
-const ANY_WORDING = new RegExp(WORDINGS.map(({ marker }) => `(${marker})`).join('|'), 'g');
+/** V8 skips ahead well only among a few alternatives: several such passes take less time than a single one. */
+const MARKERS_A_PASS = 9;
+
+/** One of these matches somewhere in every line that `readMessages` makes anything of. */
+export const MARKERS: readonly RegExp[] = [
+  ...WORDINGS.flatMap((_, at) =>
+    at % MARKERS_A_PASS === 0 ? [WORDINGS.slice(at, at + MARKERS_A_PASS)] : [],
+  ),
+  [ELLIPSIS],
+].map((pass) => new RegExp(pass.map(({ marker }) => marker).join('|'), 'g'));
+
+const ANY_WORDING = new RegExp(ALL.map(({ marker }) => `(${marker})`).join('|'), 'g');
 
 /** The messages in a line, each with its column. A JSON layout puts a stack trace on its message's line. */
 export function* readMessages(line: string): Generator<[Reading, number]> {
   for (const found of line.matchAll(ANY_WORDING)) {
-    const { pattern, read } = WORDINGS[found.indexOf(found[0], 1) - 1];
+    const { pattern, read } = ALL[found.indexOf(found[0], 1) - 1];
     const match = pattern.exec(line.slice(found.index));
     const reading = match && read(match, line.slice(0, found.index));
     if (reading) yield [reading, found.index];

@@ -27,7 +27,7 @@ export async function readLogs(args: readonly string[]): Promise<Logs> {
   let readable = 0;
   for (const group of groups) {
     const results = [];
-    for (const source of group.files) results.push(await readSource(source, warnings));
+    for (const source of group.files) results.push(await readSource(source));
     const logs = results.filter(({ isLog }) => isLog);
     for (const log of logs) for (const segment of log.segments) segments.push(segment);
     readable += logs.length;
@@ -50,10 +50,7 @@ function whyNoLog({ isFolder }: SourceGroup, scanned: Scanned): string {
   return `not a ZooKeeper log: ${scanned.bytes === 0 ? 'it is empty' : "it has no line of ZooKeeper's"}`;
 }
 
-async function readSource(
-  source: Source,
-  warnings: string[],
-): Promise<Scanned & { isLog: boolean; segments: Segment[] }> {
+async function readSource(source: Source): Promise<Scanned & { isLog: boolean; segments: Segment[] }> {
   const lanes = new Map<string, { lane: Lane; name: string }>();
   let prefix: Prefix = { name: '', pid: '' };
   let hasMessage = false;
@@ -83,7 +80,7 @@ async function readSource(
     }
   });
   const segments = [...lanes.values()].flatMap(({ lane, name }) =>
-    splitByServer(lane.entries(), source, name, warnings),
+    splitByServer(lane.entries(), source, name),
   );
   if (segments.length === 1) segments[0].endMs = lastTimeIn(scanned.tail) ?? segments[0].endMs;
   return { ...scanned, isLog: hasMessage || (scanned.namesZooKeeper && !scanned.hasNul), segments };

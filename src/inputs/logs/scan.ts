@@ -8,6 +8,7 @@ import { MARKERS } from './messages.js';
 
 /** No message is near this long, even with a stack trace escaped into it. The rest of a line is not read. */
 export const MAX_LINE_BYTES = 16_384;
+const CHUNK_BYTES = 262_144;
 const NEWLINE = 0x0a;
 const ZOOKEEPER = /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]|ZooKeeperServer|ServerCnxn|QuorumPeer/;
 
@@ -25,7 +26,10 @@ export type OnLine = (text: string, line: number) => void;
 /** `path` is `-` for stdin. */
 export async function scanFile(path: string, name: string, onLine: OnLine): Promise<Scanned> {
   try {
-    return await scan(await unzipped(path === '-' ? process.stdin : createReadStream(path)), onLine);
+    return await scan(
+      await unzipped(path === '-' ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES })),
+      onLine,
+    );
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code?.startsWith('Z_')) throw new InputError(`${name}: cannot unzip it: ${message}`);
@@ -42,19 +46,19 @@ export async function scan(
   const scanLines = (bytes: Buffer): void => {
     // Latin-1 keeps the offsets of the bytes. A line is decoded on its own, so that it does not pin its chunk.
     const text = bytes.toString('latin1');
-    const markers = new RegExp(MARKERS);
-    for (let start = 0, marked = -1; start < text.length; line += 1) {
+    const marks = MARKERS.flatMap((marker) => Array.from(text.matchAll(marker), ({ index }) => index));
+    marks.sort((a, b) => b - a);
+    for (let start = 0; start < text.length; line += 1) {
       const newline = text.indexOf('\n', start);
       const end = newline < 0 ? text.length : newline;
-      if (marked < start) {
-        markers.lastIndex = start;
-        marked = markers.exec(text)?.index ?? text.length;
-      }
-      if (marked < end) onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
+      const unread = marks.length;
+      while (marks.length > 0 && marks[marks.length - 1] < end) marks.pop();
+      if (marks.length < unread)
+        onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
       start = end + 1;
     }
     seen.namesZooKeeper ||= ZOOKEEPER.test(text);
-    seen.hasNul ||= text.includes('\0');
+    seen.hasNul ||= bytes.includes(0);
     seen.tail = (seen.tail + text.slice(-MAX_LINE_BYTES)).slice(-MAX_LINE_BYTES);
   };
 
@@ -81,5 +85,5 @@ async function unzipped(stream: AsyncIterable<Buffer>): Promise<AsyncIterable<Bu
   }
   if (first.value?.[0] !== 0x1f || first.value[1] !== 0x8b) return chunks();
   // An error in either stream reaches whoever reads the last one.
-  return pipeline(Readable.from(chunks()), createGunzip({ chunkSize: 65_536 }), () => undefined);
+  return pipeline(Readable.from(chunks()), createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined);
 }

@@ -16,12 +16,19 @@ export interface Segment {
 /** These come before the first line of a process or an election that names its server. */
 const OPENINGS: readonly Entry['kind'][] = ['boot', 'looking', 'member'];
 
-export function splitByServer(
-  entries: readonly Entry[],
-  source: Source,
-  prefix: string,
-  warnings: string[],
-): Segment[] {
+/** These are worth telling even when nothing says whose they are. */
+const ALARMS = [
+  'cannot-listen',
+  'standalone',
+  'rollover',
+  'epoch-refused',
+  'epoch-behind',
+  'leader-timeout',
+  'own-id',
+  'stranger',
+] as const;
+
+export function splitByServer(entries: readonly Entry[], source: Source, prefix: string): Segment[] {
   requireOldestFirst(entries, source.name);
   const ids = new Set(entries.flatMap(({ id }) => id ?? []));
   const other = entries.find(({ id }) => id !== null && id !== source.id);
@@ -44,10 +51,10 @@ export function splitByServer(
     return runs.map((run) => segment(run.id, run.entries));
 
   const unnamed = entries.filter(({ id }) => id === null);
-  const lost = ofKind(unnamed, 'vote', 'decided')[0];
+  const [lost] = ofKind(unnamed, 'vote', 'decided');
   if (lost) {
     const problem = "several servers' lines are mixed, and this one does not say whose it is";
-    warnings.push(`${lost.file}:${lost.line}: ${problem}; give each server a file or a line prefix`);
+    throw new InputError(`${lost.file}:${lost.line}: ${problem}; give each server a file or a line prefix`);
   }
   return [
     ...[...ids].map((id) =>
@@ -56,7 +63,7 @@ export function splitByServer(
         entries.filter((entry) => entry.id === id || entry.kind === 'gap'),
       ),
     ),
-    segment(null, unnamed),
+    segment(null, ofKind(unnamed, ...ALARMS)),
   ];
 }
 

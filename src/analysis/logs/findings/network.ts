@@ -5,6 +5,7 @@ import { includesQuorum, type Quorum } from '../../../../spec/election/quorum.js
 import { type Entry, ofKind } from '../../../inputs/logs/entry.js';
 import { listOf } from '../../../trace/wording.js';
 import { type Attempt, beforeDecision, has, served } from '../attempts.js';
+import { isPending } from '../ending.js';
 import { isUnseen } from '../membership.js';
 import type { Finding } from '../report.js';
 import { type Episode, servedAt } from '../terms.js';
@@ -17,8 +18,9 @@ type Contact = Entry<'vote' | 'unreachable' | 'dropped' | 'disconnected'>;
 
 export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
   const { attempts, last } = episode;
-  const ongoing = !served(last);
-  const waited = (servedAt(last)?.time?.ms ?? 0) - (attempts[0].start?.time?.ms ?? Infinity);
+  const ongoing = !served(last) && !isPending(episode);
+  const waited =
+    ((servedAt(last) ?? last.decision)?.time?.ms ?? 0) - (attempts[0].start?.time?.ms ?? Infinity);
   if (!ongoing && waited < LONG_WAIT_MS) return [];
   const see = (entry: Entry): Sighting => ({ server: last.server, entry, ongoing });
 
