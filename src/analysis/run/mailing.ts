@@ -6,7 +6,7 @@ import type { Mailing, MessagePattern } from '../../inputs/scenario/scenario.js'
 import { encodeVote } from '../../trace/encode.js';
 import { Impossible, type Stage } from './stage.js';
 
-/** Votes that are still crossing after this many deliveries for each link chase each other. */
+/** Votes that are still crossing after this many deliveries for each link chase or answer each other for ever. */
 const DELIVERIES_PER_LINK = 100;
 
 /** Delivers, repeats, loses or makes up messages. */
@@ -50,7 +50,7 @@ function deliverAll(stage: Stage): void {
     if (!next) return;
     deliver(stage, next);
   }
-  throw new Impossible(`votes still cross after ${limit} deliveries; "settle" would show the cycle`);
+  throw new Impossible(`votes still cross after ${limit} deliveries; use "settle", which knows a cycle`);
 }
 
 function deliver(stage: Stage, envelope: Envelope): void {

@@ -4,6 +4,7 @@ import { settle, startOfCalm } from '../../../spec/cluster/settle.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
+import { check } from '../../../src/analysis/check/check.js';
 import { runScenario } from '../../../src/analysis/run/run-scenario.js';
 import { scenarioStart } from '../../../src/analysis/run/scenario-start.js';
 import { traceToScenario } from '../../../src/analysis/run/trace-to-scenario.js';
@@ -47,6 +48,20 @@ test('any walk of the spec becomes a scenario that passes, and gives the same tr
   }
   const actions = traceSchema.shape.steps.element.shape.action.options;
   expect([...actions, 'diff', 'trunc', 'snap'].filter((action) => !taken.has(action))).toEqual([]);
+});
+
+test.each([
+  ['a cold start', { zxids: [0, 0, 0] }],
+  ['a lost leader', { zxids: [0, 0, 0], leaderLost: 3 }],
+  ['the end of a story', { from: source('established 3; write; log 3; crash 3; give-up 1 2') }],
+  ['a cycle', { rules: '3.4.3', zxids: [0, 0, 0], epochs: [2, 1, 1], down: [3], properties: ['recovers'] }],
+])('each trace that check finds from %s becomes a scenario that takes its steps', async (_, job) => {
+  const traces = (await check({ ...job, workers: 1 })).properties.flatMap(({ trace }) => trace ?? []);
+  expect(traces).not.toEqual([]);
+  for (const trace of traces) {
+    const again = await run(traceToScenario(trace));
+    expect([again.verdict, again.trace.steps]).toEqual(['passed', trace.steps]);
+  }
 });
 
 test('it expects the property, so that an edit which avoids it fails', async () => {

@@ -80,6 +80,10 @@ test('votes that chase each other are a cycle, as in ZOOKEEPER-1419', () => {
   expect(new Set(cycleOf(run).map(({ kind }) => kind))).toEqual(new Set(['counted']));
 });
 
+test("a voter's timers fire while it and an observer of a higher round answer each other", () => {
+  expect(calm('observers 4; established 3; crash 1 2 3; give-up 4; start 1 2').end).toBe('settled');
+});
+
 test("on today's rules, random runs with no wipe are safe, and end on one history or in the cycle of 4040", () => {
   const start = scenarioStart(source('servers 3'), TODAY.rules);
   const always = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].filter(({ kind }) => kind === 'always');
