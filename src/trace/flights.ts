@@ -4,7 +4,7 @@ import type { Trace, TraceMessage, TraceStep } from './trace-schema.js';
 
 /**
  * `reordered` arrives after a later message of its link, and `repeated` arrives once more. `lost` never
- * arrives though a later one does, and `merged` is lost while a copy of it arrives.
+ * arrives though a later one does, and `merged` is lost while an earlier copy is under way.
  * `pending` could still arrive, or went down with its own sender.
  */
 export type Fate = 'delivered' | 'reordered' | 'repeated' | 'lost' | 'merged' | 'pending';
@@ -30,7 +30,8 @@ interface Send {
   readonly sentAt: number;
   /** Its place on its link. */
   readonly place: number;
-  arrived: boolean;
+  /** The last step that delivers it. */
+  arrivedAt?: number;
 }
 
 /** The sends of one message on one link. Those before `next` have arrived or been passed over. */
@@ -39,7 +40,6 @@ interface Copies {
   next: number;
   readonly passed: Send[];
   lastArrived?: Send;
-  lastArrivedAt?: number;
 }
 
 interface Link {
@@ -68,11 +68,7 @@ export function flightsOf(trace: Traffic): Flight[] {
   const arrivals: Flight[] = [];
   const missing: Flight[] = [];
   const close = (link: Link): void => {
-    for (const { to, message, sentAt, place, arrived } of link.sends) {
-      const hasCopy = (copiesOf(link, message).lastArrivedAt ?? 0) > sentAt;
-      const fate = place >= link.head ? 'pending' : hasCopy ? 'merged' : 'lost';
-      if (!arrived) missing.push({ to, message, sentAt, deliveredAt: null, fate, overtaken: false });
-    }
+    for (const flight of neverArrived(link)) missing.push(flight);
   };
 
   for (const [at, { action, server, message, stray, sent = [] }] of trace.steps.entries()) {
@@ -89,7 +85,7 @@ export function flightsOf(trace: Traffic): Flight[] {
     }
     for (const { to, ...copy } of sent) {
       const link = linkOf(copy.from, to);
-      const send = { to, message: copy, sentAt: at, place: link.sends.length, arrived: false };
+      const send = { to, message: copy, sentAt: at, place: link.sends.length };
       link.sends.push(send);
       copiesOf(link, copy).all.push(send);
     }
@@ -110,15 +106,25 @@ function arrive(
   const source = send ?? copies.lastArrived;
   if (!source) return FROM_NOWHERE;
   const overtaken = source.place + 1 < link.head;
-  source.arrived = true;
+  source.arrivedAt = at;
   copies.lastArrived = source;
-  copies.lastArrivedAt = at;
   link.head = Math.max(link.head, source.place + 1);
   return {
     sentAt: source.sentAt,
     fate: send ? (overtaken ? 'reordered' : 'delivered') : 'repeated',
     overtaken,
   };
+}
+
+function* neverArrived({ copies, head }: Link): Generator<Flight> {
+  for (const { all } of copies.values()) {
+    let underWayUntil = 0;
+    for (const { to, message, sentAt, place, arrivedAt } of all) {
+      const fate = place >= head ? 'pending' : sentAt < underWayUntil ? 'merged' : 'lost';
+      if (arrivedAt === undefined) yield { to, message, sentAt, deliveredAt: null, fate, overtaken: false };
+      else underWayUntil = Math.max(underWayUntil, arrivedAt);
+    }
+  }
 }
 
 /** The calm schedule begins with empty links. Nobody misses what was meant for a server that is down. */

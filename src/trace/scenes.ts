@@ -56,7 +56,7 @@ export function scenesOf(trace: Trace): Scene[] {
       arrival: arrivals.get(index),
       lost: losses[index].sort((a, b) => a.to - b.to),
       milestones: (Object.keys(MILESTONES) as Milestone[]).filter(
-        (name) => trace[name] === index && !(name === 'searchFrom' && index === 0),
+        (name) => trace[name] === index && !(name === 'searchFrom' && [0, trace.calmFrom].includes(index)),
       ),
     };
   });

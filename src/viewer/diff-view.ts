@@ -1,11 +1,11 @@
 import type { Diff } from '../trace/diff-schema.js';
 import type { Report } from '../trace/report-schema.js';
+import { boundsOf } from '../trace/report-text.js';
 import { rulesText, summarise } from '../trace/summary.js';
 import { listOf } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
 import type { Player } from './player.js';
 import {
-  boundFacts,
   code,
   leaderFacts,
   listSection,
@@ -56,13 +56,14 @@ export function differencePlayer(diff: Diff): Player | undefined {
 
 export function diffOverview(diff: Diff, difference: Player | undefined): Markup {
   const { left, right, changedRules, unreachedRules } = diff;
+  const { Rules: _, ...bounds } = boundsOf(left.config);
   const step = difference?.keyStep;
   return html`
     ${
       step !== undefined &&
       html`<p class="callout bad"><a href="${linkTo(VIEW, step)}">See the two runs side by side</a>: they part at step ${step}.</p>`
     }
-    ${SIDES.map((side) => stopNotice(diff[side], `The ${side}`))}
+    ${SIDES.map((side) => stopNotice(diff[side], `The ${side} search`))}
     ${table(['', `Left: ${left.config.rules}`, `Right: ${right.config.rules}`], [...leaderRows(diff), ...verdictRows(diff)])}
     ${listSection('Notes', diff.notes)}
     ${listSection('Warnings', [...new Set([...left.warnings, ...right.warnings])])}
@@ -71,7 +72,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
       unreachedRules.map(({ rule, needs }) => `${rule}: needs ${needs}`),
     )}
     <h2>What was searched</h2>
-    ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), Changed: listOf(changedRules), ...boundFacts(left) })}
+    ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), Changed: listOf(changedRules), ...bounds })}
     ${listSection('Outcomes only on the left', diff.onlyLeft.map(code))}
     ${listSection('Outcomes only on the right', diff.onlyRight.map(code))}
     ${unreachedSection('Branches that the search never reached on the right', right)}`;

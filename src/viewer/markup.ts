@@ -34,6 +34,9 @@ export function factList(facts: Readonly<Record<string, Content>>): Markup {
 
 /** The URL fragment of a view, which the page's script reads back. */
 export function linkTo(view: string, step?: number): string {
-  const parts = { ...(view && { trace: view }), ...(step !== undefined && { step: String(step) }) };
+  const parts = {
+    ...(view && { trace: printable(view) }),
+    ...(step !== undefined && { step: String(step) }),
+  };
   return `#${new URLSearchParams(parts)}`;
 }

@@ -1,14 +1,16 @@
 import type { PropertyResult, Report } from '../trace/report-schema.js';
-import { ensembleText, rulesText } from '../trace/summary.js';
+import { boundsOf, resultOf, stopText } from '../trace/report-text.js';
 import type { TraceServer } from '../trace/trace-schema.js';
-import { counted, listOf, zxidText } from '../trace/wording.js';
+import { counted, listOf } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
 
-export function reportTitle({ properties, complete }: Report): string {
-  const failing = properties.filter(({ fails }) => fails).length;
-  if (failing > 0) return counted(failing, 'property fails', 'properties fail');
-  const isAnswered = complete && properties.every(({ verdict }) => verdict !== 'incomplete');
-  return isAnswered ? 'No property fails within these bounds' : 'No answer: the search is incomplete';
+export function reportTitle(report: Report): string {
+  const failing = report.properties.filter(({ fails }) => fails);
+  return {
+    failed: counted(failing.length, 'property fails', 'properties fail'),
+    passed: 'No violation within these bounds',
+    incomplete: 'No answer: the search is incomplete',
+  }[resultOf(report)];
 }
 
 export function reportOverview(report: Report): Markup {
@@ -25,7 +27,7 @@ export function reportOverview(report: Report): Markup {
     ${table(['Verdict', 'Property', 'Claim'], rows)}
     ${listSection('Warnings', warnings)}
     <h2>What was searched</h2>
-    ${factList({ Rules: rulesText(config), ...boundFacts(report), Search: searchText(report) })}
+    ${factList({ ...boundsOf(config), Search: searchText(report) })}
     ${listSection('Notes', [...notes, ...reductions.fallbacks])}
     ${unreachedSection('Rules that the search never reached', report)}
     ${listSection('Outcomes', outcomes.map(code))}`;
@@ -44,11 +46,10 @@ export function remarks({ note, vacuous }: PropertyResult): Markup {
   return html`${note && html`<small>${note}</small>`}${vacuous && html`<small>Could not have failed: ${vacuous}</small>`}`;
 }
 
-export function stopNotice({ complete, stoppedBy }: Report, whose = 'The'): Content {
-  const cause = stoppedBy ? ` (${stoppedBy})` : '';
+export function stopNotice({ stoppedBy }: Report, search = 'The search'): Content {
   return (
-    !complete &&
-    html`<p class="callout bad">${whose} search stopped early${cause}, so more may be possible.</p>`
+    stoppedBy !== null &&
+    html`<p class="callout bad">${search} ${stopText(stoppedBy)}, so more may be possible.</p>`
   );
 }
 
@@ -70,31 +71,6 @@ export function leaderFacts(report: Report, prefix = ''): Record<string, Content
     'Can be elected': chips(possibleLeaders, ({ state }) => state === 'LEADING'),
     'Can be established':
       establishedLeaders && chips(establishedLeaders, ({ phase }) => phase === 'established'),
-  };
-}
-
-export function boundFacts({ config }: Report): Record<string, Content> {
-  const { zxids, epochs, acceptedEpochs, committed, leaderLost, from, budgets, network } = config;
-  const start = [
-    from === undefined &&
-      (zxids === 'all' ? 'every order of zxids' : `zxids ${zxids.map(zxidText).join(', ')}`),
-    from !== undefined && `the end of ${from}`,
-    epochs && `epochs ${epochs.join(', ')}`,
-    acceptedEpochs && `accepted epochs ${acceptedEpochs.join(', ')}`,
-    committed && `${zxidText(committed)} is committed`,
-    leaderLost !== undefined && `leader ${leaderLost} is lost`,
-  ];
-  const faults = budgets && [
-    counted(budgets.crashes, 'crash', 'crashes'),
-    counted(budgets.giveUps, 'give-up'),
-    counted(budgets.writes, 'write'),
-    counted(budgets.wipes, 'lost disk'),
-  ];
-  return {
-    Servers: ensembleText(config),
-    Start: start.filter(Boolean).join('; '),
-    Faults: faults && `up to ${listOf(faults)}`,
-    Network: network === 'any' ? 'any: it loses, repeats, delays and reorders' : 'fifo: it only delays',
   };
 }
 

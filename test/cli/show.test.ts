@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { flecheck, scratch } from '../support/cli.js';
-import { bare, cyclic, eventful, twoLeading } from '../trace/stories.js';
+import { bare, cyclic, eventful, failingReport, twoLeading } from '../trace/stories.js';
 
 const trace = await twoLeading();
 const show = (document, ...flags) => flecheck(['show', '-', ...flags], { input: JSON.stringify(document) });
@@ -27,6 +27,27 @@ test('`run` passes the scenario of a trace', async () => {
     const { stdout: input } = show(story, '--format', 'scenario');
     expect(flecheck(['run', '-'], { input })).toMatchObject({ status: 0, stderr: '' });
   }
+});
+
+test('a report shows as `check` prints it, or gives up one of its traces', async () => {
+  const report = await failingReport();
+  expect(show(report).stdout).toMatch(/VIOLATED +recovers/);
+  expect(show(report, '--trace', 'best-loses').stdout).toMatch(/^best-loses is possible\n/);
+  expect(show(report, '--format', 'mermaid')).toEqual({
+    status: 0,
+    stdout: expect.stringContaining('recovers is violated'),
+    stderr: expect.stringMatching(
+      /^warning: this is the trace recovers; --trace picks another: two-leading, /,
+    ),
+  });
+  const { stdout: input } = show(report, '--format', 'scenario');
+  expect(input).toContain('expect cycle');
+  expect(flecheck(['run', '-'], { input }).status).toBe(0);
+  expect(show({ ...report, properties: [] }, '--format', 'itf')).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: 'flecheck: -: it holds no trace\n',
+  });
 });
 
 test('colour is for a terminal that has not asked for none', () => {

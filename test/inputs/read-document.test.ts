@@ -4,7 +4,7 @@ import { MAX_SERVERS } from '../../src/analysis/check/job.js';
 import { readDocument, readTrace } from '../../src/inputs/read-document.js';
 import { MAX_TRACE_SERVERS } from '../../src/trace/inconsistency.js';
 import { scratch } from '../support/cli.js';
-import { bare, eventful, twoLeading } from '../trace/stories.js';
+import { bare, eventful, failingReport, twoLeading } from '../trace/stories.js';
 
 const trace = await twoLeading();
 const text = JSON.stringify(trace, null, 2);
@@ -62,6 +62,15 @@ test.each([
   const spoilt = structuredClone(trace);
   spoil(spoilt);
   expect(await faultOf(JSON.stringify(spoilt))).toContain(fault);
+});
+
+test('a report is read, a fault in one of its traces has its whole path, and it is no trace', async () => {
+  const report = await failingReport();
+  expect(await readDocument(saved(JSON.stringify(report)))).toEqual(report);
+  expect(await faultOf(JSON.stringify(report), readTrace)).toContain('it is a flecheck-report, not a trace');
+  const at = report.properties.findIndex(({ fails }) => fails);
+  report.properties[at].trace.steps[1].server = 9;
+  expect(await faultOf(JSON.stringify(report))).toContain(`properties[${at}].trace.steps[1].server: 9`);
 });
 
 test('whatever `check` can write is within the limit', () => {

@@ -37,6 +37,8 @@ test('a message from nowhere is not passed off as delay', async () => {
 
 test('what is in flight when the calm schedule begins is lost, on `any` alone', async () => {
   expect(networkDemands(await play('servers 3; start 1 2', { calmFrom: 2 }))).toEqual(['loss']);
+  const resent = await play('servers 3; start 1 2; drop all; settle', { calmFrom: 2 });
+  expect(describeNetworkDemands(resent)).toBe('loss');
   expect(networkDemands(await play('servers 3; network fifo; start 1 2', { calmFrom: 2 }))).toEqual([]);
 });
 

@@ -4,6 +4,7 @@ import { InputError } from '../../text/input-error.js';
 import { type FlecheckDocument, tracesOf } from '../../trace/document.js';
 import { traceToItf } from '../../trace/itf.js';
 import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../trace/mermaid.js';
+import { renderReport } from '../../trace/report-text.js';
 import { renderTraceText } from '../../trace/trace-text.js';
 import { renderHtml } from '../../viewer/page.js';
 import { namesOf, pickTrace } from '../../viewer/pick-trace.js';
@@ -59,6 +60,8 @@ async function render(
   color: boolean,
 ): Promise<string> {
   if (format === 'html') return renderHtml(document);
+  if (format === 'text' && document.format === 'flecheck-report')
+    return renderReport(document, { showsTrace: true, color });
 
   const { name, trace } = pickTrace(document, file);
   const others = tracesOf(document).filter((held) => held.name !== name);

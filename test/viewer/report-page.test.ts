@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { printable } from '../../src/text/printable.js';
+import { failingReport, HOSTILE } from '../trace/stories.js';
+import { eventually, inChromium, shown, stepOf } from './browser.js';
+
+inChromium("a report's page", (open) => {
+  const heading = (page) => shown(page, 'h1').textContent();
+
+  test('opens on verdicts and leaders, which lead to their traces and back', async () => {
+    const page = await open(await failingReport());
+    expect(await heading(page)).toBe('1 property fails');
+    expect(await page.locator('tbody tr').first().innerText()).toMatch(/violated.*recovers/s);
+
+    await page.getByRole('link', { name: /violated/ }).press('Enter');
+    await eventually(() => heading(page)).toBe('recovers is violated');
+    await page.keyboard.press('ArrowRight');
+    await page.waitForURL(/#trace=recovers&step=1$/);
+    await page.keyboard.press('Escape');
+    await eventually(() => heading(page)).toBe('1 property fails');
+
+    await page.getByRole('link', { name: 'server 2' }).first().click();
+    await eventually(() => stepOf(page)).toBeGreaterThan(0);
+    expect(await shown(page, '.reason').textContent()).toMatch(/^2 decides to lead/);
+    await page.getByRole('link', { name: 'All verdicts' }).click();
+    await eventually(() => heading(page)).toBe('1 property fails');
+  });
+
+  test('a search that was stopped does not look like a pass', async () => {
+    const page = await open({
+      ...(await failingReport()),
+      properties: [],
+      complete: false,
+      stoppedBy: 'max-states',
+    });
+    expect(await heading(page)).toBe('No answer: the search is incomplete');
+    expect(await page.locator('.callout').textContent()).toContain('--max-states');
+  });
+
+  test("a property's name stays text, and still links to its trace", async () => {
+    const report = await failingReport();
+    const properties = report.properties.map((result) =>
+      result.fails ? { ...result, name: HOSTILE } : result,
+    );
+    const page = await open({ ...report, properties, notes: [HOSTILE], warnings: [HOSTILE] });
+    expect(await page.getByRole('rowheader').first().textContent()).toBe(printable(HOSTILE));
+    expect(await page.locator('img').count()).toBe(0);
+    await page.getByRole('link', { name: /violated/ }).click();
+    await eventually(() => heading(page)).toBe('recovers is violated');
+  });
+});
