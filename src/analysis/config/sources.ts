@@ -8,8 +8,10 @@ import { InputError } from '../../text/input-error.js';
 import { MAX_SERVERS } from '../check/job.js';
 import { type QuorumTable, quorumTable } from './quorum-table.js';
 
-/** Every set of voters is tried, so each one more doubles the work. Observers cost nothing. */
+/** Every set of voters is tried, so each one more doubles the work. */
 const MAX_LISTED_VOTERS = MAX_SERVERS;
+const MAX_GROUP_MEMBERS = 64;
+const MAX_LISTED_SERVERS = 1000;
 const MAX_SOURCES = 100;
 
 /** One server's configuration. */
@@ -32,12 +34,7 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
   for (const [index, name] of names.entries()) {
     const valueName = names.length > 1 ? `ZOO_SERVERS #${index + 1}` : undefined;
     const { config, settings } = await readZooCfgAndSettings(name, valueName);
-    const { length } = config.ensemble.voters;
-    if (length > MAX_LISTED_VOTERS)
-      throw refusal(
-        config,
-        `${length} voters are past the limit of ${MAX_LISTED_VOTERS} for listing quorums`,
-      );
+    requireListable(config);
     const warnings = [...config.warnings];
     const path = name === '-' || isZooServers(name) ? undefined : name;
     const given = myIds && { id: myIds[index], file: '--myid' };
@@ -55,4 +52,15 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
       !myIds && read.some(({ file, myId }) => file !== source.file && myId?.file === source.myId?.file);
     return { ...source, table, myId: isShared ? undefined : source.myId };
   });
+}
+
+function requireListable({ file, ensemble, servers }: ZooCfg): void {
+  const sizes = [
+    [ensemble.voters.length, 'voters', MAX_LISTED_VOTERS],
+    [ensemble.groups?.flatMap(({ members }) => members).length ?? 0, 'members of groups', MAX_GROUP_MEMBERS],
+    [servers.length, 'servers', MAX_LISTED_SERVERS],
+  ] as const;
+  for (const [size, what, limit] of sizes) {
+    if (size > limit) throw refusal({ file }, `${size} ${what} are past the limit of ${limit} for config`);
+  }
 }

@@ -1,7 +1,8 @@
 import { type Group, type ServerId, sortIds } from '../../../spec/election/ensemble.js';
 import { BadValue, javaInteger, javaSplit } from './java-text.js';
 import { idsWithRole, type Member } from './members.js';
-import { atSetting, idText, readValue, type Setting, type Settings } from './settings.js';
+import { atSetting, readValue } from './read-value.js';
+import { idText, type Setting, type Settings } from './settings.js';
 import { refusal, type Warning, warningAt } from './warning.js';
 
 /** Keeps every sum of weights exact. */

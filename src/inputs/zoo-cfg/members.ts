@@ -1,7 +1,8 @@
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { javaInteger } from './java-text.js';
+import { atSetting, readValue } from './read-value.js';
 import { parseServerValue, type ServerLine } from './server-line.js';
-import { atSetting, idText, readValue, type Settings } from './settings.js';
+import { idText, type Settings } from './settings.js';
 import { type Place, refusal, type Warning, warningAt } from './warning.js';
 
 /** A server, and where it is listed. */

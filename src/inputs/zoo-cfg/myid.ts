@@ -3,6 +3,7 @@ import type { ServerId } from '../../../spec/election/ensemble.js';
 import { InputError } from '../../text/input-error.js';
 import { BadValue, javaInteger, javaTrim } from './java-text.js';
 import { existingFiles, readConfigText } from './read-config-text.js';
+import { unquoted } from './read-value.js';
 import type { Settings } from './settings.js';
 import { type Place, type Warning, warningAt } from './warning.js';
 
@@ -21,7 +22,7 @@ export async function findMyId(
   warnings: Warning[],
 ): Promise<MyId | undefined> {
   const setting = ID_KEYS.map((key) => settings.get(key)).find(Boolean);
-  if (setting) return parseMyId(javaTrim(setting.value).replace(/^["']|["']$/g, ''), setting, warnings);
+  if (setting) return parseMyId(unquoted(setting.value), setting, warnings);
   if (path === undefined) return undefined;
 
   const [file] = await existingFiles(myIdFolders(path, settings).map((folder) => join(folder, 'myid')));

@@ -97,11 +97,12 @@ function parsePort(text: string, what: string): number {
   return port;
 }
 
-/** Mirrors `ConfigUtils.getHostAndPort`, which skips the character after the bracket unseen. */
+/** Mirrors `ConfigUtils.getHostAndPort`, which skips the byte after the bracket unseen. */
 function hostAndPorts(text: string): string[] {
   if (!text.startsWith('[')) return javaSplit(text, ':');
   const end = text.indexOf(']');
   if (end < 0) throw new BadValue(`${quoted(text)} has no closing bracket`);
+  if (text.charCodeAt(end + 1) > 127) throw new BadValue(`${quoted(text)} needs ":" after the bracket`);
   const host = text.slice(1, end);
   return end + 1 === text.length ? [host] : [host, ...javaSplit(text.slice(end + 2), ':')];
 }

@@ -1,5 +1,4 @@
 import { Properties, type PropertyNode } from 'properties-file/parser';
-import { BadValue, javaTrim } from './java-text.js';
 import { type Place, quoted, refusal, type Warning, warningAt } from './warning.js';
 
 export interface Setting extends Place {
@@ -51,7 +50,7 @@ function hasBrokenEscape(line: string): boolean {
   return !/^[ \t\f]*[#!]/.test(line) && /\\u(?![\da-fA-F]{4})/.test(line.replaceAll('\\\\', '//'));
 }
 
-/** Lines that look as if they shaped the ensemble, but that ZooKeeper never sees as such. */
+/** Lines that look as if they set something, but that ZooKeeper never sees as such. */
 function lostLines(node: PropertyNode, setting: Setting): Warning[] {
   return node.rawLines.flatMap((raw, offset) => {
     const meant = meantKey(raw);
@@ -71,6 +70,8 @@ function meantKey(raw: string): string | undefined {
     .split(/[\s=:]/, 1);
   const [, kind, id] = /^(server|group|weight)s?[._-]?(\d{1,20})$/i.exec(word) ?? [];
   if (kind) return `${kind.toLowerCase()}.${id}`;
+  // A byte order mark hides whichever setting comes first, most often tickTime.
+  if (raw.startsWith('\ufeff') && /^[\w.]{1,80}$/.test(word)) return word;
   return SHAPING_KEYS.find((key) => key.toLowerCase() === word.toLowerCase());
 }
 
@@ -84,37 +85,6 @@ function whyUnknown(raw: string, meant: string): string {
   return written.toLowerCase() === meant.toLowerCase()
     ? `it is written ${quoted(written)}, and keys are case-sensitive`
     : `it is misspelt as ${quoted(written)}`;
-}
-
-/** Runs a parser, and gives what it refuses a file, a line and a key. */
-export function atSetting<T>(setting: Setting, parse: () => T): T {
-  try {
-    return parse();
-  } catch (error) {
-    if (!(error instanceof BadValue)) throw error;
-    const key = /^[\w.+-]{1,80}$/.test(setting.key) ? setting.key : quoted(setting.key);
-    throw refusal(setting, `${key}: ${error.message}`);
-  }
-}
-
-/** Parses a value as written or, with a warning, without the spaces or the comment that ZooKeeper trips on. */
-export function readValue<T>(setting: Setting, parse: (value: string) => T, warnings: Warning[]): T {
-  try {
-    return parse(setting.value);
-  } catch (error) {
-    if (!(error instanceof BadValue)) throw error;
-  }
-  const [bare] = setting.value.split(/#|\s(?:!|\/\/)/, 1);
-  const tidy = bare
-    .split(/([:;|])/)
-    .map((part) => javaTrim(part).trim())
-    .join('');
-  const value = atSetting(setting, () => parse(tidy));
-  const space = bare.trimEnd() === tidy ? 'the trailing space' : 'the spaces in its value';
-  const cause = bare === setting.value ? space : 'the inline comment';
-  const message = `ZooKeeper refuses ${setting.key} because of ${cause}; read here as ${quoted(tidy)}`;
-  warnings.push(warningAt(setting, 'refused-spelling', message));
-  return value;
 }
 
 /** The number after the first dot of a key, which is all of the key if it has no dot. */

@@ -1,6 +1,7 @@
 import { BadValue, javaInteger, javaTrim } from './java-text.js';
 import type { Member } from './members.js';
-import { isMembershipKey, readValue, type Settings } from './settings.js';
+import { readValue } from './read-value.js';
+import { isMembershipKey, type Settings } from './settings.js';
 import { quoted, refusal, type Warning, warningAt } from './warning.js';
 
 const TELLTALE_KEYS = ['dataDir', 'clientPort', 'secureClientPort', 'tickTime', 'dynamicConfigFile'];

@@ -1,3 +1,4 @@
+import { unquoted } from './read-value.js';
 import { parseSettings, type Setting, type Settings } from './settings.js';
 import { type Place, quoted, refusal, type Warning, warningAt } from './warning.js';
 
@@ -27,11 +28,6 @@ export function parseZooServers(text: string, place: Place, warnings: Warning[])
       throw refusal(place, `${quoted(entry)} is not of the form server.ID=HOST:PORT:PORT`);
   }
   return settings;
-}
-
-function unquoted(text: string): string {
-  const trimmed = text.trim();
-  return /^(["']).*\1$/s.test(trimmed) ? trimmed.slice(1, -1).trim() : trimmed;
 }
 
 /** Bitnami's list numbers its servers from 1, unless each ends in `::ID`. */

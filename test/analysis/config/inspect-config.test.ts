@@ -69,9 +69,17 @@ describe('size', () => {
     await expect(inspect(servers(...hosts(17)))).rejects.toThrow(/17 voters are past the limit of 16/);
   });
 
-  test('observers have no limit', async () => {
-    const observers = hosts(60).map((host, index) => `server.${index + 4}=${host}:2888:3888:observer`);
-    expect((await inspect(THREE + observers.join('\n'))).observers).toHaveLength(60);
+  test('more than 64 members of groups are refused', async () => {
+    const strangers = hosts(62).map((_, index) => `group.${index + 4}=${index + 4}\nweight.${index + 4}=0`);
+    await expect(inspect(`${THREE}group.1=1:2:3\n${strangers.join('\n')}`)).rejects.toThrow(
+      /65 members of groups/,
+    );
+  });
+
+  test('observers may make up 1000 servers', async () => {
+    const observers = hosts(998).map((host, index) => `server.${index + 4}=${host}:2888:3888:observer`);
+    expect((await inspect(THREE + observers.slice(1).join('\n'))).observers).toHaveLength(997);
+    await expect(inspect(THREE + observers.join('\n'))).rejects.toThrow(/1001 servers are past the limit/);
   });
 });
 

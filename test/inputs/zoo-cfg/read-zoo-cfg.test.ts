@@ -48,6 +48,7 @@ test.each([
 test.each([
   ['server.3=c:2888:3888;2181 ', 'refused-spelling', /trailing space/],
   ['server.3=c:2888:3888\u00a0', 'refused-spelling', /trailing space/],
+  ['server.3="c:2888:3888"', 'refused-spelling', /the quotes/],
   ['server.3=c:2888: 3888', 'refused-spelling', /spaces in its value/],
   ['server.3=c:2888:3888:participant # was: server.4;', 'refused-spelling', /inline comment/],
   ['server.3=c:2888:3888;2181;2281', 'secure-port', /up to 3\.9/],
@@ -83,6 +84,13 @@ test.each([
   expect(warnings[0]).toMatchObject({ line: 4, code, message: expect.stringMatching(cause) });
 });
 
+test('warns of any setting that a byte order mark hides', async () => {
+  const { warnings } = await read(`\ufefftickTime=2000\n${THREE}`);
+  expect(warnings).toMatchObject([
+    { line: 1, message: expect.stringMatching(/tickTime: the byte order mark/) },
+  ]);
+});
+
 test('voters of weight 0 do not count towards an even number', async () => {
   expect(placesOf(await read(`${THREE}group.1=1:2:3\nweight.3=0`))).toEqual(['4 even-voters']);
 });
@@ -96,6 +104,7 @@ test('one server with standaloneEnabled=false holds an election', async () => {
 
 test.each([
   [`${TWO}server.3=c:2888:70000`, /:3: server\.3: the election port 70000/],
+  [`${TWO}server.3=[::1]\u00a02888:3888`, /:3: server\.3: .*after the bracket/],
   [`${TWO}server.3=`, /:3: server\.3: "" does not have the form/],
   [`${TWO}server.02=b:2888:3888:observer`, /:3: .*different roles/],
   [THREE.replaceAll('\n', ' '), /:1: server\.1: a second server follows on the same line/],
