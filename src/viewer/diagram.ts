@@ -1,6 +1,6 @@
 import { MILESTONES, openingOf, type Scene, scenesOf } from '../trace/scenes.js';
 import { changesOf } from '../trace/server-text.js';
-import { loopEndText, summarise } from '../trace/summary.js';
+import { loopEndText } from '../trace/summary.js';
 import type { Trace, TraceServer } from '../trace/trace-schema.js';
 import { anchor, arrowsOf, drawArrows, type Side } from './arrows.js';
 import { type Grid, gridOf } from './grid.js';
@@ -24,14 +24,11 @@ export interface Run {
 }
 
 /** A list of steps, which reads well without the picture, and the picture laid over its left part. */
-export function drawDiagram(
-  { trace, caption, ending }: Run,
-  keyStep = summarise(trace).climax?.step,
-): Diagram {
+export function drawDiagram({ trace, caption, ending }: Run, keyStep?: number): Diagram {
   const opening = openingOf(trace);
   const ids = opening.map(({ id }) => id);
   const scenes = scenesOf(trace);
-  const grid = gridOf(ids, scenes);
+  const grid = gridOf(ids, scenes, caption !== undefined);
   const arrows = scenes.map((scene) => arrowsOf(scene, grid));
   const row = (number: number, text: string): Markup => {
     const kinds = [number === keyStep && 'key', number > (trace.loop ?? Infinity) && 'cycle'].filter(Boolean);

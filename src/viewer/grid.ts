@@ -16,8 +16,8 @@ export interface Grid {
   y(step: number): number;
 }
 
-export function gridOf(ids: readonly number[], scenes: readonly Scene[]): Grid {
-  const lane = ids.length <= 3 ? 112 : 98;
+export function gridOf(ids: readonly number[], scenes: readonly Scene[], isCramped: boolean): Grid {
+  const lane = isCramped || ids.length > 3 ? 94 : 112;
   const middles = [ROW_HEIGHT / 2];
   for (const { number, milestones } of scenes)
     middles.push(middles[number - 1] + ROW_HEIGHT + milestones.length * MILESTONE_HEIGHT);

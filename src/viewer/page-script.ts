@@ -89,10 +89,9 @@ function fillPanel(panel: Element, film: Film, step: number, beside: Film | unde
   const frameOf = ({ frames }: Film, at: number) => frames[Math.max(0, Math.min(at, frames.length - 1))];
   const factsOf = (of: Film, at: number, lane: number): Facts => of.cards[frameOf(of, at).cards[lane]];
   const { reason, details } = frameOf(film, step);
-  find(panel, '.now').replaceChildren(
-    make('p', 'reason', reason),
-    ...details.map((text) => make('p', '', text)),
-  );
+  const isShared = (text: string): boolean => !beside || frameOf(beside, step).details.includes(text);
+  const lines = details.map((text) => make('p', isShared(text) ? '' : 'differs', text));
+  find(panel, '.now').replaceChildren(make('p', 'reason', reason), ...lines);
   const cards = film.ids.map((id, lane) =>
     drawCard(
       id,
@@ -113,7 +112,9 @@ function drawCard(id: number, facts: Facts, before: Facts, beside: Facts | undef
     return element;
   };
   const { role, round, ...rest } = facts;
-  const rows = Object.keys(rest).flatMap((label) => [make('dt', '', label), make('dd', '', value(label))]);
+  const rows = Object.keys(rest).map((label) =>
+    make('div', '', make('dt', '', label), make('dd', '', value(label))),
+  );
   const heading = make(
     'h3',
     '',

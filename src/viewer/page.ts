@@ -58,6 +58,12 @@ function contentsOf(document: FlecheckDocument): Contents {
   return {
     title: diffTitle(document),
     overview: diffOverview(document, difference),
-    players: difference ? [difference, ...players] : players,
+    players: [
+      ...(difference ? [difference] : []),
+      ...players.map((player) => ({
+        ...player,
+        title: `${player.title} on the ${player.view.split('/')[0]}`,
+      })),
+    ],
   };
 }

@@ -16,6 +16,7 @@ export const DIAGRAM_STYLE = `
 .steps li { display: flex; align-items: center; height: ${ROW_HEIGHT}px; overflow: hidden; border-left: 4px solid transparent; cursor: pointer; }
 .steps li b { flex: none; width: calc(var(--gutter) - 4px); padding-right: 6px; text-align: right; color: var(--faint); font-size: 12px; font-weight: 400; }
 .steps li p { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; margin: 0 12px 0 calc(var(--lanes) + 8px); font-size: 13px; line-height: 16px; }
+.pair .steps li p { margin-right: 4px; font-size: 12px; }
 .steps li:hover { background: var(--panel); }
 .steps li.cycle { border-left: 4px double var(--odd); background: var(--odd-wash); }
 .steps li.key p, .steps li.key b { font-weight: 700; color: var(--ink); }
@@ -42,7 +43,7 @@ export const DIAGRAM_STYLE = `
 
 .arrow path { fill: none; stroke: var(--wire); stroke-width: 1.1; marker-end: url(#head-plain); }
 .arrow.delivered:not(.quiet) path { stroke-width: 1.4; }
-.arrow.delivered.quiet:not([aria-current]) path { stroke-opacity: 0.3; }
+.arrow.delivered.quiet:not([aria-current]) path { stroke-opacity: 0.42; }
 .arrow text { fill: var(--faint); }
 .arrow:is(.again, .late, .stray) path { stroke: var(--odd); stroke-width: 1.5; marker-end: url(#head-odd); }
 .arrow:is(.again, .late, .stray) text { fill: var(--odd); }
