@@ -79,7 +79,8 @@ async function compile(
     ]);
     if (result.ok) return;
     output = result.output;
-    if (!output.includes('constructor QuorumCnxManager')) break;
+    // Another variant can help only if this one's constructor is all that is wrong.
+    if (/(?<!ManagerBase)\.java:\d+: error/.test(output) || !output.includes('ManagerBase.java')) break;
   }
   throw new InputError(`${name}: ${whyNotCompiled(output)}`);
 }
@@ -89,7 +90,9 @@ function whyNotCompiled(output: string): string {
   if (/has wrong version/.test(output)) return 'it was built for a newer Java than this JDK';
   if (/symbol: class QuorumPeer$/m.test(output)) return "it does not hold ZooKeeper's server classes";
   const error = /error: (.*)/.exec(output)?.[1] ?? output.trim().split('\n')[0];
-  return `the driver cannot drive this build (it drives 3.4.0 and later); javac says: ${error}`;
+  const symbol = /^ +symbol: +(.*)/m.exec(output)?.[1];
+  const cause = symbol && error === 'cannot find symbol' ? `it has no ${symbol}` : `javac says: ${error}`;
+  return `the driver cannot drive this build (it drives 3.4.0 and later): ${cause}`;
 }
 
 /** What is in it gets run, so nobody else may be able to write there. */

@@ -5,7 +5,7 @@ import { InputError } from '../text/input-error.js';
 import { compareRuns } from './compare.js';
 import { type Driver, type JarOptions, withDriver } from './driver.js';
 import { branchesIn, RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
-import { type Mismatch, shrunkMismatch } from './mismatch.js';
+import { type Mismatch, shortestMismatch } from './mismatch.js';
 import { isElectionStep } from './script.js';
 import { nothingToCompare, sourcesOf } from './sources.js';
 
@@ -74,14 +74,17 @@ export async function conformOn(
     if (note) notes.push(note);
     for (const trials of batches) {
       const runs = trials.map(({ start, steps }) => ({ ensemble: start.conditions.ensemble, steps }));
-      for (const [index, divergence] of (await compareRuns(driver, runs)).entries()) {
-        const agreed = runs[index].steps.slice(0, divergence?.at).filter(isElectionStep);
-        source.steps += agreed.length;
-        for (const branch of agreed.flatMap(({ step }) => branchesOf(step.event)))
-          if (BRANCHES[branch].part === 'election') branches[branch] = (branches[branch] ?? 0) + 1;
-        if (divergence && mismatches.length === 0)
-          mismatches.push(await shrunkMismatch(driver, ruleSet, trials[index], divergence));
-      }
+      const divergences = await compareRuns(driver, runs);
+      const agreed = runs
+        .flatMap(({ steps }, run) => steps.slice(0, divergences[run]?.at))
+        .filter(isElectionStep);
+      source.steps += agreed.length;
+      for (const branch of agreed.flatMap(({ step }) => branchesOf(step.event)))
+        if (BRANCHES[branch].part === 'election') branches[branch] = (branches[branch] ?? 0) + 1;
+      const failed = divergences.flatMap((divergence, run) =>
+        divergence ? [{ ...trials[run], divergence }] : [],
+      );
+      if (failed.length > 0) mismatches.push(await shortestMismatch(driver, ruleSet, failed));
       if (mismatches.length > 0) break;
     }
     if (mismatches.length > 0) break;

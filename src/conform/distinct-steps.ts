@@ -22,14 +22,9 @@ export interface DistinctSteps {
 
 /**
  * The engine works out each distinct step once, so its memo is the answer. Tallies are stored, and the
- * generic reductions hide no server state and no message, which `reduced: false` is there to test.
+ * generic reductions hide no server state and no message: a test holds it to a plain search.
  */
-export async function distinctSteps(
-  start: Start,
-  budgets: Budgets,
-  rules: Rules,
-  { reduced = true } = {},
-): Promise<DistinctSteps> {
+export async function distinctSteps(start: Start, budgets: Budgets, rules: Rules): Promise<DistinctSteps> {
   const { setup, cluster } = begin(start, rules);
   const model = specModel(setup, budgets);
   const machine = new Machine(model, new Tables(model, 'any'));
@@ -38,12 +33,12 @@ export async function distinctSteps(
   const space = new Space(machine, {
     size: setup.ids.length,
     budgets: FAULTS.map((fault) => budgets[fault]),
-    fold: reduced,
-    replies: reduced,
+    fold: true,
+    replies: true,
     poll: pacer.poll,
   });
   const first = space.begin({ nodes: cluster.servers, history: cluster.history, mail: [] });
-  const complete = await new Search(space, first, reduced).run({}, pacer);
+  const complete = await new Search(space, first, true).run({}, pacer);
   // A crash is no step of the class, and leads back to where every walk begins.
   const edges = machine.edges.filter(({ dropsOwnMail }) => !dropsOwnMail);
   const walks = coveringWalks(edges, [...first.subarray(0, space.size)]);

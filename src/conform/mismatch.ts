@@ -10,6 +10,10 @@ import { compareRuns, type Divergence } from './compare.js';
 import type { Driver } from './driver.js';
 import { type Trial, withStrays } from './random-runs.js';
 
+const TRIALS_SHRUNK = 3;
+
+type FailedTrial = Trial & { readonly divergence: Divergence };
+
 export interface Mismatch {
   readonly server: ServerId;
   readonly differences: readonly Difference[];
@@ -25,12 +29,23 @@ export function describeDivergence({
   return `server ${server} differs in ${parts.join('; and in ')}`;
 }
 
-/** Shrinks a trial that has diverged at step `at`. A real run stays one: it is given no made-up message. */
-export async function shrunkMismatch(
+/** Shrinking ends at a local minimum, so a few trials are shrunk and the best is kept. */
+export async function shortestMismatch(
   driver: Driver,
   ruleSet: RuleSet,
-  { start, steps }: Trial,
-  found: Divergence,
+  failed: readonly FailedTrial[],
+): Promise<Mismatch> {
+  const earliest = failed.toSorted((a, b) => a.divergence.at - b.divergence.at).slice(0, TRIALS_SHRUNK);
+  const shrunk: Mismatch[] = [];
+  for (const trial of earliest) shrunk.push(await shrunkMismatch(driver, ruleSet, trial));
+  return shrunk.sort((a, b) => a.trace.steps.length - b.trace.steps.length)[0];
+}
+
+/** A real run stays one: it is given no made-up message. */
+async function shrunkMismatch(
+  driver: Driver,
+  ruleSet: RuleSet,
+  { start, steps, divergence: found }: FailedTrial,
 ): Promise<Mismatch> {
   const { setup, cluster } = begin({ ...start, prefix: [] }, ruleSet.rules);
   const isSent = ({ before, action }: Transition): boolean => perform(before, action, setup) !== null;

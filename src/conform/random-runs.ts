@@ -23,8 +23,8 @@ export interface Trial {
 }
 
 /** Whole ensembles, with every kind of fault and no budget. */
-export function scheduledRuns(size: number, rules: Rules): fc.Arbitrary<Trial> {
-  return fc.tuple(starts(size), schedules(size * CHOICES_PER_SERVER)).map(([start, schedule]) => {
+export function scheduledRuns(from: fc.Arbitrary<Start>, size: number, rules: Rules): fc.Arbitrary<Trial> {
+  return fc.tuple(from, schedules(size * CHOICES_PER_SERVER)).map(([start, schedule]) => {
     const { setup, transitions, cluster } = begin(start, rules);
     return { start, steps: [...transitions, ...runSchedule(schedule, cluster, setup)] };
   });

@@ -1,20 +1,42 @@
 import fc from 'fast-check';
 import type { Action } from '../../spec/cluster/action.js';
 import type { Start } from '../../spec/cluster/start.js';
-import { type Ensemble, type ServerId, serverIds, sortIds } from '../../spec/election/ensemble.js';
+import {
+  type Ensemble,
+  majorityEnsemble,
+  type ServerId,
+  serverIds,
+  sortIds,
+} from '../../spec/election/ensemble.js';
 import { epochOf, LAST_COUNTER, makeZxid, NO_DATA } from '../../spec/election/zxid.js';
 import { type Disk, makeDisk } from '../../spec/handshake/disk.js';
 
-/** The last two differ only beyond a double's precision, and are a write or two short of a rollover. */
+/** Only 64 bits tell it from the next zxid, and it is two writes short of a rollover. */
 const LARGE = makeZxid(2 ** 30, LAST_COUNTER - 2);
+const ordinaryZxids = fc.constantFrom(0n, makeZxid(1, 1), makeZxid(1, 2), makeZxid(2, 1));
 export const zxids: fc.Arbitrary<bigint> = fc.oneof(
-  { weight: 12, arbitrary: fc.constantFrom(0n, makeZxid(1, 1), makeZxid(1, 2), makeZxid(2, 1)) },
+  { weight: 12, arbitrary: ordinaryZxids },
   { weight: 1, arbitrary: fc.constant(NO_DATA) },
   { weight: 2, arbitrary: fc.constantFrom(LARGE, LARGE + 1n) },
 );
 
-export function oneIn(chances: number): fc.Arbitrary<boolean> {
+function oneIn(chances: number): fc.Arbitrary<boolean> {
   return fc.nat(chances - 1).map((drawn) => drawn === chances - 1);
+}
+
+/** Three voters with a majority quorum and everyday data. */
+export function plainStarts(): fc.Arbitrary<Start> {
+  return fc.array(ordinaryZxids, { minLength: 3, maxLength: 3 }).map((data) => ({
+    conditions: {
+      ensemble: majorityEnsemble(3),
+      network: 'any',
+      until: 'established',
+      down: [],
+      committed: 0n,
+    },
+    disks: data.map((zxid) => makeDisk(zxid)),
+    prefix: [],
+  }));
 }
 
 /** Ensembles of this many servers, their disks, and now and then a leader from before the run. */

@@ -13,18 +13,17 @@ import { isElectionStep } from './script.js';
 interface Attempt {
   readonly rules: string;
   readonly replay: Replay;
-  readonly notes: readonly string[];
+  readonly handshakeRules?: string;
 }
 
 /** Does the trace happen on this build of ZooKeeper? The spec is held to the trace, and the class to the spec. */
 export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOptions): Promise<ReplayResult> {
   const named = options.rules === undefined ? undefined : await loadRules(options.rules);
   return withDriver(options, async (driver) => {
-    const { rules, replay, notes } = named
+    const { rules, replay, handshakeRules }: Attempt = named
       ? {
           rules: named.ruleSet.name,
           replay: replayOnSpec(trace, named.ruleSet.rules, named.properties),
-          notes: [],
         }
       : underRelease(trace, rulesOfJar(options.jar, driver.version));
     const { setup, transitions } = replay;
@@ -34,12 +33,15 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
 
     const taken = transitions.slice(0, divergence?.at);
     const applied = taken.flatMap((transition, at) => (isElectionStep(transition) ? [] : [at + 1]));
-    const jar = { version: driver.version, checked: taken.length - applied.length, applied };
-    return { ...result, jar, notes: [...notes, ...result.notes] };
+    const checked = taken.length - applied.length;
+    return {
+      ...result,
+      jar: { version: driver.version, checked, applied, ...(handshakeRules && { handshakeRules }) },
+    };
   });
 }
 
-/** The jar cannot speak for the handshake. If only that differs, the trace keeps its own, and a note says so. */
+/** The jar cannot speak for the handshake. If only that differs, the trace keeps its own, and the result says so. */
 function underRelease(trace: Trace, release: RuleSet): Attempt {
   const own = builtInRules(trace.config.rules, "the trace's config.rules");
   const replay = replayOnSpec(trace, release.rules, own?.properties);
@@ -49,8 +51,7 @@ function underRelease(trace: Trace, release: RuleSet): Attempt {
       Object.fromEntries(outside.map((rule) => [rule, own.ruleSet.rules[rule]])),
     );
     const second = replayOnSpec(trace, mixed.rules, own.properties);
-    const note = `Outside the election it needs the rules of ${own.ruleSet.name}: under those of ${release.name} alone it does not replay.`;
-    if (!second.failure) return { rules: release.name, replay: second, notes: [note] };
+    if (!second.failure) return { rules: release.name, replay: second, handshakeRules: own.ruleSet.name };
   }
-  return { rules: release.name, replay, notes: [] };
+  return { rules: release.name, replay };
 }

@@ -4,6 +4,7 @@ import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { InputError } from '../text/input-error.js';
 import { distinctSteps } from './distinct-steps.js';
 import { scheduledRuns, strayRuns, type Trial } from './random-runs.js';
+import { plainStarts, starts } from './random-starts.js';
 import { isElectionStep } from './script.js';
 import { SEARCHES } from './searches.js';
 
@@ -19,15 +20,18 @@ export interface Source {
   readonly batches: Iterable<readonly Trial[]>;
 }
 
-/** Whole ensembles come first, the smallest first, since a mismatch there makes the clearest trace. */
+/** Whole ensembles come first, the plainest first, since a mismatch there makes the clearest trace. */
 export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number): AsyncGenerator<Source> {
   const { rules } = ruleSet;
-  for (const size of SIZES) {
-    const wanted = (steps * (1 - STRAY_SHARE)) / SIZES.length;
-    yield {
-      name: `random schedules of ${size} servers`,
-      batches: sampled(scheduledRuns(size, rules), wanted, seed + size, ruleSet),
-    };
+  const shapes = [
+    { name: '3 plain voters', size: 3, from: plainStarts() },
+    ...SIZES.map((size) => ({ name: `${size} servers`, size, from: starts(size) })),
+  ];
+  const seeds = fc.sample(fc.integer(), { seed, numRuns: shapes.length, unbiased: true });
+  const wanted = (steps * (1 - STRAY_SHARE)) / shapes.length;
+  for (const [at, { name, size, from }] of shapes.entries()) {
+    const batches = sampled(scheduledRuns(from, size, rules), wanted, seeds[at], ruleSet);
+    yield { name: `random schedules of ${name}`, batches };
   }
   const strays = fc.oneof(...SIZES.map((size) => strayRuns(size, rules)));
   yield {

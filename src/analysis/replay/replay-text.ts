@@ -8,6 +8,9 @@ export function replayText(result: ReplayResult): string {
 
 function verdict({ failure, rules, steps, property, propertyChecked, jar }: ReplayResult): string {
   const where = `${jar ? `on ZooKeeper ${jar.version}, ` : ''}under rules ${rules}`;
+  if (!failure && jar?.handshakeRules) {
+    return `The trace's election steps replay ${where}. Its handshake does not, and was taken under rules ${jar.handshakeRules}.`;
+  }
   if (!failure) {
     const shown = propertyChecked ? `, and still shows ${property}` : '';
     return `The trace replays ${where}${shown} (${counted(steps, 'step')}).`;

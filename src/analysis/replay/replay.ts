@@ -28,6 +28,8 @@ export interface ReplayResult {
     readonly checked: number;
     /** The steps outside the election, whose effect was given to the class. */
     readonly applied: readonly number[];
+    /** Present if those steps replay only under the trace's own rules, which it names. */
+    readonly handshakeRules?: string;
   };
   readonly notes: readonly string[];
 }
@@ -55,6 +57,10 @@ export function resultOf(trace: Trace, rules: string, { failure, propertyChecked
   const { property, steps } = trace;
   const strays = steps.filter(({ stray }) => stray).length;
   const notes = [
+    failure !== null &&
+      property !== null &&
+      rules !== trace.config.rules &&
+      `That rules out this trace alone. flecheck check searches for any other way to the same end.`,
     strays > 0 && `No server of the trace sent ${strays} of the messages that it delivers.`,
     !failure &&
       property !== null &&

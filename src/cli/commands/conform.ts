@@ -1,7 +1,7 @@
 import { conform, DEFAULT_SEED, DEFAULT_STEPS } from '../../conform/conform.js';
 import { conformText } from '../../conform/conform-text.js';
 import { writeWhole } from '../../inputs/files.js';
-import { InputError } from '../../text/input-error.js';
+import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { jsonText, print, printJson } from '../output.js';
 
@@ -35,10 +35,11 @@ export default defineCommand({
       .option('out', { type: 'string', requiresArg: true, describe: "Write a mismatch's trace to this file" })
       .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
 
-  async run({ jar, rules, steps, seed, out, json }) {
-    for (const [flag, value] of Object.entries({ jar, rules, out })) {
-      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
-    }
+  async run(flags) {
+    const [jar = '', rules, out] = (['jar', 'rules', 'out'] as const).map((flag) =>
+      single(flag, flags[flag]),
+    );
+    const { steps, seed, json } = flags;
     const result = await conform({ jar, rules, steps, seed });
     const [mismatch] = result.mismatches;
     if (mismatch && out) await writeWhole(out, jsonText(mismatch.trace));

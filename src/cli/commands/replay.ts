@@ -2,7 +2,7 @@ import { replay } from '../../analysis/replay/replay.js';
 import { replayText } from '../../analysis/replay/replay-text.js';
 import { replayOnJar } from '../../conform/replay-on-jar.js';
 import { readTrace } from '../../inputs/read-document.js';
-import { InputError } from '../../text/input-error.js';
+import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { print, printJson } from '../output.js';
 
@@ -24,13 +24,11 @@ export default defineCommand({
       })
       .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
 
-  async run({ trace: path, rules, jar, json }) {
-    for (const [flag, value] of Object.entries({ rules, jar })) {
-      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
-    }
-    const trace = await readTrace(path);
+  async run(flags) {
+    const [rules, jar] = [single('rules', flags.rules), single('jar', flags.jar)];
+    const trace = await readTrace(flags.trace);
     const result = await (jar === undefined ? replay(trace, { rules }) : replayOnJar(trace, { rules, jar }));
-    if (json) printJson(result);
+    if (flags.json) printJson(result);
     else print(replayText(result));
     return result.replays ? EXIT.ok : EXIT.finding;
   },
