@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import type { Job } from '../../analysis/check/job.js';
+import { makeFolder, writeWhole } from '../../inputs/files.js';
+import { type Flags, readPlan } from '../../inputs/plan/read-plan.js';
+import { isFinal } from '../../sweep/answer.js';
+import { AnswerStore } from '../../sweep/answer-store.js';
+import { driftOf, isOpen } from '../../sweep/drift.js';
+import { localRunner } from '../../sweep/local-runner.js';
+import { prepare } from '../../sweep/prepare.js';
+import { readResult } from '../../sweep/result.js';
+import { STYLES } from '../../sweep/styles.js';
+import { type SweepOptions, sweep } from '../../sweep/sweep.js';
+import { renderSweep } from '../../sweep/sweep-text.js';
+import { InputError } from '../../text/input-error.js';
+import { jobOf, single } from '../check-flags.js';
+import { defineCommand, EXIT } from '../command.js';
+import { longRun } from '../long-run.js';
+import { jsonText, print, printJson, warn } from '../output.js';
+import { CAPACITY_FLAGS, capacityOf, valued } from '../sweep-flags.js';
+
+export default defineCommand({
+  flags: (yargs) =>
+    yargs.positional('plan', { type: 'string', demandOption: true, describe: 'A plan, as JSON' }).options({
+      expect: valued('A stored result: exit 1 only if this one differs from it'),
+      format: { ...valued('How to write the table', 'text'), choices: Object.keys(STYLES) },
+      json: { type: 'boolean', conflicts: 'format', describe: 'Print one JSON document' },
+      out: valued('Also write sweep.json and sweep.md into this folder'),
+      cache: valued('Keep finished jobs in this folder for good', 'PLAN.progress, until the sweep ends'),
+      ...CAPACITY_FLAGS,
+    }),
+
+  async run(flags) {
+    const [file, format, out, cache] = (['expect', 'format', 'out', 'cache'] as const).map((flag) =>
+      single(flag, flags[flag]),
+    );
+    if (!flags.plan) throw new InputError('the plan must be a file, since its paths lead from its folder');
+    const runner = localRunner(capacityOf(flags));
+    const expected = file === undefined ? undefined : await readResult(file);
+    const prepared = await prepare(await readPlan(flags.plan), jobReader());
+    for (const warning of prepared.warnings) warn(warning);
+    for (const folder of [out, cache]) if (folder) await makeFolder(folder);
+
+    const store = new AnswerStore(cache ?? `${flags.plan}.progress`, warn);
+    const result = await longRun(({ signal = new AbortController().signal }) =>
+      sweep(prepared, { runner, store, signal, onProgress }),
+    );
+    if (result.jobs.some(({ stoppedBy }) => stoppedBy === 'interrupt'))
+      warn(`interrupted${out ? `, so ${out} is left as it was` : ''}; the same command resumes the sweep`);
+    else if (out) {
+      await writeWhole(join(out, 'sweep.json'), jsonText(result));
+      await writeWhole(join(out, 'sweep.md'), renderSweep(result, STYLES.markdown));
+    }
+    if (!cache && result.jobs.every(isFinal)) await store.remove();
+
+    const comparison = file && expected ? { file, drift: driftOf(expected, result) } : undefined;
+    if (flags.json) printJson({ ...result, ...(comparison && { drift: comparison.drift }) });
+    else print(renderSweep(result, format === 'markdown' ? STYLES.markdown : STYLES.text, comparison));
+    if (comparison ? comparison.drift.length > 0 : result.jobs.some(({ failed }) => failed.length > 0))
+      return EXIT.finding;
+    return result.jobs.some(isOpen) ? EXIT.noAnswer : EXIT.ok;
+  },
+});
+
+/** Reads each zoo.cfg once, so that its warnings are given once. */
+function jobReader(): (flags: Flags) => Promise<Job> {
+  const ensembles = new Map<string | undefined, Job['ensemble']>();
+  return async ({ config, rules, 'stop-at-violation': stops, ...rest }) => {
+    if (!ensembles.has(config)) ensembles.set(config, (await jobOf({ config })).ensemble);
+    return {
+      ...(await jobOf(rest)),
+      ensemble: ensembles.get(config),
+      rules,
+      stopAtViolation: stops === 'true',
+    };
+  };
+}
+
+const onProgress: SweepOptions['onProgress'] = ({ done, reused, total }) => {
+  const { stderr } = process;
+  if (done === reused && reused > 0) stderr.write(`${reused} of ${total} jobs were finished before\n`);
+  if (stderr.isTTY) stderr.write(`\r\x1b[K${done} of ${total} jobs done`);
+};

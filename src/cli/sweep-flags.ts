@@ -1,0 +1,20 @@
+// The flags that `sweep` and `worker` share.
+import type { Capacity } from '../sweep/checkers.js';
+import { numberOf, single } from './check-flags.js';
+
+export function valued(describe: string, defaultDescription?: string) {
+  return { type: 'string', requiresArg: true, describe, defaultDescription } as const;
+}
+
+export const CAPACITY_FLAGS = {
+  workers: valued('Jobs to run at once', 'one for each core'),
+  'max-memory': valued('MB for all the jobs together', 'most of what is free'),
+};
+
+export function capacityOf(flags: { workers?: string; 'max-memory'?: string }): Capacity {
+  const [workers, maxMemory] = (['workers', 'max-memory'] as const).map((flag) => {
+    const text = single(flag, flags[flag]);
+    return text === undefined ? undefined : numberOf(flag, text);
+  });
+  return { workers, maxMemory };
+}

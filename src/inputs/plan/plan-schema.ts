@@ -1,0 +1,65 @@
+import leven from 'leven';
+import { z } from 'zod';
+
+/** As a number, release 3.10 would be 3.1, zxid 1.10 would be 1.1, and a long zxid would be rounded. */
+const text = axis([z.string()], 'text in quotes');
+const numberOrText = axis([z.number(), z.string()], 'a number or text');
+
+/** A flag takes what would follow it on the command line, null to leave it out, or an array of those. */
+function axis<const Kinds extends readonly z.ZodType<string | number | boolean>[]>(
+  kinds: Kinds,
+  what: string,
+) {
+  const value = z.union([...kinds, z.null()]);
+  const error = `expected ${what}, null, or an array of those with one for each job; write a list as "1,2,3"`;
+  return z.union([value, z.array(value)], { error }).optional();
+}
+
+/** In the order in which a result lists them. */
+const FLAGS = {
+  rules: text,
+  servers: numberOrText,
+  config: text,
+  from: text,
+  zxids: text,
+  epochs: numberOrText,
+  'accepted-epochs': numberOrText,
+  committed: text,
+  down: numberOrText,
+  'leader-lost': numberOrText,
+  network: text,
+  crashes: numberOrText,
+  'give-ups': numberOrText,
+  writes: numberOrText,
+  wipes: numberOrText,
+  until: text,
+  property: text,
+  reductions: text,
+  without: text,
+  'stop-at-violation': axis([z.boolean()], 'true, false'),
+  'max-seconds': numberOrText,
+  'max-states': numberOrText,
+};
+
+export type PlanFlag = keyof typeof FLAGS;
+export const PLAN_FLAGS = Object.keys(FLAGS) as readonly PlanFlag[];
+
+function unknownFlag(key: string): string {
+  if (key === 'workers' || key === 'max-memory')
+    return `this belongs to the machine, so give --${key} to sweep or worker`;
+  const distance = (flag: string): number => leven(flag, key.slice(0, 40).toLowerCase());
+  const [nearest] = [...PLAN_FLAGS, 'name'].sort((a, b) => distance(a) - distance(b));
+  const hint = distance(nearest) <= 4 ? `did you mean "${nearest}"?` : `they are ${PLAN_FLAGS.join(', ')}`;
+  return `not a flag that a plan takes; ${hint}`;
+}
+
+const matrixSchema = z.strictObject(
+  { name: z.string().optional(), ...FLAGS },
+  { error: (issue) => (issue.code === 'unrecognized_keys' ? unknownFlag(issue.keys[0]) : undefined) },
+);
+
+export const planSchema = z.strictObject({
+  format: z.literal('flecheck-plan'),
+  version: z.literal(1),
+  matrices: z.array(matrixSchema).min(1, 'a plan needs at least one matrix'),
+});

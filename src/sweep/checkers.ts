@@ -1,0 +1,58 @@
+import { availableParallelism } from 'node:os';
+import { Piscina } from 'piscina';
+import { limitsOf } from '../analysis/check/limits.js';
+import { validateJob } from '../analysis/check/validate-job.js';
+import type { Order } from './job-thread.js';
+import type { Reply, Task } from './task.js';
+
+/** A job that ran this long may have left much garbage, which would count against the next one's memory. */
+const RETIRE_AFTER_MS = 3000;
+
+/** What this machine gives to the jobs, all together. */
+export interface Capacity {
+  readonly workers?: number;
+  /** In MB. */
+  readonly maxMemory?: number;
+}
+
+type Thread = Piscina<Order, Reply>;
+
+/** Checks each job on a thread of its own. The caller keeps to `size` jobs at a time. */
+export class Checkers {
+  readonly size: number;
+  private readonly maxMemory: number;
+  private readonly idle: Thread[] = [];
+
+  constructor(capacity: Capacity) {
+    validateJob(capacity);
+    this.size = capacity.workers ?? availableParallelism();
+    // Fixed now: a search weighs the whole process, so what is free when it begins is too low a limit.
+    this.maxMemory = limitsOf(capacity).memoryMb;
+  }
+
+  /** Aborting the signal ends the thread, and rejects. */
+  async run({ job, rulesDigest }: Task, rulesFile: string | undefined, signal: AbortSignal): Promise<Reply> {
+    const filename = new URL('job-thread.js', import.meta.url).href;
+    const thread: Thread = this.idle.pop() ?? new Piscina({ filename, minThreads: 1, maxThreads: 1 });
+    const order = { job: { ...job, rules: rulesFile ?? job.rules, maxMemory: this.maxMemory }, rulesDigest };
+    const began = performance.now();
+    let isFresh = false;
+    try {
+      const reply = await thread.run(order, { signal });
+      isFresh = performance.now() - began < RETIRE_AFTER_MS && !ranOutOfMemory(reply);
+      return reply;
+    } finally {
+      if (isFresh) this.idle.push(thread);
+      else await thread.destroy();
+    }
+  }
+
+  /** Ends the idle threads. A later job starts a new one. */
+  async release(): Promise<void> {
+    await Promise.all(this.idle.splice(0).map((thread) => thread.destroy()));
+  }
+}
+
+export function ranOutOfMemory(reply: Reply): boolean {
+  return 'answer' in reply && reply.answer.stoppedBy === 'max-memory';
+}

@@ -1,0 +1,61 @@
+import { isFinal } from './answer.js';
+import type { Row, SweepResult } from './result.js';
+
+type Value = string | number | readonly number[] | null;
+
+export interface Change {
+  /** A property's verdict, or a field of the job. */
+  readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes';
+  readonly property?: string;
+  /** Null for a property that only one side has. */
+  readonly expected: Value;
+  readonly actual: Value;
+}
+
+export interface Drift {
+  readonly flags: Row['flags'];
+  readonly kind: 'added' | 'removed' | 'changed';
+  readonly changes: readonly Change[];
+}
+
+/** Jobs are matched by their flags, so renaming or reordering matrices is no drift. */
+export function driftOf(expected: SweepResult, actual: SweepResult): Drift[] {
+  const [before, after] = [byFlags(expected), byFlags(actual)];
+  const drift: Drift[] = [];
+  for (const [name, row] of after) {
+    const old = before.get(name);
+    const changes = old ? [...verdictChanges(old, row), ...countChanges(old, row)] : [];
+    if (!old || changes.length > 0)
+      drift.push({ flags: row.flags, kind: old ? 'changed' : 'added', changes });
+  }
+  for (const [name, { flags }] of before)
+    if (!after.has(name)) drift.push({ flags, kind: 'removed', changes: [] });
+  return drift;
+}
+
+/** Whether the job leaves something open that it set out to answer, so that "no drift" cannot be said. */
+export function isOpen(row: Row): boolean {
+  return !isFinal(row) || (row.stoppedBy === null && Object.values(row.verdicts).includes('incomplete'));
+}
+
+function byFlags({ jobs }: SweepResult): Map<string, Row> {
+  return new Map(jobs.map((row) => [JSON.stringify(Object.entries(row.flags).sort()), row]));
+}
+
+function verdictChanges(old: Row, row: Row): Change[] {
+  const [before, after] = [old, row].map(({ verdicts }) => new Map(Object.entries(verdicts)));
+  return [...new Set([...after.keys(), ...before.keys()])].flatMap((property): Change[] => {
+    const [expected, actual] = [before.get(property) ?? null, after.get(property) ?? null];
+    // `incomplete` contradicts nothing, but only a failure that was pinned may pass.
+    const isUnknown =
+      (actual === 'incomplete' && expected !== null) ||
+      (expected === 'incomplete' && actual !== null && !row.failed.includes(property));
+    return expected === actual || isUnknown ? [] : [{ of: 'verdict', property, expected, actual }];
+  });
+}
+
+function countChanges(old: Row, row: Row): Change[] {
+  return (['possibleLeaders', 'establishedLeaders', 'outcomes'] as const)
+    .map((of) => ({ of, expected: old[of], actual: row[of] }))
+    .filter(({ expected, actual }) => expected !== null && actual !== null && `${expected}` !== `${actual}`);
+}

@@ -1,0 +1,62 @@
+import { RECOVERS } from '../../spec/properties/handshake.js';
+import { diskWarnings } from '../analysis/check/disk-warnings.js';
+import type { Job } from '../analysis/check/job.js';
+import { planOf } from '../analysis/check/plan.js';
+import type { Cell, Flags } from '../inputs/plan/read-plan.js';
+import { isRulesFile, loadRules } from '../inputs/rules/load-rules.js';
+import { InputError } from '../text/input-error.js';
+import { buildId } from './build-id.js';
+import { commandOf } from './result.js';
+import { keyOf, type Task } from './task.js';
+
+export interface Entry {
+  readonly cell: Cell;
+  readonly task: Task;
+  readonly key: string;
+  readonly release: string;
+  readonly properties: readonly string[];
+}
+
+export interface Prepared {
+  readonly entries: readonly Entry[];
+  /** The path for each digest. */
+  readonly rulesFiles: ReadonlyMap<string, string>;
+  readonly warnings: ReadonlySet<string>;
+}
+
+/** Tries every job short of searching, so that a mistake in the last does not wait for all the others. */
+export async function prepare(
+  cells: readonly Cell[],
+  jobOf: (flags: Flags) => Promise<Job>,
+): Promise<Prepared> {
+  const build = buildId();
+  const digests = new Map<string, string>();
+  const warnings = new Set<string>();
+  const entries: Entry[] = [];
+
+  const taskOf = async ({ rules, from, ...rest }: Job): Promise<Task> => {
+    const job = { ...rest, from: from && { name: 'the scenario', text: from.text } };
+    if (!rules || !isRulesFile(rules)) return { build, job: { ...job, rules } };
+    const rulesDigest = digests.get(rules) ?? (await loadRules(rules)).digest;
+    digests.set(rules, rulesDigest);
+    return { build, job, rulesDigest };
+  };
+
+  for (const cell of cells) {
+    try {
+      const job = await jobOf(cell.located);
+      const { ruleSet, properties, checksRecovery, first } = await planOf(job);
+      for (const warning of diskWarnings(first)) warnings.add(`${cell.matrix}: ${warning}`);
+      const task = await taskOf(job);
+      const names = [...properties, ...(checksRecovery ? [RECOVERS] : [])].map(({ name }) => name);
+      entries.push({ cell, task, key: keyOf(task), release: ruleSet.release, properties: names });
+    } catch (error) {
+      throw error instanceof InputError ? jobFault(cell, error.message) : error;
+    }
+  }
+  return { entries, rulesFiles: new Map([...digests].map(([path, digest]) => [digest, path])), warnings };
+}
+
+export function jobFault(cell: Cell, cause: string): InputError {
+  return cell.fault(`${cause} (in \`${commandOf(cell.flags)}\`)`);
+}

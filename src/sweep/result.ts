@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { MEBIBYTE } from '../inputs/files.js';
+import { readJson } from '../inputs/plan/read-json.js';
+import { shellWord } from '../text/shell-word.js';
+import { answerSchema } from './answer.js';
+
+const rowSchema = z.object({
+  matrix: z.string(),
+  flags: z.record(z.string(), z.string()).describe('Those of check, as the plan has them'),
+  release: z.string().describe('The release that the rules are, or are built on'),
+  ...answerSchema.shape,
+});
+
+export const resultSchema = z.object({
+  format: z.literal('flecheck-sweep'),
+  version: z.literal(1),
+  jobs: z.array(rowSchema),
+});
+
+export type Row = z.infer<typeof rowSchema>;
+export type SweepResult = z.infer<typeof resultSchema>;
+
+export async function readResult(file: string): Promise<SweepResult> {
+  const format = { format: 'flecheck-sweep', version: 1, schema: resultSchema, maxBytes: 64 * MEBIBYTE };
+  return (await readJson(file, format)).value;
+}
+
+/** The command that runs one job, from the plan's folder. */
+export function commandOf(flags: Row['flags']): string {
+  const words = Object.entries(flags).map(([flag, value]) => {
+    if (flag === 'stop-at-violation') return `--${flag}`;
+    // `shellWord` would take a negative number for a path.
+    return /^-[\d,. -]+$/.test(value) ? `'--${flag}=${value}'` : `--${flag} ${shellWord(value)}`;
+  });
+  return ['flecheck check', ...words].join(' ');
+}
