@@ -11,7 +11,8 @@ export const observerAgreesEpoch: Bug = {
   issue: 2959,
   title: 'An observer counts towards the quorum for a new epoch',
   fixedIn: '3.4.13',
-  release: '3.4.13',
+  // 3.4.13 itself can also lose history, by ZOOKEEPER-4643.
+  release: '3.9.5',
   fault: [layerOf(observersCountForEpoch)],
   property: {
     name: 'later-epoch-has-history',

@@ -7,7 +7,7 @@ import type { Bug } from './bug.js';
 export const epochIsNotStored: Bug = {
   issue: 335,
   also: [1081, 1082],
-  title: 'Two leaders take the same epoch from their last zxid',
+  title: 'An epoch is established twice, because nobody stores it',
   fixedIn: '3.4.0',
   release: '3.4.4',
   fault: [votesWithoutEpochs, epochFromZxid].map(layerOf),

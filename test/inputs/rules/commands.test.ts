@@ -18,7 +18,7 @@ describe('flecheck init', () => {
     const uncommented = readFileSync(join(cwd, 'rules.ts'), 'utf8').replace(/^ {2}\/\/ (?=[a-z \]])/gm, '');
     writeFileSync(join(cwd, 'all.ts'), uncommented);
     cpSync(join(ROOT, 'docs/examples'), cwd, { recursive: true });
-    expect(typeErrors(cwd, ...readdirSync(cwd))).toBe('');
+    expect(typeErrors(cwd, ...readdirSync(cwd).filter((name) => name.endsWith('.ts')))).toBe('');
 
     const { release, rules, properties } = JSON.parse(
       flecheck(['rules', 'all.ts', '--json'], { cwd }).stdout,
@@ -89,5 +89,18 @@ describe('flecheck rules', () => {
       stdout: '',
       stderr: 'flecheck: mine.ts: checkleader is not a rule; did you mean checkLeader?\n',
     });
+  });
+});
+
+test.each(['1', '2'])('a rule that fails in a search with %s workers gives exit code 2', (workers) => {
+  const source = `import { defineRules } from 'flecheck';
+    export default defineRules('3.9', () => ({ updateElectionVote: (vote) => Object.assign(vote, { round: 0 }) }));`;
+  const cwd = scratch({ 'mine.ts': source });
+  expect(flecheck(['check', '--rules', 'mine.ts', '--workers', workers], { cwd })).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringMatching(
+      /^flecheck: mine.ts:2: updateElectionVote tried to change its arguments, given .*\n$/,
+    ),
   });
 });
