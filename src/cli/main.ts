@@ -5,6 +5,7 @@ import { InputError } from '../text/input-error.js';
 import { printable } from '../text/printable.js';
 import { VERSION } from '../text/version.js';
 import { type Command, EXIT } from './command.js';
+import { print } from './output.js';
 
 const COMMANDS: Record<string, string> = {
   check: 'Explore every interleaving: which properties hold, and who can win?',
@@ -28,7 +29,7 @@ async function load(usage: string): Promise<Command<unknown>> {
   return (await import(`./commands/${usage.split(' ')[0]}.js`)).default;
 }
 
-const parser = yargs(hideBin(process.argv))
+const parser = yargs()
   .scriptName('flecheck')
   .usage("$0 <command>\n\nA model checker for ZooKeeper's leader election.")
   .locale('en')
@@ -60,9 +61,10 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await parser.parseAsync();
+  // With a callback, yargs does not lay out the help before every command, in case it is wanted.
+  await parser.parseAsync(hideBin(process.argv), {}, (_error, _flags, output) => output && print(output));
 } catch (error) {
-  const badInput = error instanceof Error && error.name === 'InputError';
+  const badInput = error instanceof Error && ['InputError', 'YError'].includes(error.name);
   if (badInput) process.stderr.write(`flecheck: ${printable(error.message)}\n`);
   else console.error('flecheck: internal error, so there is no answer:', error);
   // Node's own exit code for a crash is 1, which would read as a violation.

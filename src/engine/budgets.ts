@@ -1,11 +1,17 @@
 /** Fault budgets. What a state has spent of them all is one number, with a digit for each. */
 export class Budgets {
   private readonly units: number[];
+  private readonly all: number;
 
   constructor(private readonly limits: readonly number[]) {
     this.units = limits.map((_, budget) =>
       limits.slice(0, budget).reduce((unit, limit) => unit * (limit + 1), 1),
     );
+    this.all = limits.reduce((sum, limit, budget) => sum + limit * this.units[budget], 0);
+  }
+
+  areSpent(spent: number): boolean {
+    return spent === this.all;
   }
 
   left(spent: number, budget: number): number {

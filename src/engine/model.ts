@@ -9,6 +9,11 @@ export interface Model<Node, Message, History, Label> {
   /** The part of a node that others may observe. The rest is hidden. */
   viewOf(node: Node): unknown;
   receive(node: Node, message: Message): Steps<Node, Message, Label>;
+  /**
+   * For a node that no message changes: a value that is equal for nodes which answer every message alike.
+   * Undefined for any other node. It saves work, and may be left out.
+   */
+  voiceOf?(node: Node): unknown;
   /** What a node can do unprompted. */
   act(node: Node): Steps<Node, Message, Label>;
   /** With whom it can take joint steps. These neither read nor change the hidden part of either. */
@@ -29,6 +34,8 @@ export interface Step<Node, Message, Label> {
   /** The node's messages to itself are lost. */
   readonly dropsOwnMail?: boolean;
   readonly historic?: boolean;
+  /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
+  readonly independent?: boolean;
   readonly label: Label;
   /** Steps that observers or the history can tell apart, other than by views and messages, differ here. */
   tag(): string;

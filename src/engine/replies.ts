@@ -11,7 +11,13 @@ export class Replies {
 
   constructor(private readonly machine: Machine) {}
 
-  toMessage(node: number, message: number): readonly Edge[] {
+  /** The node whose replies stand for this one's. */
+  speakerOf(node: number): number {
+    return this.machine.tables.speakers[node] ?? node;
+  }
+
+  toMessage(listener: number, message: number): readonly Edge[] {
+    const node = this.speakerOf(listener);
     let list = this.byMessage.get(node, message);
     if (list === MISSING) {
       const edges = this.machine.edgesOf(node, message, EMPTY_INBOX).filter((edge) => edge.reply);
@@ -20,7 +26,8 @@ export class Replies {
     return this.lists.values[list];
   }
 
-  toInbox(node: number, inbox: number): readonly Edge[] {
+  toInbox(listener: number, inbox: number): readonly Edge[] {
+    const node = this.speakerOf(listener);
     let list = this.byInbox.get(node, inbox);
     if (list === MISSING) {
       const distinct = new Map<number, Edge>();

@@ -13,6 +13,8 @@ export interface Watcher {
   onEdge?(edge: Edge, actor: number, from: number, next: State): void;
   /** Called for each state that is expanded. Every reachable state is one of these, or covered by one. */
   onExpand?(state: State, id: number): void;
+  /** True once nothing that is watched depends on when an independent step is taken. */
+  ignoresOrder?(): boolean;
   /** True ends the search. */
   isDone?(): boolean;
 }
@@ -66,8 +68,10 @@ export class Search {
       if (pacer.isDue && !(await pacer.rest())) return false;
       this.latest = id;
       visited.read(id, state);
-      while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
-      space.forEachEdge(state, follow);
+      if (!(watcher.ignoresOrder?.() && space.forEachIndependentEdge(state, follow))) {
+        while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
+        space.forEachEdge(state, follow);
+      }
       watcher.onExpand?.(state, id);
     }
     return true;

@@ -16,7 +16,7 @@ export interface Beginning {
 }
 
 /** Rewrites an inbox so that messages which can no longer matter make no new states. */
-export type Pruner = (node: number, inbox: number, spent: number) => number;
+export type Pruner = (node: number, inbox: number, left: (budget: number) => number) => number;
 
 export interface SpaceOptions {
   readonly size: number;
@@ -45,6 +45,8 @@ export class Space {
   private readonly prune: Pruner | null;
   private readonly network: Network;
   private readonly withoutOwnMail = new PairTable();
+  /** By the budgets spent. */
+  private readonly pruned = new Map<number, PairTable>();
 
   constructor(
     readonly machine: Machine,
@@ -110,17 +112,23 @@ export class Space {
     if (edge.cost !== NONE) next[this.spentAt] = this.budgets.spend(state[this.spentAt], edge.cost);
     if (edge.historic) next[this.historyAt] = this.machine.historyAfter(state[this.historyAt], edge);
     this.send(next, edge.sent, onReply);
-    if (this.replies) {
-      this.answer(next, actor, this.replies.toInbox(next[actor], next[own]), onReply);
-      if (partner !== undefined)
-        this.answer(
-          next,
-          partner,
-          this.replies.toInbox(next[partner], next[this.inboxesAt + partner]),
-          onReply,
-        );
-    }
+    this.answerAfresh(state, next, actor, onReply);
+    if (partner !== undefined) this.answerAfresh(state, next, partner, onReply);
     if (this.prune) this.pruneChanged(state, next, this.prune);
+  }
+
+  /** Lists only the independent steps of one node, if there are any. False if there are none. */
+  forEachIndependentEdge(state: State, listener: EdgeListener): boolean {
+    const { machine } = this;
+    if (!this.budgets.areSpent(state[this.spentAt])) return false;
+    for (let actor = 0; actor < this.size; actor++) {
+      const partner = machine.tables.partners[state[actor]];
+      const edges = partner === undefined ? [] : machine.jointEdges(state[actor], state[partner]);
+      if (edges.length === 0 || !edges.every(({ step }) => step.independent)) continue;
+      this.offer(edges, state, actor, listener);
+      return true;
+    }
+    return false;
   }
 
   private offer(edges: readonly Edge[], state: State, actor: number, listener: EdgeListener): void {
@@ -137,6 +145,13 @@ export class Space {
       state[this.inboxesAt + to] = inbox;
       if (this.replies) this.answer(state, to, this.replies.toMessage(state[to], sent[at + 1]), onReply);
     }
+  }
+
+  /** A node that has changed may have something new to say to its old messages. */
+  private answerAfresh(state: State, next: State, index: number, onReply?: EdgeListener): void {
+    const { replies } = this;
+    if (!replies || replies.speakerOf(next[index]) === replies.speakerOf(state[index])) return;
+    this.answer(next, index, replies.toInbox(next[index], next[this.inboxesAt + index]), onReply);
   }
 
   private answer(state: State, actor: number, replies: readonly Edge[], onReply?: EdgeListener): void {
@@ -159,9 +174,20 @@ export class Space {
 
   private pruneChanged(state: State, next: State, prune: Pruner): void {
     const spent = next[this.spentAt];
+    const pruned = this.pruned.get(spent) ?? new PairTable();
+    if (!this.pruned.has(spent)) this.pruned.set(spent, pruned);
     for (let index = 0, at = this.inboxesAt; index < this.size; index++, at++) {
-      const changed = spent !== state[this.spentAt] || next[index] !== state[index] || next[at] !== state[at];
-      if (changed) next[at] = prune(next[index], next[at], spent);
+      const node = next[index];
+      if (spent === state[this.spentAt] && node === state[index] && next[at] === state[at]) continue;
+      const known = pruned.get(node, next[at]);
+      next[at] =
+        known === MISSING
+          ? pruned.set(
+              node,
+              next[at],
+              prune(node, next[at], (budget) => this.budgets.left(spent, budget)),
+            )
+          : known;
     }
   }
 }

@@ -15,9 +15,12 @@ export class Tables {
   readonly views: number[] = [];
   readonly partners: (number | undefined)[] = [];
   readonly progress: number[] = [];
+  /** The first node with the same voice. Undefined for a node that has none. */
+  readonly speakers: (number | undefined)[] = [];
   /** By message. */
   readonly senders: number[] = [];
   private readonly viewNumbers: Interner<unknown>;
+  private readonly speakerOfVoice = new Map<string, number>();
 
   constructor(
     private readonly model: AnyModel,
@@ -37,6 +40,7 @@ export class Tables {
       this.views.push(this.viewNumbers.intern(this.model.viewOf(value)));
       this.partners.push(this.model.partnerOf(value));
       this.progress.push(this.model.progressOf(value));
+      this.speakers.push(this.speakerOf(node, this.model.voiceOf?.(value)));
     }
     return node;
   }
@@ -45,5 +49,12 @@ export class Tables {
     const message = this.messages.intern(value);
     this.senders[message] = this.model.senderOf(value);
     return message;
+  }
+
+  private speakerOf(node: number, voice: unknown): number | undefined {
+    if (voice === undefined) return undefined;
+    const key = this.model.key(voice);
+    if (!this.speakerOfVoice.has(key)) this.speakerOfVoice.set(key, node);
+    return this.speakerOfVoice.get(key);
   }
 }

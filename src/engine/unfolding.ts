@@ -20,27 +20,38 @@ export type Hint = (edge: Edge, message: number) => boolean;
 export class Unfolding {
   private readonly unfolded = new Map<number, Unfolded | null>();
 
-  /** `real` does not fold, guess or prune, and shares its tables with the search. */
+  /** `real` has no reductions, and shares its tables with the search. */
   constructor(
     private readonly search: Search,
     private readonly real: Space,
     beginning: Beginning,
     private readonly hint: Hint,
+    /** The beginning as the search has it, if that differs. */
+    reduced: Beginning = beginning,
   ) {
-    const hops: Hop[] = [];
-    const state = real.begin(beginning, (edge, actor) => hops.push({ edge, actor }));
-    this.unfolded.set(0, { state, hops, previous: null });
+    const replies: Hop[] = [];
+    search.space.begin(reduced, (edge, actor) => replies.push({ edge, actor }));
+    this.unfolded.set(0, this.answer({ state: real.begin(beginning), hops: [], previous: null }, replies));
   }
 
   /** Null if the path rests on a guess that no real steps were found for. */
   reach(id: number): Unfolded | null {
-    let reached: Unfolded | null = null;
-    for (const ancestor of this.search.ancestry(id)) {
-      const known = this.unfolded.get(ancestor);
-      reached = known === undefined ? reached && this.follow(reached, this.search.hopInto(ancestor)) : known;
-      this.unfolded.set(ancestor, reached);
+    const known = this.unfolded.get(id);
+    if (known !== undefined) return known;
+    const { search } = this;
+    const parent = search.visited.parentOf(id);
+    const from = this.reach(parent);
+    const hop = from && search.hopInto(id);
+    const reached = from && hop && this.follow(from, hop);
+    const replies: Hop[] = [];
+    if (hop) {
+      const state = search.stateOf(parent);
+      search.space.apply(state, hop.edge, hop.actor, state.slice(), (edge, actor) =>
+        replies.push({ edge, actor }),
+      );
     }
-    return reached;
+    this.unfolded.set(id, reached && this.answer(reached, replies));
+    return this.reach(id);
   }
 
   follow(from: Unfolded, { edge, actor }: Hop): Unfolded | null {
@@ -50,14 +61,27 @@ export class Unfolding {
 
   extend(previous: Unfolded, edges: readonly Edge[], actor: number): Unfolded {
     const state = previous.state.slice();
-    const hops: Hop[] = [];
-    for (const edge of edges) {
-      hops.push({ edge, actor });
-      this.real.apply(state.slice(), edge, actor, state, (reply, replier) =>
-        hops.push({ edge: reply, actor: replier }),
-      );
+    for (const edge of edges) this.real.apply(state.slice(), edge, actor, state);
+    return { state, hops: edges.map((edge) => ({ edge, actor })), previous };
+  }
+
+  /** Really sends the replies that the search sent at once, where they are news. */
+  private answer({ state, hops, previous }: Unfolded, replies: readonly Hop[]): Unfolded {
+    const { machine, inboxesAt } = this.real;
+    const { network } = machine.tables;
+    const has = (to: number, message: number): boolean =>
+      network.add(state[inboxesAt + to], message) === state[inboxesAt + to];
+    const taken = [...hops];
+    for (const { edge: reply, actor } of replies) {
+      const isNews = reply.sent.some((to, at) => at % 2 === 0 && !has(to, reply.sent[at + 1]));
+      if (!isNews || !has(actor, reply.message)) continue;
+      const edges = machine.edgesOf(state[actor], reply.message, state[inboxesAt + actor]);
+      const edge = edges.find(({ visible, sent }) => !visible && String(sent) === String(reply.sent));
+      if (!edge) continue;
+      this.real.apply(state.slice(), edge, actor, state);
+      taken.push({ edge, actor });
     }
-    return { state, hops, previous };
+    return { state, hops: taken, previous };
   }
 
   /** Quiet steps to a hidden state that passes the test, if there are any. */

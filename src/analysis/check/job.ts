@@ -12,6 +12,7 @@ export const REDUCTIONS = [
   'subsume',
   'tallies',
   'dead-data',
+  'handshake-order',
   'grouping',
   'calm-skip',
 ] as const;
@@ -40,6 +41,8 @@ export interface Job {
   readonly wipes?: number;
   readonly until?: Until;
   readonly properties?: readonly string[];
+  /** Properties to leave out. */
+  readonly skip?: readonly string[];
   readonly reductions?: 'auto' | 'generic' | 'none';
   /** Single reductions to switch off. */
   readonly without?: readonly Reduction[];

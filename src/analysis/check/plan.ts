@@ -25,6 +25,7 @@ export interface Plan {
   readonly added: readonly Property[];
   readonly checksRecovery: boolean;
   readonly quorumIsUp: boolean;
+  /** Those that are switched on. `validReductions` says which of them hold. */
   readonly reductions: ReadonlySet<Reduction>;
 }
 
@@ -59,8 +60,15 @@ export async function planOf(job: Job): Promise<Plan> {
   const names = [...applicable, ...(setup.until === 'established' && quorumIsUp ? [RECOVERS] : [])].map(
     ({ name }) => name,
   );
-  const wanted = job.properties?.length ? job.properties : names;
-  for (const name of wanted) if (!names.includes(name)) throw unknownProperty(name, names, setup);
+  for (const name of job.properties ?? [])
+    if (!names.includes(name)) throw unknownProperty(name, names, setup);
+  const known = [...names, ...HANDSHAKE_PROPERTIES.map(({ name }) => name), RECOVERS.name];
+  const stranger = job.skip?.find((name) => !known.includes(name));
+  if (stranger !== undefined)
+    throw new InputError(`--skip: there is no "${stranger}"; the properties are ${names.join(', ')}`);
+  const wanted = (job.properties?.length ? job.properties : names).filter(
+    (name) => !job.skip?.includes(name),
+  );
   const properties = applicable.filter(({ name }) => wanted.includes(name));
   const checksRecovery = wanted.includes(RECOVERS.name);
   const budgets = Object.fromEntries(
@@ -76,9 +84,7 @@ export async function planOf(job: Job): Promise<Plan> {
     added: properties.filter((property) => loaded.properties.includes(property)),
     checksRecovery,
     quorumIsUp,
-    reductions: new Set(
-      reductionsOf(job, setup).filter((reduction) => reduction !== 'calm-skip' || checksRecovery),
-    ),
+    reductions: reductionsOf(job, setup),
   };
 }
 
@@ -88,17 +94,12 @@ function withCommitted(start: Start, { committed }: Job): Start {
     : { ...start, conditions: { ...start.conditions, committed: zxidOf('committed', committed) } };
 }
 
-function reductionsOf(
-  { reductions = 'auto', without = [] }: Job,
-  { network, ensemble }: Conditions,
-): Reduction[] {
+function reductionsOf({ reductions = 'auto', without = [] }: Job, { network }: Conditions): Set<Reduction> {
   const level = { auto: REDUCTIONS, generic: GENERIC, none: [] }[reductions];
-  return level.filter(
-    (reduction) =>
-      !without.includes(reduction) &&
-      (network === 'any' || ON_FIFO.includes(reduction)) &&
-      // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
-      !(reduction === 'tallies' && ensemble.oracle),
+  return new Set(
+    level.filter(
+      (reduction) => !without.includes(reduction) && (network === 'any' || ON_FIFO.includes(reduction)),
+    ),
   );
 }
 

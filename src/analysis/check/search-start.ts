@@ -16,6 +16,7 @@ import { addAll, type Counts, type Findings, noFindings } from './findings.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { type Sighting, Sightings } from './sightings.js';
+import { validReductions } from './valid-reductions.js';
 import { calmRunOf } from './witness-trace.js';
 
 /** How a search hears from the outside, and is heard. */
@@ -74,13 +75,20 @@ class StartSearch {
     private readonly start: Start,
     private readonly control: Control,
   ) {
-    this.ensemble = new EnsembleSearch(start, plan.ruleSet, plan.budgets, plan.reductions, this.pacer.poll);
+    this.ensemble = new EnsembleSearch(
+      start,
+      plan.ruleSet,
+      plan.budgets,
+      validReductions(plan),
+      this.pacer.poll,
+    );
     this.sightings = new Sightings(this.ensemble, plan.properties);
     this.recovery = plan.checksRecovery ? new Recovery(this.ensemble) : null;
   }
 
   async run(onlooker?: (ensemble: EnsembleSearch) => Watcher): Promise<Findings> {
     const { ensemble, sightings, findings, plan } = this;
+    const bestLoses = plan.properties.find(({ name }) => name === 'best-loses');
     const other = onlooker?.(ensemble);
     await ensemble.search.run(
       {
@@ -96,6 +104,9 @@ class StartSearch {
           if (this.recovery) this.checkRecovery(this.recovery, state, id);
           other?.onExpand?.(state, id);
         },
+        // Of the properties, only `best-loses` reads how far a learner has come.
+        ignoresOrder: () =>
+          ensemble.reductions.has('handshake-order') && (!bestLoses || sightings.ofProperties.has(bestLoses)),
         isDone: () => this.isDone(),
       },
       this.pacer,
@@ -110,7 +121,7 @@ class StartSearch {
     ]);
     addAll(
       findings.used,
-      [...plan.reductions].filter((reduction) => reduction !== 'grouping'),
+      [...ensemble.reductions].filter((reduction) => reduction !== 'grouping'),
     );
     return { ...findings, ...this.counts(), startStates: 1, searches: 1 };
   }
@@ -144,7 +155,7 @@ class StartSearch {
     if (witness && (end === 'stuck' || end === 'cycle')) {
       this.findings.witnesses.set(RECOVERS.name, witness);
       this.recovery = null;
-    } else if (!witness && this.plan.reductions.has('tallies')) this.idleDoubts++;
+    } else if (!witness && this.ensemble.reductions.has('tallies')) this.idleDoubts++;
     else this.findings.recoveryIsOpen = true;
   }
 
@@ -165,7 +176,7 @@ class StartSearch {
     for (const [outcome, candidates] of sightings.eachOutcome()) {
       if (findings.stoppedBy === null && pacer.isDue) await pacer.rest();
       // A search that was stopped should end soon, so then only what names a new leader is worth the time.
-      const isExact = !this.plan.reductions.has('tallies');
+      const isExact = !this.ensemble.reductions.has('tallies');
       if (!isExact && findings.stoppedBy !== null && leadersIn(outcome).every((id) => leaders.has(id)))
         continue;
       if (!isExact && !this.confirm(candidates, `the outcome ${outcome}`)) continue;
@@ -181,7 +192,7 @@ class StartSearch {
       const end = reached && hop ? unfolding.follow(reached, hop) : reached;
       if (end) return end;
     }
-    if (!this.plan.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
+    if (!this.ensemble.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
     this.unconfirmed ??= what;
     return null;
   }

@@ -53,7 +53,7 @@ export function startStates(job: Job): Iterable<Start> {
     );
 
   const startWith = (zxids: ReadonlyMap<ServerId, Zxid>): Start => {
-    const lowest = [...zxids.values()].reduce((a, b) => (a < b ? a : b));
+    const [lowest] = [...zxids.values()].sort((a, b) => Number(a - b));
     const zxid = (id: ServerId): Zxid => zxids.get(id) ?? (lowest < 0n ? 0n : lowest);
     const current = (id: ServerId): number => epochs?.get(id) ?? Math.max(0, epochOf(zxid(id)));
     const highest = Math.max(...ids.map(current));

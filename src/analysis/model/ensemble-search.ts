@@ -14,23 +14,25 @@ import { Tables } from '../../engine/tables.js';
 import { stepsTo, type Unfolded, Unfolding } from '../../engine/unfolding.js';
 import type { Reduction } from '../check/job.js';
 import { type Assumptions, assumptionsOf } from './assumptions.js';
-import { staleTallyModel, tallyFreeModel, withoutBallots } from './guessing-models.js';
-import { labelOf, specModel } from './spec-model.js';
+import { deadMailPruner, withoutDeadData } from './dead-data.js';
+import { tallyFreeModel, withoutBallots } from './guessing-models.js';
+import { independentSteps } from './handshake-order.js';
+import { labelOf, specModel, type Tuning } from './spec-model.js';
 
 /** The engine set up for one start state, and the way back from its numbers to the spec's values. */
 export class EnsembleSearch {
   readonly setup: Setup;
   readonly assumes: Assumptions;
+  readonly tuning: Tuning;
   readonly tables: Tables;
   /** The spec itself. `space.machine` is this too, unless tallies are guessed. */
   readonly real: Machine;
-  /** For calm runs from states whose tallies are guessed. */
-  readonly stale: Machine;
   readonly space: Space;
   readonly search: Search;
   readonly unfolding: Unfolding;
-  private readonly plain: Space;
-  private readonly beginning: Beginning;
+  /** With no reductions of the search. */
+  readonly plain: Space;
+  readonly beginning: Beginning;
 
   constructor(
     start: Start,
@@ -40,40 +42,37 @@ export class EnsembleSearch {
     poll: () => void,
   ) {
     const { setup, cluster } = begin(start, ruleSet.rules);
-    const model = specModel(setup, budgets);
+    const replies = reductions.has('replies');
+    this.tuning = {
+      ...(reductions.has('dead-data') && withoutDeadData(setup)),
+      ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, replies) }),
+    };
+    const model = specModel(setup, budgets, this.tuning);
     this.setup = setup;
     this.assumes = assumptionsOf(ruleSet, setup.quorum);
     this.tables = new Tables(model as AnyModel, setup.network);
     this.real = new Machine(model as AnyModel, this.tables);
-    this.stale = new Machine(staleTallyModel(model, setup, this.assumes) as AnyModel, this.tables);
 
     const guesses = reductions.has('tallies');
     const machine = guesses
       ? new Machine(tallyFreeModel(model, setup, this.assumes) as AnyModel, this.tables)
       : this.real;
     const shape = { size: setup.ids.length, budgets: FAULTS.map((fault) => budgets[fault]) };
-    const replies = reductions.has('replies');
+    const prune = guesses && reductions.has('dead-data') ? deadMailPruner(this.tables, setup) : undefined;
     this.plain = new Space(this.real, shape);
-    this.space = new Space(machine, { ...shape, replies, fold: reductions.has('fold'), poll });
+    this.space = new Space(machine, { ...shape, replies, prune, fold: reductions.has('fold'), poll });
 
     const mail = setup.network === 'any' ? cluster.everSent : cluster.inFlight;
     this.beginning = {
-      nodes: cluster.servers,
+      nodes: cluster.servers.map((server) => this.tuning.forget?.(server) ?? server),
       history: cluster.history,
       mail: mail.map(({ to, message }) => ({ to: setup.ids.indexOf(to), message })),
     };
-    const nodes = guesses ? cluster.servers.map(withoutBallots) : cluster.servers;
-    this.search = new Search(
-      this.space,
-      this.space.begin({ ...this.beginning, nodes }),
-      reductions.has('subsume'),
-    );
-    this.unfolding = new Unfolding(
-      this.search,
-      new Space(this.real, { ...shape, replies }),
-      this.beginning,
-      (edge, message) => this.namesResultingLeader(edge, message),
-    );
+    const { nodes } = this.beginning;
+    const reduced = { ...this.beginning, nodes: guesses ? (nodes as Server[]).map(withoutBallots) : nodes };
+    const hint = (edge: Edge, message: number): boolean => this.namesResultingLeader(edge, message);
+    this.search = new Search(this.space, this.space.begin(reduced), reductions.has('subsume'));
+    this.unfolding = new Unfolding(this.search, this.plain, this.beginning, hint, reduced);
   }
 
   serverOf(node: number): Server {

@@ -10,7 +10,7 @@ import { changesHistory, extendHistory, type History } from '../../../spec/clust
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
-import { isRunning, type Server } from '../../../spec/election/server.js';
+import { isRunning, type Server, type View } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { isLearner } from '../../../spec/handshake/step.js';
 import type { Edge } from '../../engine/machine.js';
@@ -36,13 +36,22 @@ export function labelOf(edge: Edge): Label {
   return edge.step.label as Label;
 }
 
-export function specModel(setup: Setup, budgets: Budgets): SpecModel {
+/** What a reduction may change about the model. */
+export interface Tuning {
+  /** Blanks the parts of a server that no later step reads. */
+  readonly forget?: (server: Server) => Server;
+  readonly voiceOf?: (view: View) => unknown;
+  readonly isIndependent?: (step: Step) => boolean;
+}
+
+export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
+  const { forget = (server) => server, voiceOf = (view) => view, isIndependent } = tuning;
   const { ids, down, network } = setup;
 
   const stepOf = ({ action, fault, take }: Move): ModelStep => {
     const step = take();
     return {
-      node: step.server,
+      node: forget(step.server),
       partner: step.peer,
       sent: step.sent
         .filter(({ to }) => !down.includes(to))
@@ -62,6 +71,7 @@ export function specModel(setup: Setup, budgets: Budgets): SpecModel {
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => view,
+    voiceOf: ({ view }) => (view.state === 'LOOKING' ? undefined : voiceOf(view)),
     stepOf,
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view.id)))] : [],
@@ -74,7 +84,11 @@ export function specModel(setup: Setup, budgets: Budgets): SpecModel {
     },
     partnerOf: ({ view }) =>
       isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
-    actWith: ({ view }, leader) => handshakeMoves(view, leader.view, setup.contextOf(view.id)).map(stepOf),
+    actWith: ({ view }, leader) =>
+      handshakeMoves(view, leader.view, setup.contextOf(view.id)).map((move) => {
+        const step = stepOf(move);
+        return isIndependent?.(step.label.step) ? { ...step, independent: true } : step;
+      }),
     record: (history, { step }) => extendHistory(history, step),
     progressOf: ({ view }) => progressOf(view, ids),
   };

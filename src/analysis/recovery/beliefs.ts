@@ -1,13 +1,17 @@
 import { sendsChatter } from '../../../spec/cluster/calm.js';
+import { NO_FAULTS } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
-import type { Edge } from '../../engine/machine.js';
+import { learnerSession } from '../../../spec/handshake/session.js';
+import { Machine, NONE } from '../../engine/machine.js';
+import type { AnyModel } from '../../engine/model.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import { Interner } from '../../engine/store/interner.js';
 import { MISSING, PairTable } from '../../engine/store/pair-table.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
-import { labelOf } from '../model/spec-model.js';
+import { staleTallyModel } from '../model/guessing-models.js';
+import { labelOf, specModel } from '../model/spec-model.js';
 
 /** The servers that a reduced state may stand for in one place. They share a view, and all wait or none does. */
 interface Belief {
@@ -30,16 +34,42 @@ export type Timer = keyof typeof TIMERS;
 export class Beliefs {
   private readonly beliefs = new Interner<Belief>(({ nodes, evidence }) => `${nodes}|${evidence}`);
   private readonly exactly: number[] = [];
+  private readonly strandedAs: (readonly number[])[] = [];
   private readonly turnouts: (readonly Turnout[])[] = [];
   private readonly byInput = new PairTable();
   private readonly choices: (readonly number[])[] = [];
   private readonly byInbox = new PairTable();
 
-  /** `own` gives the steps that a node takes unprompted, whatever the network and the budgets. */
-  constructor(
-    private readonly ensemble: EnsembleSearch,
-    private readonly own: (node: number) => readonly Edge[],
-  ) {}
+  /** The spec with every timer on offer, whatever the network and the budgets. */
+  readonly calm: Machine;
+  /** The same, for servers whose tallies are partly guessed. */
+  private readonly stale: Machine;
+
+  constructor(private readonly ensemble: EnsembleSearch) {
+    const { setup, tables, assumes, tuning } = ensemble;
+    // No property is tested in a calm run, so nothing reads the supporters.
+    const forget = (whole: Server): Server => {
+      const server = tuning.forget?.(whole) ?? whole;
+      const { view, ballots } = server;
+      return ballots.supporters.length > 0 ? { view, ballots: { ...ballots, supporters: [] } } : server;
+    };
+    const model = specModel({ ...setup, network: 'any' }, { ...NO_FAULTS, giveUps: 1 }, { forget });
+    this.calm = new Machine(model as AnyModel, tables);
+    this.stale = new Machine(staleTallyModel(model, setup, assumes) as AnyModel, tables);
+  }
+
+  /** For a learner whose leader is stopped, how far it had come with it can no longer matter. */
+  stranded(node: number): readonly number[] {
+    if (!this.strandedAs[node]) {
+      const { view, ballots } = this.ensemble.serverOf(node);
+      const refused = this.ensemble.tables.node({
+        view: { ...view, session: learnerSession('refused') },
+        ballots,
+      });
+      this.strandedAs[node] = [this.exact(refused)];
+    }
+    return this.strandedAs[node];
+  }
 
   exact(node: number): number {
     this.exactly[node] ??= this.beliefs.intern({ nodes: [node], evidence: EMPTY_INBOX });
@@ -83,13 +113,15 @@ export class Beliefs {
 
   private step(belief: number, input: number | Timer): Turnout[] {
     const { nodes, evidence } = this.beliefs.values[belief];
-    const { real, stale, tables, setup } = this.ensemble;
+    const { tables, setup } = this.ensemble;
     const parts = new Map<string, { sent: readonly number[]; nodes: Set<number> }>();
     for (const node of nodes) {
       const edges =
         typeof input === 'number'
-          ? (evidence === EMPTY_INBOX ? real : stale).edgesOf(node, input, evidence)
-          : this.own(node).filter((edge) => labelOf(edge).action.action === input);
+          ? (evidence === EMPTY_INBOX ? this.calm : this.stale).edgesOf(node, input, evidence)
+          : this.calm
+              .edgesOf(node, NONE, EMPTY_INBOX)
+              .filter((edge) => labelOf(edge).action.action === input);
       for (const edge of edges) {
         const { to } = edge;
         const sent = sendsChatter(labelOf(edge).step, setup) ? edge.sent.slice(2) : edge.sent;

@@ -1,12 +1,10 @@
 // The calm schedule of spec/cluster/settle.ts, on the engine's numbers and over every hidden tally at once.
 import { isSettled, nextTurn } from '../../../spec/cluster/calm.js';
-import { NO_FAULTS } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { type Edge, Machine, NONE } from '../../engine/machine.js';
-import type { AnyModel } from '../../engine/model.js';
+import { type Edge, NONE } from '../../engine/machine.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
-import { labelOf, specModel } from '../model/spec-model.js';
+import { labelOf } from '../model/spec-model.js';
 import { Beliefs, type Timer } from './beliefs.js';
 
 /** In place of the belief of a server that is down. */
@@ -29,7 +27,6 @@ interface Run {
 
 export class CalmRuns {
   readonly beliefs: Beliefs;
-  private readonly timers: Machine;
   private readonly landmarks: TupleStore;
   /** By landmark. One that is being explored counts as failing, so that coming back to it is a cycle. */
   private readonly settles: boolean[] = [];
@@ -37,10 +34,8 @@ export class CalmRuns {
   private readonly ownHandshake: (Edge | null)[] = [];
 
   constructor(private readonly ensemble: EnsembleSearch) {
-    const { setup, tables } = ensemble;
-    const model = specModel({ ...setup, network: 'any' }, { ...NO_FAULTS, giveUps: 1 });
-    this.timers = new Machine(model as AnyModel, tables);
-    this.beliefs = new Beliefs(ensemble, (node) => this.timers.edgesOf(node, NONE, 0));
+    const { setup } = ensemble;
+    this.beliefs = new Beliefs(ensemble);
     this.scratch = new Int32Array(setup.ids.length + 2);
     this.landmarks = new TupleStore(this.scratch.length);
   }
@@ -59,13 +54,13 @@ export class CalmRuns {
 
   /** The next step of the handshake that a node takes, alone or with its leader's node. */
   handshakeEdge(node: number, leader: number): Edge | null {
-    if (leader !== NONE) return this.ensemble.real.jointEdges(node, leader)[0] ?? null;
+    if (leader !== NONE) return this.ensemble.space.machine.jointEdges(node, leader)[0] ?? null;
     if (this.ownHandshake[node] === undefined) {
       const isTimer = (edge: Edge): boolean =>
         ['finalize', 'timeout', 'give-up', 'start'].includes(labelOf(edge).action.action);
       const leads = this.ensemble.serverOf(node).view.state === 'LEADING';
       this.ownHandshake[node] =
-        (leads && this.timers.edgesOf(node, NONE, 0).find((edge) => !isTimer(edge))) || null;
+        (leads && this.beliefs.calm.edgesOf(node, NONE, 0).find((edge) => !isTimer(edge))) || null;
     }
     return this.ownHandshake[node];
   }

@@ -9,6 +9,7 @@ import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
 import { CalmRuns, STOPPED } from './calm-runs.js';
 
+const ONLY_STOPPED: readonly number[] = [STOPPED];
 const NO_MAIL: readonly number[] = [];
 
 /** Real steps, and the servers to stop after them, from where the calm schedule seems not to settle. */
@@ -107,12 +108,16 @@ export class Recovery {
   }
 
   private choicesOf(state: State, survivors: number): (readonly number[])[] {
-    const { inboxesAt } = this.ensemble.space;
-    return this.ensemble.setup.ids.map((_, index) =>
-      (survivors >> index) & 1
-        ? this.runs.beliefs.standingFor(state[index], state[inboxesAt + index])
-        : [STOPPED],
-    );
+    const { space, tables, setup, reductions } = this.ensemble;
+    const { beliefs } = this.runs;
+    const isStopped = (index: number): boolean => ((survivors >> index) & 1) === 0;
+    return setup.ids.map((_, index) => {
+      if (isStopped(index)) return ONLY_STOPPED;
+      const leader = tables.partners[state[index]];
+      if (leader !== undefined && isStopped(leader) && reductions.has('dead-data'))
+        return beliefs.stranded(state[index]);
+      return beliefs.standingFor(state[index], state[space.inboxesAt + index]);
+    });
   }
 
   /** Who takes each step of the handshake that is possible now. */

@@ -1,0 +1,27 @@
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { canGroup } from './grouping.js';
+import type { Reduction } from './job.js';
+import type { Plan } from './plan.js';
+
+/** The rules that are not handed the server's view, and have no say in replies or rounds. */
+const SEE_NO_VIEW: readonly RuleName[] = ['totalOrderPredicate', 'termPredicate', 'sameVote'];
+
+/** The reductions that are switched on and whose arguments hold for this plan. */
+export function validReductions(plan: Plan): Set<Reduction> {
+  const { reductions, ruleSet, added, budgets, checksRecovery, first } = plan;
+  const { ensemble, until } = first.conditions;
+  // A user's rule or property is handed whole views, and may read any part of one.
+  const isAllVetted = ruleSet.opaque.size === 0 && added.length === 0;
+  const holds: Record<Reduction, boolean> = {
+    fold: true,
+    replies: true,
+    subsume: true,
+    // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
+    tallies: !ensemble.oracle,
+    'dead-data': added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule)),
+    'handshake-order': isAllVetted && until === 'established' && !checksRecovery && budgets.writes === 0,
+    grouping: canGroup(plan),
+    'calm-skip': checksRecovery,
+  };
+  return new Set([...reductions].filter((reduction) => holds[reduction]));
+}

@@ -1,0 +1,46 @@
+// The parts of a state that no later step reads. docs/reductions.md has the arguments.
+import { isOrphan } from '../../../spec/cluster/lifecycle.js';
+import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
+import type { Server, View } from '../../../spec/election/server.js';
+import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/election/vote.js';
+import type { Pruner } from '../../engine/space.js';
+import type { Tables } from '../../engine/tables.js';
+import type { Tuning } from './spec-model.js';
+
+const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
+
+export function withoutDeadData({ ensemble }: Setup): Required<Pick<Tuning, 'forget' | 'voiceOf'>> {
+  // Only an observer is ever told a LOOKING server's last decision.
+  const isUnread = ({ state, currentVote }: View): boolean =>
+    state === 'LOOKING' && ensemble.observers.length === 0 && currentVote !== NO_VOTE;
+  return {
+    forget: (server) =>
+      isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
+    voiceOf: ({ id, state, round, currentVote }) => ({ id, state, round, currentVote }),
+  };
+}
+
+/** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
+export function deadMailPruner(tables: Tables, { quorum }: Setup): Pruner {
+  return (node, inbox, left) => {
+    const { view } = tables.nodes.values[node] as Server;
+    const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
+    if (view.state === 'DOWN' || leftOf('crashes') + leftOf('wipes') > 0) return inbox;
+    // A write can end a leader's epoch. Each election after the next may begin in any round.
+    const elections =
+      leftOf('giveUps') + leftOf('writes') + Number(isOrphan(view) || view.state === 'LOOKING');
+    if (elections > 1) return inbox;
+    const nextRound = view.state === 'LOOKING' ? view.round : view.round + 1;
+
+    const answered = new Set<number>();
+    const dead = new Set<number>();
+    for (const number of tables.network.contents(inbox)) {
+      const { from, state, round } = tables.messages.values[number] as Notification;
+      const drawsReply = state === 'LOOKING' || !quorum.voters.includes(from);
+      if (elections > 0 && !(state === 'LOOKING' && round < nextRound)) continue;
+      if (drawsReply && !answered.has(from)) answered.add(from);
+      else dead.add(number);
+    }
+    return tables.network.filter(inbox, (number) => !dead.has(number));
+  };
+}
