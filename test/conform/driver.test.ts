@@ -58,7 +58,7 @@ function startConform() {
 }
 
 withJava('the Java driver', () => {
-  test('steps the real class, with no socket open', async () => {
+  test('steps the real class, with no network socket open', async () => {
     const pid = watchJdk();
     await withDriver({ jar: JAR }, async (driver) => {
       expect(driver.version).toBe('3.8.0');
@@ -80,12 +80,16 @@ withJava('the Java driver', () => {
         'FOLLOWING|1|false||2 5 1 1|',
         'FOLLOWING|1|false||2 5 1 1|3 FOLLOWING 2 5 1 1,',
       ]);
-      // Node's pipes to a child are socket pairs, so only the descriptors after stderr count.
-      const opened = readdirSync(`/proc/${pid()}/fd`)
-        .filter((fd) => fd > 2)
-        .map((fd) => readlinkSync(`/proc/${pid()}/fd/${fd}`));
+      const proc = `/proc/${pid()}`;
+      const opened = readdirSync(`${proc}/fd`).map((fd) => readlinkSync(`${proc}/fd/${fd}`));
       expect(opened).toContain(realpathSync(JAR));
-      expect(opened.filter((target) => target.startsWith('socket:'))).toEqual([]);
+      // Its stdio are unnamed socket pairs, and the JDK keeps one more for closing files.
+      const unnamed = readFileSync(`${proc}/net/unix`, 'utf8')
+        .match(/\d+$/gm)
+        .map((inode) => `socket:[${inode}]`);
+      expect(opened.filter((target) => target.startsWith('socket:') && !unnamed.includes(target))).toEqual(
+        [],
+      );
     });
     expect(isAlive(pid())).toBe(false);
   });

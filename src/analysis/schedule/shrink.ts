@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 
+type Run = readonly Transition[];
+
 /** Null if the action is not possible there. */
 export type Performer = (cluster: Cluster, action: Action) => Transition | null;
 
 /** The run up to the step that shows the fault, or null if it does not show it. */
-export type Judge = (run: readonly Transition[]) => Promise<readonly Transition[] | null>;
+export type Judge = (run: Run) => Promise<Run | null>;
 
 /** Takes each action that is possible when its turn comes, and passes over the others. */
 export function takePossible(from: Cluster, actions: readonly Action[], perform: Performer): Transition[] {
@@ -19,45 +21,63 @@ export function takePossible(from: Cluster, actions: readonly Action[], perform:
 }
 
 /**
- * Drops steps from a faulty run until no single one can go. It shrinks actions and not a schedule's choices,
+ * Drops steps from a faulty run until no single one can go. It shrinks the run and not its schedule,
  * since dropping a choice changes the meaning of all that follow it.
  */
-export async function shrinkRun(
-  faulty: readonly Transition[],
-  perform: Performer,
-  judge: Judge,
-): Promise<readonly Transition[]> {
-  const from = faulty[0].before;
+export async function shrinkRun(faulty: Run, perform: Performer, judge: Judge): Promise<Run> {
   let shortest = faulty;
+  // To fast-check an error is one more failure to shrink, so it is kept and thrown afterwards.
+  const errors: unknown[] = [];
+  const isSound = async (run: Run): Promise<boolean> => {
+    const shown = errors.length > 0 ? null : await judge(run).catch((error) => void errors.push(error));
+    if (shown) shortest = shown;
+    return !shown;
+  };
   for (let length = Infinity; shortest.length < length; ) {
     length = shortest.length;
-    const actions = shortest.map(({ action }) => action);
-    // Most sublists come down to a run that was tried before, once what they make impossible is left out.
-    const places = new Map(actions.map((action, at) => [action, at]));
-    const verdicts = new Map<string, boolean>();
-    const errors: unknown[] = [];
-    const isSound = async (kept: readonly Action[]): Promise<boolean> => {
-      const taken: (number | undefined)[] = [];
-      const run = takePossible(from, kept, (cluster, action) => {
-        const transition = perform(cluster, action);
-        if (transition) taken.push(places.get(action));
-        return transition;
-      });
-      const key = taken.join();
-      if (!verdicts.has(key)) {
-        const shown = await judge(run);
-        if (shown && shown.length < shortest.length) shortest = shown;
-        verdicts.set(key, !shown);
-      }
-      return verdicts.get(key) === true;
-    };
-    // To fast-check an error is one more failure to shrink, so it is kept and thrown afterwards.
-    const property = fc.asyncProperty(
-      fc.subarray(actions),
-      async (kept) => errors.length > 0 || isSound(kept).catch((error) => errors.push(error) > 0),
-    );
-    await fc.check(property, { examples: [[actions]], numRuns: 1 });
-    if (errors.length > 0) throw errors[0];
+    await fc.check(fc.asyncProperty(new Omissions(shortest, perform), isSound), { numRuns: 1 });
   }
+  if (errors.length > 0) throw errors[0];
   return shortest;
+}
+
+interface Gap {
+  readonly size: number;
+  readonly end: number;
+}
+
+/**
+ * A run, which shrinks by losing ever smaller stretches, from its end to its start. Unlike `fc.subarray`,
+ * it goes on from the last gap that worked, which keeps a run of hundreds of steps to about a second.
+ */
+class Omissions extends fc.Arbitrary<Run> {
+  constructor(
+    private readonly run: Run,
+    private readonly perform: Performer,
+  ) {
+    super();
+  }
+
+  generate(): fc.Value<Run> {
+    return new fc.Value(this.run, { size: Math.ceil(this.run.length / 2), end: this.run.length });
+  }
+
+  canShrinkWithoutContext(_value: unknown): _value is Run {
+    return false;
+  }
+
+  shrink(run: Run, gap: unknown): fc.Stream<fc.Value<Run>> {
+    return fc.stream(this.shorter(run, gap as Gap));
+  }
+
+  private *shorter(run: Run, first: Gap): Generator<fc.Value<Run>> {
+    for (let { size, end } = first; size >= 1; size = Math.floor(size / 2), end = run.length) {
+      for (; end > 0; end -= size) {
+        const start = Math.max(0, end - size);
+        const later = run.slice(end).map(({ action }) => action);
+        const kept = [...run.slice(0, start), ...takePossible(run[start].before, later, this.perform)];
+        yield new fc.Value(kept, { size, end: start });
+      }
+    }
+  }
 }
