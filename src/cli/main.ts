@@ -62,7 +62,11 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 try {
   // With a callback, yargs does not lay out the help before every command, in case it is wanted.
-  await parser.parseAsync(hideBin(process.argv), {}, (_error, _flags, output) => output && print(output));
+  await parser.parseAsync(
+    hideBin(process.argv),
+    {},
+    (_error, _flags, output) => void (output && print(output)),
+  );
 } catch (error) {
   const badInput = error instanceof Error && ['InputError', 'YError'].includes(error.name);
   if (badInput) process.stderr.write(`flecheck: ${printable(error.message)}\n`);

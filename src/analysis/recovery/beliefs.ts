@@ -94,7 +94,7 @@ export class Beliefs {
     let list = this.byInbox.get(node, key);
     if (list === MISSING) {
       const nodes = hides && space.folding ? [...quietClosure(space.machine, node, inbox).keys()] : [node];
-      const evidence = hides && space.machine !== real ? this.mayBeTallied(inbox, view.round) : EMPTY_INBOX;
+      const evidence = hides && space.machine !== real ? this.stillOpen(inbox, nodes) : EMPTY_INBOX;
       const parts = [false, true].map((waits) => nodes.filter((other) => this.waits(other) === waits));
       const beliefs = parts.filter((part) => part.length > 0).map((part) => this.intern(part, evidence));
       list = this.byInbox.set(node, key, this.choices.push(beliefs) - 1);
@@ -131,22 +131,26 @@ export class Beliefs {
         part.nodes.add(to);
       }
     }
-    return [...parts.values()].map(({ sent, nodes: reached }) => {
-      const looking = this.ensemble.serverOf([...reached][0]).view.state === 'LOOKING';
-      return { sent, belief: this.intern([...reached], looking ? evidence : EMPTY_INBOX) };
-    });
+    return [...parts.values()].map(({ sent, nodes: reached }) => ({
+      sent,
+      belief: this.intern([...reached], this.stillOpen(evidence, [...reached])),
+    }));
   }
 
-  /** A LOOKING vote of a higher round would have moved it to that round. */
-  private mayBeTallied(inbox: number, round: number): number {
-    const { network, messages } = this.ensemble.tables;
-    const { tallyIsOfOneRound } = this.ensemble.assumes;
-    return network.filter(inbox, (number) => {
-      const message = messages.values[number] as Notification;
-      return (
-        message.state !== 'LOOKING' ||
-        message.round === round ||
-        (message.round < round && !tallyIsOfOneRound)
+  /** The evidence without the messages whose places in the tallies are taken, or that cannot be in one. */
+  private stillOpen(evidence: number, nodes: readonly number[]): number {
+    if (evidence === EMPTY_INBOX) return evidence;
+    const { tables, assumes } = this.ensemble;
+    const servers = nodes.map((node) => this.ensemble.serverOf(node));
+    const { state, round } = servers[0].view;
+    if (state !== 'LOOKING') return EMPTY_INBOX;
+    return tables.network.filter(evidence, (number) => {
+      const message = tables.messages.values[number] as Notification;
+      const fitsRecvset = message.round === round || (message.round < round && !assumes.tallyIsOfOneRound);
+      return servers.some(
+        ({ ballots }) =>
+          (fitsRecvset && !ballots.recvset.has(message.from)) ||
+          (message.state !== 'LOOKING' && !ballots.outOfElection.has(message.from)),
       );
     });
   }
