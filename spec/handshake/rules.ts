@@ -1,3 +1,4 @@
+import { freeze } from 'immer';
 import type { ServerId } from '../election/ensemble.js';
 import type { Quorum } from '../election/quorum.js';
 import type { View } from '../election/server.js';
@@ -42,12 +43,16 @@ export interface HandshakeRules {
   wipedDisk(): Disk;
 }
 
-export const HISTORY_FIRST: Required<SyncPlan> = {
-  'store-history': [],
-  'store-epoch': ['store-history'],
-  'ack-new-leader': ['store-epoch'],
-  'up-to-date': ['ack-new-leader'],
-};
+/** Frozen, because a rules file gets it from `base.syncPlan` and must not change it for every rule set. */
+export const HISTORY_FIRST = freeze<Required<SyncPlan>>(
+  {
+    'store-history': [],
+    'store-epoch': ['store-history'],
+    'ack-new-leader': ['store-epoch'],
+    'up-to-date': ['ack-new-leader'],
+  },
+  true,
+);
 
 export function handshakeRules(): HandshakeRules {
   return {

@@ -20,22 +20,18 @@ export interface BugResult {
   readonly trace?: Trace;
 }
 
-export interface BugsOptions extends Pick<CheckOptions, 'signal'> {
-  readonly onResult?: (result: BugResult) => void;
-}
-
 /** Searches for each bug, and again with its fix. An issue is `1419` or `ZOOKEEPER-1419`; none means all. */
 export async function checkBugs(
   issues: readonly (number | string)[] = [],
-  { signal, onResult }: BugsOptions = {},
+  options: CheckOptions = {},
 ): Promise<BugResult[]> {
   const results: BugResult[] = [];
   for (const bug of issues.length === 0 ? BUGS : new Set(issues.map(bugNamed))) {
     const search = async (stage: Stage): Promise<PropertyResult> =>
-      (await check({ ...jobOf(bug, stage), stopAtViolation: true }, { signal })).properties[0];
+      (await check({ ...jobOf(bug, stage), stopAtViolation: true }, options)).properties[0];
     const { name: property, verdict: before, trace } = await search('before');
     const after = bug.fixedIn === null ? null : (await search('after')).verdict;
-    const result = {
+    results.push({
       issue: bug.issue,
       title: bug.title,
       property,
@@ -43,9 +39,7 @@ export async function checkBugs(
       after,
       fixedIn: bug.fixedIn,
       trace,
-    };
-    results.push(result);
-    onResult?.(result);
+    });
   }
   return results;
 }

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { bugsText, overallOf } from '../../analysis/bugs/bugs-text.js';
-import { type BugResult, checkBugs } from '../../analysis/bugs/check-bugs.js';
+import { checkBugs } from '../../analysis/bugs/check-bugs.js';
 import { writeWhole } from '../../inputs/files.js';
-import { InputError } from '../../text/input-error.js';
+import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { longRun } from '../long-run.js';
 import { jsonText, print, printJson } from '../output.js';
 
 const EXITS = { 'as-reported': EXIT.ok, wrong: EXIT.finding, incomplete: EXIT.noAnswer } as const;
@@ -20,10 +21,10 @@ export default defineCommand({
       .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
 
   async run({ issues, out, json }) {
-    if (Array.isArray(out) || out === '') throw new InputError('--out: give one value');
-    const results = await checkBugs(issues, { onResult: process.stderr.isTTY ? showProgress : undefined });
+    const folder = single('out', out);
+    const results = await longRun((options) => checkBugs(issues, options));
     for (const { issue, trace } of results) {
-      if (out && trace) await writeWhole(join(out, `ZOOKEEPER-${issue}.trace.json`), jsonText(trace));
+      if (folder && trace) await writeWhole(join(folder, `ZOOKEEPER-${issue}.trace.json`), jsonText(trace));
     }
     const document = { format: 'flecheck-bugs', version: 1, bugs: results.map(({ trace, ...bug }) => bug) };
     if (json) printJson(document);
@@ -31,7 +32,3 @@ export default defineCommand({
     return EXITS[overallOf(results)];
   },
 });
-
-function showProgress({ issue }: BugResult): void {
-  process.stderr.write(`checked ZOOKEEPER-${issue}\n`);
-}

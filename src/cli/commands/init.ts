@@ -4,6 +4,7 @@ import { UNKNOWN_RELEASE } from '../../inputs/rules/built-in.js';
 import { writeStarter } from '../../inputs/rules/starter.js';
 import { InputError } from '../../text/input-error.js';
 import { printable } from '../../text/printable.js';
+import { shellWord } from '../../text/shell-word.js';
 import { defineCommand, EXIT } from '../command.js';
 import { print, printJson } from '../output.js';
 
@@ -29,7 +30,7 @@ export default defineCommand({
     else {
       const [starter, types] = written.map(printable);
       print(`Wrote ${starter}${types ? `, and ${types} for your editor` : ''}.`);
-      print(`Change a rule in it, then run: flecheck diff ${release} ${starter}`);
+      print(`Change a rule in it, then run: flecheck diff ${release} ${printable(shellWord(file))}`);
     }
     return EXIT.ok;
   },

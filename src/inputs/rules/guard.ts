@@ -51,12 +51,11 @@ export function guard<Args extends unknown[], Result>(
   };
 
   return (...given) => {
-    // A tally is copied first, so that its owner may go on changing it.
-    const args = given.map((arg) => freeze(arg instanceof Map ? new Map(arg) : arg, true)) as Args;
+    const args = given.map(frozen) as Args;
     const answer = ask(suspect, run, args);
     if (repeating) return answer;
     askAgain(args, answer);
-    if (calls < AUDITED_CALLS) audited.push({ args, answer });
+    if (calls < AUDITED_CALLS) audited.push({ args, answer: copyOf(answer) });
     if (calls < AUDITED_CALLS || calls % AUDIT_INTERVAL === 0) {
       for (const earlier of [{ args, answer }, audited[(calls >> 1) % audited.length]]) {
         const copy = copyOf(earlier.args);
@@ -67,6 +66,13 @@ export function guard<Args extends unknown[], Result>(
     calls += 1;
     return answer;
   };
+}
+
+/** What its owner may go on changing is copied first: a tally, or anything that a user's rule has made. */
+function frozen(arg: unknown): unknown {
+  if (Object.isFrozen(arg)) return arg;
+  if (nesting > 0) return freeze(copyOf(arg), true);
+  return freeze(arg instanceof Map ? new Map(arg) : arg, true);
 }
 
 function ask<Args extends unknown[], Result>(

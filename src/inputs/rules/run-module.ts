@@ -7,7 +7,7 @@ import { InputError } from '../../text/input-error.js';
 import { MEBIBYTE, readText } from '../files.js';
 import { describeThrown, placeOf } from './describe.js';
 
-export const MAX_RULES_BYTES = MEBIBYTE;
+const MAX_RULES_BYTES = MEBIBYTE;
 
 /** In a variable, so that the compiler does not follow it: the package root imports this folder. */
 const PACKAGE = 'flecheck';

@@ -168,6 +168,23 @@ describe('the guards', () => {
     expect(askOften(rules)).toThrow(/mine.ts: sameVote returned 1 /);
   });
 
+  test("leave a rule's own values to it, when it calls another", async () => {
+    const rules = await rulesOf(`decidedVote: (vote) => ({ ...vote }), sameVote(a, b) {
+      const probe = { ...a };
+      const kept = rules.decidedVote(probe);
+      probe.round = kept.round = 9;
+      return base.sameVote(a, b);
+    }`);
+    expect(askOften(rules)).not.toThrow();
+  });
+
+  test("keep a rule from changing a release's own plan", async () => {
+    const rules = await rulesOf(
+      "syncPlan: (mode) => Object.assign(base.syncPlan(mode), { 'store-epoch': [] })",
+    );
+    expect(() => rules.syncPlan('diff')).toThrow(/mine.ts:3: syncPlan tried to change/);
+  });
+
   test('catch a comparison by identity', async () => {
     const rules = await rulesOf('sameVote: (a, b) => a === b');
     const one = vote(1);
