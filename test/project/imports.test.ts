@@ -1,0 +1,61 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path/posix';
+import { expect, test } from 'vitest';
+import { ROOT } from '../support/cli.js';
+
+/** A part may import its own files, and those of the layers after its own. */
+const LAYERS = [
+  ['src/cli', 'src/index.ts'],
+  ['src/viewer', 'src/conform', 'src/sweep'],
+  ['src/analysis'],
+  ['src/inputs'],
+  ['src/trace'],
+  ['spec', 'src/engine', 'src/text'],
+];
+
+const partOf = (file) => LAYERS.flat().find((part) => file.startsWith(part));
+const layerOf = (file) => LAYERS.findIndex((parts) => parts.includes(partOf(file)));
+
+const SOURCES = ['spec', 'src']
+  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true }).map((file) => `${top}/${file}`))
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => ({ file, text: readFileSync(join(ROOT, file), 'utf8') }));
+
+const IMPORTS = SOURCES.flatMap(({ file, text }) =>
+  [...text.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => ({
+    file,
+    name,
+    target: name.startsWith('.') ? join(dirname(file), name) : null,
+  })),
+);
+
+test('every source file is in a layer', () => {
+  expect(SOURCES.filter(({ file }) => !partOf(file)).map(({ file }) => file)).toEqual([]);
+});
+
+test('imports run one way', () => {
+  const local = IMPORTS.filter(({ target }) => target);
+  expect(local.length).toBeGreaterThan(100);
+  expect(
+    local.filter(({ file, target }) => partOf(file) !== partOf(target) && layerOf(target) <= layerOf(file)),
+  ).toEqual([]);
+});
+
+test('the spec has no I/O, clock or randomness', () => {
+  const packages = IMPORTS.filter(({ file, target }) => file.startsWith('spec') && !target).map(
+    ({ name }) => name,
+  );
+  expect([...new Set(packages)]).toEqual(['immer']);
+  const impure = SOURCES.filter(
+    ({ file, text }) =>
+      file.startsWith('spec') && /\b(Date|performance|process|console)\.\w|Math\.random/.test(text),
+  );
+  expect(impure.map(({ file }) => file)).toEqual([]);
+});
+
+test('the engine knows nothing of ZooKeeper', () => {
+  const knowing = SOURCES.filter(
+    ({ file, text }) => file.startsWith('src/engine') && /zookeeper|zxid|quorum|leader|vote/i.test(text),
+  );
+  expect(knowing.map(({ file }) => file)).toEqual([]);
+});
