@@ -11,6 +11,8 @@ export const CAPACITY_FLAGS = {
   'max-memory': valued('MB for all the jobs together', 'most of what is free'),
 };
 
+export const QUEUE_FLAG = valued('A name that keeps one set of workers apart from another', 'default');
+
 export function capacityOf(flags: { workers?: string; 'max-memory'?: string }): Capacity {
   const [workers, maxMemory] = (['workers', 'max-memory'] as const).map((flag) => {
     const text = single(flag, flags[flag]);

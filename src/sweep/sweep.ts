@@ -10,13 +10,14 @@ export interface SweepOptions {
   readonly store: AnswerStore;
   /** Aborting it gives the partial result. */
   readonly signal: AbortSignal;
+  readonly warn: (message: string) => void;
   /** Called first with what the store had, then after each job. Jobs that are alike count as one. */
   readonly onProgress?: (progress: { done: number; reused: number; total: number }) => void;
 }
 
 /** Runs the jobs that the store has no answer for. The rows are in the plan's order. */
 export async function sweep({ entries, rulesFiles }: Prepared, options: SweepOptions): Promise<SweepResult> {
-  const { runner, store, signal, onProgress } = options;
+  const { runner, store, signal, warn, onProgress } = options;
   const byKey = new Map(entries.map((entry) => [entry.key, entry]));
   const answers = new Map<string, Answer>();
   for (const key of byKey.keys()) {
@@ -37,6 +38,7 @@ export async function sweep({ entries, rulesFiles }: Prepared, options: SweepOpt
         const entry = byKey.get(key);
         if (!entry) throw new Error(`a reply to no task: ${key}`);
         if ('badInput' in reply) throw jobFault(entry.cell, reply.badInput);
+        if ('failure' in reply) return warn(jobFault(entry.cell, reply.failure).message);
         answers.set(key, reply.answer);
         // A thread that started after a rebuild ran other code than the key says.
         if (entry.task.build === buildId()) await store.keep(key, reply.answer);

@@ -15,8 +15,9 @@ export function keyOf(task: Task): string {
   return createHash('sha256').update(JSON.stringify(task)).digest('hex');
 }
 
-/** An error loses its class between threads and machines, so bad input comes back as its message. */
-export type Reply = { readonly answer: Answer } | { readonly badInput: string };
+/** An error loses its class between threads and machines, so it comes back as its message. */
+export type Reply =
+  { readonly answer: Answer } | { readonly badInput: string } | { readonly failure: string };
 
 export interface Batch {
   /** By key. */

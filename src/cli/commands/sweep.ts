@@ -7,6 +7,7 @@ import { AnswerStore } from '../../sweep/answer-store.js';
 import { driftOf, isOpen } from '../../sweep/drift.js';
 import { localRunner } from '../../sweep/local-runner.js';
 import { prepare } from '../../sweep/prepare.js';
+import { redisRunner } from '../../sweep/redis/redis-runner.js';
 import { readResult } from '../../sweep/result.js';
 import { STYLES } from '../../sweep/styles.js';
 import { type SweepOptions, sweep } from '../../sweep/sweep.js';
@@ -16,7 +17,7 @@ import { jobOf, single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { longRun } from '../long-run.js';
 import { jsonText, print, printJson, warn } from '../output.js';
-import { CAPACITY_FLAGS, capacityOf, valued } from '../sweep-flags.js';
+import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG, valued } from '../sweep-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -27,14 +28,19 @@ export default defineCommand({
       out: valued('Also write sweep.json and sweep.md into this folder'),
       cache: valued('Keep finished jobs in this folder for good', 'PLAN.progress, until the sweep ends'),
       ...CAPACITY_FLAGS,
+      redis: {
+        ...valued('Send the jobs to workers through this redis:// URL'),
+        conflicts: Object.keys(CAPACITY_FLAGS),
+      },
+      queue: { ...QUEUE_FLAG, implies: 'redis' },
     }),
 
   async run(flags) {
-    const [file, format, out, cache] = (['expect', 'format', 'out', 'cache'] as const).map((flag) =>
-      single(flag, flags[flag]),
-    );
+    const [file, format, out, cache, url, queue] = (
+      ['expect', 'format', 'out', 'cache', 'redis', 'queue'] as const
+    ).map((flag) => single(flag, flags[flag]));
     if (!flags.plan) throw new InputError('the plan must be a file, since its paths lead from its folder');
-    const runner = localRunner(capacityOf(flags));
+    const runner = url ? redisRunner({ url, queue }, warn) : localRunner(capacityOf(flags));
     const expected = file === undefined ? undefined : await readResult(file);
     const prepared = await prepare(await readPlan(flags.plan), jobReader());
     for (const warning of prepared.warnings) warn(warning);
@@ -42,10 +48,12 @@ export default defineCommand({
 
     const store = new AnswerStore(cache ?? `${flags.plan}.progress`, warn);
     const result = await longRun(({ signal = new AbortController().signal }) =>
-      sweep(prepared, { runner, store, signal, onProgress }),
+      sweep(prepared, { runner, store, signal, warn, onProgress }),
     );
     if (result.jobs.some(({ stoppedBy }) => stoppedBy === 'interrupt'))
-      warn(`interrupted${out ? `, so ${out} is left as it was` : ''}; the same command resumes the sweep`);
+      warn(
+        `the sweep is unfinished${out ? `, so ${out} is left as it was` : ''}; the same command resumes it`,
+      );
     else if (out) {
       await writeWhole(join(out, 'sweep.json'), jsonText(result));
       await writeWhole(join(out, 'sweep.md'), renderSweep(result, STYLES.markdown));

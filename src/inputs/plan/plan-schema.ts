@@ -34,6 +34,7 @@ const FLAGS = {
   wipes: numberOrText,
   until: text,
   property: text,
+  skip: text,
   reductions: text,
   without: text,
   'stop-at-violation': axis([z.boolean()], 'true, false'),
