@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { simulate } from '../../analysis/simulate/simulate.js';
+import { DEFAULTS, type SimulationOptions } from '../../analysis/simulate/simulation.js';
+import { renderSimulation } from '../../analysis/simulate/simulation-text.js';
+import { makeFolder, writeWhole } from '../../inputs/files.js';
+import { JOB_FLAGS, jobOf, numberOf, single } from '../check-flags.js';
+import { defineCommand, EXIT } from '../command.js';
+import { longRun } from '../long-run.js';
+import { jsonText, print, printJson, warn } from '../output.js';
+import { valued } from '../sweep-flags.js';
+
+const { reductions, without, 'max-states': states, 'max-memory': memory, workers, ...SHARED } = JOB_FLAGS;
+
+const FLAGS = {
+  ...SHARED,
+  servers: { ...SHARED.servers, defaultDescription: `${DEFAULTS.servers}` },
+  crashes: { ...SHARED.crashes, defaultDescription: `${DEFAULTS.crashes}` },
+  'give-ups': { ...SHARED['give-ups'], defaultDescription: `${DEFAULTS.giveUps}` },
+  writes: { ...SHARED.writes, defaultDescription: `${DEFAULTS.writes}` },
+  rules: valued('A release or a rules file', '3.9'),
+  seed: valued('The same seed gives the same runs', `${DEFAULTS.seed}`),
+  runs: valued('How many runs to make', `${DEFAULTS.runs}, or all that fit into --max-seconds`),
+  out: valued('Also write simulation.json and each trace into this folder'),
+  json: { type: 'boolean', describe: 'Print one JSON document' },
+} as const;
+
+export default defineCommand({
+  flags: (yargs) => yargs.options(FLAGS),
+
+  async run(flags) {
+    const [seed, runs] = (['seed', 'runs'] as const).map((flag) => {
+      const text = single(flag, flags[flag]);
+      return text === undefined ? undefined : numberOf(flag, text);
+    });
+    const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), seed, runs };
+    const out = single('out', flags.out);
+    if (out) await makeFolder(out);
+    const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
+    for (const warning of simulation.warnings) warn(warning);
+
+    if (out) {
+      await writeWhole(join(out, 'simulation.json'), jsonText(simulation));
+      for (const { name, trace } of simulation.properties)
+        if (trace) await writeWhole(join(out, `${name}.trace.json`), jsonText(trace));
+    }
+    if (flags.json) printJson(simulation);
+    else print(renderSimulation(simulation, { out, color: process.stdout.hasColors?.() }));
+    if (simulation.properties.some(({ fails }) => fails)) return EXIT.finding;
+    return simulation.stoppedBy ? EXIT.noAnswer : EXIT.ok;
+  },
+});
+
+const onProgress: SimulationOptions['onProgress'] = ({ runs, steps, seconds }) => {
+  if (process.stderr.isTTY && seconds >= 1)
+    process.stderr.write(
+      `\r\x1b[K${runs} runs, ${steps.toLocaleString('en')} steps, ${Math.round(seconds)} s`,
+    );
+};
