@@ -1,14 +1,18 @@
 import { printable } from '../text/printable.js';
+import { shellWord } from '../text/shell-word.js';
 import { counted, listOf, zxidText } from '../trace/wording.js';
 import type { Conformance } from './conform.js';
 import type { Mismatch } from './mismatch.js';
 
 const number = (value: number): string => value.toLocaleString('en-US');
 
-/** `traceFile` is where the mismatch's trace was written, if it was. */
-export function conformText(result: Conformance, traceFile?: string): string {
+/** `jar` is the path that was given, and `traceFile` is where a mismatch's trace was written, if it was. */
+export function conformText(result: Conformance, jar: string, traceFile?: string): string {
   const [mismatch] = result.mismatches;
-  const lines = mismatch ? mismatchLines(result, mismatch, traceFile) : agreementLines(result);
+  const nextStep = traceFile
+    ? `To repeat it: flecheck replay ${shellWord(traceFile)} --jar ${shellWord(jar)} --rules ${shellWord(result.rules)}`
+    : 'Pass --out FILE to save the trace.';
+  const lines = mismatch ? [...mismatchLines(result, mismatch), '', nextStep] : agreementLines(result);
   return [...lines, ...result.notes].map(printable).join('\n');
 }
 
@@ -37,7 +41,6 @@ function agreementLines({ jar, rules, seed, steps, sources, branches }: Conforma
 function mismatchLines(
   { jar, rules, seed, steps }: Conformance,
   { server, differences, trace }: Mismatch,
-  traceFile?: string,
 ): string[] {
   const { voters, observers, groups, oracle, disks } = trace.config;
   const weights = groups?.map(
@@ -71,9 +74,5 @@ function mismatchLines(
     '',
     `After the last step, server ${server} differs:`,
     ...differences.flatMap(({ what, spec, jar }) => [`  ${what}`, `    spec   ${spec}`, `    class  ${jar}`]),
-    '',
-    traceFile
-      ? `The trace is in ${traceFile}, for flecheck show and flecheck replay --jar.`
-      : 'Pass --out FILE to save the trace.',
   ];
 }

@@ -56,8 +56,9 @@ export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Propert
   }
 
   const shown = stillShows(trace, transitions, setup, added);
+  const verb = trace.kind && trace.kind !== 'sometimes' ? 'violate' : 'show';
   if (shown === false)
-    return failed(null, `every step is possible, but they no longer show ${trace.property}`);
+    return failed(null, `every step is possible, but they no longer ${verb} ${trace.property}`);
   return { setup, transitions, failure: null, propertyChecked: shown === true };
 }
 

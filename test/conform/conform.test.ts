@@ -40,6 +40,7 @@ withJava('conform on ZooKeeper 3.8.0', () => {
     expect(status).toBe(1);
     expect(stdout).toMatch(/^ZooKeeper 3.8.0 does not conform to rules 3.4.5/);
     expect(stdout).toMatch(/current vote\n +spec +\(.*round -1,.*\n +class +\(.*round 1,/);
+    expect(stdout).toContain(`flecheck replay ${out} --jar ${JAR} --rules 3.4.5`);
     expect(flecheck(['replay', out]).status).toBe(0);
     const onJar = flecheck(['replay', out, '--jar', JAR, '--rules', '3.4.5', '--json']);
     expect(JSON.parse(onJar.stdout).failure.step).toBe(JSON.parse(readFileSync(out, 'utf8')).steps.length);

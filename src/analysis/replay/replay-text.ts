@@ -1,18 +1,24 @@
 import { printable } from '../../text/printable.js';
+import type { Trace } from '../../trace/trace-schema.js';
 import { counted } from '../../trace/wording.js';
 import type { ReplayResult } from './replay.js';
 
-export function replayText(result: ReplayResult): string {
-  return [verdict(result), ...jarLines(result), ...result.notes].map(printable).join('\n');
+export function replayText(result: ReplayResult, kind: Trace['kind']): string {
+  return [verdict(result, kind), ...jarLines(result), ...result.notes].map(printable).join('\n');
 }
 
-function verdict({ failure, rules, steps, property, propertyChecked, jar }: ReplayResult): string {
+function verdict(
+  { failure, rules, steps, property, propertyChecked, jar }: ReplayResult,
+  kind: Trace['kind'],
+): string {
   const where = `${jar ? `on ZooKeeper ${jar.version}, ` : ''}under rules ${rules}`;
   if (!failure && jar?.handshakeRules) {
     return `The trace's election steps replay ${where}. Its handshake does not, and was taken under rules ${jar.handshakeRules}.`;
   }
   if (!failure) {
-    const shown = propertyChecked ? `, and still shows ${property}` : '';
+    const shown = propertyChecked
+      ? `, and still ${kind && kind !== 'sometimes' ? 'violates' : 'shows'} ${property}`
+      : '';
     return `The trace replays ${where}${shown} (${counted(steps, 'step')}).`;
   }
   const place = failure.step === null ? '' : `at step ${failure.step} of ${steps}, `;

@@ -44,7 +44,7 @@ export default defineCommand({
     const [mismatch] = result.mismatches;
     if (mismatch && out) await writeWhole(out, jsonText(mismatch.trace));
     if (json) printJson(result);
-    else print(conformText(result, out));
+    else print(conformText(result, jar, out));
     return mismatch ? EXIT.finding : EXIT.ok;
   },
 });

@@ -29,7 +29,7 @@ export default defineCommand({
     const trace = await readTrace(flags.trace);
     const result = await (jar === undefined ? replay(trace, { rules }) : replayOnJar(trace, { rules, jar }));
     if (flags.json) printJson(result);
-    else print(replayText(result));
+    else print(replayText(result, trace.kind));
     return result.replays ? EXIT.ok : EXIT.finding;
   },
 });

@@ -123,6 +123,22 @@ describe('flecheck replay', () => {
     expect(status).toBe(1);
   });
 
+  test("passes a bug's counterexample under the bug's rules, and fails it under the fix", () => {
+    const out = scratch();
+    flecheck(['bugs', '1514', '--out', out]);
+    const file = join(out, 'ZOOKEEPER-1514.trace.json');
+    expect(flecheck(['replay', file])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('still violates'),
+    });
+    const fixed = flecheck(['replay', file, '--rules', 'ZOOKEEPER-1514-fixed']);
+    expect(fixed.stdout).toMatch(
+      /at step \d+ of \d+, server \d has state LOOKING, where the trace has LEADING/,
+    );
+    expect(fixed.stdout).toContain('That rules out this trace alone.');
+    expect(fixed.status).toBe(1);
+  });
+
   test('never runs a rules file that the trace names', async () => {
     const folder = scratch({
       'rules.js': "import fs from 'node:fs'; fs.writeFileSync(new URL('ran', import.meta.url), '');",
