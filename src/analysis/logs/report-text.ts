@@ -1,11 +1,12 @@
 import type { Place } from '../../inputs/logs/entry.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
+import { shellWord } from '../../text/shell-word.js';
 import { counted, idSet, listOf, zxidText } from '../../trace/wording.js';
 import type { Election, Finding, LogsReport, Remark } from './report.js';
 
 /** A server that flaps has thousands of elections, and the latest are the ones that matter. */
-export const SHOWN = 10;
+const SHOWN = 10;
 const WIDTH = 100;
 
 export function renderLogsText(report: LogsReport, { all = false } = {}): string {
@@ -99,7 +100,10 @@ function electionLines(election: Election, number: number, { ensemble }: LogsRep
     ],
     [established ? 'joined' : 'took part', listOf(joined)],
     ['not seen to join', listOf(absent)],
-    ['explore', check && `flecheck ${check.args.map(shellWord).join(' ')}`],
+    [
+      'explore',
+      check && `flecheck ${check.args.map((arg) => (arg.startsWith('--') ? arg : shellWord(arg))).join(' ')}`,
+    ],
     ['', !!check?.guessed.length && `(the data of ${listOf(check.guessed)} is a guess)`],
     ['', renumbered && `(there, servers ${listOf(ensemble.voters)} are numbered from 1)`],
   ];
@@ -122,8 +126,4 @@ function durationText(ms: number): string {
 
 function wrap(text: string): string[] {
   return text.match(new RegExp(String.raw`\S.{0,${WIDTH - 3}}(?=\s|$)`, 'g')) ?? [];
-}
-
-function shellWord(word: string): string {
-  return /^[\w.,/=:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -55,6 +55,8 @@ async function readSource(source: Source): Promise<Scanned & { isLog: boolean; s
   let prefix: Prefix = { name: '', pid: '' };
   let hasMessage = false;
   const scanned = await scanFile(source.path, source.name, (raw, line) => {
+    if (line === 1 && /\r[^\r]/.test(raw))
+      throw new InputError(`${source.name}: its lines end in CR alone, not in LF or CRLF`);
     const text = stripVTControlCharacters(raw).trimStart();
     for (const [reading, column] of readMessages(text)) {
       const time = timeIn(text, column);

@@ -8,7 +8,7 @@ import { MARKERS } from './messages.js';
 
 /** No message is near this long, even with a stack trace escaped into it. The rest of a line is not read. */
 export const MAX_LINE_BYTES = 16_384;
-const CHUNK_BYTES = 262_144;
+const CHUNK_BYTES = 65_536;
 const NEWLINE = 0x0a;
 const ZOOKEEPER = /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]|ZooKeeperServer|ServerCnxn|QuorumPeer/;
 
@@ -26,10 +26,7 @@ export type OnLine = (text: string, line: number) => void;
 /** `path` is `-` for stdin. */
 export async function scanFile(path: string, name: string, onLine: OnLine): Promise<Scanned> {
   try {
-    return await scan(
-      await unzipped(path === '-' ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES })),
-      onLine,
-    );
+    return await scan(await unzipped(path === '-' ? process.stdin : createReadStream(path)), onLine);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code?.startsWith('Z_')) throw new InputError(`${name}: cannot unzip it: ${message}`);

@@ -56,7 +56,7 @@ describe('flecheck logs', () => {
   });
 
   it.each([
-    [[], /name a log file/],
+    [[], /stdin: not a ZooKeeper log: it is empty/],
     [['README.md'], /README\.md: not a ZooKeeper log/],
     [[FAILOVER, '--frob'], /Unknown argument: --frob/],
     [[FAILOVER, '--rules', '3.8', '--rules', '3.9'], /--rules: give one value/],

@@ -171,6 +171,7 @@ describe('sources', () => {
       'New election. My id = 9007199254740993, proposed zxid=0x0',
       /log:1: a server id must be below 2\^53/,
     ],
+    ['', text.replaceAll('\n', '\r'), /log: its lines end in CR alone/],
     ['2=', text, /log:2: this line is server 1's, not server 2's/],
     ['no-such-', '', /cannot read it: no such file/],
   ])('are refused with the cause: %#', async (before, log, message) => {

@@ -50,7 +50,7 @@ const KINDS: Record<FindingKind, { readonly advice: string; readonly issue?: num
   },
   'never-called-back': {
     advice:
-      "The higher id must open the connection, so look in its log: it may hang, or fail to reach this server's election port. Before 3.5.8 and in 3.6.0, 0.0.0.0 in a server's own line causes this; restarting the higher id clears it.",
+      "The higher id must open the connection, so look in its log: it may hang, or fail to reach this server's election port. From 3.5.0 to 3.5.7 and in 3.6.0, 0.0.0.0 in a server's own line causes this; restarting the higher id clears it.",
     issue: 2164,
   },
   'connection-refused': {
