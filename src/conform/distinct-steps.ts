@@ -10,8 +10,9 @@ import { Space } from '../engine/space.js';
 import { Tables } from '../engine/tables.js';
 import type { SpecStep } from './script.js';
 
-/** Changed rules can make a search endless. Those of a release stay far below this, and the report says if not. */
-const MAX_DISTINCT_STEPS = 400_000;
+/** Odd rules, such as the vote order of 3.4.0, make a search huge or endless. The report says if one is stopped. */
+const MAX_DISTINCT_STEPS = 300_000;
+const MAX_STATES = 100_000;
 
 export interface DistinctSteps {
   readonly complete: boolean;
@@ -28,8 +29,8 @@ export async function distinctSteps(start: Start, budgets: Budgets, rules: Rules
   const { setup, cluster } = begin(start, rules);
   const model = specModel(setup, budgets);
   const machine = new Machine(model, new Tables(model, 'any'));
-  const isTooLarge = (): boolean => machine.edges.length > MAX_DISTINCT_STEPS;
-  const pacer = new Pacer(isTooLarge);
+  // The pacer's looks depend on the clock, so it only ends a single state's work that runs away.
+  const pacer = new Pacer(() => machine.edges.length > 2 * MAX_DISTINCT_STEPS);
   const space = new Space(machine, {
     size: setup.ids.length,
     budgets: FAULTS.map((fault) => budgets[fault]),
@@ -38,7 +39,10 @@ export async function distinctSteps(start: Start, budgets: Budgets, rules: Rules
     poll: pacer.poll,
   });
   const first = space.begin({ nodes: cluster.servers, history: cluster.history, mail: [] });
-  const complete = await new Search(space, first, true).run({}, pacer);
+  const search = new Search(space, first, true);
+  const isDone = (): boolean =>
+    machine.edges.length > MAX_DISTINCT_STEPS || search.visited.length > MAX_STATES;
+  const complete = await search.run({ isDone }, pacer);
   // A crash is no step of the class, and leads back to where every walk begins.
   const edges = machine.edges.filter(({ dropsOwnMail }) => !dropsOwnMail);
   const walks = coveringWalks(edges, [...first.subarray(0, space.size)]);
