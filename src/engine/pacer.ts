@@ -11,6 +11,7 @@ export class Pacer {
   private slice = SLICE_MS;
   private deadline = performance.now() + SLICE_MS;
   private polls = 0;
+  private attempting = false;
 
   /** `shouldStop` is asked after each slice. */
   constructor(private readonly shouldStop: () => boolean) {}
@@ -19,13 +20,14 @@ export class Pacer {
     return ++this.polls % POLLS_PER_LOOK === 0 && performance.now() > this.deadline;
   }
 
-  /** For use inside `attempt`. */
+  /** Pauses the work of an `attempt`. Outside one, nobody would catch the pause, so it does nothing. */
   readonly poll = (): void => {
-    if (this.isDue) throw PAUSE;
+    if (this.attempting && this.isDue) throw PAUSE;
   };
 
   /** False if the work was paused. The next slice is then longer, so that retracing it cannot fill every one. */
   attempt(work: () => void): boolean {
+    this.attempting = true;
     try {
       work();
       this.slice = SLICE_MS;
@@ -34,6 +36,8 @@ export class Pacer {
       if (error !== PAUSE) throw error;
       this.slice *= 1.1;
       return false;
+    } finally {
+      this.attempting = false;
     }
   }
 
