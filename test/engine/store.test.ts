@@ -1,0 +1,90 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { AnyNetwork } from '../../src/engine/network/any-network.js';
+import { EMPTY_INBOX } from '../../src/engine/network/network.js';
+import { hashWords } from '../../src/engine/store/hash.js';
+import { IntList } from '../../src/engine/store/int-list.js';
+import { MISSING, PairTable } from '../../src/engine/store/pair-table.js';
+import { TupleStore } from '../../src/engine/store/tuple-store.js';
+import { seeded } from '../support/seeded.js';
+
+/** Mostly small, so that keys recur, and now and then too wide for 16 bits. */
+function words(seed, count, range) {
+  const edges = fc.constantFrom(-1, 2 ** 16 - 1, 2 ** 16, 2 ** 31 - 1, -(2 ** 31));
+  const word = fc.oneof({ weight: 5000, arbitrary: fc.nat(range) }, { weight: 1, arbitrary: edges });
+  return fc.sample(word, { seed, numRuns: count, unbiased: true });
+}
+
+describe('against a Map', () => {
+  it('a tuple store numbers tuples alike, across pages and growth', () => {
+    const property = fc.property(
+      fc.nat(),
+      fc.constantFrom([1, 40_000], [2, 200], [5, 8]),
+      (seed, [width, range]) => {
+        const [store, naive] = [new TupleStore(width), new Map()];
+        const all = Int32Array.from(words(seed, 20_000 * width, range));
+        for (let at = 0; at < all.length; at += width) {
+          const key = all.subarray(at, at + width).join();
+          if (!naive.has(key)) naive.set(key, naive.size);
+          if (store.intern(all.subarray(at)) !== naive.get(key)) return false;
+        }
+        const row = new Int32Array(width);
+        const isKept = ([key, id]) => {
+          store.rows.read(id, row);
+          return row.join() === key;
+        };
+        return store.size === naive.size && [...naive].every(isKept);
+      },
+    );
+    fc.assert(property, seeded(6));
+  });
+
+  it('a pair table has the last value of each pair, and no other', () => {
+    const property = fc.property(fc.nat(), (seed) => {
+      const [table, naive] = [new PairTable(), new Map()];
+      const all = words(seed, 40_000, 150);
+      for (let at = 0; at < all.length; at += 2) {
+        const [first, second] = [all[at], all[at + 1]];
+        if (table.get(first, second) !== (naive.get(`${first},${second}`) ?? MISSING)) return false;
+        naive.set(`${first},${second}`, table.set(first, second, at % 7));
+      }
+      return true;
+    });
+    fc.assert(property, seeded(3));
+  });
+});
+
+it('a tuple store tells apart tuples whose hashes are equal', () => {
+  const byHash = new Map();
+  let pair;
+  for (let count = 0; !pair; count++) {
+    const tuple = Int32Array.of(count % 101, count % 103, count % 107, count >> 10);
+    const hash = hashWords(tuple, 4);
+    if (byHash.has(hash)) pair = [byHash.get(hash), tuple];
+    byHash.set(hash, tuple);
+  }
+  const store = new TupleStore(4);
+  expect([...pair, ...pair].map((tuple) => store.intern(tuple))).toEqual([0, 1, 0, 1]);
+});
+
+it('a list of integers keeps its values across pages', () => {
+  const list = new IntList();
+  const values = words(1, 40_000, 2 ** 31 - 1);
+  expect(values.every((value, at) => list.push(value) === at)).toBe(true);
+  expect(values.every((value, at) => list.get(at) === value)).toBe(true);
+});
+
+it('an inbox of the any network is a set, with one number for each set', () => {
+  const messages = fc.array(fc.oneof(fc.nat(130), fc.constantFrom(0, 31, 32, 63, 64)), { maxLength: 8 });
+  const property = fc.property(messages, messages, (some, others) => {
+    const network = new AnyNetwork();
+    const inboxOf = (list) => list.reduce((inbox, message) => network.add(inbox, message), EMPTY_INBOX);
+    const both = inboxOf([...some, ...others]);
+    expect(network.contents(inboxOf(some))).toEqual([...new Set(some)].sort((a, b) => a - b));
+    expect(inboxOf([...others, ...some])).toBe(both);
+    expect(network.filter(both, (message) => some.includes(message))).toBe(inboxOf(some));
+    expect(network.includes(both, inboxOf(some))).toBe(true);
+    expect(network.includes(inboxOf(some), both)).toBe(others.every((message) => some.includes(message)));
+  });
+  fc.assert(property, seeded(300));
+});
