@@ -1,5 +1,5 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
-import { castDraft, produce } from 'immer';
+import { produce } from 'immer';
 import { basisOf } from './basis.js';
 import { type ServerId, withId } from './ensemble.js';
 import type { Decided, ElectionEvent } from './events.js';
@@ -176,10 +176,8 @@ function hasOracle({ rules, quorum }: ElectionContext): boolean {
   return quorum.oracle && rules.consultsOracle();
 }
 
-function withBallots(server: Server, changes: Partial<Ballots>): Server {
-  return produce(server, (draft) => {
-    draft.ballots = castDraft({ ...server.ballots, ...changes });
-  });
+function withBallots({ view, ballots }: Server, changes: Partial<Ballots>): Server {
+  return { view, ballots: { ...ballots, ...changes } };
 }
 
 function silent(server: Server, event: ElectionEvent): ElectionStep {

@@ -66,7 +66,11 @@ export function notificationOf(from: ServerId, vote: Vote): Notification {
 }
 
 export function withVote(tally: Tally, from: ServerId, vote: Vote): Tally {
-  return new Map([...new Map(tally).set(from, voteOf(vote))].sort(([a], [b]) => a - b));
+  const entries = new Map<ServerId, Vote>();
+  for (const [sender, entry] of tally) if (sender < from) entries.set(sender, entry);
+  entries.set(from, voteOf(vote));
+  for (const [sender, entry] of tally) if (sender > from) entries.set(sender, entry);
+  return entries;
 }
 
 /** Positive when `a` is better: by epoch, then history, then id. */

@@ -2,7 +2,7 @@ import { zxidToHex } from '../election/zxid.js';
 import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
 import type { SyncMode, SyncTask } from './session.js';
 import { type HandshakeContext, type HandshakeStep, isAttached, type Leader, type Learner } from './step.js';
-import { doSyncTask, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
+import { doSyncTask, owesOwnAck, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
 import { ackWrite, appendLog, nextLog, unackedWrite } from './writes.js';
 
 export type HandshakeAction =
@@ -16,11 +16,11 @@ export interface HandshakeMove {
 }
 
 export function leaderMoves(leader: Leader, context: HandshakeContext): HandshakeMove[] {
-  const { phase, connected, counted } = leader.session;
+  const { connected } = leader.session;
   const moves = writeMoves(leader, undefined, context);
   if (!connected.includes(leader.id)) {
     moves.unshift({ action: 'report-epoch', take: () => reportEpoch(leader, leader, context) });
-  } else if (phase === 'new-leader-acks' && !counted.includes(leader.id)) {
+  } else if (owesOwnAck(leader, context)) {
     moves.unshift({ action: 'store-epoch', take: () => storeLeaderEpoch(leader, context) });
   }
   return moves;

@@ -80,10 +80,18 @@ export function storeLeaderEpoch(before: Leader, context: HandshakeContext): Han
   return tryToEstablish(leader, { kind: 'epoch-stored', epoch }, context);
 }
 
+/** A leader that does not count has done its part once the epoch is on its disk. */
+export function owesOwnAck({ id, disk, session }: Leader, { rules, quorum }: HandshakeContext): boolean {
+  if (session.phase !== 'new-leader-acks') return false;
+  return rules.countsInHandshake(id, quorum, session.phase)
+    ? !session.counted.includes(id)
+    : rules.storesEpochs() && disk.currentEpoch !== session.epoch;
+}
+
 /** `startZkServer` runs on the leader's own thread, so never before the leader's own acknowledgement. */
 function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: HandshakeContext): HandshakeStep {
   const { counted, epoch } = before.session;
-  if (!counted.includes(before.id) || !context.rules.newLeaderQuorum(counted, context.quorum)) {
+  if (owesOwnAck(before, context) || !context.rules.newLeaderQuorum(counted, context.quorum)) {
     return { leader: before, event: otherwise };
   }
   const leader = refreshVote(

@@ -34,7 +34,7 @@ interface Guessed {
   readonly guess: AnyGuess;
   readonly from: number;
   readonly message: number;
-  readonly dependsOn: (message: number) => boolean;
+  readonly evidenceIn: (inbox: number) => number;
   readonly edges: Map<AnyStep, Edge>;
 }
 
@@ -95,17 +95,14 @@ export class Machine {
   private addSteps(steps: Steps<unknown, unknown, unknown>, from: number, message: number): number {
     if (!('dependsOn' in steps))
       return this.addList(steps.map((step) => this.edge(step, from, message, NONE)));
-    const answers: boolean[] = [];
-    const dependsOn = (other: number): boolean => {
-      answers[other] ??= steps.dependsOn(this.tables.messages.values[other]);
-      return answers[other];
-    };
-    return this.addList([], { guess: steps, from, message, dependsOn, edges: new Map() });
+    const { network, messages } = this.tables;
+    const evidenceIn = network.selector((other) => steps.dependsOn(messages.values[other]));
+    return this.addList([], { guess: steps, from, message, evidenceIn, edges: new Map() });
   }
 
-  private resolve(list: number, { guess, from, message, dependsOn, edges }: Guessed, inbox: number): number {
+  private resolve(list: number, { guess, from, message, evidenceIn, edges }: Guessed, inbox: number): number {
     const { network, messages } = this.tables;
-    const evidence = network.filter(inbox, dependsOn);
+    const evidence = evidenceIn(inbox);
     const known = this.byEvidence.get(list, evidence);
     if (known !== MISSING) return known;
     const resolved = guess

@@ -4,7 +4,7 @@ import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { isMonotone, minimalQuorums } from '../../../spec/election/quorum.js';
+import { isMonotone, minimalQuorums, type Quorum } from '../../../spec/election/quorum.js';
 import { downServer, isRunning, type View } from '../../../spec/election/server.js';
 import {
   type Candidate,
@@ -15,6 +15,8 @@ import {
 } from '../../../spec/election/vote.js';
 import { NO_DATA } from '../../../spec/election/zxid.js';
 import { hasHistory, standing } from '../../../spec/properties/election.js';
+import type { Rules } from '../../../spec/releases/rule-set.js';
+import { InputError } from '../../text/input-error.js';
 import type { Plan } from './plan.js';
 
 /** Two start states with one signature run alike, once the servers at each place of `order` swap names. */
@@ -56,7 +58,7 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
     quorum.voters.map((id) => [
       id,
       quorum.voters.filter((other) =>
-        rules.totalOrderPredicate(makeVote(voteFor(id), 1), makeVote(voteFor(other), 1), quorum),
+        beats(makeVote(voteFor(id), 1), makeVote(voteFor(other), 1), rules, quorum),
       ).length,
     ]),
   );
@@ -112,7 +114,16 @@ function comparisons(
   );
   let answers = '';
   for (const challenger of challengers)
-    for (const incumbent of incumbents)
-      answers += Number(rules.totalOrderPredicate(challenger, incumbent, quorum));
+    for (const incumbent of incumbents) answers += beats(challenger, incumbent, rules, quorum);
   return answers;
+}
+
+/** A user's rule may fail on votes that no run compares. If a run does compare them, its search will say so. */
+function beats(challenger: Vote, incumbent: Vote, rules: Rules, quorum: Quorum): 0 | 1 | 2 {
+  try {
+    return rules.totalOrderPredicate(challenger, incumbent, quorum) ? 1 : 0;
+  } catch (error) {
+    if (error instanceof InputError) return 2;
+    throw error;
+  }
 }

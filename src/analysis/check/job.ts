@@ -10,6 +10,7 @@ export const REDUCTIONS = [
   'fold',
   'replies',
   'subsume',
+  'supporters',
   'tallies',
   'dead-data',
   'handshake-order',

@@ -29,7 +29,7 @@ export interface Plan {
   readonly reductions: ReadonlySet<Reduction>;
 }
 
-const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'calm-skip'];
+const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip'];
 const ON_FIFO: readonly Reduction[] = ['calm-skip'];
 
 export async function planOf(job: Job): Promise<Plan> {

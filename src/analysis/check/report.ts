@@ -54,11 +54,32 @@ function configOf({ job, first, ruleSet, budgets }: Plan): Report['config'] {
   };
 }
 
-function unreachedOf({ first }: Plan, { branches }: Findings): Report['unreached'] {
+function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
   return (Object.keys(BRANCHES) as Branch[])
     .filter((branch) => !branches.has(branch))
-    .filter((branch) => first.conditions.until === 'established' || BRANCHES[branch].part === 'election')
-    .map((branch) => ({ branch, does: BRANCHES[branch].does, needs: BRANCHES[branch].needs }));
+    .filter((branch) => plan.first.conditions.until === 'established' || BRANCHES[branch].part === 'election')
+    .map((branch) => ({
+      branch,
+      does: BRANCHES[branch].does,
+      needs: stillNeeded(BRANCHES[branch].needs, plan),
+    }));
+}
+
+/** Advice that the user has already followed is no advice. */
+function stillNeeded(needs: string, { job, budgets, first, ruleSet }: Plan): string {
+  const { ensemble, network } = first.conditions;
+  const isGiven: Record<string, boolean | undefined> = {
+    '--give-ups 1': budgets.giveUps >= 1,
+    '--give-ups 2': budgets.giveUps >= 2,
+    '--crashes 1': budgets.crashes >= 1,
+    '--writes 1': budgets.writes >= 1,
+    '--zxids all': !job.from && !Array.isArray(job.zxids),
+    '--network any': network === 'any',
+    '--rules 3.3.6': ruleSet.release === '3.3.6',
+    '--config with oraclePath': ensemble.oracle,
+    '--config with an observer': ensemble.observers.length > 0,
+  };
+  return isGiven[needs] ? 'more servers or faults, or other rules' : needs;
 }
 
 function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }: Plan): string[] {
@@ -70,6 +91,9 @@ function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }
       `No quorum is up, so no leader can be established${until === 'established' ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
     staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
+    job.from &&
+      budgets.giveUps === 0 &&
+      'With no give-ups, a server that has decided never looks again, even if its leader is gone: try --give-ups.',
     checksRecovery && 'recovers follows one fair schedule from each state, not all of them.',
     ensemble.oracle && 'The oracle is modelled as never granting.',
     budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',

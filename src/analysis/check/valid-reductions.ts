@@ -12,12 +12,14 @@ export function validReductions(plan: Plan): Set<Reduction> {
   const { ensemble, until } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
   const isAllVetted = ruleSet.opaque.size === 0 && added.length === 0;
+  // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
+  const guesses = reductions.has('tallies') && !ensemble.oracle;
   const holds: Record<Reduction, boolean> = {
     fold: true,
     replies: true,
     subsume: true,
-    // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
-    tallies: !ensemble.oracle,
+    supporters: !guesses,
+    tallies: guesses,
     'dead-data': added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule)),
     'handshake-order': isAllVetted && until === 'established' && !checksRecovery && budgets.writes === 0,
     grouping: canGroup(plan),

@@ -9,6 +9,7 @@ import {
 import { type CalmRun, settle, startOfCalm } from '../../../spec/cluster/settle.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
+import type { Envelope } from '../../../spec/election/vote.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { type Property, witnessedBy } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
@@ -20,17 +21,28 @@ import type { Plan } from './plan.js';
 
 type Rendering = Pick<Plan, 'ruleSet' | 'budgets'>;
 
-/** Takes the witness's steps on the unreduced spec. It is an internal error if they do not show the property. */
+/** The witness's steps on the unreduced spec, on ordered links if it can. Null if they do not show it. */
+export function stepsOf(
+  property: Property,
+  { start, actions }: Witness,
+  { rules }: RuleSet,
+): Transition[] | null {
+  const { setup, cluster, transitions: prefix } = begin(start, rules);
+  for (const take of [takeInOrder, takeAll]) {
+    const taken = take(cluster, actions, setup);
+    const last = taken?.at(-1) ?? prefix.at(-1);
+    if (taken && last && witnessedBy(property, last, setup)) return [...prefix, ...taken];
+  }
+  return null;
+}
+
 export function traceOf(property: Property, witness: Witness, { ruleSet, budgets }: Rendering): Trace {
-  const { start, actions } = witness;
-  const { setup, cluster, transitions: prefix } = begin(start, ruleSet.rules);
-  const transitions = [takeInOrder(cluster, actions, setup), takeAll(cluster, actions, setup)]
-    .map((taken) => taken && [...prefix, ...taken])
-    .find((run) => run && witnessedBy(property, run[run.length - 1], setup));
+  const { start } = witness;
+  const transitions = stepsOf(property, witness, ruleSet);
   if (!transitions) throw new Error(`the steps found for ${property.name} do not show it`);
   const { name, kind, claim } = property;
   return recordTrace(
-    { property: name, kind, claim, searchFrom: prefix.length },
+    { property: name, kind, claim, searchFrom: start.prefix.length },
     { start, ruleSet, budgets, transitions },
   );
 }
@@ -85,18 +97,29 @@ export function takeAll(from: Cluster, actions: readonly Action[], setup: Setup)
   return transitions;
 }
 
-/** The same steps on links that keep their order and lose nothing: what is ahead of a message comes first. */
+/** Much the same steps, on links that keep their order and neither lose nor repeat. Null if that fails. */
 export function takeInOrder(from: Cluster, actions: readonly Action[], setup: Setup): Transition[] | null {
   const transitions: Transition[] = [];
-  for (const action of actions) {
-    const { inFlight } = transitions.at(-1)?.after ?? from;
-    const wanted = action.message && { to: action.server, message: action.message };
-    const link = wanted ? inFlight.filter((envelope) => sameLink(envelope, wanted)) : [];
-    const ahead = wanted ? link.findIndex((envelope) => sameEnvelope(envelope, wanted)) : 0;
-    const earlier = link.slice(0, ahead).map(({ message }) => ({ ...action, message }));
-    const taken = ahead >= 0 && takeAll(transitions.at(-1)?.after ?? from, [...earlier, action], setup);
-    if (!taken) return null;
-    transitions.push(...taken);
-  }
-  return transitions;
+  const now = (): Cluster => transitions.at(-1)?.after ?? from;
+  const take = (action: Action): boolean => {
+    const transition = perform(now(), action, setup);
+    if (transition) transitions.push(transition);
+    return transition !== null;
+  };
+  const deliver = (wanted: Envelope): boolean => {
+    const link = (): Envelope[] => now().inFlight.filter((envelope) => sameLink(envelope, wanted));
+    // A repeat mostly serves to draw a reply, and the sender's next message or its resend does that too.
+    if (link().length === 0 && !take({ action: 'timeout', server: wanted.message.from })) return false;
+    const queue = link();
+    const place = Math.max(
+      0,
+      queue.findIndex((envelope) => sameEnvelope(envelope, wanted)),
+    );
+    return queue
+      .slice(0, place + 1)
+      .every(({ to, message }) => take({ action: 'deliver', server: to, message }));
+  };
+  const isTaken = (action: Action): boolean =>
+    action.message ? deliver({ to: action.server, message: action.message }) : take(action);
+  return actions.every(isTaken) ? transitions : null;
 }

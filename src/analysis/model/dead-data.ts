@@ -20,6 +20,17 @@ export function withoutDeadData({ ensemble }: Setup): Required<Pick<Tuning, 'for
   };
 }
 
+/** Forgets a supporter whose vote is in no tally. That can only make `elected-by-quorum` fail wrongly. */
+export function withTalliedSupporters(server: Server): Server {
+  const { view, ballots } = server;
+  const supporters = ballots.supporters.filter((id) =>
+    [ballots.recvset, ballots.outOfElection].some((tally) => tally.get(id)?.leader === view.id),
+  );
+  return supporters.length === ballots.supporters.length
+    ? server
+    : { view, ballots: { ...ballots, supporters } };
+}
+
 /** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
 export function deadMailPruner(tables: Tables, { quorum }: Setup): Pruner {
   return (node, inbox, left) => {
@@ -41,6 +52,6 @@ export function deadMailPruner(tables: Tables, { quorum }: Setup): Pruner {
       if (drawsReply && !answered.has(from)) answered.add(from);
       else dead.add(number);
     }
-    return tables.network.filter(inbox, (number) => !dead.has(number));
+    return dead.size === 0 ? inbox : tables.network.filter(inbox, (number) => !dead.has(number));
   };
 }

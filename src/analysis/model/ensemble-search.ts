@@ -14,7 +14,7 @@ import { Tables } from '../../engine/tables.js';
 import { stepsTo, type Unfolded, Unfolding } from '../../engine/unfolding.js';
 import type { Reduction } from '../check/job.js';
 import { type Assumptions, assumptionsOf } from './assumptions.js';
-import { deadMailPruner, withoutDeadData } from './dead-data.js';
+import { deadMailPruner, withoutDeadData, withTalliedSupporters } from './dead-data.js';
 import { tallyFreeModel, withoutBallots } from './guessing-models.js';
 import { independentSteps } from './handshake-order.js';
 import { labelOf, specModel, type Tuning } from './spec-model.js';
@@ -43,8 +43,12 @@ export class EnsembleSearch {
   ) {
     const { setup, cluster } = begin(start, ruleSet.rules);
     const replies = reductions.has('replies');
+    const { forget = (server: Server): Server => server, voiceOf } = reductions.has('dead-data')
+      ? withoutDeadData(setup)
+      : {};
     this.tuning = {
-      ...(reductions.has('dead-data') && withoutDeadData(setup)),
+      forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
+      voiceOf,
       ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, replies) }),
     };
     const model = specModel(setup, budgets, this.tuning);

@@ -21,7 +21,7 @@ interface Run {
   turns: number;
   /** The beliefs before the resends whose answers are being delivered. */
   beforeResend: readonly number[] | null;
-  /** It may end as soon as a view changes or a wait begins, since the search meets that state too. */
+  /** It may end as soon as a view is sure to change, since the search meets that state too. */
   handsOver: boolean;
 }
 
@@ -65,6 +65,10 @@ export class CalmRuns {
     return this.ownHandshake[node];
   }
 
+  waits(belief: number): boolean {
+    return belief !== STOPPED && this.beliefs.serverOf(belief).ballots.wait === 'finalizing';
+  }
+
   private drain(run: Run, from = 0): boolean {
     const { beliefs, mail } = run;
     for (let at = from; at < mail.length; at += 2) {
@@ -91,6 +95,7 @@ export class CalmRuns {
     const { ids } = this.ensemble.setup;
     const futile = run.beforeResend?.every((belief, index) => belief === run.beliefs[index]) ?? false;
     run.beforeResend = null;
+    if (run.handsOver && run.beliefs.some((belief) => this.waits(belief))) return true;
     if (!futile) this.shakeHands(run);
     for (let index = 0; index < ids.length; index++) scratch[index] = run.beliefs[index] + 1;
     scratch[ids.length] = run.served.reduce((set, id) => set | (1 << ids.indexOf(id)), 0);
@@ -106,8 +111,7 @@ export class CalmRuns {
   private shakeHands({ beliefs }: Run): void {
     const { partners } = this.ensemble.tables;
     for (const [index, belief] of beliefs.entries()) {
-      if (belief !== STOPPED && this.beliefs.serverOf(belief).ballots.wait === 'finalizing')
-        beliefs[index] = this.beliefs.after(belief, 'finalize')[0].belief;
+      if (this.waits(belief)) beliefs[index] = this.beliefs.after(belief, 'finalize')[0].belief;
     }
     for (let index = 0; index < beliefs.length; index++) {
       if (beliefs[index] === STOPPED) continue;
@@ -163,9 +167,6 @@ export class CalmRuns {
 
   private movesOn(before: number, after: number): boolean {
     const { views } = this.ensemble.tables;
-    return (
-      views[this.beliefs.nodeOf(before)] !== views[this.beliefs.nodeOf(after)] ||
-      this.beliefs.serverOf(after).ballots.wait === 'finalizing'
-    );
+    return views[this.beliefs.nodeOf(before)] !== views[this.beliefs.nodeOf(after)];
   }
 }

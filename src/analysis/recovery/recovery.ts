@@ -101,9 +101,7 @@ export class Recovery {
   ): boolean {
     if (chosen.length < choices.length)
       return choices[chosen.length].some((belief) => this.failing(choices, mail, [...chosen, belief]));
-    const waits = (belief: number): boolean =>
-      belief !== STOPPED && this.runs.beliefs.serverOf(belief).ballots.wait === 'finalizing';
-    if (this.skips && mail.length === 0 && chosen.some(waits)) return false;
+    if (this.skips && mail.length === 0 && chosen.some((belief) => this.runs.waits(belief))) return false;
     return !this.runs.recover(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any');
   }
 

@@ -45,20 +45,34 @@ export class AnyNetwork implements Network {
   }
 
   filter(inbox: number, keep: (message: number) => boolean): number {
-    if (inbox === EMPTY_INBOX) return inbox;
+    return this.selector(keep)(inbox);
+  }
+
+  selector(keep: (message: number) => boolean): (inbox: number) => number {
     const { rows } = this.links;
-    const position = rows.at(inbox, POSITION);
-    let kept = 0;
-    for (let bits = rows.at(inbox, BITS); bits !== 0; bits ^= 1 << highestBit(bits)) {
-      if (keep(position * 32 + highestBit(bits))) kept |= 1 << highestBit(bits);
-    }
-    const rest = this.filter(rows.at(inbox, REST), keep);
-    return kept === 0 ? rest : this.link(rest, position, kept);
+    // By position: the messages that `keep` has been asked about, and those that it kept.
+    const asked: number[] = [];
+    const wanted: number[] = [];
+    const select = (inbox: number): number => {
+      if (inbox === EMPTY_INBOX) return inbox;
+      const position = rows.at(inbox, POSITION);
+      const all = rows.at(inbox, BITS);
+      for (let bits = all & ~asked[position]; bits !== 0; bits ^= 1 << highestBit(bits)) {
+        if (keep(position * 32 + highestBit(bits))) wanted[position] |= 1 << highestBit(bits);
+      }
+      asked[position] |= all;
+      const kept = all & wanted[position];
+      const rest = select(rows.at(inbox, REST));
+      if (kept === all && rest === rows.at(inbox, REST)) return inbox;
+      return kept === 0 ? rest : this.link(rest, position, kept);
+    };
+    return select;
   }
 
   includes(inbox: number, part: number): boolean {
     const { rows } = this.links;
-    let [large, small] = [inbox, part];
+    let large = inbox;
+    let small = part;
     while (small !== large && small !== EMPTY_INBOX) {
       if (large === EMPTY_INBOX) return false;
       const lead = rows.at(large, POSITION) - rows.at(small, POSITION);

@@ -36,7 +36,11 @@ export class FifoNetwork implements Network {
   }
 
   filter(inbox: number, keep: (message: number) => boolean): number {
-    return this.intern(this.contents(inbox).filter(keep));
+    return this.selector(keep)(inbox);
+  }
+
+  selector(keep: (message: number) => boolean): (inbox: number) => number {
+    return (inbox) => this.intern(this.contents(inbox).filter(keep));
   }
 
   private intern(queued: readonly number[]): number {

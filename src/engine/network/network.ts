@@ -10,4 +10,6 @@ export interface Network {
   /** Every message in it, with those of one sender in the order sent. */
   contents(inbox: number): readonly number[];
   filter(inbox: number, keep: (message: number) => boolean): number;
+  /** `filter` for many inboxes. It may remember what `keep` has said of each message. */
+  selector(keep: (message: number) => boolean): (inbox: number) => number;
 }

@@ -1,0 +1,181 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import { branchesOf } from '../../../spec/cluster/branches.js';
+import { begin, type Start } from '../../../spec/cluster/start.js';
+import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { isWitness, type Property } from '../../../spec/properties/property.js';
+import { NONE } from '../../engine/machine.js';
+import { Pacer } from '../../engine/pacer.js';
+import type { Watcher } from '../../engine/search.js';
+import type { State } from '../../engine/space.js';
+import type { Unfolded } from '../../engine/unfolding.js';
+import type { Stop } from '../../trace/report-schema.js';
+import { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf } from '../model/spec-model.js';
+import { Recovery } from '../recovery/recovery.js';
+import { addAll, type Counts, type Findings, noFindings, type Witness } from './findings.js';
+import { leadersIn } from './outcomes.js';
+import type { Plan } from './plan.js';
+import { type Sighting, Sightings } from './sightings.js';
+import { validReductions } from './valid-reductions.js';
+import { calmRunOf, stepsOf } from './witness-trace.js';
+
+/** How a search hears from the outside, and is heard. */
+export interface Control {
+  /** Asked every few hundredths of a second, with the counts of the search that is running. */
+  stopReason(counts: Counts): Stop | null;
+  readonly maxStates: number;
+}
+
+/** Doubts about guessed tallies that find no real ones behind them, before the guessing is given up. */
+const MAX_IDLE_DOUBTS = 200;
+
+/** One search from one start state, with one set of reductions. */
+export class StartSearch {
+  /** The first thing that was sighted and has no real steps behind it. */
+  unconfirmed: string | null = null;
+  private readonly findings = noFindings();
+  private readonly pacer = new Pacer(() => this.shouldStop());
+  private readonly ensemble: EnsembleSearch;
+  private readonly sightings: Sightings;
+  private recovery: Recovery | null;
+  private idleDoubts = 0;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly start: Start,
+    private readonly control: Control,
+  ) {
+    this.ensemble = new EnsembleSearch(
+      start,
+      plan.ruleSet,
+      plan.budgets,
+      validReductions(plan),
+      this.pacer.poll,
+    );
+    this.sightings = new Sightings(this.ensemble, plan.properties);
+    this.recovery = plan.checksRecovery ? new Recovery(this.ensemble) : null;
+  }
+
+  async run(onlooker?: (ensemble: EnsembleSearch) => Watcher): Promise<Findings> {
+    const { ensemble, sightings, findings, plan } = this;
+    const bestLoses = plan.properties.find(({ name }) => name === 'best-loses');
+    const other = onlooker?.(ensemble);
+    await ensemble.search.run(
+      {
+        onState: (state, id) => {
+          sightings.onState(state, id);
+          other?.onState?.(state, id);
+        },
+        onEdge: (edge, actor, from, next) => {
+          sightings.onEdge(edge, actor, from, next);
+          other?.onEdge?.(edge, actor, from, next);
+        },
+        onExpand: (state, id) => {
+          if (this.recovery) this.checkRecovery(this.recovery, state, id);
+          other?.onExpand?.(state, id);
+        },
+        // Of the properties, only `best-loses` reads how far a learner has come.
+        ignoresOrder: () =>
+          ensemble.reductions.has('handshake-order') && (!bestLoses || sightings.ofProperties.has(bestLoses)),
+        isDone: () => this.isDone(),
+      },
+      this.pacer,
+    );
+    if (this.idleDoubts > 0 && !findings.witnesses.has(RECOVERS.name))
+      this.unconfirmed ??= 'a failure to recover';
+    await this.confirmSightings();
+    const prefix = begin(this.start, plan.ruleSet.rules).transitions;
+    addAll(findings.branches, [
+      ...sightings.branches(),
+      ...prefix.flatMap(({ step }) => branchesOf(step.event)),
+    ]);
+    addAll(
+      findings.used,
+      [...ensemble.reductions].filter((reduction) => reduction !== 'grouping'),
+    );
+    return { ...findings, ...this.counts(), startStates: 1, searches: 1 };
+  }
+
+  private counts(): Counts {
+    const { visited, transitions, depth } = this.ensemble.search;
+    return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
+  }
+
+  private shouldStop(): boolean {
+    this.findings.stoppedBy ??= this.control.stopReason(this.counts());
+    return this.findings.stoppedBy !== null;
+  }
+
+  private isDone(): boolean {
+    const { findings, plan } = this;
+    if (this.ensemble.search.visited.size > this.control.maxStates) findings.stoppedBy ??= 'max-states';
+    if (plan.job.stopAtViolation) {
+      const sighted = [...this.sightings.ofProperties.keys()].some(({ kind }) => kind === 'always');
+      if (sighted || findings.witnesses.has(RECOVERS.name)) findings.stoppedBy ??= 'violation';
+    }
+    return findings.stoppedBy !== null || this.idleDoubts > MAX_IDLE_DOUBTS;
+  }
+
+  private checkRecovery(recovery: Recovery, state: State, id: number): void {
+    const survivors = recovery.doubt(state);
+    if (survivors === NONE) return;
+    const suspect = recovery.suspect(id, survivors);
+    const witness = suspect && { start: this.start, ...suspect };
+    const end = witness && calmRunOf(witness, this.plan.ruleSet).calm.end;
+    if (witness && (end === 'stuck' || end === 'cycle')) {
+      this.findings.witnesses.set(RECOVERS.name, witness);
+      this.recovery = null;
+    } else if (!witness && this.ensemble.reductions.has('tallies')) this.idleDoubts++;
+    else this.findings.recoveryIsOpen = true;
+  }
+
+  private async confirmSightings(): Promise<void> {
+    const { sightings, findings, pacer } = this;
+    for (const [property, candidates] of sightings.ofProperties) {
+      const end = this.confirm(candidates, property.name);
+      const witness = end && { start: this.start, actions: this.stepsShowing(property, end) };
+      if (witness && this.isReal(property, witness)) findings.witnesses.set(property.name, witness);
+    }
+    for (const [leader, candidates] of sightings.ofEstablished)
+      if (this.confirm(candidates, `establishing ${leader}`)) findings.established.add(leader);
+
+    const leaders = new Set<number>();
+    for (const [outcome, candidates] of sightings.eachOutcome()) {
+      if (findings.stoppedBy === null && pacer.isDue) await pacer.rest();
+      // A search that was stopped should end soon, so then only what names a new leader is worth the time.
+      const isExact = !this.ensemble.reductions.has('tallies');
+      if (!isExact && findings.stoppedBy !== null && leadersIn(outcome).every((id) => leaders.has(id)))
+        continue;
+      if (!isExact && !this.confirm(candidates, `the outcome ${outcome}`)) continue;
+      findings.outcomes.add(outcome);
+      addAll(leaders, leadersIn(outcome));
+    }
+  }
+
+  private confirm(candidates: readonly Sighting[], what: string): Unfolded | null {
+    const { unfolding } = this.ensemble;
+    for (const { id, hop } of candidates) {
+      const reached = unfolding.reach(id);
+      const end = reached && hop ? unfolding.follow(reached, hop) : reached;
+      if (end) return end;
+    }
+    if (!this.ensemble.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
+    this.unconfirmed ??= what;
+    return null;
+  }
+
+  private isReal(property: Property, witness: Witness): boolean {
+    const mayBeWrong = property.name === 'elected-by-quorum' && this.ensemble.reductions.has('supporters');
+    if (!mayBeWrong || stepsOf(property, witness, this.plan.ruleSet)) return true;
+    this.unconfirmed ??= property.name;
+    return false;
+  }
+
+  private stepsShowing(property: Property, end: Unfolded): Action[] {
+    const { ensemble } = this;
+    const path = ensemble.shortPathTo(end, (state, last) =>
+      isWitness(property, ensemble.worldOf(state), last && ensemble.changeOf(last.edge)),
+    );
+    return path.map(({ edge }) => labelOf(edge).action);
+  }
+}
