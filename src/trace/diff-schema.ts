@@ -1,6 +1,14 @@
 import { z } from 'zod';
+import { idSchema } from './event-schema.js';
 import { reportSchema, verdictSchema } from './report-schema.js';
 import { traceSchema } from './trace-schema.js';
+
+const stepDifferenceSchema = z.object({
+  server: idSchema,
+  field: z.string().describe('A part of the server, such as currentVote.round, or `sends`'),
+  left: z.string(),
+  right: z.string(),
+});
 
 export const diffSchema = z.object({
   format: z.literal('flecheck-diff'),
@@ -17,9 +25,11 @@ export const diffSchema = z.object({
   trace: traceSchema.nullable().describe('On the left rules, up to the first step on which the two differ'),
   rightTrace: traceSchema.nullable().describe('On the right rules: without its last step if they forbid it'),
   decisiveRules: z.array(z.string()).describe('The rules that answered differently in that step'),
+  differences: z.array(stepDifferenceSchema).optional().describe('What that step leaves different, in words'),
   notes: z.array(z.string()),
   left: reportSchema,
   right: reportSchema,
 });
 
 export type Diff = z.infer<typeof diffSchema>;
+export type StepDifference = z.infer<typeof stepDifferenceSchema>;

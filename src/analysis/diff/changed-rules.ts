@@ -1,0 +1,61 @@
+import {
+  buildRuleSet,
+  extendRuleSet,
+  type Layer,
+  RULE_NAMES,
+  type RuleName,
+  type RuleSet,
+  type Rules,
+} from '../../../spec/releases/rule-set.js';
+
+export type AnyRule = (...args: unknown[]) => unknown;
+export type CallListener = (rule: RuleName, args: unknown[], answer: unknown) => void;
+
+interface Override {
+  readonly name: string;
+  readonly layer: Layer;
+  readonly rule: unknown;
+}
+
+/** The rules that the two sides do not take from the same layers. Code is never compared. */
+export function changedRules(left: RuleSet, right: RuleSet): RuleName[] {
+  const sides = [left, right].map(overridesOf);
+  return RULE_NAMES.filter((rule) => {
+    const [ours, theirs] = sides.map((overrides) => overrides.filter(({ name }) => name === rule));
+    return (
+      ours.length !== theirs.length ||
+      ours.some((own, at) => own.layer !== theirs[at].layer && own.rule !== theirs[at].rule)
+    );
+  }).sort();
+}
+
+/** The same rules, but `listener` hears each call of those named, from the spec or from another rule. */
+export function overheard(ruleSet: RuleSet, names: readonly RuleName[], listener: CallListener): RuleSet {
+  const tapped = (base: Rules, name: RuleName): AnyRule => {
+    const rule = base[name] as AnyRule;
+    return (...args) => {
+      const answer = rule(...args);
+      listener(name, args, answer);
+      return answer;
+    };
+  };
+  const { rules } = extendRuleSet(ruleSet, ruleSet.name, (base) =>
+    Object.fromEntries(names.map((name) => [name, tapped(base, name)])),
+  );
+  return { ...ruleSet, rules };
+}
+
+/** A layer shows what it overrides only while a rule set is built from it. */
+function overridesOf({ name, release, layers }: RuleSet): Override[] {
+  const found: Override[] = [];
+  const noting = (layer: Layer): Layer => ({
+    overrides(base, rules) {
+      const own = layer.overrides(base, rules);
+      for (const [name, rule] of Object.entries(own))
+        if (rule !== base[name as RuleName]) found.push({ name, layer, rule });
+      return own;
+    },
+  });
+  buildRuleSet(name, release, layers.map(noting));
+  return found;
+}

@@ -1,0 +1,55 @@
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { Report, Stop } from '../../trace/report-schema.js';
+import { stopText } from '../../trace/report-text.js';
+import type { Plan } from '../check/plan.js';
+import type { Pair } from './parting.js';
+
+interface Result {
+  readonly plan: Plan;
+  readonly reports: Pair<Report>;
+  readonly changed: readonly RuleName[];
+  /** Of the comparison of steps. */
+  readonly stoppedBy: Stop | null;
+  readonly differs: boolean;
+  readonly isHidden: boolean;
+  /** The schedule is the start of a property's trace. */
+  readonly isFromTrace: boolean;
+}
+
+/** Whatever makes an answer smaller than it looks. */
+export function notesOf({
+  plan,
+  reports,
+  changed,
+  stoppedBy,
+  differs,
+  isHidden,
+  isFromTrace,
+}: Result): string[] {
+  const { budgets, first, job } = plan;
+  const stepsAgree = !differs && !stoppedBy && changed.length > 0;
+  const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;
+  const gapIn = (report: Report, side: string): string | false => {
+    if (report.stoppedBy)
+      return `The ${side} check ${stopText(report.stoppedBy)}, so more verdicts and outcomes may change.`;
+    return !report.complete && `A verdict on the ${side} is incomplete, so it may change.`;
+  };
+  return [
+    changed.length === 0 && 'The two sides have the very same rules.',
+    isHidden &&
+      'This difference is hidden by the network: the step only sends again what was sent before, and ' +
+        '--network any repeats messages by itself. Only recovers, which starts with empty links, can show what it costs.',
+    first.conditions.network === 'fifo' &&
+      changed.includes('resendsOnTimeout') &&
+      'The change to resendsOnTimeout is hidden by the network: --network fifo loses nothing, so no poll times out.',
+    isFromTrace &&
+      "The schedule is the start of a property's trace. It is not minimal, and may pass the fault budgets.",
+    stoppedBy && `The comparison of steps ${stopText(stoppedBy)}.`,
+    stepsAgree && reports.some(({ complete }) => !complete) && 'Every step within the bounds agrees.',
+    gapIn(reports[0], 'left'),
+    gapIn(reports[1], 'right'),
+    stepsAgree &&
+      staysInRound1 &&
+      'With no give-ups every server stays in round 1, so a change to how rounds are treated cannot show. Try --give-ups 1.',
+  ].filter((note) => typeof note === 'string');
+}
