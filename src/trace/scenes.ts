@@ -24,7 +24,7 @@ export interface Scene {
 export type Milestone = keyof typeof MILESTONES;
 
 export const MILESTONES = {
-  searchFrom: 'the start state is set up, and the search begins',
+  searchFrom: 'the search begins here',
   calmFrom: 'faults stop, and the calm schedule begins',
   loop: 'the cycle begins',
 } as const;

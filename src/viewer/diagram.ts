@@ -21,6 +21,8 @@ export interface Run {
   readonly caption?: string;
   /** Said in place of the next step, which only the run beside it has. */
   readonly ending?: string;
+  /** What its last step leaves different from the run beside it, which a server's card may not show. */
+  readonly lastDetails?: readonly string[];
 }
 
 /** A list of steps, which reads well without the picture, and the picture laid over its left part. */

@@ -1,4 +1,5 @@
 import type { Diff } from '../trace/diff-schema.js';
+import { findsChange } from '../trace/diff-text.js';
 import type { Report } from '../trace/report-schema.js';
 import { boundsOf } from '../trace/report-text.js';
 import { rulesText, summarise } from '../trace/summary.js';
@@ -19,37 +20,31 @@ import {
 const VIEW = 'difference';
 const SIDES = ['left', 'right'] as const;
 
-export function diffTitle({ same, left, right }: Diff): string {
-  const both = `${left.config.rules} and ${right.config.rules}`;
-  if (same === null) return `No answer on ${both}`;
-  return same ? `${both} act alike within these bounds` : `${both} differ`;
+export function diffTitle(diff: Diff): string {
+  const both = `${diff.left.config.rules} and ${diff.right.config.rules}`;
+  if (findsChange(diff)) return `${both} differ`;
+  return diff.same ? `${both} act alike within these bounds` : `No answer on ${both}`;
 }
 
-/** The two runs side by side, up to the first step on which they part. */
+/** The two runs side by side, up to the first step on which they part. Either may be unable to take it. */
 export function differencePlayer(diff: Diff): Player | undefined {
-  const { trace, rightTrace, decisiveRules } = diff;
-  if (!trace) return undefined;
-  const keyStep = trace.steps.length;
-  const { Rules: _, ...facts } = summarise(trace).facts;
-  const cause = decisiveRules.length > 0 && `, because of ${listOf(decisiveRules)}`;
-  const isForbidden = rightTrace !== null && rightTrace.steps.length < keyStep;
+  const { trace, rightTrace, differences = [] } = diff;
+  if (!trace || !rightTrace) return undefined;
+  const longer = rightTrace.steps.length > trace.steps.length ? rightTrace : trace;
+  const keyStep = longer.steps.length;
+  const { Rules: _, ...facts } = summarise(longer).facts;
+  const traces = { left: trace, right: rightTrace };
   return {
     view: VIEW,
     title: diffTitle(diff),
-    intro: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${cause}.
+    intro: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${causeOf(diff)}.
       In the panel below, ≠ marks what differs between them.</p>${factList(facts)}`,
-    runs: [
-      { trace, caption: diff.left.config.rules },
-      ...(rightTrace
-        ? [
-            {
-              trace: rightTrace,
-              caption: diff.right.config.rules,
-              ending: isForbidden ? 'These rules do not allow this step' : undefined,
-            },
-          ]
-        : []),
-    ],
+    runs: SIDES.map((side) => ({
+      trace: traces[side],
+      caption: diff[side].config.rules,
+      ending: traces[side].steps.length < keyStep ? 'These rules do not allow this step' : undefined,
+      lastDetails: differences.map((part) => `${part.server}'s ${part.field}: ${part[side]}`),
+    })),
     keyStep,
   };
 }
@@ -61,7 +56,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
   return html`
     ${
       step !== undefined &&
-      html`<p class="callout bad"><a href="${linkTo(VIEW, step)}">See the two runs side by side</a>: they part at step ${step}.</p>`
+      html`<p class="callout bad"><a href="${linkTo(VIEW, step)}">See the two runs side by side</a>: they part at step ${step}${causeOf(diff)}.</p>`
     }
     ${SIDES.map((side) => stopNotice(diff[side], `The ${side} search`))}
     ${table(['', `Left: ${left.config.rules}`, `Right: ${right.config.rules}`], [...leaderRows(diff), ...verdictRows(diff)])}
@@ -76,6 +71,10 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
     ${listSection('Outcomes only on the left', diff.onlyLeft.map(code))}
     ${listSection('Outcomes only on the right', diff.onlyRight.map(code))}
     ${unreachedSection('Branches that the search never reached on the right', right)}`;
+}
+
+function causeOf({ decisiveRules }: Diff): string {
+  return decisiveRules.length > 0 ? `, because of ${listOf(decisiveRules)}` : '';
 }
 
 function leaderRows(diff: Diff): Markup[] {

@@ -24,7 +24,7 @@ export interface Film {
   readonly frames: readonly Frame[];
 }
 
-export function filmOf({ trace, ending }: Run): Film {
+export function filmOf({ trace, ending, lastDetails = [] }: Run): Film {
   const indexes = new Map<string, number>();
   const cards: Facts[] = [];
   const cardOf = (server: TraceServer): number => {
@@ -39,7 +39,7 @@ export function filmOf({ trace, ending }: Run): Film {
     { reason: OPENING_TEXT, details: [], cards: opening.map(cardOf) },
     ...scenesOf(trace).map((scene) => ({
       reason: scene.reason,
-      details: detailsOf(scene),
+      details: [...detailsOf(scene), ...(scene.number === trace.steps.length ? lastDetails : [])],
       cards: scene.after.map(cardOf),
     })),
   ];

@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { flecheck, scratch } from '../support/cli.js';
-import { bare, cyclic, eventful, failingReport, twoLeading } from '../trace/stories.js';
+import { failingReport, subtleDiff } from '../trace/searches.js';
+import { bare, cyclic, eventful, twoLeading } from '../trace/stories.js';
 
 const trace = await twoLeading();
 const show = (document, ...flags) => flecheck(['show', '-', ...flags], { input: JSON.stringify(document) });
@@ -48,6 +49,14 @@ test('a report shows as `check` prints it, or gives up one of its traces', async
     stdout: '',
     stderr: 'flecheck: -: it holds no trace\n',
   });
+});
+
+test('a diff shows as `diff` prints it, or gives up either run', async () => {
+  const diff = await subtleDiff();
+  expect(show(diff).stdout).toContain('DIFFERENT: 3.9.5 and 3.5.4');
+  expect(show(diff, '--format', 'scenario').stdout).toContain('\nrules 3.9.5\n');
+  expect(show(diff, '--format', 'scenario', '--trace', 'right').stdout).toContain('\nrules 3.5.4\n');
+  expect(show(diff, '--trace', 'right/all-agree').stdout).toMatch(/^all-agree is possible\n/);
 });
 
 test('colour is for a terminal that has not asked for none', () => {

@@ -4,7 +4,8 @@ import { MAX_SERVERS } from '../../src/analysis/check/job.js';
 import { readDocument, readTrace } from '../../src/inputs/read-document.js';
 import { MAX_TRACE_SERVERS } from '../../src/trace/inconsistency.js';
 import { scratch } from '../support/cli.js';
-import { bare, eventful, failingReport, twoLeading } from '../trace/stories.js';
+import { failingReport } from '../trace/searches.js';
+import { bare, eventful, twoLeading } from '../trace/stories.js';
 
 const trace = await twoLeading();
 const text = JSON.stringify(trace, null, 2);

@@ -5,7 +5,6 @@ import { makeSetup } from '../../spec/cluster/setup.js';
 import { serverIds } from '../../spec/election/ensemble.js';
 import { makeDisk } from '../../spec/handshake/disk.js';
 import { TODAY } from '../../spec/releases/rule-set.js';
-import { check } from '../../src/analysis/check/check.js';
 import { runScenario } from '../../src/analysis/run/run-scenario.js';
 import { recordTrace } from '../../src/trace/record.js';
 
@@ -38,10 +37,6 @@ export const cyclic = () =>
     kind: 'eventually',
     calmFrom: 2,
   });
-
-/** The same bug, found by search: `recovers` is violated, and some other properties have examples. */
-export const failingReport = () =>
-  check({ rules: 'ZOOKEEPER-1419', zxids: ['1.1', '1.1', '1.1'], epochs: [2, 1, 2], down: [3] });
 
 /** Only the fields that every trace must have. */
 export function bare({ format, version, property, config, steps }) {

@@ -22,7 +22,7 @@ test('a summary, a column for each server with its changes marked, and the end s
                                          (what it sends to 2 and 3 is lost)
        2  votes 1  *votes 2   down       2 starts, and proposes itself in round 1
        3  votes 1   votes 2  *votes 3    3 starts, and proposes itself in round 1
-    ---- the start state is set up, and the search begins ----------------------------------------------
+    ---- the search begins here ------------------------------------------------------------------------
        4 *votes 2   votes 2   votes 3    2→1 votes 2 (z0.0 e0 r1)
                                          1 adopts 2: same epoch, same zxid, higher id
                                          (what it sends to 3 is lost)

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { printable } from '../../src/text/printable.js';
-import { failingReport, HOSTILE } from '../trace/stories.js';
+import { failingReport } from '../trace/searches.js';
+import { HOSTILE } from '../trace/stories.js';
 import { eventually, inChromium, shown, stepOf } from './browser.js';
 
 inChromium("a report's page", (open) => {

@@ -1,6 +1,7 @@
 import { writeWhole } from '../../inputs/files.js';
 import { readDocument } from '../../inputs/read-document.js';
 import { InputError } from '../../text/input-error.js';
+import { renderDiff } from '../../trace/diff-text.js';
 import { type FlecheckDocument, tracesOf } from '../../trace/document.js';
 import { traceToItf } from '../../trace/itf.js';
 import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../trace/mermaid.js';
@@ -62,6 +63,7 @@ async function render(
   if (format === 'html') return renderHtml(document);
   if (format === 'text' && document.format === 'flecheck-report')
     return renderReport(document, { showsTrace: true, color });
+  if (format === 'text' && document.format === 'flecheck-diff') return renderDiff(document, 'text');
 
   const { name, trace } = pickTrace(document, file);
   const others = tracesOf(document).filter((held) => held.name !== name);

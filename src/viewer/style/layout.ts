@@ -6,7 +6,7 @@ export const LAYOUT_STYLE = `
 table { width: 100%; margin-top: 14px; border-collapse: collapse; }
 th, td { padding: 7px 18px 7px 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
 th[scope=col] { color: var(--faint); font-weight: 400; }
-th[scope=row] { font-weight: 600; min-width: 14em; }
+th[scope=row] { font-weight: 600; min-width: 18em; }
 th mark { margin-left: 6px; font-size: 12px; white-space: nowrap; }
 small { display: block; color: var(--faint); font-size: 12.5px; }
 
@@ -37,6 +37,8 @@ aside { display: flex; height: 42dvh; overflow: auto; border-top: 1px solid var(
 .card h3 :nth-child(3) { margin-left: auto; color: var(--ink); white-space: nowrap; }
 .card h3 span:nth-child(3) { font-weight: 400; }
 .card dl div { display: grid; grid-template-columns: 82px minmax(0, 1fr); gap: 9px; }
+.pair .facts { grid-template-columns: repeat(2, max-content minmax(0, 1fr)); }
+.now .differs { color: var(--ink); font-weight: 600; }
 .pair aside { height: min(40dvh, 290px); }
 .pair .cards { grid-template-columns: minmax(0, 1fr); gap: 5px; }
 .pair .card { display: grid; grid-template-columns: 180px minmax(0, 1fr); align-items: start; min-height: 48px; }
