@@ -56,7 +56,7 @@ describe('against a Map', () => {
 
 it('a tuple store tells apart tuples whose hashes are equal', () => {
   const byHash = new Map();
-  let pair;
+  let pair = null;
   for (let count = 0; !pair; count++) {
     const tuple = Int32Array.of(count % 101, count % 103, count % 107, count >> 10);
     const hash = hashWords(tuple, 4);
