@@ -28,12 +28,24 @@ export function stepsOf(
   { rules }: RuleSet,
 ): Transition[] | null {
   const { setup, cluster, transitions: prefix } = begin(start, rules);
-  for (const take of [takeInOrder, takeAll]) {
-    const taken = take(cluster, actions, setup);
-    const last = taken?.at(-1) ?? prefix.at(-1);
-    if (taken && last && witnessedBy(property, last, setup)) return [...prefix, ...taken];
+  const shows = (run: readonly Transition[]): boolean =>
+    run.length > 0 && witnessedBy(property, run[run.length - 1], setup);
+  const inOrder = takeInOrder(cluster, actions, setup);
+  // What is delivered early may begin a wait, which then has to end.
+  const end = inOrder?.at(-1)?.after ?? cluster;
+  const waiting = end.servers.filter(({ ballots }) => ballots.wait === 'finalizing');
+  const decisions =
+    takeAll(
+      end,
+      waiting.map(({ view }) => ({ action: 'finalize', server: view.id })),
+      setup,
+    ) ?? [];
+  for (let count = 0; inOrder && count <= decisions.length; count++) {
+    const run = [...prefix, ...inOrder, ...decisions.slice(0, count)];
+    if (shows(run)) return run;
   }
-  return null;
+  const asFound = takeAll(cluster, actions, setup);
+  return asFound && shows([...prefix, ...asFound]) ? [...prefix, ...asFound] : null;
 }
 
 export function traceOf(property: Property, witness: Witness, { ruleSet, budgets }: Rendering): Trace {
