@@ -20,6 +20,8 @@ export function castOf(kind: Episode['cast'], last: Cast, setup: Setup, dice: Di
       );
     case 'same':
       return last.size > 0 ? last : sides(ids);
+    case 'fewer':
+      return sides(ids.filter((id) => last.has(id)).slice(1));
     case 'some':
       return sides(ids.slice(0, cut));
     case 'split':

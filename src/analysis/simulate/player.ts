@@ -1,4 +1,5 @@
 import type { ActionName, Move } from '../../../spec/cluster/action.js';
+import { branchesOf } from '../../../spec/cluster/branches.js';
 import { nextTurn, sendsChatter } from '../../../spec/cluster/calm.js';
 import {
   type Cluster,
@@ -19,6 +20,8 @@ import type { Blow, Dice, Episode } from './storm.js';
 const HASTE = { patient: 0, racing: 15, hasty: 100 } as const;
 /** How often in an episode the links may run empty, and the slow timers fire. */
 const MAX_LULLS = 4;
+const ONCE_A_TERM: readonly Episode['ending'][] = ['epoch-fixed', 'established', 'proposed', 'committed'];
+const NEEDS_WRITE: readonly Episode['ending'][] = ['proposed', 'logged', 'committed'];
 
 /** Turns episodes into steps of the unreduced spec, within the budgets. */
 export class Player {
@@ -35,16 +38,24 @@ export class Player {
   *play(episodes: readonly Episode[]): Generator<Transition> {
     for (const episode of episodes) {
       this.cast = castOf(episode.cast, this.cast, this.setup, this.dice);
-      if (episode.losesMail && this.last) this.lose(() => true);
-      let awaited = Math.max(1, Math.round(episode.lateness * this.cast.size));
-      // Votes can chase each other for ever. An election takes under half of this many steps.
-      let steps = 100 + 2 * this.cast.size ** 3;
-      for (const transition of this.stepsOf(episode)) {
-        yield transition;
-        const { kind } = transition.step.event;
-        if (--steps === 0 || (kind === episode.ending && (--awaited === 0 || kind === 'established'))) break;
+      for (let take = 0; take < episode.takes; take++) {
+        yield* this.untilEnding(episode);
+        for (const blow of episode.blows) yield* this.each(blow.action, this.targetsOf(blow));
       }
-      for (const blow of episode.blows) yield* this.each(blow.action, this.targetsOf(blow));
+    }
+  }
+
+  private *untilEnding(episode: Episode): Generator<Transition> {
+    const { ending, lateness, losesMail } = episode;
+    if (losesMail && this.last) this.lose(() => true);
+    let awaited = ONCE_A_TERM.includes(ending) ? 1 : Math.max(1, Math.round(lateness * this.cast.size));
+    // Votes can chase each other for ever. An election takes under half of this many steps.
+    let steps = 100 + 2 * this.cast.size ** 3;
+    for (const transition of this.stepsOf(episode)) {
+      yield transition;
+      const { event } = transition.step;
+      const isAwaited = event.kind === ending || branchesOf(event).some((branch) => branch === ending);
+      if (--steps === 0 || (isAwaited && --awaited === 0)) return;
     }
   }
 
@@ -57,8 +68,7 @@ export class Player {
       if (episode.restarts !== 'never') yield* this.each('start', this.actors());
       if (lulls > 0) yield* this.each('give-up', this.stranded());
       yield* this.each('timeout', this.actors());
-      if (['proposed', 'logged', 'committed'].includes(episode.ending))
-        yield* this.each('write', this.actors());
+      if (NEEDS_WRITE.includes(episode.ending)) yield* this.each('write', this.actors());
       if (lulls > 0 && this.cluster === before) return;
     }
   }

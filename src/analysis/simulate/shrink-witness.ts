@@ -1,6 +1,6 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
-import { type Cluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import { type Cluster, deliverable, perform, type Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
@@ -10,7 +10,7 @@ import type { Witness } from '../check/findings.js';
 import type { Plan } from '../check/plan.js';
 import { takeAll } from '../check/witness-trace.js';
 import { type Performer, takePossible } from '../schedule/shrink.js';
-import { aftermathOf, isWithin, shownBy } from './judges.js';
+import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
 
 type Run = readonly Transition[];
 /** How much of the run it takes to show the fault, or null. Its first `known` steps have been seen before. */
@@ -29,7 +29,7 @@ export async function shrinkWitness(
   const { start, actions, stopped = [] } = witness;
   const { setup, cluster } = begin(start, plan.ruleSet.rules);
   const affordable: Performer = (before, action) => {
-    const transition = perform(before, action, setup);
+    const transition = perform(before, action, setup) ?? performAlike(before, action, setup);
     return transition && isWithin(plan.budgets, transition.after) ? transition : null;
   };
   const whole = takeAll(cluster, actions, setup);
@@ -67,9 +67,24 @@ export async function shrinkWitness(
     if (!(await pacer.rest())) break;
     rested = performance.now();
   }
-  const end = best.at(-1)?.after ?? cluster;
-  const isUp = (id: ServerId): boolean => end.servers[setup.ids.indexOf(id)].view.state !== 'DOWN';
-  return { start, actions: best.map(({ action }) => action), stopped: stopped.filter(isUp) };
+  const running = runningIn(best.at(-1)?.after ?? cluster);
+  return {
+    start,
+    actions: best.map(({ action }) => action),
+    stopped: stopped.filter((id) => running.includes(id)),
+  };
+}
+
+/** With an earlier election dropped, the same vote is cast in another round or epoch. That one will do. */
+function performAlike(cluster: Cluster, action: Action, setup: Setup): Transition | null {
+  const { message: wanted, server } = action;
+  const alike =
+    wanted &&
+    deliverable(cluster, setup).findLast(
+      ({ to, message: { from, leader, state } }) =>
+        to === server && from === wanted.from && leader === wanted.leader && state === wanted.state,
+    );
+  return alike ? perform(cluster, { ...action, message: alike.message }, setup) : null;
 }
 
 function hasEffect({ step, before }: Transition): boolean {

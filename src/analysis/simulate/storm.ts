@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import type { Event } from '../../../spec/cluster/action.js';
+import type { Branch } from '../../../spec/cluster/branches.js';
 
 const MAX_EPISODES = 10;
 const MAX_BLOWS = 3;
@@ -17,14 +18,15 @@ function weighted<const Key extends string>(weights: Record<Key, number>): fc.Ar
  * Who takes part. The rest are cut off, or slow. A `quorum` is a bare one, so each of its votes matters, and
  * `others` is the bare quorum that shares the least with the cast before it.
  */
-const cast = weighted({ everyone: 2, quorum: 4, others: 4, same: 2, some: 1, split: 1 });
+const cast = weighted({ everyone: 2, quorum: 4, others: 4, same: 2, fewer: 1, some: 1, split: 1 });
 
 /** Ending on an event puts the faults at the moments when something has just been decided or stored. */
 const ending = weighted({
   calm: 6,
   counted: 1,
   decided: 4,
-  'epoch-reported': 2,
+  'epoch-reported': 1,
+  'epoch-fixed': 3,
   'epoch-answered': 2,
   'epoch-acked': 1,
   synced: 1,
@@ -35,7 +37,7 @@ const ending = weighted({
   proposed: 1,
   logged: 1,
   committed: 1,
-} satisfies Partial<Record<Event['kind'] | 'calm', number>>);
+} satisfies Partial<Record<Event['kind'] | Branch | 'calm', number>>);
 
 const blow = fc.record({
   action: weighted({ crash: 4, 'give-up': 4, write: 2, wipe: 2 }),
@@ -58,6 +60,8 @@ const episode = fc.record({
   /** Which such event ends it, as a share of the cast's size. */
   lateness: fc.constantFrom(0, 0, 0.25, 0.5, 0.75, 1),
   blows: fc.array(blow, { maxLength: MAX_BLOWS }),
+  /** A fault that flaps strikes the same cast at the same moment again. */
+  takes: fc.constantFrom(1, 1, 1, 1, 2, 3),
 });
 
 const storm = fc.record({
