@@ -31,38 +31,58 @@ export function checkDecision(attempt: Attempt, assumptions: Assumptions): Verdi
   if (doubt) return unknown(doubt);
   if (!complete) return unknown('its votes can be ordered in too many ways to try them all');
 
-  const { ruleSets, ensembles, isConfigured } = assumptions;
-  const [ensemble] = ensembles;
-  const mismatch = (why: string): Verdict => ({
+  const fault = instead
+    ? `the votes that it logged make it ${describe(instead)}`
+    : faultOfUndecided(attempt, arrivals, assumptions);
+  if (!fault) return unknown('the votes in its log are too few to decide on');
+  const turned = `server ${attempt.server.id} turned ${attempt.decision?.state}`;
+  return {
     result: 'mismatch',
-    why: `server ${attempt.server.id} turned ${attempt.decision?.state}, but by the rules of ${ruleSets[0].name} ${why}`,
-  });
-  if (instead) return mismatch(`the votes that it logged make it ${describe(instead)}`);
+    why: `${turned}, but by the rules of ${assumptions.ruleSets[0].name} ${fault}`,
+  };
+}
 
+/** The rules reach no decision on these votes. That is a fault only if no lost vote would account for it. */
+function faultOfUndecided(
+  attempt: Attempt,
+  arrivals: readonly Arrival[],
+  assumptions: Assumptions,
+): string | null {
+  const {
+    ensembles: [ensemble],
+    isConfigured,
+  } = assumptions;
   const explainedWith = (senders: readonly ServerId[], vote: Notification): boolean => {
     const supposed = senders.map((from) => ({ vote: notificationOf(from, vote), queued: true }));
     const replay = replayAll(attempt, [...arrivals, ...supposed], assumptions);
     return !!replay.found || !replay.complete;
   };
-  const tooFew = unknown('the votes in its log are too few to decide on');
   const own = ownVotes(attempt).at(-1);
-  if (!own) return tooFew;
+  if (!own) return null;
+  const looking = arrivals
+    .filter(({ vote, queued }) => queued && vote.state === 'LOOKING')
+    .map(({ vote }) => vote);
+  const round = Math.max(own.round, ...looking.map((vote) => vote.round));
+  const latest = [
+    ...new Map(looking.filter((vote) => vote.round === round).map((vote) => [vote.leader, vote])).values(),
+  ];
   if (attempt.decision?.state !== 'LEADING') {
-    if (own.leader === own.from || explainedWith(ensemble.voters, own)) return tooFew;
-    return mismatch(`it would not have taken up the vote for ${own.leader}`);
+    const choices = [own, ...latest.filter(({ leader }) => leader !== own.from)];
+    if (own.leader === own.from || choices.some((vote) => explainedWith(ensemble.voters, vote))) return null;
+    return `it would not have taken up the vote for ${own.leader}`;
   }
 
-  const forItself = { ...openingVotes(attempt)[0], round: own.round };
+  const forItself = { ...openingVotes(attempt)[0], round };
   if (!explainedWith(ensemble.voters, forItself))
-    return mismatch('it had been sent a better vote than its own, and could not go on proposing itself');
+    return 'it had been sent a better vote than its own, and could not go on proposing itself';
   // A server that followed it, and whose vote is not in the log, shows that lines are missing.
   if (
     !isConfigured ||
     !attempt.decision.time ||
     explainedWith(attempt.established?.supporters ?? [], forItself)
   )
-    return tooFew;
-  return mismatch(`the votes that it logged are no quorum of ${idSet(ensemble.voters)}`);
+    return null;
+  return `the votes that it logged are no quorum of ${idSet(ensemble.voters)}`;
 }
 
 function describe({ view, event }: Outcome): string {

@@ -2,7 +2,7 @@
 import { includesQuorum, type Quorum } from '../../../spec/election/quorum.js';
 import { ofKind, type ServerLog } from '../../inputs/logs/entry.js';
 import { gaveUp, openingVotes, served } from './attempts.js';
-import { beganAt, type Episode, servedAt, type Term } from './terms.js';
+import { beganAt, type Episode, hasServer, servedAt, type Term } from './terms.js';
 
 export interface Ending {
   /** `unknown`: the logs show no election, or stop between a decision and its outcome. */
@@ -29,11 +29,12 @@ export function isPending({ last, attempts }: Episode): boolean {
 }
 
 /** Its own log stops in an election that the leader's log shows it to have finished. */
-function isCutShort({ last }: Episode, term: Term): boolean {
+function isCutShort(episode: Episode, term: Term): boolean {
+  const { last } = episode;
   const { established, entries } = term.episodes[0].last;
   const { id, endMs } = last.server;
   if (!established || (openingVotes(last)[0]?.peerEpoch ?? 0) >= established.epoch) return false;
-  if (term.episodes.some((episode) => episode.last.server === last.server)) return false;
+  if (hasServer(term, episode)) return false;
   const joined = ofKind(entries, 'learner').find(({ peer }) => peer === id)?.lastTime;
   const isSupporter = established.supporters.includes(Number(id));
   return !gaveUp(last) && (isSupporter || (!!joined && endMs !== null && endMs <= joined.ms));

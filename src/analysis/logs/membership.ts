@@ -24,16 +24,17 @@ export function inferEnsemble(servers: readonly ServerLog[]): Ensemble {
 
 /**
  * A decided server sends a vote only in answer, and logs the question only if a voter asked it. So an
- * answer from a server whose log covers that moment, and has no question, shows that it takes this one for no voter.
+ * answer from a server whose log covers that moment, and has no question, shows that to it this one is
+ * no voter.
  */
 export function uncountedAnswer(server: ServerLog, servers: readonly ServerLog[]): Entry<'vote'> | undefined {
   const start = ofKind(server.entries, 'new-election').at(-1);
   const asked = start?.time?.ms;
   if (!start || asked === undefined || start.zxid === BigInt(NOBODY)) return undefined;
   const answers = ofKind(server.entries.slice(server.entries.indexOf(start)), 'vote');
-  const covering = servers.filter(({ entries, endMs }) => {
+  const covering = servers.filter(({ id, entries, endMs }) => {
     const since = ofKind(entries, 'vote')[0]?.time?.ms ?? Infinity;
-    return since < asked && (endMs ?? 0) > asked && ofKind(entries, 'gap').length === 0;
+    return id !== server.id && since < asked && (endMs ?? 0) > asked && ofKind(entries, 'gap').length === 0;
   });
   const answerers = answers.filter(
     ({ vote }) => vote.state !== 'LOOKING' && covering.some(({ id }) => id === vote.from),

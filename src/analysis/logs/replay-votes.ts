@@ -17,12 +17,14 @@ export interface Arrival {
 export interface Outcome {
   readonly view: View;
   readonly event: Decided;
+  /** Its finalize wait ended with votes still to come. */
+  readonly isEarly: boolean;
 }
 
 export interface Replay {
   /** A way to the wanted decision. */
   readonly found: Outcome | null;
-  /** Otherwise, a decision that the rules do reach. */
+  /** Otherwise, a decision that the rules do reach, with no vote left unread that they would have read. */
   readonly instead: Outcome | null;
   /** False if the search stopped at its limit. */
   readonly complete: boolean;
@@ -52,7 +54,7 @@ export function replayVotes(
   for (let next = stack.pop(); next; next = stack.pop()) {
     if ('event' in next) {
       if (isWanted(next)) return { found: next, instead: null, complete: true };
-      instead ??= next;
+      if (!next.isEarly) instead ??= next;
       hasBacktracked = true;
       continue;
     }
@@ -78,7 +80,9 @@ function movesFrom(
   const { server, taken, requeued } = at;
   const moves: (Position | Outcome)[] = [];
   const reach = ({ server, event }: ElectionStep, rest: Omit<Position, 'server'>): void => {
-    moves.push(event.kind === 'decided' ? { view: server.view, event } : { ...rest, server });
+    if (event.kind !== 'decided') moves.push({ ...rest, server });
+    else
+      moves.push({ view: server.view, event, isEarly: event.how === 'finalize' && taken < arrivals.length });
   };
   const take = (vote: Notification, rest: Omit<Position, 'server'>): void => {
     const step = deliver(server, vote, context);

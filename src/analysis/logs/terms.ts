@@ -80,7 +80,9 @@ export function termsOf(episodes: readonly Episode[], verdicts: Verdicts): Term[
   for (const { episode, vote } of choices.sort((a, b) => Number(!a.vote) - Number(!b.vote))) {
     const epoch = epochJoined(episode, vote);
     const keys = vote ? keysOf(vote.leader, vote, epoch ?? vote.peerEpoch, vote.peerEpoch + 1) : [];
-    const rivals = vote ? keys.flatMap((key) => index.get(key) ?? []) : terms;
+    const rivals = vote
+      ? keys.flatMap((key) => index.get(key) ?? [])
+      : terms.filter((term) => !hasServer(term, episode));
     const term = nearest(
       rivals.filter((rival) => fits(rival, vote, epoch)),
       episode,
@@ -92,6 +94,10 @@ export function termsOf(episodes: readonly Episode[], verdicts: Verdicts): Term[
     }
   }
   return inOrder(terms, episodes);
+}
+
+export function hasServer({ episodes }: Term, { last }: Episode): boolean {
+  return episodes.some((episode) => episode.last.server === last.server);
 }
 
 function keysOf(leader: ServerId | null, vote: Candidate | null, ...epochs: (number | null)[]): string[] {
@@ -126,7 +132,7 @@ function epochJoined({ last, after }: Episode, vote: Candidate | null): number |
 /** A vote keeps the zxid of election time. Its epoch is the winner's old one, and after a sync the new one. */
 function fits(term: Term, vote: Candidate | null, epoch: number | null): boolean {
   if (epoch !== null && term.epoch !== null) return epoch === term.epoch;
-  if (!vote) return true;
+  if (!vote) return epoch === null;
   if (!term.vote) return (term.epoch ?? Infinity) - vote.peerEpoch <= 1;
   const isSameEpoch = term.epoch === null || [term.vote.peerEpoch, term.epoch].includes(vote.peerEpoch);
   return term.vote.zxid === vote.zxid && isSameEpoch;
@@ -149,7 +155,8 @@ export function beganAt({ episodes }: Term): number | undefined {
 
 /** By epoch, unless the ensemble was wiped and counted from 1 again, which leaves only the clocks. */
 function inOrder(terms: readonly Term[], episodes: readonly Episode[]): Term[] {
-  const rank = ({ epoch, vote }: Term): number => epoch ?? (vote ? vote.peerEpoch + 0.5 : Number.MAX_VALUE);
+  const rank = ({ epoch, vote, episodes: [{ after }] }: Term): number =>
+    epoch ?? (vote ? vote.peerEpoch + 0.5 : after ? -1 : Number.MAX_VALUE);
   const termOf = new Map(terms.flatMap((term) => term.episodes.map((episode) => [episode, term])));
   const wentBack = episodes.some((episode, at) => {
     const [earlier, later] = [episode.before && termOf.get(episodes[at - 1]), termOf.get(episode)];

@@ -153,6 +153,14 @@ describe('missing evidence is unknown', () => {
     expect(await explain({ log })).toMatchObject(UNKNOWN);
   });
 
+  it.each([
+    ['in a later round', [...begins(2), looking(1, 1, { round: 2 }), looking(1, 2, { round: 2 }), 'LEADING']],
+    ['for a better candidate', [...begins(2), looking(1, 2), looking(3, 3), 'FOLLOWING']],
+    ['for the best of two', [...begins(1), looking(2, 2), looking(1, 2), looking(3, 3), 'FOLLOWING']],
+  ])('without its own vote %s', async (_, messages) => {
+    expect((await explain({ log: written(messages) })).mismatches).toEqual([]);
+  });
+
   const runs = ['pauses-and-kills', 'healthy/observer', 'healthy/five-in-order'].flatMap((run) =>
     Object.values(recorded(run)).map(linesOf),
   );

@@ -41,6 +41,7 @@ describe('in a recorded run', () => {
       'Have smaller',
       { server: 1, peers: [2], issue: 'ZOOKEEPER-2164' },
     ],
+    ['never-called-back-3.4.14', 'never-called-back', 'connection: (2, 1)', { server: 1, peers: [2] }],
     ['not-in-list', 'unknown-id', 'not in the peer list', { server: 4 }],
     ['stranger', 'unknown-id', 'n.state:LEADING', { server: 4, peers: [2] }],
     ['same-id', 'duplicate-id', 'our own ID', { server: 2 }],

@@ -52,6 +52,31 @@ describe.each(readdirSync(join(FIXTURES, 'healthy')))('the recorded run %s', (ru
   });
 });
 
+describe.each(readdirSync(join(FIXTURES, 'releases')))('a failover of release %s', (release) => {
+  const logs = recorded(`releases/${release}`);
+
+  it('is held to the rules of that release', async () => {
+    const report = await explain(logs);
+    expect(report).toMatchObject({
+      status: 'leader',
+      leaders: FAILOVER_LEADERS,
+      findings: [],
+      decisions: { checked: 6, unknown: 0 },
+      mismatches: [],
+    });
+    expect(report.elections[1].check.args).toContain(release);
+  });
+
+  it("is explained by a follower's log that does not name the release", async () => {
+    const log = logs['server-1.log'].replaceAll('zookeeper.version', '');
+    expect(await explain({ log })).toMatchObject({
+      status: 'leader',
+      leaders: [{ id: 2 }, { id: 3 }],
+      decisions: { checked: 2, unknown: 0 },
+    });
+  });
+});
+
 describe('the story of an election', () => {
   const logs = recorded(FAILOVER);
 
@@ -109,6 +134,13 @@ describe('the story of an election', () => {
 
   it("finds both leaders and their epochs in a follower's log", async () => {
     expect((await explain({ 'a.log': logs['server-1.log'] })).leaders).toEqual(FAILOVER_LEADERS);
+  });
+
+  it('does not take the epoch of a term whose election is cut off for that of the next', async () => {
+    const lines = linesOf(logs['server-1.log']);
+    const [first, second] = [...lines.keys()].filter((at) => lines[at].includes('UPTODATE'));
+    const { leaders } = await explain({ log: lines.slice(first, second + 1).join('\n') });
+    expect(leaders).toEqual([{ id: 3, epoch: null }]);
   });
 
   it('keeps the order of leaders when the ensemble is wiped and counts from 1 again', async () => {

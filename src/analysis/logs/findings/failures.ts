@@ -6,6 +6,9 @@ import type { Finding } from '../report.js';
 import { finding, nameOf, type Sighting } from './finding.js';
 import { isUnresolved, plainAddress } from './network.js';
 
+const NOBODY_CAME =
+  'Its voters did not reach its quorum port, stalled, or went on to elect another. Their logs say which; if this repeats, look for a firewall on that port.';
+
 export function findFailures(attempts: readonly Attempt[]): Finding[] {
   const lastServed = attempts.findLastIndex(served);
   const lastStarted = attempts.findLastIndex(({ start }) => start);
@@ -45,12 +48,13 @@ function failureAt(sighting: Sighting, attempt: Attempt): Finding | null {
     case 'rollover':
       return finding('zxid-rollover', sighting, `${who} used up the zxids of its epoch, and stepped down`);
     case 'leader-timeout': {
-      const step = entry.waitingFor === 'sync' ? 'finish its sync' : 'agree on an epoch';
-      return finding(
+      const step = entry.waitingFor === 'sync' ? 'finished the sync' : 'came to agree on an epoch';
+      const late = finding(
         'init-limit',
         sighting,
-        `${who} was elected, but no quorum came to ${step} within ${initLimit(attempt).text}`,
+        `${who} was elected, but no quorum ${step} within ${initLimit(attempt).text}`,
       );
+      return entry.waitingFor === 'sync' ? late : { ...late, advice: NOBODY_CAME };
     }
     case 'lost-leader':
       if (!outlastedInitLimit(entry, attempt)) return null;

@@ -37,7 +37,7 @@ const KINDS: Record<FindingKind, { readonly advice: string; readonly issue?: num
   },
   'init-limit': {
     advice:
-      'Raise initLimit on every server until initLimit × tickTime covers loading and sending a snapshot, and look for a slow disk, a long garbage collection or a blocked quorum port.',
+      'Raise initLimit on every server until initLimit × tickTime covers loading and sending a snapshot, and look for a slow disk or a long garbage collection.',
   },
   'no-quorum': {
     advice:
