@@ -5,7 +5,6 @@ import { type Edge, Machine, NONE } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import { Tables } from '../../engine/tables.js';
-import { InputError } from '../../text/input-error.js';
 import { assumptionsOf } from '../model/assumptions.js';
 import { tallyFreeModel, withoutBallots } from '../model/guessing-models.js';
 import { specModel } from '../model/spec-model.js';
@@ -14,20 +13,20 @@ import type { Sides } from './sides.js';
 import { Suspects } from './suspects.js';
 
 /** The sets can grow for ever where no real run does. Past this many steps the searches take over. */
-const MAX_EDGES = 400_000;
+const MAX_EDGES = 200_000;
 
 /**
  * Proves that two sides agree without a search of the ensemble: each server's states are gathered on their
  * own, and meet every message and every leader that there can ever be. False means only that it is not proved.
  */
 export async function agreeLocally(start: Start, sides: Sides, allowance: Allowance): Promise<boolean> {
-  try {
-    return await new LocalProof(start, sides, allowance).run();
-  } catch (error) {
-    // A rule may fail on an input that no run gives it. If one does, a search meets it again.
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  // After a fault, a learner would meet the leaders of every epoch, and the sets outgrow a search.
+  if (start.conditions.until === 'established' && mostFaultsIn(sides) > 0) return false;
+  return new LocalProof(start, sides, allowance).run();
+}
+
+function mostFaultsIn({ budgets }: Sides): number {
+  return FAULTS.reduce((sum, fault) => sum + budgets[fault], 0);
 }
 
 class LocalProof {
@@ -59,7 +58,7 @@ class LocalProof {
 
   /** After each turn the sets hold all that a run with that many faults, of any kinds, can reach. */
   async run(): Promise<boolean> {
-    const mostFaults = FAULTS.reduce((sum, fault) => sum + this.sides.budgets[fault], 0);
+    const mostFaults = mostFaultsIn(this.sides);
     for (let faults = 0; ; faults++) {
       const isLast = faults === mostFaults;
       if (!(await this.gather()) || !(await this.agree(isLast))) return false;

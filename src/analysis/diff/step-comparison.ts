@@ -1,10 +1,12 @@
 import { sameValue } from '../../../spec/cluster/canonical-key.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { InputError } from '../../text/input-error.js';
 import type { Stop } from '../../trace/report-schema.js';
 import { canGroup, placeOf } from '../check/grouping.js';
 import type { Reduction } from '../check/job.js';
 import type { Plan } from '../check/plan.js';
+import { validReductions } from '../check/valid-reductions.js';
 import { type Allowance, Stopped } from './allowance.js';
 import { overheard } from './changed-rules.js';
 import { DifferenceSearch } from './difference-search.js';
@@ -105,15 +107,17 @@ export class StepComparison {
   }
 
   private async compareFrom(start: Start): Promise<void> {
-    const [{ job, reductions }] = this.plans;
+    const [plan] = this.plans;
+    const { reductions = 'auto', without = [] } = plan.job;
+    // This holds on any network, so the plan, which drops `tallies` on `fifo`, cannot say.
     const mayGuess =
-      (job.reductions ?? 'auto') === 'auto' &&
-      !job.without?.includes('tallies') &&
-      !start.conditions.ensemble.oracle;
+      reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
     this.called.clear();
-    if (mayGuess && (await agreeLocally(start, this.sides, this.allowance))) this.noteCalls();
-    else if (!reductions.has('tallies')) await this.searchExactly(start);
-    else if (!(await this.search(start, new Set([...this.exact, 'tallies'])))) this.open.push(start);
+    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.allowance))))
+      this.noteCalls();
+    else if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
+    else if (!(await unlessRuleFails(this.search(start, new Set([...this.exact, 'tallies'])))))
+      this.open.push(start);
   }
 
   /** False if it leaves the start state open. */
@@ -136,5 +140,15 @@ export class StepComparison {
 
   private noteCalls(): void {
     for (const rule of this.called) this.reached.add(rule);
+  }
+}
+
+/** A rule may fail on a guessed input that no run gives it. If one does, the exact search meets it again. */
+async function unlessRuleFails(isSettled: Promise<boolean>): Promise<boolean> {
+  try {
+    return await isSettled;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
   }
 }
