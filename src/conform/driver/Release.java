@@ -36,8 +36,8 @@ final class Release {
     static void configure(QuorumPeer peer, Properties config) throws Exception {
         if (PARSE_DYNAMIC_CONFIG != null) {
             Object[] arguments = {config, FAST_LEADER_ELECTION, false, true, config.getProperty("oraclePath")};
-            Object quorum = call(PARSE_DYNAMIC_CONFIG, null, Arrays.copyOf(arguments, PARSE_DYNAMIC_CONFIG.getParameterCount()));
-            call(SET_QUORUM_VERIFIER, peer, quorum, false);
+            Object[] taken = Arrays.copyOf(arguments, PARSE_DYNAMIC_CONFIG.getParameterCount());
+            call(SET_QUORUM_VERIFIER, peer, call(PARSE_DYNAMIC_CONFIG, null, taken), false);
             return;
         }
         Properties whole = new Properties();

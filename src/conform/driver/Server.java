@@ -112,7 +112,8 @@ final class Server {
         line.append('|').append(waiting).append('|');
         if (state == ServerState.LOOKING) {
             Vote proposal = election.getVote();
-            line.append(proposal.getId()).append(' ').append(proposal.getZxid()).append(' ').append(proposal.getPeerEpoch());
+            line.append(proposal.getId()).append(' ').append(proposal.getZxid());
+            line.append(' ').append(proposal.getPeerEpoch());
         }
         Vote vote = peer.getCurrentVote();
         line.append('|').append(vote.getId()).append(' ').append(vote.getZxid());
