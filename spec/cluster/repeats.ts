@@ -10,9 +10,10 @@ export interface Shape {
 
 const EPOCH_FIELDS = ['peerEpoch', 'currentEpoch', 'acceptedEpoch', 'epoch'];
 
-export function shapeOf(servers: readonly Server[]): Shape {
+/** `pinsRound0` is for rules that reset a round to a constant, which a shift would not move with the rest. */
+export function shapeOf(servers: readonly Server[], pinsRound0 = false): Shape {
   const running = servers.filter(({ view }) => isRunning(view));
-  const found = [new Set<number>(), new Set<number>()];
+  const found = [new Set<number>(pinsRound0 ? [0] : []), new Set<number>()];
   rescale(running, '', (scale, value) => found[scale].add(value).size);
   const scales = found.map((values) => [...values].sort((a, b) => a - b));
   return {

@@ -42,8 +42,9 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
       cluster = { ...cluster, inFlight: cluster.inFlight.filter((envelope) => !chatter.has(envelope)) };
   };
   const earlierVisit = (context: unknown): number | undefined => {
-    const shape = shapeOf(cluster.servers);
-    const key = canonicalKey(context) + shape.skeleton;
+    const hasReset = transitions.some(({ step }) => step.server.view.round < 0);
+    const shape = shapeOf(cluster.servers, hasReset);
+    const key = canonicalKey([context, hasReset]) + shape.skeleton;
     const visits = landmarks.get(key) ?? [];
     landmarks.set(key, [...visits, { shape, at: transitions.length }]);
     return visits.findLast((visit) => repeats(visit.shape, shape))?.at;

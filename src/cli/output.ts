@@ -13,5 +13,6 @@ export function printJson(document: { readonly format: string; readonly version:
 }
 
 export function warn(message: string): void {
-  process.stderr.write(`warning: ${printable(message)}\n`);
+  // On a terminal, a line of progress may be in the way.
+  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}warning: ${printable(message)}\n`);
 }

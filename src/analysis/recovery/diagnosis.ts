@@ -2,7 +2,7 @@ import { serves } from '../../../spec/cluster/calm.js';
 import type { CalmRun } from '../../../spec/cluster/settle.js';
 import { isRunning, type View } from '../../../spec/election/server.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
-import { listOf } from '../../trace/wording.js';
+import { listOf, zxidText } from '../../trace/wording.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
 export function diagnose(run: CalmRun): string {
@@ -26,8 +26,14 @@ function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): str
   const cycle = transitions.slice(loop);
   for (const { action, step } of cycle) {
     const { event, server } = step;
-    if (event.kind === 'epoch-answered' && event.result === 'refused')
-      return `${action.server} refuses epoch ${event.epoch} over and over, because it has accepted epoch ${server.view.disk.acceptedEpoch}`;
+    if (event.kind === 'epoch-answered' && event.result === 'refused') {
+      const { disk, lastZxid } = server.view;
+      const why =
+        disk.acceptedEpoch > event.epoch
+          ? `it has accepted epoch ${disk.acceptedEpoch}`
+          : `its last zxid is ${zxidText(lastZxid)}`;
+      return `${action.server} refuses epoch ${event.epoch} over and over, because ${why}`;
+    }
     if (event.kind === 'epoch-acked' && event.result === 'ahead')
       return `${action.peer} is elected over and over, and drops ${action.server}, which is ahead of it`;
   }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { check } from '../../analysis/check/check.js';
+import type { Job } from '../../analysis/check/job.js';
 import { makeFolder, writeWhole } from '../../inputs/files.js';
 import { renderReport, resultOf, stopText } from '../../trace/report-text.js';
 import { jobOf, single, withJobFlags } from '../check-flags.js';
@@ -8,6 +9,18 @@ import { longRun } from '../long-run.js';
 import { jsonText, print, printJson, warn } from '../output.js';
 
 const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
+
+const ADVISE_AFTER_MS = 5000;
+const LONG_JOB =
+  'recovers is checked from every order of the zxids in turn, which for five voters takes hours; ' +
+  'add --skip recovers, or give one order with --zxids';
+
+function isVeryLong({ servers = 0, ensemble, zxids = 'all', until, properties, skip }: Job): boolean {
+  const checksRecovery =
+    until !== 'elected' && (properties?.includes('recovers') ?? true) && !skip?.includes('recovers');
+  const voters = ensemble?.voters.length ?? servers;
+  return checksRecovery && zxids === 'all' && voters >= 5;
+}
 
 export default defineCommand({
   flags: (yargs) =>
@@ -34,7 +47,8 @@ export default defineCommand({
     const out = single('out', flags.out);
     // A folder that cannot be made should not cost the user a long search.
     if (out) await makeFolder(out);
-    const report = await longRun((options) => check(job, options));
+    const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
+    const report = await longRun((options) => check(job, options)).finally(() => clearTimeout(advice));
     for (const warning of report.warnings) warn(warning);
 
     if (out) {
