@@ -1,5 +1,7 @@
 import type { Transition } from '../../spec/cluster/cluster.js';
 import type { ElectionEvent } from '../../spec/election/events.js';
+import type { View } from '../../spec/election/server.js';
+import { epochOf } from '../../spec/election/zxid.js';
 import { explainElection } from './explain-election.js';
 import { idSet, zxidText } from './wording.js';
 
@@ -25,7 +27,7 @@ export function explainTransition(transition: Transition): string {
       if (event.result === 'accepted') return `${server} accepts epoch ${event.epoch} from ${leader}`;
       if (event.result === 'repeated')
         return `${server} has accepted epoch ${event.epoch} before, so it will answer ${leader} with -1`;
-      return `${server} refuses epoch ${event.epoch} from ${leader}: its acceptedEpoch is ${disk.acceptedEpoch}`;
+      return `${server} refuses epoch ${event.epoch} from ${leader}: ${whyRefused(event.epoch, transition.step.server.view)}`;
     case 'epoch-acked':
       return {
         counted: `${server} acks the epoch; ${leader} waits for more acks`,
@@ -80,4 +82,10 @@ export function explainTransition(transition: Transition): string {
     default:
       return explainElection(event satisfies ElectionEvent, transition);
   }
+}
+
+/** Release 3.3 keeps no acceptedEpoch, and goes by its last zxid. */
+function whyRefused(offered: number, { disk, lastZxid }: View): string {
+  if (disk.acceptedEpoch > offered) return `its acceptedEpoch is ${disk.acceptedEpoch}`;
+  return epochOf(lastZxid) > offered ? `its last zxid is ${zxidText(lastZxid)}` : 'its rules say so';
 }

@@ -31,6 +31,7 @@ const CASES = [
   [ELECTED, '3 counts its own NEWLEADER ack; 3 is established in epoch 1 by {1, 2, 3}'],
   [`${OLD}; write; settle`, '2 acks zxid 1.1; 3 commits it with {1, 2}'],
   ['servers 3; disk 3 epoch=1 accepted-epoch=5; disk 1 2 epoch=1 accepted-epoch=1; start 1 2; settle; start 3; settle', '3 refuses epoch 2 from 2: its acceptedEpoch is 5'],
+  ['servers 3; rules 3.3.6; disk 1 2 zxid=1.1; disk 3 zxid=3.1 epoch=1 accepted-epoch=1; start 1 2; settle; start 3; settle', '3 refuses epoch 2 from 2: its last zxid is 3.1'],
   ['servers 3; disk 1 zxid=2.1 epoch=1 accepted-epoch=2; start 1', '1 refuses to start from its disk: zxid 2.1, currentEpoch 1, acceptedEpoch 2'],
 ];
 
