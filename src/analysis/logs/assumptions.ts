@@ -40,7 +40,7 @@ function assumptionsFor(process: Process, { ensemble, isConfigured, ruleSet }: G
   return { ruleSets, ensembles: [...distinct.values()], isConfigured };
 }
 
-/** The release that it says it is, and those that word a vote as it does: vendors backport under an old number. */
+/** The release that it names, and those that word a vote as it does: vendors backport under an old number. */
 function ruleSetsOf({ release, entries }: Process): RuleSet[] {
   const stated = release && (releaseRuleSet(release) ?? releaseRuleSet(release.replace(/\.\d+$/, '')));
   const worded = ofKind(entries, 'vote')[0]?.releases.flatMap((name) => releaseRuleSet(name) ?? []) ?? [];

@@ -112,7 +112,7 @@ export function openingVotes(attempt: Attempt): Notification[] {
   );
 }
 
-/** It led with a quorum, or a leader let it serve. 3.4 does not log UPTODATE, so a sync that did not fail counts. */
+/** It led a quorum, or a leader let it serve. 3.4 does not log UPTODATE, so a sync that did not fail counts. */
 export function served(attempt: Attempt): boolean {
   if (attempt.established || has(attempt, 'synced')) return true;
   const release = attempt.process.release ?? ofKind(attempt.entries, 'vote')[0]?.releases[0];

@@ -15,7 +15,7 @@ import type { Arrival } from './replay-votes.js';
 /** Threads log a little out of turn, but not by this much. */
 const CLOCK_STEP_MS = 5000;
 
-/** The receiver logs a vote and only then looks at the state, so one on either side of a change may be queued. */
+/** The receiver logs a vote and then looks at the state, so one on either side of a change may be queued. */
 export function arrivalsOf(attempt: Attempt): Arrival[] {
   return [
     ...leftOver(attempt).map(({ vote }) => ({ vote, queued: false })),

@@ -12,7 +12,7 @@ import { type Episode, servedAt } from '../terms.js';
 import { finding, nameOf, type Sighting } from './finding.js';
 
 /** An election that has ended was an outage if it took this long: more than a default initLimit. */
-export const LONG_WAIT_MS = 30_000;
+const LONG_WAIT_MS = 30_000;
 
 type Contact = Entry<'vote' | 'unreachable' | 'dropped' | 'disconnected'>;
 
