@@ -3,22 +3,15 @@ import { inspectConfig } from '../../analysis/config/inspect-config.js';
 import { describeWarning, quoted } from '../../inputs/zoo-cfg/warning.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
+import { fileList, withFileList } from '../file-list.js';
 import { print, printJson, warn } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
-    yargs
-      .positional('files', {
-        type: 'string',
-        array: true,
-        describe: "One for each server: a zoo.cfg, - for stdin, or the value of a container's ZOO_SERVERS",
-      })
-      // yargs drops a lone `-` from a list, unless it also lets unknown flags into the list.
-      .parserConfiguration({
-        'dot-notation': false,
-        'parse-positional-numbers': false,
-        'unknown-options-as-args': true,
-      })
+    withFileList(
+      yargs,
+      "One for each server: a zoo.cfg, - for stdin, or the value of a container's ZOO_SERVERS",
+    )
       .option('myid', {
         type: 'string',
         requiresArg: true,
@@ -26,11 +19,10 @@ export default defineCommand({
       })
       .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
 
-  async run({ files = [], myid, json }) {
-    const flag = files.find((file) => /^-./.test(file));
-    if (flag) throw new InputError(`Unknown argument: ${flag}`);
-    const names = files.length === 0 && !process.stdin.isTTY ? ['-'] : files;
-    const report = await inspectConfig(names, { myIds: myid === undefined ? undefined : parseIds(myid) });
+  async run({ files, myid, json }) {
+    const report = await inspectConfig(fileList(files), {
+      myIds: myid === undefined ? undefined : parseIds(myid),
+    });
     if (json) printJson(report);
     else print(configText(report));
     for (const warning of report.warnings) warn(describeWarning(warning));

@@ -5,12 +5,11 @@ import { extname, resolve } from 'node:path';
 import { createJiti, type ModuleCache } from 'jiti';
 import { InputError } from '../../text/input-error.js';
 import { MEBIBYTE, readText } from '../files.js';
+import { defineRules } from './define-rules.js';
 import { describeThrown, placeOf } from './describe.js';
 
 const MAX_RULES_BYTES = MEBIBYTE;
 
-/** In a variable, so that the compiler does not follow it: the package root imports this folder. */
-const PACKAGE = 'flecheck';
 const NODE_CACHE = createRequire(import.meta.url).cache;
 
 export interface RanModule {
@@ -19,12 +18,13 @@ export interface RanModule {
   readonly digest: string;
 }
 
-/** Runs a user's TypeScript or JavaScript afresh, with `flecheck` meaning the running package. */
+/** Runs a user's TypeScript or JavaScript afresh, with `defineRules` from the running package. */
 export async function runModule(file: string): Promise<RanModule> {
   const filename = resolve(file);
   const source = await readText(file, MAX_RULES_BYTES);
   const jiti = createJiti(filename, {
-    virtualModules: { [PACKAGE]: await import(PACKAGE) },
+    // The rest of the package root is slow to load, and no rule has a use for it.
+    virtualModules: { flecheck: { defineRules } },
     interopDefault: false,
     moduleCache: false,
     fsCache: false,
