@@ -59,14 +59,15 @@ export class Allowance {
     if (stop) throw new Stopped(stop);
   }
 
-  /** The report states the limits that the user gave, not what was left of them. */
-  async check(job: Job): Promise<Report> {
+  /** It gets this share of the time and states that are left. Its report states the user's own limits. */
+  async check(job: Job, share: number): Promise<Report> {
     const { maxSeconds, maxStates, maxMemory } = this.job;
     const report = await check(
       {
         ...job,
-        maxSeconds: maxSeconds && Math.max(LEAST_SECONDS, (this.limits.deadline - Date.now()) / 1000),
-        maxStates: maxStates && Math.max(1, this.statesLeft),
+        maxSeconds:
+          maxSeconds && Math.max(LEAST_SECONDS, (share * (this.limits.deadline - Date.now())) / 1000),
+        maxStates: maxStates && Math.max(1, Math.floor(share * this.statesLeft)),
       },
       { signal: this.options.signal, onProgress: (progress) => this.report(progress) },
     );

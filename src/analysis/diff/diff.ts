@@ -30,13 +30,11 @@ export async function diff(
   const changed = changedRules(...ruleSets);
   const steps = new StepComparison(plans, changed, allowance);
 
-  // If a limit is met, what is known by then should be the most useful: a difference, then the new rules.
   await steps.begin();
-  const rightReport = await allowance.check(plans[1].job);
-  const leftReport = left === right ? rightReport : await allowance.check(plans[0].job);
+  const reports = await checkBoth(plans, allowance);
   await steps.finish();
 
-  const reports: Pair<Report> = [leftReport, rightReport];
+  const [leftReport, rightReport] = reports;
   const parting = steps.parting ?? partingInTraces(reports, ruleSets);
   const onlyLeft = outcomesOnlyIn(leftReport, rightReport);
   const onlyRight = outcomesOnlyIn(rightReport, leftReport);
@@ -91,6 +89,14 @@ async function plansOf(left: string, right: string, job: DiffJob): Promise<Pair<
     });
   const leftPlan = await planFor(left, 0);
   return [leftPlan, left === right ? leftPlan : await planFor(right, 1)];
+}
+
+/** Vetted rules are the quicker to check. If they need over half of a limit, the others would not finish. */
+async function checkBoth([left, right]: Pair<Plan>, allowance: Allowance): Promise<Pair<Report>> {
+  const [first, second] = [left, right].sort((a, b) => a.ruleSet.opaque.size - b.ruleSet.opaque.size);
+  const firstReport = await allowance.check(first.job, first === second ? 1 : 0.5);
+  const secondReport = first === second ? firstReport : await allowance.check(second.job, 1);
+  return first === left ? [firstReport, secondReport] : [secondReport, firstReport];
 }
 
 /** The calm schedule of `recovers` has no budgets, so its trace can differ where no step within them does. */
