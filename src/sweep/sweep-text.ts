@@ -1,29 +1,51 @@
 import { PLAN_FLAGS } from '../inputs/plan/plan-schema.js';
+import { printable } from '../text/printable.js';
+import { asMarkdown, asText, type Block, type Words } from '../trace/diff-blocks.js';
 import { counted, idSet } from '../trace/wording.js';
 import { type Change, type Drift, isOpen } from './drift.js';
 import { commandOf, type Row, type SweepResult } from './result.js';
-import type { Style } from './styles.js';
 
 export interface Comparison {
   readonly file: string;
   readonly drift: readonly Drift[];
 }
 
-const FIELDS = { possibleLeaders: 'can lead', establishedLeaders: 'established', outcomes: 'outcomes' };
-
-export function renderSweep({ jobs }: SweepResult, style: Style, comparison?: Comparison): string {
-  const matrices = new Map<string, Row[]>(jobs.map(({ matrix }) => [matrix, []]));
-  for (const row of jobs) matrices.get(row.matrix)?.push(row);
-  const blocks = [
-    ...[...matrices].flatMap(([name, rows]) => matrixBlocks(name, rows, style)),
-    style.paragraph(totalsOf(jobs)),
-    ...(comparison ? driftBlocks(comparison, jobs, style) : nextStep(jobs, style)),
-  ];
-  return `${blocks.join('\n\n')}\n`;
+interface Matrix {
+  readonly name: string;
+  /** With the flags that all its jobs share. */
+  readonly command: string;
+  readonly blocks: readonly Block[];
 }
 
-/** What a matrix's jobs share is said once, and only what differs gets a column. */
-function matrixBlocks(name: string, rows: readonly Row[], style: Style): string[] {
+const FIELDS = { possibleLeaders: 'can lead', establishedLeaders: 'established', outcomes: 'outcomes' };
+
+export function renderSweep({ jobs }: SweepResult, comparison?: Comparison): string {
+  const tables = matricesOf(jobs).map(({ name, command, blocks }): Block[] => [
+    { kind: 'facts', facts: { [printable(name)]: command } },
+    ...blocks,
+  ]);
+  return asText([...tables, summaryOf(jobs, comparison)]);
+}
+
+export function renderSweepMarkdown({ jobs }: SweepResult, comparison?: Comparison): string {
+  const tables = matricesOf(jobs).map(({ name, command, blocks }) =>
+    asMarkdown(name, [[paragraph([{ code: command }]), ...blocks]]),
+  );
+  return [...tables, asMarkdown('Result', [summaryOf(jobs, comparison)])].join('\n');
+}
+
+function paragraph(words: Words): Block {
+  return { kind: 'paragraph', words };
+}
+
+function matricesOf(jobs: readonly Row[]): Matrix[] {
+  const rowsOf = new Map<string, Row[]>(jobs.map(({ matrix }) => [matrix, []]));
+  for (const row of jobs) rowsOf.get(row.matrix)?.push(row);
+  return [...rowsOf].map(([name, rows]) => matrixOf(name, rows));
+}
+
+/** What the jobs share is said once, and only what differs gets a column. */
+function matrixOf(name: string, rows: readonly Row[]): Matrix {
   const varying = PLAN_FLAGS.filter((flag) => rows.some(({ flags }) => flags[flag] !== rows[0].flags[flag]));
   const shared = Object.entries(rows[0].flags).filter(([flag]) => !varying.some((other) => other === flag));
   const establishes = rows.some(({ establishedLeaders }) => establishedLeaders);
@@ -36,21 +58,21 @@ function matrixBlocks(name: string, rows: readonly Row[], style: Style): string[
   const alsoPossible = (row: Row): string[] =>
     possibleIn(row).filter((name) => !possibleInAll.includes(name));
   const differs = rows.some((row) => alsoPossible(row).length > 0);
-  const table = style.table([
-    [...varying, 'result', ...fields.map((field) => FIELDS[field]), ...(differs ? ['possible'] : [])],
-    ...rows.map((row) => [
-      ...varying.map((flag) => row.flags[flag] ?? '-'),
+  const table: Block = {
+    kind: 'table',
+    head: [...varying, 'result', ...fields.map((field) => FIELDS[field]), ...(differs ? ['possible'] : [])],
+    rows: rows.map((row) => [
+      ...varying.map((flag) => (row.flags[flag] ? [{ code: row.flags[flag] }] : '-')),
       resultText(row),
       ...fields.map((field) => valueText(row[field], '-')),
       ...(differs ? [alsoPossible(row).join(', ') || '-'] : []),
     ]),
-  ]);
+  };
   const notes = [
     possibleInAll.length > 0 && `Possible in every job: ${possibleInAll.join(', ')}.`,
     vacuousInAll.length > 0 && `Could not have failed in any: ${vacuousInAll.join(', ')}.`,
   ].filter((note) => note !== false);
-  const heading = style.heading(name, commandOf(Object.fromEntries(shared)));
-  return [heading, table, ...(notes.length > 0 ? [notes.map(style.paragraph).join('\n')] : [])];
+  return { name, command: commandOf(Object.fromEntries(shared)), blocks: [table, ...notes.map(paragraph)] };
 }
 
 function possibleIn({ verdicts }: Row): string[] {
@@ -75,27 +97,33 @@ function totalsOf(jobs: readonly Row[]): string {
   return `${counted(jobs.length, 'job')}: ${parts.join(', ')}.`;
 }
 
-function nextStep(jobs: readonly Row[], style: Style): string[] {
-  const failed = jobs.find(({ result }) => result === 'failed');
-  const lead = "For the first failure's trace, run this in the plan's folder:";
-  return failed ? [style.item(lead, commandOf(failed.flags), [])] : [];
+function summaryOf(jobs: readonly Row[], comparison?: Comparison): Block[] {
+  return [paragraph(totalsOf(jobs)), ...(comparison ? driftBlocks(comparison, jobs) : nextStep(jobs))];
 }
 
-function driftBlocks({ file, drift }: Comparison, jobs: readonly Row[], style: Style): string[] {
+function nextStep(jobs: readonly Row[]): Block[] {
+  const failed = jobs.find(({ result }) => result === 'failed');
+  if (!failed) return [];
+  return [
+    paragraph("For the first failure's trace, run this in the plan's folder:"),
+    { kind: 'list', items: [[{ code: commandOf(failed.flags) }]] },
+  ];
+}
+
+function driftBlocks({ file, drift }: Comparison, jobs: readonly Row[]): Block[] {
   const open = jobs.filter(isOpen).length;
+  const stored = { code: file };
   const verdict =
     drift.length > 0
-      ? `Drift from ${file} in ${counted(drift.length, 'job')}.`
+      ? ['DRIFT from ', stored, ` in ${counted(drift.length, 'job')}.`]
       : open > 0
-        ? `No answer: ${counted(open, 'job')} did not finish, and the rest agree with ${file}.`
-        : `No drift from ${file}.`;
-  const leads = { added: 'New in the plan:', removed: 'No longer in the plan:', changed: 'Changed:' };
-  return [
-    ...drift.map(({ kind, flags, changes }) =>
-      style.item(leads[kind], commandOf(flags), changes.map(changeText)),
-    ),
-    style.paragraph(verdict),
-  ];
+        ? [`NO ANSWER: ${counted(open, 'job')} did not finish, and the rest agree with `, stored, '.']
+        : ['No drift from ', stored, '.'];
+  const details = drift.flatMap(({ kind, flags, changes }): Block[] => [
+    { kind: 'facts', facts: { [kind]: [{ code: commandOf(flags) }] } },
+    ...(changes.length > 0 ? [{ kind: 'list', items: changes.map(changeText) } as const] : []),
+  ]);
+  return [...details, paragraph(verdict)];
 }
 
 function changeText({ of, property, expected, actual }: Change): string {

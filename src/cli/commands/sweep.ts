@@ -9,9 +9,8 @@ import { localRunner } from '../../sweep/local-runner.js';
 import { prepare } from '../../sweep/prepare.js';
 import { redisRunner } from '../../sweep/redis/redis-runner.js';
 import { readResult } from '../../sweep/result.js';
-import { STYLES } from '../../sweep/styles.js';
 import { type SweepOptions, sweep } from '../../sweep/sweep.js';
-import { renderSweep } from '../../sweep/sweep-text.js';
+import { renderSweep, renderSweepMarkdown } from '../../sweep/sweep-text.js';
 import { InputError } from '../../text/input-error.js';
 import { jobOf, single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -23,7 +22,7 @@ export default defineCommand({
   flags: (yargs) =>
     yargs.positional('plan', { type: 'string', demandOption: true, describe: 'A plan, as JSON' }).options({
       expect: valued('A stored result: exit 1 only if this one differs from it'),
-      format: { ...valued('How to write the table', 'text'), choices: Object.keys(STYLES) },
+      format: { ...valued('How to write the tables', 'text'), choices: ['text', 'markdown'] },
       json: { type: 'boolean', conflicts: 'format', describe: 'Print one JSON document' },
       out: valued('Also write sweep.json and sweep.md into this folder'),
       cache: valued('Keep finished jobs in this folder for good', 'PLAN.progress, until the sweep ends'),
@@ -42,6 +41,7 @@ export default defineCommand({
     if (!flags.plan) throw new InputError('the plan must be a file, since its paths lead from its folder');
     const runner = url ? redisRunner({ url, queue }, warn) : localRunner(capacityOf(flags));
     const expected = file === undefined ? undefined : await readResult(file);
+    if (expected?.jobs.some(isOpen)) warn(`${file} has jobs that did not finish, so it pins little of them`);
     const prepared = await prepare(await readPlan(flags.plan), jobReader());
     for (const warning of prepared.warnings) warn(warning);
     for (const folder of [out, cache]) if (folder) await makeFolder(folder);
@@ -56,13 +56,13 @@ export default defineCommand({
       );
     else if (out) {
       await writeWhole(join(out, 'sweep.json'), jsonText(result));
-      await writeWhole(join(out, 'sweep.md'), renderSweep(result, STYLES.markdown));
+      await writeWhole(join(out, 'sweep.md'), renderSweepMarkdown(result));
     }
     if (!cache && result.jobs.every(isFinal)) await store.remove();
 
     const comparison = file && expected ? { file, drift: driftOf(expected, result) } : undefined;
     if (flags.json) printJson({ ...result, ...(comparison && { drift: comparison.drift }) });
-    else print(renderSweep(result, format === 'markdown' ? STYLES.markdown : STYLES.text, comparison));
+    else print((format === 'markdown' ? renderSweepMarkdown : renderSweep)(result, comparison));
     if (comparison ? comparison.drift.length > 0 : result.jobs.some(({ failed }) => failed.length > 0))
       return EXIT.finding;
     return result.jobs.some(isOpen) ? EXIT.noAnswer : EXIT.ok;

@@ -33,6 +33,11 @@ export async function readPlan(file: string): Promise<Cell[]> {
   for (const [at, { name = `Matrix ${at + 1}`, ...matrix }] of plan.matrices.entries()) {
     if (names.has(name)) throw fault(['matrices', at, 'name'], `another matrix is named "${name}"`);
     names.add(name);
+    const requireRoom = (jobs: number): void => {
+      if (cells.length + jobs > MAX_JOBS)
+        throw fault(['matrices', at], `the plan has more than the limit of ${MAX_JOBS} jobs`);
+    };
+    requireRoom(1);
     let combinations: Flags[] = [{}];
     for (const flag of PLAN_FLAGS.filter((flag) => flag in matrix)) {
       const path = ['matrices', at, flag];
@@ -41,8 +46,7 @@ export async function readPlan(file: string): Promise<Cell[]> {
       if (values.includes('')) throw fault(path, 'a value is empty; null leaves the flag out');
       if (new Set(values).size < values.length)
         throw fault(path, 'a value is repeated; an array makes one job of each, so write a list as "1,2,3"');
-      if (cells.length + combinations.length * values.length > MAX_JOBS)
-        throw fault(path, `the plan has more than the limit of ${MAX_JOBS} jobs`);
+      requireRoom(combinations.length * values.length);
       combinations = combinations.flatMap((flags) =>
         values.map((value) => (value === undefined ? flags : { ...flags, [flag]: value })),
       );
