@@ -1,3 +1,4 @@
+import { type Cluster, serverOf } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
@@ -6,18 +7,20 @@ import type { Dice, Episode } from './storm.js';
 /** Each server that takes part, with those that it can talk to, itself included. */
 export type Cast = ReadonlyMap<ServerId, readonly ServerId[]>;
 
-export function castOf(kind: Episode['cast'], last: Cast, setup: Setup, dice: Dice): Cast {
+export function castOf(kind: Episode['cast'], last: Cast, cluster: Cluster, setup: Setup, dice: Dice): Cast {
   const ids = dice.shuffle(setup.ids.filter((id) => !setup.down.includes(id)));
   const cut = 1 + dice.below(ids.length);
+  const avoiding = (isShunned: (id: ServerId) => boolean): Cast =>
+    sides(bareQuorum([...ids.filter((id) => !isShunned(id)), ...ids.filter(isShunned)], setup));
   switch (kind) {
     case 'everyone':
       return sides(ids);
     case 'quorum':
       return sides(bareQuorum(ids, setup));
     case 'others':
-      return sides(
-        bareQuorum([...ids.filter((id) => !last.has(id)), ...ids.filter((id) => last.has(id))], setup),
-      );
+      return avoiding((id) => last.has(id));
+    case 'leaderless':
+      return avoiding((id) => serverOf(cluster, id)?.view.state === 'LEADING');
     case 'same':
       return last.size > 0 ? last : sides(ids);
     case 'fewer':

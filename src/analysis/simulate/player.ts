@@ -37,7 +37,7 @@ export class Player {
 
   *play(episodes: readonly Episode[]): Generator<Transition> {
     for (const episode of episodes) {
-      this.cast = castOf(episode.cast, this.cast, this.setup, this.dice);
+      this.cast = castOf(episode.cast, this.cast, this.cluster, this.setup, this.dice);
       for (let take = 0; take < episode.takes; take++) {
         yield* this.untilEnding(episode);
         for (const blow of episode.blows) yield* this.each(blow.action, this.targetsOf(blow));

@@ -15,10 +15,20 @@ function weighted<const Key extends string>(weights: Record<Key, number>): fc.Ar
 }
 
 /**
- * Who takes part. The rest are cut off, or slow. A `quorum` is a bare one, so each of its votes matters, and
- * `others` is the bare quorum that shares the least with the cast before it.
+ * Who takes part. The rest are cut off, or slow. A `quorum` is a bare one, so each of its votes matters.
+ * `others` is the bare quorum that shares the least with the cast before it, and `leaderless` is one that
+ * avoids whoever leads.
  */
-const cast = weighted({ everyone: 2, quorum: 4, others: 4, same: 2, fewer: 1, some: 1, split: 1 });
+const cast = weighted({
+  everyone: 2,
+  quorum: 4,
+  others: 3,
+  leaderless: 3,
+  same: 2,
+  fewer: 1,
+  some: 1,
+  split: 1,
+});
 
 /** Ending on an event puts the faults at the moments when something has just been decided or stored. */
 const ending = weighted({
