@@ -12,11 +12,11 @@ export type Reach = (a: ServerId, b: ServerId) => boolean;
 export const EVERYWHERE: Reach = () => true;
 
 /**
- * Whether the step's first message is an observer's answer to a voter in a lower round. The voter answers
- * that in turn, for ever, but never queues it, so its timers fire as if the link were empty.
+ * Whether the step's first message is an observer's answer to a voter. A LOOKING voter answers that in
+ * turn, for ever, but never queues it, so its timers fire as if the link were empty.
  */
 export function sendsChatter({ server, event }: Step, setup: Setup): boolean {
-  return 'reply' in event && event.reply === 'while-looking' && !setup.quorum.voters.includes(server.view.id);
+  return 'reply' in event && event.reply !== undefined && !setup.quorum.voters.includes(server.view.id);
 }
 
 /** Once the links are empty: the end of a finalize wait, or else a step of the handshake. */

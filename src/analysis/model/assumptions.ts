@@ -22,7 +22,7 @@ export function assumptionsOf({ changed, opaque }: RuleSet, quorum: Quorum): Ass
   const areTodays = (...rules: RuleName[]): boolean => rules.every((rule) => !changed.has(rule));
   const areVetted = (...rules: RuleName[]): boolean => rules.every((rule) => !opaque.has(rule));
   const proposalsImprove =
-    areTodays('totalOrderPredicate', 'proposalInHigherRound') && areVetted('initialVote');
+    areTodays('proposalInHigherRound') && areVetted('totalOrderPredicate', 'initialVote');
   return {
     onlyAgreementCounts:
       isMonotone(quorum) &&
