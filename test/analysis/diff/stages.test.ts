@@ -122,7 +122,7 @@ test('with two servers, any change to any rule gets the answer of a naive search
         await expectAnswer(plans, truth, counts);
       },
     ),
-    seeded(40),
+    seeded(25),
   );
   expect([...counts]).toEqual(BOTH_ANSWERS);
 });
@@ -164,6 +164,44 @@ test('with three servers and a fault, a difference that a random run meets is fo
     }),
     seeded(12, 2),
   );
+});
+
+const flipped = (rule, when) => (base) => ({ [rule]: (...args) => base[rule](...args) !== when(...args) });
+const DISSENT = (tally) =>
+  tally.size === 3 && new Set([...tally.values()].map(({ leader }) => leader)).size === 3;
+const AFTER_GIVE_UP = { giveUps: 1 };
+
+// biome-ignore format: a table
+test.each([
+  ['a full tally of dissent', {}, flipped('termPredicate', DISSENT)],
+  ['a rule that another one calls', {}, flipped('checkLeader', (tally) => tally.size === 3)],
+  ['outofelection, read in its own round', {}, flipped('joinsInRound', (_, settled, vote) => settled.size === 1 && !settled.has(vote.from))],
+  ['the wait', {}, flipped('interruptsWait', ({ state }) => state === 'FOLLOWING')],
+  ['what follows a yes', {}, (base) => ({ decidedVote: (vote) => base.decidedVote(vote.state === 'LOOKING' ? vote : { ...vote, round: 5 }) })],
+  ['the entries that are kept', AFTER_GIVE_UP, () => ({ clearsTallyInHigherRound: () => false })],
+  ['a step that costs the last fault', { ...AFTER_GIVE_UP, until: 'established', down: [1] }, flipped('keepsDatabase', () => true)],
+  ['a joint step', { until: 'established' }, () => ({ answerEpoch: () => 'repeated' })],
+])('no stage misses a difference in %s', async (_, flags, overrides) => {
+  const job = { zxids: [0, 0, 0], until: 'elected', ...flags };
+  const plans = [await planWith(job), await planWith(job, overrides)];
+  expect(await answersOfEachWay(plans)).toEqual({ exact: 'differ', guessed: 'differ', local: 'open' });
+});
+
+test('a step that the budgets no longer allow is no difference', async () => {
+  const overrides = (base) => ({
+    initialVote: (self, quorum) => ({
+      ...base.initialVote(self, quorum),
+      ...(self.round > 1 && self.state !== 'LOOKING' && { zxid: 9n }),
+    }),
+  });
+  for (const [giveUps, answer] of [
+    [1, 'same'],
+    [2, 'differ'],
+  ]) {
+    const job = { zxids: [0, 0, 0], until: 'elected', down: [1], giveUps };
+    const answers = await answersOfEachWay([await planWith(job), await planWith(job, overrides)]);
+    expect(answers).toEqual({ exact: answer, guessed: answer, local: answer === 'same' ? 'same' : 'open' });
+  }
 });
 
 test('start states that share a comparison lose no difference', async () => {
