@@ -124,7 +124,7 @@ export function mutationsOf(rule) {
     {
       rule: fc.constant(rule),
       change: fc.constantFrom(...Object.keys(MUTATIONS[rule])),
-      rarity: fc.constantFrom(1, 1, 2, 4),
+      rarity: fc.constantFrom(1, 1, 1, 2, 3),
       salt: fc.nat(999),
     },
     { noNullPrototype: true },
