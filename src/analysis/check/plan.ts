@@ -1,14 +1,13 @@
-import { type Budgets, type Conditions, NO_FAULTS } from '../../../spec/cluster/setup.js';
+import type { Budgets, Conditions } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
-import { isRunning } from '../../../spec/election/server.js';
-import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
+import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
 import { type Job, REDUCTIONS, type Reduction } from './job.js';
+import { selectProperties } from './select-properties.js';
 import { startStates, zxidOf } from './start-states.js';
 import { validateJob } from './validate-job.js';
 
@@ -43,41 +42,21 @@ export async function planOf(job: Job): Promise<Plan> {
       : startStates(job);
   const [first] = starts;
   const { setup, cluster } = begin(first, ruleSet.rules);
-  if (!cluster.servers.some(({ view }) => isRunning(view)) && first.prefix.length === 0)
-    throw new InputError('--from: the scenario starts no server');
+  if (first.prefix.length === 0) throw new InputError('--from: the scenario starts no server');
   if (job.writes && setup.until === 'elected')
     throw new InputError('--writes needs the handshake, which the scenario leaves out');
+  const canRun = ({ id, state, disk }: View): boolean =>
+    state !== 'DOWN' || (!setup.down.includes(id) && ruleSet.rules.boot(disk) !== null);
   const quorumIsUp = includesQuorum(
     setup.quorum,
-    setup.ids.filter((id) => !setup.down.includes(id)),
+    cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
   );
-
-  const applicable = [
-    ...ELECTION_PROPERTIES,
-    ...(setup.until === 'established' ? HANDSHAKE_PROPERTIES : []),
-    ...loaded.properties,
-  ];
-  const names = [...applicable, ...(setup.until === 'established' && quorumIsUp ? [RECOVERS] : [])].map(
-    ({ name }) => name,
-  );
-  for (const name of job.properties ?? [])
-    if (!names.includes(name)) throw unknownProperty(name, names, setup);
-  const known = [...names, ...HANDSHAKE_PROPERTIES.map(({ name }) => name), RECOVERS.name];
-  const stranger = job.skip?.find((name) => !known.includes(name));
-  if (stranger !== undefined)
-    throw new InputError(`--skip: there is no "${stranger}"; the properties are ${names.join(', ')}`);
-  const wanted = (job.properties?.length ? job.properties : names).filter(
-    (name) => !job.skip?.includes(name),
-  );
-  const properties = applicable.filter(({ name }) => wanted.includes(name));
-  const checksRecovery = wanted.includes(RECOVERS.name);
-  const budgets = Object.fromEntries(
-    Object.keys(NO_FAULTS).map((fault) => [fault, job[fault as keyof Budgets] ?? 0]),
-  ) as Budgets;
+  const { properties, checksRecovery } = selectProperties(job, setup.until, quorumIsUp, loaded.properties);
+  const { crashes = 0, giveUps = 0, writes = 0, wipes = 0 } = job;
   return {
     job,
     ruleSet,
-    budgets,
+    budgets: { crashes, giveUps, writes, wipes },
     starts,
     first,
     properties,
@@ -101,13 +80,4 @@ function reductionsOf({ reductions = 'auto', without = [] }: Job, { network }: C
       (reduction) => !without.includes(reduction) && (network === 'any' || ON_FIFO.includes(reduction)),
     ),
   );
-}
-
-function unknownProperty(name: string, names: readonly string[], { until }: Conditions): InputError {
-  const isOfHandshake = [...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name);
-  if (!isOfHandshake)
-    return new InputError(`--property: there is no "${name}"; the properties are ${names.join(', ')}`);
-  const lacks =
-    until === 'elected' ? 'the handshake, which --until elected leaves out' : 'a quorum that is up';
-  return new InputError(`--property: ${name} needs ${lacks}`);
 }
