@@ -41,6 +41,7 @@ export async function diff(
   const differs = parting !== null || onlyLeft.length + onlyRight.length > 0;
   const unreached = differs || steps.stoppedBy ? [] : changed.filter((rule) => !steps.reached.has(rule));
   const complete = !steps.stoppedBy && reports.every((report) => report.complete);
+  const same = complete && unreached.length === 0 ? true : null;
   const shown = ({ outcomes, ...report }: Report): Report => ({
     ...report,
     ...(job.outcomes && { outcomes }),
@@ -48,7 +49,7 @@ export async function diff(
   return {
     format: 'flecheck-diff',
     version: 1,
-    same: differs ? false : (complete && unreached.length === 0) || null,
+    same: differs ? false : same,
     complete,
     changedRules: changed,
     unreachedRules: unreached.map((rule) => ({ rule, needs: needsOf(rule, plans[0]) })),
