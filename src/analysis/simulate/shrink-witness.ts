@@ -10,23 +10,24 @@ import type { Witness } from '../check/findings.js';
 import type { Plan } from '../check/plan.js';
 import { takeAll } from '../check/witness-trace.js';
 import { type Performer, takePossible } from '../schedule/shrink.js';
+import { bareQuorum } from './casts.js';
 import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
 
 type Run = readonly Transition[];
 /** How much of the run it takes to show the fault, or null. Its first `known` steps have been seen before. */
 type Judge = (run: Run, known: number) => Run | null;
 
-/**
- * Drops steps until none can go. With no property, the witness is of `recovers`. If the pacer stops it, the
- * witness is still real, only longer.
- */
+/** How a calm run failed. It must go on failing so, or a new fault could shrink into the known cycle. */
+export type Failure = 'failed' | 'known';
+
+/** Drops steps until none can go. If the pacer stops it, the witness is still real, only longer. */
 export async function shrinkWitness(
   witness: Witness,
-  property: Property | undefined,
+  goal: Property | Failure,
   plan: Plan,
   pacer: Pacer,
 ): Promise<Witness> {
-  const { start, actions, stopped = [] } = witness;
+  const { start, actions } = witness;
   const { setup, cluster } = begin(start, plan.ruleSet.rules);
   const affordable: Performer = (before, action) => {
     const transition = perform(before, action, setup) ?? performAlike(before, action, setup);
@@ -35,7 +36,10 @@ export async function shrinkWitness(
   const whole = takeAll(cluster, actions, setup);
   if (!whole) throw new Error('the steps of a random run are not possible');
   let best: Run = whole;
-  const judge = property ? showing(property, setup) : failingToRecover(cluster, whole, stopped, setup);
+  const end = (): Cluster => best.at(-1)?.after ?? cluster;
+  const isOfRecovery = typeof goal === 'string';
+  const stopped = isOfRecovery ? await mostStopped(end(), witness.stopped ?? [], goal, setup, pacer) : [];
+  const judge = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
 
   /** Tries the run with other actions from `at` on. */
   const attempt = (at: number, rest: readonly Action[]): void => {
@@ -43,6 +47,8 @@ export async function shrinkWitness(
     best = judge(run, at) ?? best;
   };
   function* attempts(): Generator<void> {
+    // The judge must first see the run that the others are to beat.
+    yield attempt(best.length, []);
     const actionsFrom = (at: number): Action[] => best.slice(at).map(({ action }) => action);
     // Whole servers go first, then stretches that halve in length: single steps alone would take minutes.
     for (let length = Number.POSITIVE_INFINITY; best.length < length; ) {
@@ -57,17 +63,12 @@ export async function shrinkWitness(
           actionsFrom(0).filter(({ server }) => server !== id),
         );
       for (let size = 2 ** Math.floor(Math.log2(best.length)); size >= 1; size /= 2)
-        for (let end = best.length; end > 0; end = Math.min(end - size, best.length))
-          yield attempt(Math.max(0, end - size), actionsFrom(end));
+        for (let upTo = best.length; upTo > 0; upTo = Math.min(upTo - size, best.length))
+          yield attempt(Math.max(0, upTo - size), actionsFrom(upTo));
     }
   }
-  let rested = performance.now();
-  for (const _ of attempts()) {
-    if (performance.now() - rested < 50) continue;
-    if (!(await pacer.rest())) break;
-    rested = performance.now();
-  }
-  const running = runningIn(best.at(-1)?.after ?? cluster);
+  for (const _ of attempts()) if (!(await pacer.rest())) break;
+  const running = runningIn(end());
   return {
     start,
     actions: best.map(({ action }) => action),
@@ -98,16 +99,45 @@ function showing(property: Property, setup: Setup): Judge {
   };
 }
 
-/** It must fail as it did, or a new fault could shrink into the known cycle. */
-function failingToRecover(from: Cluster, whole: Run, stopped: readonly ServerId[], setup: Setup): Judge {
-  const ends = new Map<string, string | undefined>();
-  const endOf = (run: Run): string | undefined => {
+/** A calm run of a bare quorum is far shorter, both to read and to repeat at each try. */
+async function mostStopped(
+  cluster: Cluster,
+  stopped: readonly ServerId[],
+  failure: Failure,
+  setup: Setup,
+  pacer: Pacer,
+): Promise<readonly ServerId[]> {
+  const survivors = runningIn(cluster).filter((id) => !stopped.includes(id));
+  for (const at of survivors.keys()) {
+    const kept = bareQuorum([...survivors.slice(at), ...survivors.slice(0, at)], setup);
+    if (kept.length === survivors.length || !(await pacer.rest())) break;
+    const spare = setup.ids.filter((id) => !kept.includes(id));
+    if (aftermathOf(cluster, spare, setup)?.end === failure) return spare;
+  }
+  return stopped;
+}
+
+/** The calm run is part of the trace, so a step is not dropped at the price of a longer whole. */
+function failingToRecover(
+  from: Cluster,
+  stopped: readonly ServerId[],
+  failure: Failure,
+  setup: Setup,
+): Judge {
+  const calmSteps = new Map<string, number>();
+  let shortest = Number.MAX_SAFE_INTEGER;
+  return (run) => {
     const cluster = run.at(-1)?.after ?? from;
     const survivors = cluster.servers.filter(({ view }) => !stopped.includes(view.id));
     const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight]);
-    if (!ends.has(key)) ends.set(key, aftermathOf(cluster, stopped, setup)?.end);
-    return ends.get(key);
+    let steps = calmSteps.get(key);
+    if (steps === undefined) {
+      const aftermath = aftermathOf(cluster, stopped, setup);
+      steps = aftermath?.end === failure ? aftermath.calm.transitions.length : Number.POSITIVE_INFINITY;
+      calmSteps.set(key, steps);
+    }
+    if (run.length + steps > shortest) return null;
+    shortest = run.length + steps;
+    return run;
   };
-  const failure = endOf(whole);
-  return (run) => (endOf(run) === failure ? run : null);
 }

@@ -5,7 +5,7 @@ import { type Plan, planOf } from '../check/plan.js';
 import { reportOf } from '../check/report.js';
 import { requireWhole } from '../check/validate-job.js';
 import { runOnce } from './one-run.js';
-import { shrinkWitness } from './shrink-witness.js';
+import { type Failure, shrinkWitness } from './shrink-witness.js';
 import {
   DEFAULTS,
   MAX_SEED,
@@ -45,6 +45,7 @@ export async function simulate(
   const leaders = new Set<number>();
   const counts = new Map<string, number>();
   let stoppedBy: Simulation['stoppedBy'] = null;
+  let failure: Failure = 'known';
   while (stats.runs < wanted && !stoppedBy) {
     const run = (await pacer.rest()) && (await runOnce(plan, seed, stats.runs, pacer));
     if (!run) {
@@ -62,6 +63,7 @@ export async function simulate(
       const isViolation =
         name === RECOVERS.name ? run.recovery === 'failed' : propertyOf(name, plan)?.kind === 'always';
       if (isViolation) stoppedBy = 'violation';
+      if (run.recovery === 'failed') failure = 'failed';
       if (isViolation || !counts.has(name)) findings.witnesses.set(name, witness);
       counts.set(name, (counts.get(name) ?? 0) + 1);
     }
@@ -73,7 +75,7 @@ export async function simulate(
     const property = propertyOf(name, plan);
     // An example costs a shrinking, so it is given only where it was asked for by name.
     if (property?.kind !== 'sometimes' || job.properties?.includes(name))
-      witnesses.set(name, await shrinkWitness(witness, property, plan, shrinking));
+      witnesses.set(name, await shrinkWitness(witness, property ?? failure, plan, shrinking));
   }
   // To `check` this is a search that was cut short, so whatever has no witness comes back as incomplete.
   const report = reportOf(plan, { ...findings, witnesses, stoppedBy: 'interrupt' }, began);
