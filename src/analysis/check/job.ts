@@ -12,6 +12,7 @@ export const REDUCTIONS = [
   'subsume',
   'supporters',
   'tallies',
+  'strict-order',
   'dead-data',
   'handshake-order',
   'grouping',

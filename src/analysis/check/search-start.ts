@@ -5,13 +5,13 @@ import { InputError } from '../../text/input-error.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { addAll, type Findings, noFindings } from './findings.js';
 import type { Plan } from './plan.js';
-import { type Control, StartSearch } from './start-search.js';
+import { type Control, type Retreat, StartSearch } from './start-search.js';
 import { validReductions } from './valid-reductions.js';
 
 export type { Control };
 
 /**
- * Searches from one start state, and again without a reduction that may add behaviour if it has done so.
+ * Searches from one start state, and again without any reduction that turns out not to fit.
  * `onlooker` makes a second watcher of each search.
  */
 export async function searchStart(
@@ -20,22 +20,21 @@ export async function searchStart(
   control: Control,
   onlooker?: (ensemble: EnsembleSearch) => Watcher,
 ): Promise<Findings> {
-  const loose = validReductions(plan).has('tallies') ? 'tallies' : 'supporters';
   const search = new StartSearch(plan, start, control);
   let findings = noFindings();
-  let why: string;
+  let retreat: Retreat;
   try {
     findings = await search.run(onlooker);
-    if (search.unconfirmed === null || isFinal(plan, findings)) return findings;
-    why = `no real steps were found for ${search.unconfirmed}`;
+    if (search.retreat === null || isFinal(plan, findings)) return findings;
+    retreat = search.retreat;
   } catch (error) {
-    if (!(error instanceof InputError) || loose !== 'tallies') throw error;
-    why = 'a rule failed on a tally that was only guessed';
+    if (!(error instanceof InputError && validReductions(plan).has('tallies'))) throw error;
+    retreat = { from: 'tallies', why: 'a rule failed on a tally that was only guessed' };
   }
 
-  const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== loose));
+  const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== retreat.from));
   const exact = await searchStart({ ...plan, reductions }, start, control, onlooker);
-  exact.fallbacks.add(`all ${loose} were kept after all, because ${why}`);
+  exact.fallbacks.add(`the ${retreat.from} reduction was given up, because ${retreat.why}`);
   // Should the second search not finish, what the first did confirm is still true.
   for (const [name, witness] of findings.witnesses)
     if (!exact.witnesses.has(name)) exact.witnesses.set(name, witness);

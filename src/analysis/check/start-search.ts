@@ -1,6 +1,7 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import type { Notification } from '../../../spec/election/vote.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
 import { NONE } from '../../engine/machine.js';
@@ -11,8 +12,10 @@ import type { Unfolded } from '../../engine/unfolding.js';
 import type { Stop } from '../../trace/report-schema.js';
 import { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
+import { isOrderStrict } from '../model/strict-order.js';
 import { Recovery } from '../recovery/recovery.js';
 import { addAll, type Counts, type Findings, noFindings, type Witness } from './findings.js';
+import type { Reduction } from './job.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { type Sighting, Sightings } from './sightings.js';
@@ -26,13 +29,18 @@ export interface Control {
   readonly maxStates: number;
 }
 
+export interface Retreat {
+  readonly from: Reduction;
+  readonly why: string;
+}
+
 /** Doubts about guessed tallies that find no real ones behind them, before the guessing is given up. */
 const MAX_IDLE_DOUBTS = 200;
 
 /** One search from one start state, with one set of reductions. */
 export class StartSearch {
-  /** The first thing that was sighted and has no real steps behind it. */
-  unconfirmed: string | null = null;
+  /** A reduction that has turned out not to fit, so that the search must be run again without it. */
+  retreat: Retreat | null = null;
   private readonly findings = noFindings();
   private readonly pacer = new Pacer(() => this.shouldStop());
   private readonly ensemble: EnsembleSearch;
@@ -81,8 +89,10 @@ export class StartSearch {
       },
       this.pacer,
     );
+    if (ensemble.reductions.has('strict-order') && !this.isOrderStrict())
+      this.retreat = { from: 'strict-order', why: 'the vote order is not strict' };
     if (this.idleDoubts > 0 && !findings.witnesses.has(RECOVERS.name))
-      this.unconfirmed ??= 'a failure to recover';
+      this.disown('tallies', 'a failure to recover');
     await this.confirmSightings();
     const prefix = begin(this.start, plan.ruleSet.rules).transitions;
     addAll(findings.branches, [
@@ -94,6 +104,15 @@ export class StartSearch {
       [...ensemble.reductions].filter((reduction) => reduction !== 'grouping'),
     );
     return { ...findings, ...this.counts(), startStates: 1, searches: 1 };
+  }
+
+  private isOrderStrict(): boolean {
+    const { tables, setup } = this.ensemble;
+    return isOrderStrict(tables.messages.values as Notification[], setup.contextOf(setup.ids[0]));
+  }
+
+  private disown(from: Reduction, what: string): void {
+    this.retreat ??= { from, why: `no real steps were found for ${what}` };
   }
 
   private counts(): Counts {
@@ -160,14 +179,14 @@ export class StartSearch {
       if (end) return end;
     }
     if (!this.ensemble.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
-    this.unconfirmed ??= what;
+    this.disown('tallies', what);
     return null;
   }
 
   private isReal(property: Property, witness: Witness): boolean {
     const mayBeWrong = property.name === 'elected-by-quorum' && this.ensemble.reductions.has('supporters');
     if (!mayBeWrong || stepsOf(property, witness, this.plan.ruleSet)) return true;
-    this.unconfirmed ??= property.name;
+    this.disown('supporters', property.name);
     return false;
   }
 

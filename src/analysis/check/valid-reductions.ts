@@ -20,6 +20,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
     subsume: true,
     supporters: !guesses,
     tallies: guesses,
+    'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
     'dead-data': added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule)),
     'handshake-order': isAllVetted && until === 'established' && !checksRecovery && budgets.writes === 0,
     grouping: canGroup(plan),

@@ -18,11 +18,18 @@ export interface Assumptions {
   readonly joinsOnRecvsetAlone: boolean;
 }
 
-export function assumptionsOf({ changed, opaque }: RuleSet, quorum: Quorum): Assumptions {
+/** Whoever sets `trustsOrder` must test a user's vote order afterwards, with `isOrderStrict`. */
+export function assumptionsOf(
+  { changed, opaque }: RuleSet,
+  quorum: Quorum,
+  trustsOrder = false,
+): Assumptions {
   const areTodays = (...rules: RuleName[]): boolean => rules.every((rule) => !changed.has(rule));
   const areVetted = (...rules: RuleName[]): boolean => rules.every((rule) => !opaque.has(rule));
   const proposalsImprove =
-    areTodays('proposalInHigherRound') && areVetted('totalOrderPredicate', 'initialVote');
+    areTodays('proposalInHigherRound') &&
+    areVetted('initialVote') &&
+    (trustsOrder || areVetted('totalOrderPredicate'));
   return {
     onlyAgreementCounts:
       isMonotone(quorum) &&

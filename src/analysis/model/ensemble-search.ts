@@ -53,7 +53,7 @@ export class EnsembleSearch {
     };
     const model = specModel(setup, budgets, this.tuning);
     this.setup = setup;
-    this.assumes = assumptionsOf(ruleSet, setup.quorum);
+    this.assumes = assumptionsOf(ruleSet, setup.quorum, reductions.has('strict-order'));
     this.tables = new Tables(model as AnyModel, setup.network);
     this.real = new Machine(model as AnyModel, this.tables);
 
