@@ -80,6 +80,12 @@ describe('on three servers', () => {
     );
   });
 
+  it('dead-data changes no answer with two give-ups', async () => {
+    const job = { ...ELECTION, giveUps: 2 };
+    const without = await checked({ ...job, without: ['dead-data'] });
+    expect(answersOf(await checked(job))).toEqual(answersOf(without));
+  });
+
   it('handshake-order changes no answer', async () => {
     const job = jobs({ shapes, faults: [{}, {}, { crashes: 1 }], scopes: established, releases });
     await expectHarmless('handshake-order', cases(job, { steps: [0, 0, 20] }), 6);
