@@ -50,6 +50,8 @@ it('each reduction is named by some report', async () => {
   const samples = [{ skip: ['recovers'] }, { ...EQUAL, down: [3], reductions: 'generic' }];
   const used = [];
   for (const job of samples) used.push(...(await checked(job)).reductions.used);
+  const byId = () => ({ totalOrderPredicate: (candidate, current) => candidate.leader > current.leader });
+  used.push(...(await checked(ELECTION, byId)).reductions.used);
   expect(new Set(used)).toEqual(new Set(REDUCTIONS));
 });
 
