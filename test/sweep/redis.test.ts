@@ -102,6 +102,17 @@ withRedis('a sweep through Redis', () => {
     });
   });
 
+  test('gets no answer from a worker whose flecheck was rebuilt under it', async () => {
+    const { installed, redis, sweep, worker } = await cluster(GATED_PLAN);
+    const stale = await worker({ 'gated.ts': GATED });
+    sweep();
+    await untilBlocked(stale.folder);
+    appendFileSync(join(installed, 'dist/spec/election/vote.js'), '\n');
+    writeFileSync(join(stale.folder, 'go'), '');
+    expect(await stale.ended).toMatchObject({ status: 2, stderr: expect.stringContaining('was rebuilt') });
+    expect(await queueOf(redis, stale).queue.getWaitingCount()).toBe(1);
+  });
+
   test('picks up what a worker finished while the sweep was away', async () => {
     const { sweep, worker } = await cluster(GATED_PLAN);
     const steady = await worker({ 'gated.ts': GATED });
