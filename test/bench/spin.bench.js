@@ -17,12 +17,13 @@ function spin() {
       cwd,
     });
     // On SIGINT it prints its totals.
-    const limit = { timeout: SECONDS * 1000, killSignal: 'SIGINT' };
-    const { stdout } = spawnSync('./pan', ['-n', '-m1000', '-w26'], { cwd, encoding: 'utf8', ...limit });
+    const pan = ['--foreground', '-s', 'INT', String(SECONDS), './pan', '-n', '-m1000', '-w26'];
+    const { stdout } = spawnSync('timeout', pan, { cwd, encoding: 'utf8' });
     const figure = (label) => Number(new RegExp(`([\\d.e+]+)\\s+${label}`).exec(stdout)[1]);
     return {
       rate: figure('transitions') / SECONDS,
       bytes: (figure('total actual memory') * 2 ** 20) / figure('states, stored'),
+      bytesWithoutTable: (figure('actual memory usage for states') * 2 ** 20) / figure('states, stored'),
     };
   } finally {
     rmSync(cwd, { recursive: true });
@@ -46,7 +47,7 @@ export default [
       const [speed, size] = [ours.rate / theirs.rate, ours.bytes / theirs.bytes];
       const millions = ({ rate }) => (rate / 1e6).toFixed(2);
       return {
-        result: `${speed.toFixed(2)} times the rate (${millions(ours)} to ${millions(theirs)} million), ${size.toFixed(2)} times the bytes (${Math.round(ours.bytes)} to ${Math.round(theirs.bytes)})`,
+        result: `${speed.toFixed(2)} times the rate (${millions(ours)} to ${millions(theirs)} million), ${size.toFixed(2)} times the bytes (${Math.round(ours.bytes)} to ${Math.round(theirs.bytes)}, or ${Math.round(theirs.bytesWithoutTable)} without Spin's hash table)`,
         met: speed >= 1 && size <= 0.5,
       };
     },

@@ -1,6 +1,7 @@
 import { serves } from '../../../spec/cluster/calm.js';
 import type { CalmRun } from '../../../spec/cluster/settle.js';
 import { isRunning, type View } from '../../../spec/election/server.js';
+import { NO_DATA } from '../../../spec/election/zxid.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
 import { listOf, zxidText } from '../../trace/wording.js';
 
@@ -18,6 +19,11 @@ export function diagnose(run: CalmRun): string {
 
 function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {
   if (end === 'stuck') {
+    const empty = out
+      .filter(({ state, lastZxid }) => state === 'LOOKING' && lastZxid === NO_DATA)
+      .map(({ id }) => id);
+    if (empty.length > 0)
+      return `with zxid -1, ${listOf(empty)} may not vote, and the rest reach no decision`;
     const looking = listOf(out.filter(({ state }) => state === 'LOOKING').map(({ id }) => id));
     return looking
       ? `resends change nothing, and no tally at ${looking} ever wins`
