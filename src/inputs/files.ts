@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../text/input-error.js';
@@ -31,13 +31,16 @@ export async function readText(path: string, maxBytes: number): Promise<string> 
   return text;
 }
 
-/** The file appears whole or not at all. */
+/** The file appears whole or not at all. A link is followed, and a pipe or a device is written to, never replaced. */
 export async function writeWhole(path: string, text: string): Promise<void> {
-  const draft = `${path}.${randomUUID()}.tmp`;
+  const target = await realpath(path).catch(() => path);
+  const draft = `${target}.${randomUUID()}.tmp`;
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(draft, text);
-    await rename(draft, path);
+    const existing = await stat(path).catch(() => undefined);
+    if (existing && !existing.isFile()) return await writeFile(path, text);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(draft, text, { mode: existing?.mode });
+    await rename(draft, target);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
     throw fileError(path, 'write', error);
