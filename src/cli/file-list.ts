@@ -1,12 +1,12 @@
 // A command's list of files, in which `-` is stdin.
 import type { Argv } from 'yargs';
 import { InputError } from '../text/input-error.js';
+import { PARSING } from './flags.js';
 
 /** yargs drops a lone `-` from a list, unless it also lets unknown flags into the list. */
 export function withFileList(yargs: Argv, describe: string): Argv<{ files: string[] | undefined }> {
   return yargs.positional('files', { type: 'string', array: true, describe }).parserConfiguration({
-    'dot-notation': false,
-    'parse-positional-numbers': false,
+    ...PARSING,
     'unknown-options-as-args': true,
   });
 }

@@ -5,6 +5,7 @@ import { InputError } from '../text/input-error.js';
 import { printable } from '../text/printable.js';
 import { VERSION } from '../text/version.js';
 import { type Command, EXIT } from './command.js';
+import { PARSING } from './flags.js';
 import { print } from './output.js';
 
 const COMMANDS: Record<string, string> = {
@@ -33,9 +34,10 @@ const parser = yargs()
   .scriptName('flecheck')
   .usage("$0 <command>\n\nA model checker for ZooKeeper's leader election.")
   .locale('en')
+  .updateStrings({ 'Did you mean %s?': 'there is no such command; did you mean %s?' })
   .version(VERSION)
   .alias('help', 'h')
-  .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
+  .parserConfiguration(PARSING)
   .strict()
   .recommendCommands()
   .demandCommand(1, 'name a command; `flecheck --help` lists them')

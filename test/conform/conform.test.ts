@@ -100,8 +100,8 @@ describe('conform with no Java', () => {
     [[], 'Missing required argument: jar'],
     [['--jar', 'nowhere.jar'], 'nowhere.jar: cannot read it: no such file or directory'],
     [['--jar', 'a', '--jar', 'b'], '--jar: give one value'],
-    [['--jar', 'a', '--steps', 'many'], '--steps: expected one whole number'],
-    [['--jar', 'a', '--steps', '1', '--steps', '2'], '--steps: expected one whole number'],
+    [['--jar', 'a', '--steps', 'many'], '--steps: "many" is not a number'],
+    [['--jar', 'a', '--steps', '1', '--steps', '2'], '--steps: give one value'],
     [['--jar', 'a', '--seed', '1.5'], '--seed: expected one whole number'],
     [['--jar', 'a', '--rules', '2.0'], '--rules: 2.0 is not a known release'],
   ])('refuses %j', (args, message) => {

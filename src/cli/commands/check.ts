@@ -1,12 +1,12 @@
-import { join } from 'node:path';
 import { check } from '../../analysis/check/check.js';
 import type { Job } from '../../analysis/check/job.js';
-import { makeFolder, writeWhole } from '../../inputs/files.js';
 import { renderReport, resultOf, stopText } from '../../trace/report-text.js';
-import { jobOf, single, withJobFlags } from '../check-flags.js';
+import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, outFolderFlag, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
-import { jsonText, print, printJson, warn } from '../output.js';
+import { outFolder, writeDocuments } from '../out.js';
+import { print, printJson, printLines, warn } from '../output.js';
 
 const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
 
@@ -25,39 +25,27 @@ function isVeryLong({ servers = 0, ensemble, zxids = 'all', until, properties, s
 export default defineCommand({
   flags: (yargs) =>
     withJobFlags(yargs).options({
-      rules: {
-        type: 'string',
-        requiresArg: true,
-        describe: 'A release or a rules file',
-        defaultDescription: '3.9',
-      },
+      rules: valued('A release or a rules file', '3.9'),
       'stop-at-violation': { type: 'boolean', describe: 'End the search at the first violation' },
       outcomes: { type: 'boolean', describe: 'Print every reachable outcome instead of the report' },
-      out: {
-        type: 'string',
-        requiresArg: true,
-        describe: 'Also write report.json and each trace into this folder',
-      },
-      json: { type: 'boolean', describe: 'Print one JSON document' },
+      out: outFolderFlag('report.json and each trace'),
+      json: JSON_FLAG,
     }),
 
   async run(flags) {
     const { outcomes, stopAtViolation, json } = flags;
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
-    const out = single('out', flags.out);
-    // A folder that cannot be made should not cost the user a long search.
-    if (out) await makeFolder(out);
+    const out = await outFolder(flags.out);
     const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
     const report = await longRun((options) => check(job, options)).finally(() => clearTimeout(advice));
     for (const warning of report.warnings) warn(warning);
 
     if (out) {
-      await writeWhole(join(out, 'report.json'), jsonText(report));
-      for (const { name, trace } of report.properties)
-        if (trace) await writeWhole(join(out, `${name}.trace.json`), jsonText(trace));
+      const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
+      await writeDocuments(out, [['report', report], ...traces]);
     }
     if (json) printJson(report);
-    else if (report.outcomes) print(report.outcomes.join('\n'));
+    else if (report.outcomes) printLines(report.outcomes);
     else print(renderReport(report, { out, showsTrace: true, color: process.stdout.hasColors?.() }));
 
     if (outcomes && !json) {

@@ -4,6 +4,7 @@ import { describeWarning, quoted } from '../../inputs/zoo-cfg/warning.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
+import { JSON_FLAG, valued } from '../flags.js';
 import { print, printJson, warn } from '../output.js';
 
 export default defineCommand({
@@ -12,12 +13,8 @@ export default defineCommand({
       yargs,
       "One for each server: a zoo.cfg, - for stdin, or the value of a container's ZOO_SERVERS",
     )
-      .option('myid', {
-        type: 'string',
-        requiresArg: true,
-        describe: 'Whose each file is, as a list of ids in the same order',
-      })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('myid', valued('Whose each file is, as a list of ids in the same order'))
+      .option('json', JSON_FLAG),
 
   async run({ files, myid, json }) {
     const report = await inspectConfig(fileList(files), {

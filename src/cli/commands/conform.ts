@@ -1,49 +1,32 @@
 import { conform, DEFAULT_SEED, DEFAULT_STEPS } from '../../conform/conform.js';
 import { conformText } from '../../conform/conform-text.js';
 import { writeWhole } from '../../inputs/files.js';
-import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, outFileFlag, single, singleNumber, valued } from '../flags.js';
+import { outFile } from '../out.js';
 import { jsonText, print, printJson } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
     yargs
       .option('jar', {
-        type: 'string',
-        requiresArg: true,
+        ...valued('A ZooKeeper jar, or the folder of an unpacked release or a build'),
         demandOption: true,
-        describe: 'A ZooKeeper jar, or the folder of an unpacked release or a build',
       })
-      .option('rules', {
-        type: 'string',
-        requiresArg: true,
-        describe: 'A release or a rules file',
-        defaultDescription: "the jar's release",
-      })
-      .option('steps', {
-        type: 'number',
-        requiresArg: true,
-        default: DEFAULT_STEPS,
-        describe: 'Random steps to make, besides the exhaustive searches',
-      })
-      .option('seed', {
-        type: 'number',
-        requiresArg: true,
-        default: DEFAULT_SEED,
-        describe: 'Chooses the random steps',
-      })
-      .option('out', { type: 'string', requiresArg: true, describe: "Write a mismatch's trace to this file" })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('rules', valued('A release or a rules file', "the jar's release"))
+      .option('steps', valued('Random steps to make, besides the exhaustive searches', `${DEFAULT_STEPS}`))
+      .option('seed', valued('Chooses the random steps', `${DEFAULT_SEED}`))
+      .option('out', outFileFlag("a mismatch's trace"))
+      .option('json', JSON_FLAG),
 
   async run(flags) {
-    const [jar = '', rules, out] = (['jar', 'rules', 'out'] as const).map((flag) =>
-      single(flag, flags[flag]),
-    );
-    const { steps, seed, json } = flags;
+    const [jar = '', rules] = [single('jar', flags.jar), single('rules', flags.rules)];
+    const [steps, seed] = [singleNumber('steps', flags.steps), singleNumber('seed', flags.seed)];
+    const out = await outFile(flags.out, [jar, rules]);
     const result = await conform({ jar, rules, steps, seed });
     const [mismatch] = result.mismatches;
     if (mismatch && out) await writeWhole(out, jsonText(mismatch.trace));
-    if (json) printJson(result);
+    if (flags.json) printJson(result);
     else print(conformText(result, jar, out));
     return mismatch ? EXIT.finding : EXIT.ok;
   },

@@ -6,22 +6,18 @@ import { InputError } from '../../text/input-error.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, single, valued } from '../flags.js';
 import { print, printJson } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
     yargs
       .positional('file', { type: 'string', default: 'rules.ts', describe: 'It must not exist yet' })
-      .option('rules', {
-        type: 'string',
-        requiresArg: true,
-        default: TODAY.name,
-        describe: 'The release to build on',
-      })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('rules', valued('The release to build on', TODAY.name))
+      .option('json', JSON_FLAG),
 
-  async run({ file, rules, json }) {
-    if (Array.isArray(rules)) throw new InputError('--rules: give one value');
+  async run({ file, json, ...flags }) {
+    const rules = single('rules', flags.rules) ?? TODAY.name;
     const release = resolveRelease(rules);
     if (!release) throw new InputError(`--rules: ${rules} ${UNKNOWN_RELEASE}`);
     const written = await writeStarter(file, release);

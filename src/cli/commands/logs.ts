@@ -1,8 +1,8 @@
 import { explainLogs } from '../../analysis/logs/explain-logs.js';
 import { renderLogsText } from '../../analysis/logs/report-text.js';
-import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
+import { JSON_FLAG, single, valued } from '../flags.js';
 import { print, printJson, warn } from '../output.js';
 
 const EXITS = { leader: EXIT.ok, 'no-leader': EXIT.finding, unknown: EXIT.noAnswer } as const;
@@ -10,18 +10,13 @@ const EXITS = { leader: EXIT.ok, 'no-leader': EXIT.finding, unknown: EXIT.noAnsw
 export default defineCommand({
   flags: (yargs) =>
     withFileList(yargs, 'Log files or folders, plain or gzipped; - for stdin; ID=FILE to say whose one is')
-      .option('config', {
-        type: 'string',
-        requiresArg: true,
-        describe: "The ensemble's zoo.cfg [default: majorities of the voters that the logs name]",
-      })
-      .option('rules', {
-        type: 'string',
-        requiresArg: true,
-        describe: 'A release or a rules file [default: the release that each log shows]',
-      })
+      .option(
+        'config',
+        valued("The ensemble's zoo.cfg [default: majorities of the voters that the logs name]"),
+      )
+      .option('rules', valued('A release or a rules file [default: the release that each log shows]'))
       .option('all', { type: 'boolean', describe: 'Tell every election, not only the last ten' })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('json', JSON_FLAG),
 
   async run({ files, config, rules, all, json }) {
     const report = await explainLogs(fileList(files), {

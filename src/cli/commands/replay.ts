@@ -2,8 +2,8 @@ import { replay } from '../../analysis/replay/replay.js';
 import { replayText } from '../../analysis/replay/replay-text.js';
 import { replayOnJar } from '../../conform/replay-on-jar.js';
 import { readTrace } from '../../inputs/read-document.js';
-import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, single, valued } from '../flags.js';
 import { print, printJson } from '../output.js';
 
 export default defineCommand({
@@ -12,17 +12,12 @@ export default defineCommand({
       .positional('trace', { type: 'string', demandOption: true, describe: 'A trace file, or - for stdin' })
       // Without this, yargs turns a lone `-` into an empty string.
       .nargs('trace', 1)
-      .option('rules', {
-        type: 'string',
-        requiresArg: true,
-        describe: "A release or a rules file, in place of the trace's own rules",
-      })
-      .option('jar', {
-        type: 'string',
-        requiresArg: true,
-        describe: "Also run it on this ZooKeeper jar or folder, by default under that release's rules",
-      })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('rules', valued("A release or a rules file, in place of the trace's own rules"))
+      .option(
+        'jar',
+        valued("Also run it on this ZooKeeper jar or folder, by default under that release's rules"),
+      )
+      .option('json', JSON_FLAG),
 
   async run(flags) {
     const [rules, jar] = [single('rules', flags.rules), single('jar', flags.jar)];

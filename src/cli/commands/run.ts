@@ -2,8 +2,9 @@ import { runScenario } from '../../analysis/run/run-scenario.js';
 import { runText } from '../../analysis/run/run-text.js';
 import { writeWhole } from '../../inputs/files.js';
 import { readScenario } from '../../inputs/scenario/parse-scenario.js';
-import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
+import { outFile } from '../out.js';
 import { jsonText, print, printJson } from '../output.js';
 
 const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
@@ -18,18 +19,13 @@ export default defineCommand({
       })
       // Without this, yargs turns a lone `-` into an empty string.
       .nargs('scenario', 1)
-      .option('rules', {
-        type: 'string',
-        requiresArg: true,
-        describe: "A release or a rules file, in place of the scenario's own rules line",
-      })
-      .option('out', { type: 'string', requiresArg: true, describe: 'Also write the trace to this file' })
-      .option('json', { type: 'boolean', describe: 'Print one JSON document' }),
+      .option('rules', valued("A release or a rules file, in place of the scenario's own rules line"))
+      .option('out', outFileFlag('the trace'))
+      .option('json', JSON_FLAG),
 
-  async run({ scenario, rules, out, json }) {
-    for (const [flag, value] of Object.entries({ rules, out })) {
-      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
-    }
+  async run({ scenario, json, ...flags }) {
+    const rules = single('rules', flags.rules);
+    const out = await outFile(flags.out, [scenario, rules]);
     const run = await runScenario(await readScenario(scenario), { rules });
     if (out) await writeWhole(out, jsonText(run.trace));
     if (json) printJson(run);

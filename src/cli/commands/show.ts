@@ -10,6 +10,8 @@ import { renderTraceText } from '../../trace/trace-text.js';
 import { renderHtml } from '../../viewer/page.js';
 import { namesOf, pickTrace } from '../../viewer/pick-trace.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, outFileFlag, single, singleWord, valued } from '../flags.js';
+import { outFile } from '../out.js';
 import { jsonText, print, warn } from '../output.js';
 
 const FORMATS = ['text', 'html', 'mermaid', 'itf', 'scenario'] as const;
@@ -24,28 +26,24 @@ export default defineCommand({
       })
       // Without this, yargs turns a lone `-` into an empty string.
       .nargs('file', 1)
-      .option('format', {
-        choices: FORMATS,
-        default: FORMATS[0] as Format,
-        requiresArg: true,
-        describe: 'What to write',
-      })
-      .option('trace', {
-        type: 'string',
-        requiresArg: true,
-        describe: "Show only this trace of a report (a property's name) or a diff (left, right, left/NAME)",
-      })
-      .option('out', { type: 'string', requiresArg: true, describe: 'Write to this file, not to stdout' }),
+      .option('format', valued(`What to write: ${FORMATS.join(', ')}`, FORMATS[0]))
+      .option(
+        'trace',
+        valued("Show only this trace of a report (a property's name) or a diff (left, right, left/NAME)"),
+      )
+      .option('out', outFileFlag('the result'))
+      .option('json', JSON_FLAG),
 
-  async run({ file, format, trace, out }) {
-    for (const [flag, value] of Object.entries({ format, trace, out })) {
-      if (Array.isArray(value) || value === '') throw new InputError(`--${flag}: give one value`);
-    }
+  async run({ file, json, ...flags }) {
+    const format = singleWord('format', flags.format, FORMATS);
+    if (json && flags.format !== undefined) throw new InputError('give --format or --json, not both');
+    const trace = single('trace', flags.trace);
+    const out = await outFile(flags.out, [file]);
     const whole = await readDocument(file);
     const document = trace === undefined ? whole : pickTrace(whole, file, trace).trace;
     // `hasColors` honours NO_COLOR and TERM=dumb.
     const color = out === undefined && process.stdout.isTTY && process.stdout.hasColors();
-    const text = await render(document, format, file, color);
+    const text = json ? jsonText(document) : await render(document, format, file, color);
     if (out) await writeWhole(out, text);
     else print(text);
     return EXIT.ok;
