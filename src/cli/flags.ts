@@ -13,7 +13,12 @@ export function valued(describe: string, defaultDescription?: string) {
   return { type: 'string', requiresArg: true, describe, defaultDescription } as const;
 }
 
-export const JSON_FLAG = { type: 'boolean', describe: 'Print one JSON document' } as const;
+/** It takes no value, since yargs would read `--json=yes` as false. */
+export function toggle(describe: string) {
+  return { type: 'boolean', nargs: 0, describe } as const;
+}
+
+export const JSON_FLAG = toggle('Print one JSON document');
 
 export function outFolderFlag(files: string) {
   return valued(`Also write ${files} into this folder`);

@@ -52,6 +52,11 @@ for (const [usage, summary] of Object.entries(COMMANDS)) {
     summary,
     async (builder) => (await load(usage)).flags(builder),
     async (flags) => {
+      // yargs neither uses nor refuses what follows `--`.
+      if (flags._.length > 1)
+        throw new InputError(
+          `${flags._[1]}: nothing may follow --; write a name that begins with - as ./-NAME`,
+        );
       process.exitCode = await (await load(usage)).run(flags);
     },
   );

@@ -3,7 +3,7 @@ import type { Job } from '../../analysis/check/job.js';
 import { renderReport, resultOf, stopText } from '../../trace/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { JSON_FLAG, outFolderFlag, single, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, single, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { print, printJson, printLines, warn } from '../output.js';
@@ -26,8 +26,8 @@ export default defineCommand({
   flags: (yargs) =>
     withJobFlags(yargs).options({
       rules: valued('A release or a rules file', '3.9'),
-      'stop-at-violation': { type: 'boolean', describe: 'End the search at the first violation' },
-      outcomes: { type: 'boolean', describe: 'Print every reachable outcome instead of the report' },
+      'stop-at-violation': toggle('End the search at the first violation'),
+      outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),
       json: JSON_FLAG,
     }),

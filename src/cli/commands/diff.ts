@@ -4,7 +4,7 @@ import type { Diff } from '../../trace/diff-schema.js';
 import { findsChange, renderDiff } from '../../trace/diff-text.js';
 import { JOB_FLAGS, jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { JSON_FLAG, outFolderFlag, singleWord, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { print, printJson, printLines, warn } from '../output.js';
@@ -19,7 +19,7 @@ export default defineCommand({
       .options({
         'give-ups': { ...JOB_FLAGS['give-ups'], defaultDescription: '1' },
         format: valued('text, or markdown for a pull request', 'text'),
-        outcomes: { type: 'boolean', describe: 'Print only the outcomes that vanish (-) and appear (+)' },
+        outcomes: toggle('Print only the outcomes that vanish (-) and appear (+)'),
         out: outFolderFlag('diff.json and the two runs'),
         json: JSON_FLAG,
       }),

@@ -2,7 +2,7 @@ import { explainLogs } from '../../analysis/logs/explain-logs.js';
 import { renderLogsText } from '../../analysis/logs/report-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
-import { JSON_FLAG, single, valued } from '../flags.js';
+import { JSON_FLAG, single, toggle, valued } from '../flags.js';
 import { print, printJson, warn } from '../output.js';
 
 const EXITS = { leader: EXIT.ok, 'no-leader': EXIT.finding, unknown: EXIT.noAnswer } as const;
@@ -15,7 +15,7 @@ export default defineCommand({
         valued("The ensemble's zoo.cfg [default: majorities of the voters that the logs name]"),
       )
       .option('rules', valued('A release or a rules file [default: the release that each log shows]'))
-      .option('all', { type: 'boolean', describe: 'Tell every election, not only the last ten' })
+      .option('all', toggle('Tell every election, not only the last ten'))
       .option('json', JSON_FLAG),
 
   async run({ files, config, rules, all, json }) {
