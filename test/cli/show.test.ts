@@ -101,3 +101,8 @@ test('a diagram that Mermaid would refuse comes with a warning', async () => {
   const long = { ...rest, steps: Array(8).fill(steps).flat() };
   expect(show(long, '--format', 'mermaid').stderr).toContain('warning: Mermaid refuses more than 50000');
 });
+
+test("a scenario's advice quotes the name of a rules file for the shell", () => {
+  const custom = { ...trace, config: { ...trace.config, rules: 'my $(rules).ts' } };
+  expect(show(custom, '--format', 'scenario').stdout).toContain("--rules 'my $(rules).ts'\n");
+});

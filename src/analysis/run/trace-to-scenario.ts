@@ -5,6 +5,7 @@ import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handsha
 import { isRulesFile } from '../../inputs/rules/load-rules.js';
 import { factsText, messageFacts, serverFacts } from '../../inputs/scenario/facts.js';
 import { printable } from '../../text/printable.js';
+import { shellWord } from '../../text/shell-word.js';
 import { decodeStart } from '../../trace/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { CUSTOM_RULES } from './scenario-start.js';
@@ -43,7 +44,9 @@ function settings(trace: Trace): string[] {
       members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
     ),
     oracle && 'oracle',
-    isBuiltIn ? `rules ${rules}` : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${rules}`)}`,
+    isBuiltIn
+      ? `rules ${rules}`
+      : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${shellWord(rules)}`)}`,
     `network ${network}`,
     `until ${until}`,
     down.length > 0 && `down ${down.join(' ')}`,
