@@ -29,6 +29,7 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
   /** The servers as they were before the resends whose answers are being delivered. */
   let beforeResend: Cluster['servers'] | null = null;
   let deliveries = 0;
+  let hasReset = false;
   const chatter = new Set<Envelope>();
 
   const act = (action: Action): void => {
@@ -36,13 +37,13 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
     if (!transition) throw new Error(`the calm schedule chose an impossible ${action.action}`);
     transitions.push(transition);
     cluster = transition.after;
+    hasReset ||= transition.step.server.view.round < 0;
     if (!sendsChatter(transition.step, setup)) return;
     chatter.add(transition.step.sent[0]);
     if (setup.network === 'any')
       cluster = { ...cluster, inFlight: cluster.inFlight.filter((envelope) => !chatter.has(envelope)) };
   };
   const earlierVisit = (context: unknown): number | undefined => {
-    const hasReset = transitions.some(({ step }) => step.server.view.round < 0);
     const shape = shapeOf(cluster.servers, hasReset);
     const key = canonicalKey([context, hasReset]) + shape.skeleton;
     const visits = landmarks.get(key) ?? [];
@@ -54,7 +55,9 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
     const mail = cluster.inFlight.filter((envelope, at, all) => {
       const server = serverOf(cluster, envelope.to);
       // On `fifo` chatter cannot be lost, so it waits until another message is behind it.
-      const isDue = all.slice(at).some((other) => sameLink(other, envelope) && !chatter.has(other));
+      const isDue =
+        !chatter.has(envelope) ||
+        all.slice(at).some((other) => sameLink(other, envelope) && !chatter.has(other));
       return isDue && server && isRunning(server.view) && reach(envelope.to, envelope.message.from);
     });
     if (mail.length > 0) {

@@ -5,9 +5,6 @@ import { InputError } from '../text/input-error.js';
 import { numberOf, single, singleNumber, valued } from './flags.js';
 import { warn } from './output.js';
 
-// For the commands of sweeps and simulations.
-export { numberOf, single };
-
 function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
 }

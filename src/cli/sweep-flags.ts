@@ -1,10 +1,6 @@
 // The flags that `sweep` and `worker` share.
 import type { Capacity } from '../sweep/checkers.js';
-import { numberOf, single } from './check-flags.js';
-
-export function valued(describe: string, defaultDescription?: string) {
-  return { type: 'string', requiresArg: true, describe, defaultDescription } as const;
-}
+import { singleNumber, valued } from './flags.js';
 
 export const CAPACITY_FLAGS = {
   workers: valued('Jobs to run at once', 'one for each core'),
@@ -14,9 +10,8 @@ export const CAPACITY_FLAGS = {
 export const QUEUE_FLAG = valued('A name that keeps one set of workers apart from another', 'default');
 
 export function capacityOf(flags: { workers?: string; 'max-memory'?: string }): Capacity {
-  const [workers, maxMemory] = (['workers', 'max-memory'] as const).map((flag) => {
-    const text = single(flag, flags[flag]);
-    return text === undefined ? undefined : numberOf(flag, text);
-  });
+  const [workers, maxMemory] = (['workers', 'max-memory'] as const).map((flag) =>
+    singleNumber(flag, flags[flag]),
+  );
   return { workers, maxMemory };
 }

@@ -117,8 +117,13 @@ function propertyLines(properties: readonly PropertyResult[]): string[] {
   });
 }
 
-function unreachedLines({ unreached }: Report): string[] {
+function unreachedLines({ unreached, stoppedBy }: Report): string[] {
   if (unreached.length === 0) return [];
+  if (stoppedBy)
+    return wrap(
+      `Not reached before the search stopped: ${unreached.map(({ branch }) => branch).join(', ')}`,
+      WIDTH,
+    );
   const byNeed = new Map<string, string[]>();
   for (const { branch, needs } of unreached) byNeed.set(needs, [...(byNeed.get(needs) ?? []), branch]);
   const lines = [...byNeed].flatMap(([needs, branches]) =>
@@ -139,8 +144,9 @@ function searchText({ stats, reductions }: Report): string {
 
 function conclusionOf(report: Report, failed: readonly PropertyResult[]): string {
   const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : 'a verdict is incomplete';
+  const but = report.possibleLeaders.length === 0 ? ', but nobody is ever elected' : '';
   if (failed.length === 0)
-    return report.complete ? 'PASS: no violation within these bounds.' : `NO ANSWER: ${stop}.`;
+    return report.complete ? `PASS: no violation within these bounds${but}.` : `NO ANSWER: ${stop}.`;
   return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
 }
 

@@ -66,7 +66,8 @@ function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
 }
 
 /** Advice that the user has already followed is no advice. */
-function stillNeeded(needs: string, { job, budgets, first, ruleSet }: Plan): string {
+function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }: Plan): string {
+  if (!quorumIsUp) return 'a quorum that is up, to begin with';
   const { ensemble, network } = first.conditions;
   const isGiven: Record<string, boolean | undefined> = {
     '--give-ups 1': budgets.giveUps >= 1,

@@ -1,13 +1,12 @@
-import { join } from 'node:path';
 import { simulate } from '../../analysis/simulate/simulate.js';
 import { DEFAULTS, type SimulationOptions } from '../../analysis/simulate/simulation.js';
 import { renderSimulation } from '../../analysis/simulate/simulation-text.js';
-import { makeFolder, writeWhole } from '../../inputs/files.js';
-import { JOB_FLAGS, jobOf, numberOf, single } from '../check-flags.js';
+import { JOB_FLAGS, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { single, singleNumber, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
-import { jsonText, print, printJson, warn } from '../output.js';
-import { valued } from '../sweep-flags.js';
+import { outFolder, writeDocuments } from '../out.js';
+import { print, printJson, warn } from '../output.js';
 
 const { reductions, without, 'max-states': states, 'max-memory': memory, workers, ...SHARED } = JOB_FLAGS;
 
@@ -28,21 +27,14 @@ export default defineCommand({
   flags: (yargs) => yargs.options(FLAGS),
 
   async run(flags) {
-    const [seed, runs] = (['seed', 'runs'] as const).map((flag) => {
-      const text = single(flag, flags[flag]);
-      return text === undefined ? undefined : numberOf(flag, text);
-    });
+    const [seed, runs] = (['seed', 'runs'] as const).map((flag) => singleNumber(flag, flags[flag]));
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), seed, runs };
-    const out = single('out', flags.out);
-    if (out) await makeFolder(out);
+    const out = await outFolder(flags.out);
     const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
     for (const warning of simulation.warnings) warn(warning);
 
-    if (out) {
-      await writeWhole(join(out, 'simulation.json'), jsonText(simulation));
-      for (const { name, trace } of simulation.properties)
-        if (trace) await writeWhole(join(out, `${name}.trace.json`), jsonText(trace));
-    }
+    const traces = simulation.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
+    if (out) await writeDocuments(out, [['simulation', simulation], ...traces]);
     if (flags.json) printJson(simulation);
     else print(renderSimulation(simulation, { out, color: process.stdout.hasColors?.() }));
     if (simulation.properties.some(({ fails }) => fails)) return EXIT.finding;

@@ -12,18 +12,19 @@ import { readResult } from '../../sweep/result.js';
 import { type SweepOptions, sweep } from '../../sweep/sweep.js';
 import { renderSweep, renderSweepMarkdown } from '../../sweep/sweep-text.js';
 import { InputError } from '../../text/input-error.js';
-import { jobOf, single } from '../check-flags.js';
+import { jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { JSON_FLAG, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { jsonText, print, printJson, warn } from '../output.js';
-import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG, valued } from '../sweep-flags.js';
+import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG } from '../sweep-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>
     yargs.positional('plan', { type: 'string', demandOption: true, describe: 'A plan, as JSON' }).options({
       expect: valued('A stored result: exit 1 only if this one differs from it'),
       format: { ...valued('How to write the tables', 'text'), choices: ['text', 'markdown'] },
-      json: { type: 'boolean', conflicts: 'format', describe: 'Print one JSON document' },
+      json: { ...JSON_FLAG, conflicts: 'format' },
       out: valued('Also write sweep.json and sweep.md into this folder'),
       cache: valued('Keep finished jobs in this folder for good', 'PLAN.progress, until the sweep ends'),
       ...CAPACITY_FLAGS,

@@ -3,10 +3,10 @@ import { Checkers } from '../../sweep/checkers.js';
 import { serve } from '../../sweep/redis/serve.js';
 import { InputError } from '../../text/input-error.js';
 import { printable } from '../../text/printable.js';
-import { single } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
-import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG, valued } from '../sweep-flags.js';
+import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG } from '../sweep-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>

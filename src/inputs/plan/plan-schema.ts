@@ -55,7 +55,7 @@ function unknownFlag(key: string): string {
 }
 
 const matrixSchema = z.strictObject(
-  { name: z.string().optional(), ...FLAGS },
+  { name: z.string().min(1).optional(), ...FLAGS },
   { error: (issue) => (issue.code === 'unrecognized_keys' ? unknownFlag(issue.keys[0]) : undefined) },
 );
 
