@@ -1,4 +1,5 @@
-import { type Edge, type Machine, NONE } from './machine.js';
+import { type Edge, NONE } from './edge.js';
+import type { Machine } from './machine.js';
 import { EMPTY_INBOX } from './network/network.js';
 import { quietClosure } from './quiet-closure.js';
 import { Interner } from './store/interner.js';

@@ -1,4 +1,4 @@
-import { NONE } from './machine.js';
+import { NONE } from './edge.js';
 
 /** A queue that serves the lowest layer first, and each layer in the order of arrival. */
 export class Layers {

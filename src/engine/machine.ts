@@ -1,34 +1,7 @@
+import { Edge, NONE } from './edge.js';
 import type { AnyGuess, AnyModel, AnyStep, Steps } from './model.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 import type { Tables } from './tables.js';
-
-export const NONE = -1;
-
-/** A model's step, in numbers. */
-export interface Edge {
-  readonly id: number;
-  readonly from: number;
-  /** The message delivered, or NONE. */
-  readonly message: number;
-  readonly to: number;
-  /** The partner before and after a joint step, or NONE. */
-  readonly partnerFrom: number;
-  readonly partnerTo: number;
-  /** Recipient, message, recipient, message… */
-  readonly sent: readonly number[];
-  readonly cost: number;
-  readonly dropsOwnMail: boolean;
-  readonly historic: boolean;
-  /** It changes a view or the history. */
-  readonly visible: boolean;
-  /** It changes only the hidden part of its node. */
-  readonly quiet: boolean;
-  /** All that it does is send. */
-  readonly reply: boolean;
-  /** Equal for edges that look the same from outside the node. NONE for a quiet one. */
-  readonly effect: number;
-  readonly step: AnyStep;
-}
 
 interface Guessed {
   readonly guess: AnyGuess;
@@ -37,8 +10,6 @@ interface Guessed {
   readonly evidenceIn: (inbox: number) => number;
   readonly edges: Map<AnyStep, Edge>;
 }
-
-const NOTHING_SENT: readonly number[] = [];
 
 /** A model memoised on numbers, which keeps the readable model off the hot path. */
 export class Machine {
@@ -121,52 +92,8 @@ export class Machine {
   }
 
   private edge(step: AnyStep, from: number, message: number, partnerFrom: number): Edge {
-    const { tables } = this;
-    const { views } = tables;
-    const { cost = NONE, dropsOwnMail = false, historic = false } = step;
-    const number = (value: unknown, before: number): number =>
-      value === tables.nodes.values[before] ? before : tables.node(value);
-    const to = number(step.node, from);
-    const partnerTo = step.partner === undefined ? partnerFrom : number(step.partner, partnerFrom);
-    const sent = this.numberMail(step);
-    const visible = historic || views[to] !== views[from] || views[partnerTo] !== views[partnerFrom];
-    const local = !visible && cost === NONE && !dropsOwnMail && partnerFrom === NONE;
-    const quiet = local && sent.length === 0;
-    const effect = quiet
-      ? NONE
-      : tables.effects.intern(
-          [views[to], views[partnerTo], cost, dropsOwnMail, sent, visible ? step.tag() : ''].join('|'),
-        );
-    const reply = local && !quiet && to === from;
-    const id = this.edges.length;
-    const edge = {
-      id,
-      from,
-      message,
-      to,
-      partnerFrom,
-      partnerTo,
-      sent,
-      cost,
-      dropsOwnMail,
-      historic,
-      visible,
-      quiet,
-      reply,
-      effect,
-      step,
-    };
+    const edge = new Edge(this.edges.length, step, from, message, partnerFrom, this.tables);
     this.edges.push(edge);
     return edge;
-  }
-
-  private numberMail({ sent }: AnyStep): readonly number[] {
-    if (sent.length === 0) return NOTHING_SENT;
-    const mail: number[] = [];
-    for (const [at, { to, message }] of sent.entries()) {
-      // A broadcast repeats one object, which need not be keyed again.
-      mail.push(to, message === sent[at - 1]?.message ? mail[mail.length - 1] : this.tables.message(message));
-    }
-    return mail;
   }
 }

@@ -1,5 +1,5 @@
+import { NONE } from './edge.js';
 import { Layers } from './layers.js';
-import { NONE } from './machine.js';
 import type { AnyNetwork } from './network/any-network.js';
 import type { Space, State } from './space.js';
 import { IntList } from './store/int-list.js';

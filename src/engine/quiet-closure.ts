@@ -1,4 +1,5 @@
-import { type Edge, type Machine, NONE } from './machine.js';
+import { type Edge, NONE } from './edge.js';
+import type { Machine } from './machine.js';
 
 export interface Walk {
   /** Sees every edge that leaves a node of the closure, quiet or not. True ends the walk. */

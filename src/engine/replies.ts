@@ -1,4 +1,5 @@
-import type { Edge, Machine } from './machine.js';
+import type { Edge } from './edge.js';
+import type { Machine } from './machine.js';
 import { EMPTY_INBOX } from './network/network.js';
 import { Interner } from './store/interner.js';
 import { MISSING, PairTable } from './store/pair-table.js';

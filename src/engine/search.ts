@@ -1,4 +1,4 @@
-import { type Edge, NONE } from './machine.js';
+import { type Edge, NONE } from './edge.js';
 import { MaximalStates } from './maximal-states.js';
 import { AnyNetwork } from './network/any-network.js';
 import type { Pacer } from './pacer.js';

@@ -1,4 +1,4 @@
-import { type Edge, NONE } from './machine.js';
+import { type Edge, NONE } from './edge.js';
 import type { Hop } from './search.js';
 import type { Space, State } from './space.js';
 

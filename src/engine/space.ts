@@ -1,6 +1,7 @@
 import { Budgets } from './budgets.js';
+import { type Edge, NONE } from './edge.js';
 import { Folding } from './folding.js';
-import { type Edge, type Machine, NONE } from './machine.js';
+import type { Machine } from './machine.js';
 import type { Network } from './network/network.js';
 import { Replies } from './replies.js';
 import { MISSING, PairTable } from './store/pair-table.js';

@@ -1,4 +1,4 @@
-import { type Edge, NONE } from './machine.js';
+import { type Edge, NONE } from './edge.js';
 import { pathWithin, quietClosure } from './quiet-closure.js';
 import type { Hop, Search } from './search.js';
 import type { Beginning, Space, State } from './space.js';
@@ -144,9 +144,9 @@ export class Unfolding {
   }
 }
 
-/** Every real step from the beginning, without the replies that no later step reads. */
-export function stepsTo(end: Unfolded): Hop[] {
-  const needed = new Set<string>();
+/** Every real step from the beginning, without the replies that neither a later one nor `next` reads. */
+export function stepsTo(end: Unfolded, next?: Hop): Hop[] {
+  const needed = new Set(next ? [`${next.actor}:${next.edge.message}`] : []);
   const steps: Hop[] = [];
   for (let at: Unfolded | null = end; at; at = at.previous) {
     for (const hop of at.hops.toReversed()) {

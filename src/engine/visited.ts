@@ -1,4 +1,4 @@
-import { NONE } from './machine.js';
+import { NONE } from './edge.js';
 import type { State } from './space.js';
 import { IntList } from './store/int-list.js';
 import { TupleStore } from './store/tuple-store.js';

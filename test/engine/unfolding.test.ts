@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { Machine, NONE } from '../../src/engine/machine.js';
+import { NONE } from '../../src/engine/edge.js';
+import { Machine } from '../../src/engine/machine.js';
 import { shrink } from '../../src/engine/shrinking.js';
 import { Space } from '../../src/engine/space.js';
 import { stepsTo, Unfolding } from '../../src/engine/unfolding.js';

@@ -1,7 +1,7 @@
 import { type Branch, branchesOf } from '../../../spec/cluster/branches.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { type Change, isWitness, type Property } from '../../../spec/properties/property.js';
-import { type Edge, NONE } from '../../engine/machine.js';
+import { type Edge, NONE } from '../../engine/edge.js';
 import type { Hop } from '../../engine/search.js';
 import type { State } from '../../engine/space.js';
 import { Interner } from '../../engine/store/interner.js';

@@ -4,7 +4,7 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
-import { NONE } from '../../engine/machine.js';
+import { NONE } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { Watcher } from '../../engine/search.js';
 import type { State } from '../../engine/space.js';

@@ -1,7 +1,7 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { sameAction } from '../../../spec/cluster/cluster.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import type { Edge } from '../../engine/machine.js';
+import type { Edge } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import { shrink } from '../../engine/shrinking.js';
@@ -142,11 +142,10 @@ export class DifferenceSearch {
   private actionsThrough(end: Unfolded): Action[] {
     const { plain, beginning, setup } = this.ensemble;
     const differing = (state: State): Edge[] => this.suspects.pair.in(plain, state);
-    // `stepsTo` drops the replies that nothing reads, so it must see what the last step reads.
     const [edge] = differing(end.state);
-    const last = { edge: { ...edge, reply: false }, actor: setup.ids.indexOf(labelOf(edge).action.server) };
+    const last = { edge, actor: setup.ids.indexOf(labelOf(edge).action.server) };
     const first = plain.begin(beginning);
-    const path = shrink(plain, first, stepsTo({ ...end, hops: [...end.hops, last] }).slice(0, -1), {
+    const path = shrink(plain, first, stepsTo(end, last), {
       sameInput: (a, b) => sameAction(labelOf(a).action, labelOf(b).action),
       isMet: (state) => differing(state).length > 0,
     });

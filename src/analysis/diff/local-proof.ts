@@ -1,7 +1,8 @@
 import { FAULTS } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import type { Server } from '../../../spec/election/server.js';
-import { type Edge, Machine, NONE } from '../../engine/machine.js';
+import { type Edge, NONE } from '../../engine/edge.js';
+import { Machine } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import { Tables } from '../../engine/tables.js';

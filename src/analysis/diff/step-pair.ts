@@ -1,5 +1,6 @@
 import { sameAction } from '../../../spec/cluster/cluster.js';
-import { type Edge, type Machine, NONE } from '../../engine/machine.js';
+import { type Edge, NONE } from '../../engine/edge.js';
+import type { Machine } from '../../engine/machine.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import type { Space, State } from '../../engine/space.js';
 import { MISSING, PairTable } from '../../engine/store/pair-table.js';

@@ -1,6 +1,7 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/election/server.js';
-import { Machine, NONE } from '../../engine/machine.js';
+import { NONE } from '../../engine/edge.js';
+import { Machine } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
 import { specModel } from '../model/spec-model.js';
 import { GuessedDeliveries } from './guessed-deliveries.js';

@@ -13,7 +13,7 @@ import { includesQuorum } from '../../../spec/election/quorum.js';
 import { isRunning, type Server, type View } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { isLearner } from '../../../spec/handshake/step.js';
-import type { Edge } from '../../engine/machine.js';
+import type { Edge } from '../../engine/edge.js';
 import type { Step as EngineStep, Model } from '../../engine/model.js';
 import { progressOf } from './progress.js';
 import { shortKeys } from './short-keys.js';

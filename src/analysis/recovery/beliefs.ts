@@ -3,8 +3,10 @@ import { NO_FAULTS } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { learnerSession } from '../../../spec/handshake/session.js';
-import { Machine, NONE } from '../../engine/machine.js';
+import { NONE } from '../../engine/edge.js';
+import { Machine } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
+import type { AnyNetwork } from '../../engine/network/any-network.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import { Interner } from '../../engine/store/interner.js';
@@ -25,6 +27,7 @@ export interface Turnout {
   readonly belief: number;
   /** Recipient, message, recipient, message… */
   readonly sent: readonly number[];
+  readonly changesView: boolean;
 }
 
 const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
@@ -33,7 +36,10 @@ export type Timer = keyof typeof TIMERS;
 /** Steps all that a server may be at once, so that the calm schedule meets every tally that was hidden. */
 export class Beliefs {
   private readonly beliefs = new Interner<Belief>(({ nodes, evidence }) => `${nodes}|${evidence}`);
+  /** By belief. */
+  readonly isWaiting: boolean[] = [];
   private readonly exactly: number[] = [];
+  private readonly widest: number[] = [];
   private readonly strandedAs: (readonly number[])[] = [];
   private readonly turnouts: (readonly Turnout[])[] = [];
   private readonly byInput = new PairTable();
@@ -72,7 +78,7 @@ export class Beliefs {
   }
 
   exact(node: number): number {
-    this.exactly[node] ??= this.beliefs.intern({ nodes: [node], evidence: EMPTY_INBOX });
+    this.exactly[node] ??= this.intern([node], EMPTY_INBOX);
     return this.exactly[node];
   }
 
@@ -83,6 +89,16 @@ export class Beliefs {
 
   serverOf(belief: number): Server {
     return this.ensemble.serverOf(this.nodeOf(belief));
+  }
+
+  /** An inbox that holds this one and every other that this node has had, so that many states share a run. */
+  widened(node: number, inbox: number): number {
+    const network = this.ensemble.tables.network as AnyNetwork;
+    let widest = this.widest[node] ?? inbox;
+    if (!network.includes(widest, inbox))
+      for (const message of network.contents(inbox)) widest = network.add(widest, message);
+    this.widest[node] = widest;
+    return widest;
   }
 
   /** All that a node of the search may stand for: one belief, or two if some of that is waiting. */
@@ -134,6 +150,7 @@ export class Beliefs {
     return [...parts.values()].map(({ sent, nodes: reached }) => ({
       sent,
       belief: this.intern([...reached], this.stillOpen(evidence, [...reached])),
+      changesView: [...reached].some((node) => tables.views[node] !== tables.views[nodes[0]]),
     }));
   }
 
@@ -160,6 +177,8 @@ export class Beliefs {
   }
 
   private intern(nodes: number[], evidence: number): number {
-    return this.beliefs.intern({ nodes: nodes.sort((a, b) => a - b), evidence });
+    const belief = this.beliefs.intern({ nodes: nodes.sort((a, b) => a - b), evidence });
+    this.isWaiting[belief] ??= this.waits(nodes[0]);
+    return belief;
   }
 }

@@ -1,11 +1,11 @@
 // The calm schedule of spec/cluster/settle.ts, on the engine's numbers and over every hidden tally at once.
 import { isSettled, nextTurn } from '../../../spec/cluster/calm.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { type Edge, NONE } from '../../engine/machine.js';
+import { type Edge, NONE } from '../../engine/edge.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
-import { Beliefs, type Timer } from './beliefs.js';
+import { Beliefs, type Timer, type Turnout } from './beliefs.js';
 
 /** In place of the belief of a server that is down. */
 export const STOPPED = -1;
@@ -53,8 +53,8 @@ export class CalmRuns {
   }
 
   /** The next step of the handshake that a node takes, alone or with its leader's node. */
-  handshakeEdge(node: number, leader: number): Edge | null {
-    if (leader !== NONE) return this.ensemble.space.machine.jointEdges(node, leader)[0] ?? null;
+  handshakeEdge(node: number, leader: number, machine = this.beliefs.calm): Edge | null {
+    if (leader !== NONE) return machine.jointEdges(node, leader)[0] ?? null;
     if (this.ownHandshake[node] === undefined) {
       const isTimer = (edge: Edge): boolean =>
         ['finalize', 'timeout', 'give-up', 'start'].includes(labelOf(edge).action.action);
@@ -66,7 +66,7 @@ export class CalmRuns {
   }
 
   waits(belief: number): boolean {
-    return belief !== STOPPED && this.beliefs.serverOf(belief).ballots.wait === 'finalizing';
+    return belief !== STOPPED && this.beliefs.isWaiting[belief];
   }
 
   private drain(run: Run, from = 0): boolean {
@@ -75,15 +75,20 @@ export class CalmRuns {
       if (at > 2 * MAX_DELIVERIES) return false;
       const to = mail[at];
       const before = beliefs[to];
-      const turnouts = before === STOPPED ? [] : this.beliefs.after(before, mail[at + 1]);
-      const open = run.handsOver ? turnouts.filter(({ belief }) => !this.movesOn(before, belief)) : turnouts;
-      if (open.length === 0 && turnouts.length > 0) return true;
-      for (const [index, { belief, sent }] of open.entries()) {
-        const branch = index === open.length - 1 ? run : { ...run, beliefs: [...beliefs], mail: [...mail] };
-        branch.beliefs[to] = belief;
-        this.post(branch, sent, at + 2);
-        if (branch !== run && !this.drain(branch, at + 2)) return false;
+      if (before === STOPPED) continue;
+      let last: Turnout | undefined;
+      for (const turnout of this.beliefs.after(before, mail[at + 1])) {
+        if (run.handsOver && turnout.changesView) continue;
+        if (last) {
+          const branch = { ...run, beliefs: beliefs.with(to, last.belief), mail: [...mail] };
+          this.post(branch, last.sent, at + 2);
+          if (!this.drain(branch, at + 2)) return false;
+        }
+        last = turnout;
       }
+      if (!last) return true;
+      beliefs[to] = last.belief;
+      this.post(run, last.sent, at + 2);
     }
     mail.length = 0;
     return this.fromLandmark(run);
@@ -163,10 +168,5 @@ export class CalmRuns {
       while (copy < mail.length && (mail[copy] !== sent[at] || mail[copy + 1] !== sent[at + 1])) copy += 2;
       if (copy === mail.length) mail.push(sent[at], sent[at + 1]);
     }
-  }
-
-  private movesOn(before: number, after: number): boolean {
-    const { views } = this.ensemble.tables;
-    return views[this.beliefs.nodeOf(before)] !== views[this.beliefs.nodeOf(after)];
   }
 }

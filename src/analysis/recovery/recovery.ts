@@ -2,7 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/election/quorum.js';
 import { isRunning } from '../../../spec/election/server.js';
-import { NONE } from '../../engine/machine.js';
+import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
@@ -24,6 +24,7 @@ export class Recovery {
   /** The sets of servers that have a quorum, the largest first. */
   private readonly quorate: readonly number[];
   private readonly skips: boolean;
+  private readonly widens: boolean;
   /** A run may be left to the state in which the links next run empty, since the search meets that too. */
   private readonly skipsMail: boolean;
 
@@ -31,6 +32,7 @@ export class Recovery {
     const { ids, quorum } = ensemble.setup;
     this.runs = new CalmRuns(ensemble);
     this.skips = ensemble.reductions.has('calm-skip');
+    this.widens = this.skips && ensemble.reductions.has('tallies');
     const {
       network,
       ensemble: { observers },
@@ -53,7 +55,10 @@ export class Recovery {
       if ((survivors & ~running) !== 0) continue;
       const mail = this.mailOf(state, survivors);
       const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
-      if (!isLeftToAnother && this.failing(this.choicesOf(state, survivors), mail)) return survivors;
+      if (isLeftToAnother) continue;
+      // More evidence only adds runs, so if all of those settle, there is no need to be exact.
+      if (this.widens && !this.failing(this.choicesOf(state, survivors, true), mail)) continue;
+      if (this.failing(this.choicesOf(state, survivors), mail)) return survivors;
     }
     return NONE;
   }
@@ -105,7 +110,7 @@ export class Recovery {
     return !this.runs.recover(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any');
   }
 
-  private choicesOf(state: State, survivors: number): (readonly number[])[] {
+  private choicesOf(state: State, survivors: number, isWide = false): (readonly number[])[] {
     const { space, tables, setup, reductions } = this.ensemble;
     const { beliefs } = this.runs;
     const isStopped = (index: number): boolean => ((survivors >> index) & 1) === 0;
@@ -114,7 +119,12 @@ export class Recovery {
       const leader = tables.partners[state[index]];
       if (leader !== undefined && isStopped(leader) && reductions.has('dead-data'))
         return beliefs.stranded(state[index]);
-      return beliefs.standingFor(state[index], state[space.inboxesAt + index]);
+      const inbox = state[space.inboxesAt + index];
+      const isLooking = tables.speakers[state[index]] === undefined;
+      return beliefs.standingFor(
+        state[index],
+        isWide && isLooking ? beliefs.widened(state[index], inbox) : inbox,
+      );
     });
   }
 
@@ -124,7 +134,7 @@ export class Recovery {
     const sets: number[] = [];
     for (let index = 0; index < space.size; index++) {
       const partner = tables.partners[state[index]];
-      if (this.runs.handshakeEdge(state[index], partner === undefined ? NONE : state[partner]))
+      if (this.runs.handshakeEdge(state[index], partner === undefined ? NONE : state[partner], space.machine))
         sets.push((1 << index) | (1 << (partner ?? index)));
     }
     return sets;
