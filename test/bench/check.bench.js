@@ -56,7 +56,7 @@ export default [
     seconds: 30,
     workers: 2,
   }),
-  timed('5 at the defaults, two cores', '--servers 5', { seconds: 30, workers: 2 }),
+  timed('5 at the defaults, two cores', '--servers 5', { seconds: 30, workers: 2, patience: 1 }),
   speedUp(
     'Two cores: 3 with a crash and a give-up, all zxids, without `recovers`',
     '--crashes 1 --give-ups 1 --skip recovers',

@@ -13,6 +13,9 @@ import { type Answer, SHARED, type Task } from './search-thread.js';
 /** A thread takes about this long to start, so a shorter job is done without. */
 const THREADS_AFTER_MS = 300;
 
+/** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
+const YOUNG_GENERATION_MB = 192;
+
 /** Runs searches on this thread, and on others too once the job has proved long. */
 export class Searchers {
   private readonly limits: Limits;
@@ -104,6 +107,7 @@ export class Searchers {
           minThreads: 0,
           maxThreads: this.threads,
           idleTimeout: Number.POSITIVE_INFINITY,
+          resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
         }),
     );
     const answer = await (await this.pool).run({ job: this.plan.job, start, limits: this.limits, shared });
