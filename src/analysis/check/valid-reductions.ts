@@ -11,7 +11,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
   const { reductions, ruleSet, added, budgets, checksRecovery, first } = plan;
   const { ensemble, until } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
-  const isAllVetted = ruleSet.opaque.size === 0 && added.length === 0;
+  const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
   // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
   const guesses = reductions.has('tallies') && !ensemble.oracle;
   const holds: Record<Reduction, boolean> = {
@@ -21,8 +21,12 @@ export function validReductions(plan: Plan): Set<Reduction> {
     supporters: !guesses,
     tallies: guesses,
     'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
-    'dead-data': added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule)),
-    'handshake-order': isAllVetted && until === 'established' && !checksRecovery && budgets.writes === 0,
+    'dead-data': readsAreKnown,
+    'handshake-order':
+      readsAreKnown &&
+      until === 'established' &&
+      budgets.writes === 0 &&
+      (!checksRecovery || reductions.has('calm-skip')),
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
   };

@@ -50,7 +50,7 @@ export class EnsembleSearch {
     this.tuning = {
       forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
       voiceOf,
-      ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, replies) }),
+      ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, reductions) }),
     };
     const model = specModel(setup, budgets, this.tuning);
     this.setup = setup;

@@ -115,8 +115,9 @@ export class CalmRuns {
   /** Ends the finalize waits, and takes the handshake as far as it goes. Neither sends anything. */
   private shakeHands({ beliefs }: Run): void {
     const { partners } = this.ensemble.tables;
-    for (const [index, belief] of beliefs.entries()) {
-      if (this.waits(belief)) beliefs[index] = this.beliefs.after(belief, 'finalize')[0].belief;
+    for (let index = 0; index < beliefs.length; index++) {
+      if (this.waits(beliefs[index]))
+        beliefs[index] = this.beliefs.after(beliefs[index], 'finalize')[0].belief;
     }
     for (let index = 0; index < beliefs.length; index++) {
       if (beliefs[index] === STOPPED) continue;
@@ -136,9 +137,9 @@ export class CalmRuns {
 
   private fireTimers(run: Run, resendsAreFutile: boolean): boolean {
     const { setup } = this.ensemble;
-    const views = run.beliefs.flatMap((belief) =>
-      belief === STOPPED ? [] : [this.beliefs.serverOf(belief).view],
-    );
+    const views = run.beliefs
+      .filter((belief) => belief !== STOPPED)
+      .map((belief) => this.beliefs.serverOf(belief).view);
     if (isSettled(views, setup)) return true;
     const looking = views.filter(({ state }) => state === 'LOOKING').map(({ id }) => id);
     if (looking.length > 0 && !resendsAreFutile)

@@ -103,10 +103,16 @@ export class Recovery {
     choices: readonly (readonly number[])[],
     mail: readonly number[],
     chosen: number[] = [],
+    index = 0,
   ): boolean {
-    if (chosen.length < choices.length)
-      return choices[chosen.length].some((belief) => this.failing(choices, mail, [...chosen, belief]));
-    if (this.skips && mail.length === 0 && chosen.some((belief) => this.runs.waits(belief))) return false;
+    if (index < choices.length) {
+      for (const belief of choices[index]) {
+        if (this.skips && mail.length === 0 && this.runs.waits(belief)) continue;
+        chosen[index] = belief;
+        if (this.failing(choices, mail, chosen, index + 1)) return true;
+      }
+      return false;
+    }
     return !this.runs.recover(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any');
   }
 
