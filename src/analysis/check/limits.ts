@@ -1,5 +1,6 @@
 import { freemem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
+import { resourceLimits } from 'node:worker_threads';
 import type { Stop } from '../../trace/report-schema.js';
 import type { Job } from './job.js';
 
@@ -8,6 +9,7 @@ const MEGABYTE = 2 ** 20;
 const SHARE_OF_CAP = 0.8;
 const SHARE_OF_FREE = 0.9;
 const SHARE_OF_HEAP = 0.8;
+const DEFAULT_YOUNG_MB = 48;
 
 /** Plain data, so that each thread can hold a search to the same limits. */
 export interface Limits {
@@ -29,7 +31,10 @@ export function usedMemoryMb(): number {
 export function passedLimit({ deadline, memoryMb }: Limits): Stop | null {
   if (Date.now() >= deadline) return 'max-seconds';
   const heap = getHeapStatistics();
+  // The heap's limit counts the young generation, in which nothing can stay.
+  const young = (resourceLimits.maxYoungGenerationSizeMb ?? DEFAULT_YOUNG_MB) * MEGABYTE;
   const isFull =
-    usedMemoryMb() > memoryMb * SHARE_OF_CAP || heap.used_heap_size > heap.heap_size_limit * SHARE_OF_HEAP;
+    usedMemoryMb() > memoryMb * SHARE_OF_CAP ||
+    heap.used_heap_size > (heap.heap_size_limit - young) * SHARE_OF_HEAP;
   return isFull ? 'max-memory' : null;
 }
