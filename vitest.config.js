@@ -1,6 +1,20 @@
 import { defineConfig } from 'vitest/config';
 
+/** The default reporter only counts what was skipped. `test/support/needs.ts` puts the reason in the name. */
+const namesSkipped = {
+  onTestRunEnd(modules) {
+    const suites = modules.flatMap((module) => [...module.children.allSuites()]);
+    for (const { name } of suites) if (name.includes('(skipped: needs ')) console.log(name);
+  },
+};
+
 export default defineConfig({
-  // The limit only ends a test that hangs. Speed is measured by `npm run bench`.
-  test: { include: ['test/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000, maxWorkers: 2 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    reporters: ['default', namesSkipped],
+    // The limit only ends a test that hangs. Speed is measured by `npm run bench`.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    maxWorkers: 2,
+  },
 });
