@@ -1,4 +1,5 @@
 import { columns } from '../text/columns.js';
+import { isRulesFile } from '../text/is-rules-file.js';
 import { printable } from '../text/printable.js';
 import { shellWord } from '../text/shell-word.js';
 import { describeNetworkDemands } from './network-demands.js';
@@ -156,7 +157,7 @@ function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: 
     return traced.length > 0
       ? ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.']
       : [];
-  const rules = /\.[cm]?[jt]s$/i.test(config.rules) ? ` --rules ${shellWord(config.rules)}` : '';
+  const rules = isRulesFile(config.rules) ? ` --rules ${shellWord(config.rules)}` : '';
   return traced.map(
     ({ name }) =>
       `Replay it: flecheck replay ${shellWord(`${out.replace(/\/+$/, '')}/${name}.trace.json`)}${rules}`,

@@ -1,4 +1,5 @@
 // Which start states can share a search. docs/reductions.md has the argument.
+
 import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
 import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
@@ -17,6 +18,7 @@ import { NO_DATA } from '../../../spec/election/zxid.js';
 import { hasHistory, standing } from '../../../spec/properties/election.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
+import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 
 /** Two start states with one signature run alike, once the servers at each place of `order` swap names. */
@@ -28,7 +30,7 @@ export interface Place {
 export function canGroup({ reductions, ruleSet, budgets, added, first, job, checksRecovery }: Plan): boolean {
   const { ensemble, until } = first.conditions;
   const { opaque, changed } = ruleSet;
-  if (!reductions.has('grouping') || job.from || Array.isArray(job.zxids)) return false;
+  if (!reductions.has('grouping') || hasOneStart(job)) return false;
   if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet.rules).quorum))
     return false;
   const hasOneEpoch = new Set(job.epochs).size <= 1;

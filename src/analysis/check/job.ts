@@ -59,6 +59,11 @@ export interface Job {
   readonly workers?: number;
 }
 
+/** False if it stands for every order of the zxids. */
+export function hasOneStart({ from, zxids }: Job): boolean {
+  return from !== undefined || Array.isArray(zxids);
+}
+
 export interface Progress {
   readonly states: number;
   readonly transitions: number;

@@ -5,7 +5,7 @@ import { recordConfig } from '../../trace/record.js';
 import type { Report } from '../../trace/report-schema.js';
 import { diskWarnings } from './disk-warnings.js';
 import type { Findings } from './findings.js';
-import { REDUCTIONS } from './job.js';
+import { hasOneStart, REDUCTIONS } from './job.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { verdictsOf } from './verdicts.js';
@@ -39,15 +39,14 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
 
 function configOf({ job, first, ruleSet, budgets }: Plan): Report['config'] {
   const { conditions, disks } = first;
-  const hasOneStart = job.from !== undefined || Array.isArray(job.zxids);
   return {
     ...recordConfig(conditions, ruleSet, budgets),
-    zxids: hasOneStart ? disks.map(({ zxid }) => zxidToHex(zxid)) : 'all',
-    ...((hasOneStart || job.epochs) && { epochs: disks.map(({ currentEpoch }) => currentEpoch) }),
-    ...((hasOneStart || job.acceptedEpochs) && {
+    zxids: hasOneStart(job) ? disks.map(({ zxid }) => zxidToHex(zxid)) : 'all',
+    ...((hasOneStart(job) || job.epochs) && { epochs: disks.map(({ currentEpoch }) => currentEpoch) }),
+    ...((hasOneStart(job) || job.acceptedEpochs) && {
       acceptedEpochs: disks.map(({ acceptedEpoch }) => acceptedEpoch),
     }),
-    committed: hasOneStart || job.committed !== undefined ? zxidToHex(conditions.committed) : null,
+    committed: hasOneStart(job) || job.committed !== undefined ? zxidToHex(conditions.committed) : null,
     ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
     ...(job.from && { from: job.from.name }),
     limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
@@ -74,7 +73,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }
     '--give-ups 2': budgets.giveUps >= 2,
     '--crashes 1': budgets.crashes >= 1,
     '--writes 1': budgets.writes >= 1,
-    '--zxids all': !job.from && !Array.isArray(job.zxids),
+    '--zxids all': !hasOneStart(job),
     '--network any': network === 'any',
     '--rules 3.3.6': ruleSet.release === '3.3.6',
     '--config with oraclePath': ensemble.oracle,

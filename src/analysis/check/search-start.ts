@@ -1,30 +1,18 @@
 import type { Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import type { Watcher } from '../../engine/search.js';
 import { InputError } from '../../text/input-error.js';
-import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { addAll, type Findings, noFindings } from './findings.js';
 import type { Plan } from './plan.js';
 import { type Control, type Retreat, StartSearch } from './start-search.js';
 import { validReductions } from './valid-reductions.js';
 
-export type { Control };
-
-/**
- * Searches from one start state, and again without any reduction that turns out not to fit.
- * `onlooker` makes a second watcher of each search.
- */
-export async function searchStart(
-  plan: Plan,
-  start: Start,
-  control: Control,
-  onlooker?: (ensemble: EnsembleSearch) => Watcher,
-): Promise<Findings> {
+/** Searches from one start state, and again without any reduction that turns out not to fit. */
+export async function searchStart(plan: Plan, start: Start, control: Control): Promise<Findings> {
   const search = new StartSearch(plan, start, control);
   let findings = noFindings();
   let retreat: Retreat;
   try {
-    findings = await search.run(onlooker);
+    findings = await search.run();
     if (search.retreat === null || isFinal(plan, findings)) return findings;
     retreat = search.retreat;
   } catch (error) {
@@ -33,7 +21,7 @@ export async function searchStart(
   }
 
   const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== retreat.from));
-  const exact = await searchStart({ ...plan, reductions }, start, control, onlooker);
+  const exact = await searchStart({ ...plan, reductions }, start, control);
   exact.fallbacks.add(`the ${retreat.from} reduction was given up, because ${retreat.why}`);
   // Should the second search not finish, what the first did confirm is still true.
   for (const [name, witness] of findings.witnesses)

@@ -6,7 +6,6 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
 import { NONE } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
-import type { Watcher } from '../../engine/search.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { Stop } from '../../trace/report-schema.js';
@@ -64,23 +63,15 @@ export class StartSearch {
     this.recovery = plan.checksRecovery ? new Recovery(this.ensemble) : null;
   }
 
-  async run(onlooker?: (ensemble: EnsembleSearch) => Watcher): Promise<Findings> {
+  async run(): Promise<Findings> {
     const { ensemble, sightings, findings, plan } = this;
     const bestLoses = plan.properties.find(({ name }) => name === 'best-loses');
-    const other = onlooker?.(ensemble);
     await ensemble.search.run(
       {
-        onState: (state, id) => {
-          sightings.onState(state, id);
-          other?.onState?.(state, id);
-        },
-        onEdge: (edge, actor, from, next) => {
-          sightings.onEdge(edge, actor, from, next);
-          other?.onEdge?.(edge, actor, from, next);
-        },
+        onState: (state, id) => sightings.onState(state, id),
+        onEdge: (edge, actor, from, next) => sightings.onEdge(edge, actor, from, next),
         onExpand: (state, id) => {
           if (this.recovery) this.checkRecovery(this.recovery, state, id);
-          other?.onExpand?.(state, id);
         },
         // Of the properties, only `best-loses` reads how far a learner has come.
         ignoresOrder: () =>

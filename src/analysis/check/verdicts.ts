@@ -3,6 +3,7 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import type { PropertyResult } from '../../trace/report-schema.js';
 import type { Findings } from './findings.js';
+import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 import { recoveryTraceOf, traceOf } from './witness-trace.js';
 
@@ -71,10 +72,9 @@ function whyVacuous(
   const noLeader =
     ![...outcomes].some((outcome) => outcome.includes('LEADING')) && 'no server is ever LEADING';
   const noneEstablished = !branches.has('established') && 'no leader is established in the run';
-  const hasOneStart = job.from !== undefined || Array.isArray(job.zxids);
   const allHaveHistory =
     budgets.wipes === 0 &&
-    (committed <= 0n || (hasOneStart && first.disks.every(({ zxid }) => zxid >= committed)));
+    (committed <= 0n || (hasOneStart(job) && first.disks.every(({ zxid }) => zxid >= committed)));
   const nothingToLose = allHaveHistory && 'every server has all that was committed before the run';
   switch (name) {
     case 'quorums-intersect':
@@ -91,7 +91,7 @@ function whyVacuous(
     case 'one-leader-per-epoch':
       return noneEstablished;
     case 'established-has-history': {
-      const haveOneLog = hasOneStart && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
+      const haveOneLog = hasOneStart(job) && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
       return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && nothingToLose);
     }
     case 'epochs-never-decrease':

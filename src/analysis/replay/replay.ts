@@ -1,6 +1,7 @@
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from '../../inputs/rules/built-in.js';
-import { isRulesFile, loadRules } from '../../inputs/rules/load-rules.js';
+import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { type Replay, replayOnSpec } from '../../trace/replay.js';
 import type { Trace } from '../../trace/trace-schema.js';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { isRulesFile } from '../../inputs/rules/load-rules.js';
 import { columns } from '../../text/columns.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { boundsOf, facts, type ReportStyle, stopText } from '../../trace/report-text.js';

@@ -1,7 +1,8 @@
-import { isRulesFile, loadRules } from '../../inputs/rules/load-rules.js';
+import { loadRules } from '../../inputs/rules/load-rules.js';
 import { Checkers } from '../../sweep/checkers.js';
 import { serve } from '../../sweep/redis/serve.js';
 import { InputError } from '../../text/input-error.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { defineCommand, EXIT } from '../command.js';
 import { single, valued } from '../flags.js';

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { InputError } from '../../text/input-error.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { MEBIBYTE } from '../files.js';
-import { isRulesFile } from '../rules/load-rules.js';
 import { PLAN_FLAGS, type PlanFlag, planSchema } from './plan-schema.js';
 import { readJson } from './read-json.js';
 

@@ -1,12 +1,8 @@
 import { InputError } from '../../text/input-error.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from './built-in.js';
 
 export type { LoadedRules };
-
-/** Whether loading these rules would run a user's code. */
-export function isRulesFile(name: string): boolean {
-  return /\.[cm]?[jt]s$/i.test(name);
-}
 
 /** `name` is what `--rules` takes, and `source` is how a message refers to it. A file is read afresh. */
 export async function loadRules(name: string, source = '--rules'): Promise<LoadedRules> {

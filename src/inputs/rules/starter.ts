@@ -3,9 +3,9 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../../text/input-error.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { fileError, writeWhole } from '../files.js';
 import { editorTypes } from './editor-types.js';
-import { isRulesFile } from './load-rules.js';
 
 const TYPES_FILE = 'flecheck-types.d.ts';
 

@@ -1,8 +1,8 @@
 // What travels through the queue. Anyone who can write to Redis can write these, so both ends check them.
 import { z } from 'zod';
 import { type Job, MAX_SERVERS, REDUCTIONS } from '../../analysis/check/job.js';
-import { isRulesFile } from '../../inputs/rules/load-rules.js';
 import { MAX_SCENARIO_BYTES } from '../../inputs/scenario/parse-scenario.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
 import { answerSchema } from '../answer.js';
 
 const MAX_LIST = 1000;
