@@ -16,7 +16,7 @@ export const snapshotOutrunsEpoch: Bug = {
     kind: 'always',
     claim: 'A server that is down can start again',
     test: ({ servers, setup }) =>
-      servers.every((view) => isRunning(view) || setup.contextOf(view.id).rules.boot(view.disk) !== null),
+      servers.every((view) => isRunning(view) || setup.contextOf(view).rules.boot(view.disk) !== null),
   },
   search: { zxids: ['1.1', '1.1', '1.1'], crashes: 1 },
 };

@@ -5,6 +5,7 @@ import type { Envelope, Notification } from '../election/vote.js';
 import type { HandshakeAction } from '../handshake/moves.js';
 import type { SyncMode } from '../handshake/session.js';
 import type { HandshakeEvent } from '../handshake/step.js';
+import type { MembershipAction, MembershipEvent } from '../membership/events.js';
 import type { Fault } from './setup.js';
 
 export type ActionName =
@@ -17,7 +18,8 @@ export type ActionName =
   | 'wipe'
   | 'write'
   | 'resume'
-  | HandshakeAction;
+  | HandshakeAction
+  | MembershipAction;
 
 /** An input to one server: a message, a timer, a fault, or its next step of the handshake. */
 export interface Action {
@@ -38,7 +40,7 @@ export type LifecycleEvent =
   | { readonly kind: 'gave-up'; readonly round: number; readonly free: boolean }
   | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
 
-export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent;
+export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent | MembershipEvent;
 
 export interface Step {
   readonly server: Server;
@@ -56,7 +58,7 @@ export interface Move {
   take(): Step;
 }
 
-/** A server that goes down loses the messages that it had sent to itself. */
-export function losesOwnMessages(event: Event): boolean {
-  return event.kind === 'crashed' || event.kind === 'wiped';
+/** A server that goes down, or makes a new election, loses the messages that it had sent to itself. */
+export function losesOwnMessages({ kind }: Event): boolean {
+  return kind === 'crashed' || kind === 'wiped' || kind === 'restarted' || kind === 'config-adopted';
 }

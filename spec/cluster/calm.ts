@@ -3,6 +3,7 @@ import type { ServerId } from '../election/ensemble.js';
 import { includesQuorum } from '../election/quorum.js';
 import { isRunning, type Server, type View } from '../election/server.js';
 import { isAttached, isEstablished, isLeader, isLearner } from '../handshake/step.js';
+import { offeredConfig } from '../membership/adoption.js';
 import type { Action, Step } from './action.js';
 import { handshakeMoves } from './moves.js';
 import type { Setup } from './setup.js';
@@ -15,8 +16,17 @@ export const EVERYWHERE: Reach = () => true;
  * Whether the step's first message is an observer's answer to a voter. A LOOKING voter answers that in
  * turn, for ever, but never queues it, so its timers fire as if the link were empty.
  */
-export function sendsChatter({ server, event }: Step, setup: Setup): boolean {
-  return 'reply' in event && event.reply !== undefined && !setup.quorum.voters.includes(server.view.id);
+export function sendsChatter(
+  { server, event, sent }: Step,
+  setup: Setup,
+  servers?: readonly Server[],
+): boolean {
+  if (!('reply' in event) || event.reply === undefined) return false;
+  // Where configurations differ, it is the one who is answered that says who votes, and it may learn better.
+  const [{ to, message }] = sent;
+  const hearer = setup.change && servers?.find(({ view }) => view.id === to)?.view;
+  const { quorum, rules } = hearer ? setup.contextOf(hearer) : setup.context;
+  return !quorum.voters.includes(server.view.id) && !(hearer && offeredConfig(hearer, message, rules));
 }
 
 /** Once the links are empty: the end of a finalize wait, or else a step of the handshake. */
@@ -29,7 +39,8 @@ export function urgentAction(
   if (waiting) return { action: 'finalize', server: waiting.view.id };
   const views = servers.map(({ view }) => view);
   for (const view of views) {
-    const [move] = handshakeMoves(view, leaderOf(view, views, reach), setup.contextOf(view.id));
+    const leader = leaderOf(view, views, reach);
+    const [move] = handshakeMoves(view, leader, setup.contextOf(leader ?? view));
     if (move) return move.action;
   }
   return undefined;
@@ -82,7 +93,12 @@ export function serves(view: View, leader: View, reach: Reach = EVERYWHERE): boo
   return view.session?.phase === 'serving' && isAttached(view, leader) && reach(view.id, leader.id);
 }
 
-function lacksQuorum(leader: View, views: readonly View[], setup: Setup, reach: Reach): boolean {
-  const members = views.filter((view) => view === leader || serves(view, leader, reach)).map(({ id }) => id);
-  return !isEstablished(leader) || !includesQuorum(setup.quorum, members);
+export function lacksQuorum(leader: View, views: readonly View[], setup: Setup, reach = EVERYWHERE): boolean {
+  if (!isEstablished(leader) || leader.session.successor !== undefined) return true;
+  return !includesQuorum(setup.contextOf(leader).quorum, followersOf(leader, views, reach));
+}
+
+/** The leader, and all that serve it. */
+export function followersOf(leader: View, views: readonly View[], reach = EVERYWHERE): ServerId[] {
+  return views.filter((view) => view === leader || serves(view, leader, reach)).map(({ id }) => id);
 }

@@ -1,9 +1,12 @@
 // The whole ensemble with its network, and no reduction: what traces, scenarios and simulations run on.
-import type { ServerId } from '../election/ensemble.js';
-import { downServer, isRunning, type Server } from '../election/server.js';
+import { type ServerId, serverIds } from '../election/ensemble.js';
+import { downServer, isRunning, type Server, type View } from '../election/server.js';
 import { compareCandidates, type Envelope } from '../election/vote.js';
 import type { Disk } from '../handshake/disk.js';
+import { configuredDisks } from '../membership/change.js';
+import { afterRestartOf, mayRestart, restartMoves } from '../membership/rolling.js';
 import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
+import { sameValue } from './canonical-key.js';
 import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
 import { resume } from './lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
@@ -31,7 +34,8 @@ export interface Transition {
 
 /** Every server is down. The disks are in id order. */
 export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
-  const servers = setup.ids.map((id, index) => downServer(id, disks[index]));
+  const configured = setup.change ? configuredDisks(setup.change, disks) : disks;
+  const servers = setup.ids.map((id, index) => downServer(id, configured[index]));
   return { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
 }
 
@@ -56,12 +60,14 @@ export function movesOf(cluster: Cluster, server: Server, setup: Setup): Move[] 
 function movesWith(envelopes: readonly Envelope[], cluster: Cluster, server: Server, setup: Setup): Move[] {
   const { view } = server;
   if (setup.down.includes(view.id)) return [];
-  const context = setup.contextOf(view.id);
+  const context = setup.contextOf(view);
+  const leader = serverOf(cluster, view.proposal.leader)?.view;
   const mail = isRunning(view) ? envelopes.filter(({ to }) => to === view.id) : [];
   return [
     ...mail.map(({ message }) => deliveryMove(server, message, context)),
-    ...handshakeMoves(view, serverOf(cluster, view.proposal.leader)?.view, context),
+    ...handshakeMoves(view, leader, setup.contextOf(leader ?? view)),
     ...ownMoves(server, context),
+    ...restartMoves(server, setup).filter(() => mayRestart(view.id, viewsOf(cluster), setup)),
   ];
 }
 
@@ -83,7 +89,10 @@ export function perform(cluster: Cluster, action: Action, setup: Setup): Transit
 export function takeMove(before: Cluster, { action, fault, take }: Move, setup: Setup): Transition {
   const step = take();
   const after: Cluster = {
-    servers: withServers(before, step),
+    servers: withServers(
+      action.action === 'restart' ? withoutServer(before, action.server, setup) : before,
+      step,
+    ),
     ...carry(before, action, step, setup),
     history: extendHistory(before.history, step),
     spent: fault ? { ...before.spent, [fault]: before.spent[fault] + 1 } : before.spent,
@@ -99,12 +108,10 @@ function performResume(before: Cluster, server: Server, action: Action, setup: S
   if (!leader || !before.pristine || isRunning(server.view) || setup.down.includes(action.server))
     return null;
   if (past && past.leader !== leader.id) return null;
+  const members = serverIds(setup.change?.from ?? setup.ensemble);
+  if (!members.includes(action.server) || !members.includes(leader.id)) return null;
   const lost = setup.down.includes(leader.id);
-  const step = resume(
-    server,
-    { leader: leader.id, lost, members: setup.ids },
-    setup.contextOf(action.server),
-  );
+  const step = resume(server, { leader: leader.id, lost, members }, setup.contextOf(server.view));
   // Of that leader's log, only what was committed is known to have been there when it was established.
   const entry = {
     epoch: leader.disk.currentEpoch,
@@ -113,6 +120,15 @@ function performResume(before: Cluster, server: Server, action: Action, setup: S
   };
   const history = past ? before.history : withEstablished(before.history, entry);
   return { action, step, before, after: { ...before, servers: withServers(before, step), history } };
+}
+
+function viewsOf({ servers }: Cluster): View[] {
+  return servers.map(({ view }) => view);
+}
+
+function withoutServer(cluster: Cluster, id: ServerId, setup: Setup): Cluster {
+  const views = viewsOf(cluster);
+  return { ...cluster, servers: cluster.servers.map((server) => afterRestartOf(id, server, views, setup)) };
 }
 
 function withServers({ servers }: Cluster, step: Step): Server[] {
@@ -161,7 +177,8 @@ export function sameEnvelope(a: Envelope, b: Envelope): boolean {
     sameLink(a, b) &&
     left.round === right.round &&
     left.state === right.state &&
-    compareCandidates(left, right) === 0
+    compareCandidates(left, right) === 0 &&
+    sameValue(left.config, right.config)
   );
 }
 

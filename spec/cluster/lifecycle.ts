@@ -1,5 +1,4 @@
 // A server's life around its elections: `QuorumPeer.start` and `QuorumPeer.run`.
-import { produce } from 'immer';
 import type { ServerId } from '../election/ensemble.js';
 import { lookForLeader } from '../election/look-for-leader.js';
 import { downServer, NO_BALLOTS, type Server, type View } from '../election/server.js';
@@ -8,36 +7,46 @@ import { makeVote, voteOf } from '../election/vote.js';
 import { makeZxid } from '../election/zxid.js';
 import { enterEpoch } from '../handshake/epochs.js';
 import { leaderSession, learnerSession } from '../handshake/session.js';
+import { isMember, withConfigs } from '../membership/configuration.js';
 import type { Step } from './action.js';
 import type { Context } from './setup.js';
 
-/** Its round begins again from 0, and until it decides its current vote is for itself. */
+/** Boots from its disk, or refuses to. */
 export function start(server: Server, context: Context): Step {
-  const { id } = server.view;
-  const disk = context.rules.boot(server.view.disk);
+  const { id, disk: before } = server.view;
+  // `QuorumPeer.start` throws if its own file does not list it.
+  const disk = (!before.config || isMember(id, before.config.ensemble)) && context.rules.boot(before);
   if (!disk) return { server, sent: [], event: { kind: 'boot-refused' } };
-  const booted = produce(downServer(id, disk), (draft) => {
-    draft.view.currentVote = makeVote({ leader: id, zxid: disk.zxid, peerEpoch: disk.currentEpoch }, -1);
-  });
-  return lookForLeader(booted, context);
+  return startElection(downServer(id, withConfigs(disk, before.config, before.pending)).view, context);
+}
+
+/** `QuorumPeer.startLeaderElection`. Its round begins again, and until it decides its vote is for itself. */
+export function startElection(view: View, context: Context): ElectionStep {
+  const { id, lastZxid, disk } = view;
+  const currentVote = makeVote({ leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch }, -1);
+  return lookForLeader({ view: { ...view, round: 0, currentVote }, ballots: NO_BALLOTS }, context);
 }
 
 export function crash({ view }: Server): Step {
   return { server: downServer(view.id, view.disk), sent: [], event: { kind: 'crashed' } };
 }
 
+/** The configuration files are not in the data directory. */
 export function wipe({ view }: Server, { rules }: Context): Step {
-  return { server: downServer(view.id, rules.wipedDisk()), sent: [], event: { kind: 'wiped' } };
+  const disk = withConfigs(rules.wipedDisk(), view.disk.config, view.disk.pending);
+  return { server: downServer(view.id, disk), sent: [], event: { kind: 'wiped' } };
 }
 
 export function giveUp(server: Server, context: Context): Step {
-  const step = lookForLeader(server, context);
+  const step = server.view.session?.electionStopped
+    ? startElection(server.view, context)
+    : lookForLeader(server, context);
   return { ...step, event: { kind: 'gave-up', round: step.server.view.round, free: isOrphan(server.view) } };
 }
 
-/** A follower of the leader whose loss begins the run may notice that at no cost in give-ups. */
+/** A server whose session was ended by the start state or by the operator gives up at no cost. */
 export function isOrphan({ session }: View): boolean {
-  return session?.phase === 'orphaned';
+  return session?.phase === 'orphaned' || session?.deserted === true;
 }
 
 /** A server that has just decided begins to lead or to learn, if the handshake is modelled. */
@@ -61,7 +70,8 @@ export interface Past {
  * Sets a server down in an ensemble that was established before the run, in its disk's currentEpoch.
  * That election is taken to have ended in round 1, on votes from the very start of the epoch before.
  */
-export function resume({ view: { id, disk } }: Server, past: Past, { rules, quorum }: Context): Step {
+export function resume({ view: { id, disk } }: Server, past: Past, context: Context): Step {
+  const { rules, quorum, change } = context;
   const epoch = disk.currentEpoch;
   const peerEpoch = Math.max(0, epoch - 1);
   const proposal = { leader: past.leader, zxid: makeZxid(peerEpoch, 0), peerEpoch };
@@ -77,6 +87,7 @@ export function resume({ view: { id, disk } }: Server, past: Past, { rules, quor
             phase: 'established',
             epoch,
             connected: past.members,
+            ...(change?.by === 'reconfig' && { forwarding: quorum.voters.filter((voter) => voter !== id) }),
           },
         })
       : {

@@ -3,18 +3,41 @@ import { finalize, lookForLeader, timeout } from '../election/look-for-leader.js
 import { deliver } from '../election/receiver.js';
 import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import type { Notification } from '../election/vote.js';
+import { zxidToHex } from '../election/zxid.js';
 import { leaderMoves, learnerMoves } from '../handshake/moves.js';
 import { type HandshakeStep, isLeader, isLearner, type Leader } from '../handshake/step.js';
 import { propose, takesWrites } from '../handshake/writes.js';
+import { changesMembers, offeredConfig, withActive } from '../membership/adoption.js';
+import { quorumsOf } from '../membership/configuration.js';
+import { leaderReconfigMoves, learnerReconfigMoves } from '../membership/reconfig.js';
 import type { ActionName, Move, Step } from './action.js';
-import { crash, giveUp, isOrphan, start, wipe, withSessionIfDecided } from './lifecycle.js';
+import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
 import type { Context, Fault } from './setup.js';
 
 export function deliveryMove(server: Server, message: Notification, context: Context): Move {
   return {
     action: { action: 'deliver', server: server.view.id, message },
-    take: () => withSessionIfDecided(deliver(server, message, context), context),
+    take: () => receiveMessage(server, message, context),
   };
+}
+
+/** A newer configuration comes first. If its members differ, the notification goes no further. */
+function receiveMessage(server: Server, message: Notification, before: Context): Step {
+  if (server.view.session?.electionStopped)
+    return { server, sent: [], event: { kind: 'not-queued', why: 'stopped' } };
+  const config = offeredConfig(server.view, message, before.rules);
+  if (!config) return withSessionIfDecided(deliver(server, message, before), before);
+  const view = withActive(server.view, config);
+  const context = { ...before, ...quorumsOf(config, view.disk.pending) };
+  const version = zxidToHex(config.version);
+  if (!changesMembers(server.view, config)) {
+    const step = deliver({ view, ballots: server.ballots }, message, context);
+    return withSessionIfDecided({ ...step, event: { ...step.event, newVersion: version } }, context);
+  }
+  const event = { kind: 'config-adopted', version } as const;
+  if (!view.session) return { ...startElection(view, context), event };
+  const session = { ...view.session, electionStopped: true } as const;
+  return { server: { view: { ...view, session }, ballots: NO_BALLOTS }, sent: [], event };
 }
 
 /** Timers, faults and client writes. */
@@ -30,7 +53,8 @@ export function ownMoves(server: Server, context: Context): Move[] {
     offer(action, () => withSessionIfDecided(timer(server, context), context));
   }
   if (isLeader(view) && takesWrites(view, context)) offer('write', () => write(view, context), 'writes');
-  if (isDecided(view))
+  // A leader with a successor hands over instead.
+  if (isDecided(view) && !(isLeader(view) && view.session.successor !== undefined))
     offer('give-up', () => giveUp(server, context), isOrphan(view) ? undefined : 'giveUps');
   if (isRunning(view)) offer('crash', () => crash(server), 'crashes');
   else offer('start', () => start(server, context));
@@ -38,19 +62,24 @@ export function ownMoves(server: Server, context: Context): Move[] {
   return moves;
 }
 
-/** A leader's own steps of the handshake, or a learner's joint steps with `leader`, whom it decided for. */
+/**
+ * A leader's own steps of the handshake, or a learner's joint steps with `leader`, whom it decided for.
+ * `context` is the leader's.
+ */
 export function handshakeMoves(view: View, leader: View | undefined, context: Context): Move[] {
   if (isLeader(view)) {
-    return leaderMoves(view, context).map(({ action, take }) => ({
+    const moves = leaderMoves(view, context).map(({ action, take }) => ({
       action: { action, server: view.id },
       take: () => asStep(take()),
     }));
+    return context.change ? [...moves, ...leaderReconfigMoves(view, context)] : moves;
   }
   if (!isLearner(view) || !leader || !isLeader(leader)) return [];
-  return learnerMoves(leader, view, context).map(({ action, mode, take }) => ({
+  const moves = learnerMoves(leader, view, context).map(({ action, mode, take }) => ({
     action: { action, server: view.id, peer: leader.id, ...(mode && { mode }) },
     take: () => asStep(take()),
   }));
+  return context.change ? [...moves, ...learnerReconfigMoves(leader, view)] : moves;
 }
 
 function write(leader: Leader, context: Context): Step {

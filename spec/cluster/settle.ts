@@ -38,7 +38,7 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
     transitions.push(transition);
     cluster = transition.after;
     hasReset ||= transition.step.server.view.round < 0;
-    if (!sendsChatter(transition.step, setup)) return;
+    if (!sendsChatter(transition.step, setup, cluster.servers)) return;
     chatter.add(transition.step.sent[0]);
     if (setup.network === 'any')
       cluster = { ...cluster, inFlight: cluster.inFlight.filter((envelope) => !chatter.has(envelope)) };

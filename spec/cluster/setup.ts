@@ -1,6 +1,10 @@
 import { type Ensemble, type ServerId, serverIds } from '../election/ensemble.js';
 import { type Quorum, quorumOf } from '../election/quorum.js';
+import type { View } from '../election/server.js';
 import type { Zxid } from '../election/zxid.js';
+import type { HandshakeContext } from '../handshake/step.js';
+import type { MembershipChange } from '../membership/change.js';
+import { quorumsOf } from '../membership/configuration.js';
 import type { Rules } from '../releases/rule-set.js';
 
 export type Network = 'any' | 'fifo';
@@ -12,9 +16,8 @@ export type Budgets = Readonly<Record<Fault, number>>;
 export const NO_FAULTS: Budgets = { crashes: 0, giveUps: 0, writes: 0, wipes: 0 };
 
 /** What one server goes by. */
-export interface Context {
+export interface Context extends HandshakeContext {
   readonly rules: Rules;
-  readonly quorum: Quorum;
   readonly until: Until;
 }
 
@@ -27,28 +30,47 @@ export interface Conditions {
   readonly down: readonly ServerId[];
   /** What was committed before the run. */
   readonly committed: Zxid;
+  /** With one, `ensemble` is everyone who takes part, and each server goes by its own configuration. */
+  readonly change?: MembershipChange;
 }
 
 export interface Setup extends Conditions {
   /** Every server, in id order, which is also the order of every list of servers. */
   readonly ids: readonly ServerId[];
-  /** The real quorum, which the properties go by. */
+  /** That of `ensemble`. It is nobody's if there is a `change`. */
   readonly quorum: Quorum;
-  contextOf(id: ServerId): Context;
+  /** What every server goes by, if there is no `change`. */
+  readonly context: Context;
+  contextOf(view: View): Context;
 }
 
-export function makeSetup({ ensemble, network, until, down, committed }: Conditions, rules: Rules): Setup {
+export function makeSetup(conditions: Conditions, rules: Rules): Setup {
+  const { ensemble, network, until, down, committed, change } = conditions;
   const quorum = quorumOf(ensemble);
-  const context: Context = { rules, quorum, until };
+  const context: Context = { rules, quorum, until, change };
   return {
     ensemble,
     network,
     until,
     down,
     committed,
+    change,
     ids: serverIds(ensemble),
     quorum,
-    contextOf: () => context,
+    context,
+    contextOf: change ? contextsByConfiguration(context) : () => context,
+  };
+}
+
+/** Servers with the same members share one context, so what is remembered of it is shared too. */
+function contextsByConfiguration(base: Context): Setup['contextOf'] {
+  const known = new WeakMap<Ensemble, Map<Ensemble | undefined, Context>>();
+  return ({ disk: { config, pending } }) => {
+    if (!config) return base;
+    const byPending = known.get(config.ensemble) ?? new Map<Ensemble | undefined, Context>();
+    const context = byPending.get(pending?.ensemble) ?? { ...base, ...quorumsOf(config, pending) };
+    known.set(config.ensemble, byPending.set(pending?.ensemble, context));
+    return context;
   };
 }
 

@@ -8,11 +8,13 @@ export interface Delivery {
   readonly reply?: 'to-non-voter' | 'while-looking' | 'when-decided';
   /** It ended the finalize wait. */
   readonly interrupted?: boolean;
+  /** It brought this newer version of a configuration with the same members. */
+  readonly newVersion?: string;
 }
 
 export type ElectionOutcome =
   | { readonly kind: 'started'; readonly round: number }
-  | { readonly kind: 'not-queued'; readonly why: 'non-voter' | 'decided' }
+  | { readonly kind: 'not-queued'; readonly why: 'non-voter' | 'decided' | 'stopped' }
   | { readonly kind: 'discarded' }
   | { readonly kind: 'ignored'; readonly why: 'invalid-candidate' | 'no-data' | 'lower-round' | 'observer' }
   | Counted

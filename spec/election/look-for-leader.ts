@@ -1,5 +1,6 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
 import { produce } from 'immer';
+import { roleOf } from '../membership/configuration.js';
 import { basisOf } from './basis.js';
 import { type ServerId, withId } from './ensemble.js';
 import type { Decided, ElectionEvent } from './events.js';
@@ -155,8 +156,9 @@ function decide(
 ): ElectionStep {
   const { id } = server.view;
   const leads = vote.leader === id;
+  const learningState = roleOf(server.view, context.quorum) === 'observer' ? 'OBSERVING' : 'FOLLOWING';
   const view = produce(server.view, (draft) => {
-    draft.state = leads ? 'LEADING' : context.quorum.voters.includes(id) ? 'FOLLOWING' : 'OBSERVING';
+    draft.state = leads ? 'LEADING' : learningState;
     draft.proposal = candidateOf(vote);
     draft.currentVote = voteOf(context.rules.decidedVote(voteOf(vote)));
   });
@@ -168,7 +170,7 @@ function decide(
 
 /** `sendNotifications`. Observers are not told: they hear only the answers to their own questions. */
 function broadcast(view: View, { quorum }: ElectionContext): Envelope[] {
-  const message = notificationOf(view.id, proposalVote(view));
+  const message = notificationOf(view.id, proposalVote(view), view.disk.config);
   return quorum.voters.map((to) => ({ to, message }));
 }
 

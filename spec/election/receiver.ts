@@ -35,6 +35,7 @@ export function deliver(server: Server, notification: Notification, context: Ele
           event: { kind: 'not-queued', why: reply === 'to-non-voter' ? 'non-voter' : 'decided' },
         };
   if (!answer) return step;
-  const envelope = { to: notification.from, message: notificationOf(server.view.id, answer) };
+  const { id, disk } = server.view;
+  const envelope = { to: notification.from, message: notificationOf(id, answer, disk.config) };
   return { server: step.server, sent: [envelope, ...step.sent], event: { ...step.event, reply } };
 }

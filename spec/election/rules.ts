@@ -1,3 +1,4 @@
+import { roleOf } from '../membership/configuration.js';
 import type { ServerId } from './ensemble.js';
 import type { Quorum } from './quorum.js';
 import { proposalVote, type View } from './server.js';
@@ -6,6 +7,7 @@ import {
   compareCandidates,
   EMPTY_CANDIDATE,
   makeVote,
+  NOBODY,
   type Notification,
   type PeerState,
   type Tally,
@@ -59,6 +61,8 @@ export interface ElectionRules {
   keepsDatabase(): boolean;
   /** `QuorumOracleMaj`: does it heed an oracle, if one is configured? */
   consultsOracle(): boolean;
+  /** `WorkerReceiver.run`: does it take a newer configuration from a notification? */
+  adoptsConfig(self: View): boolean;
 }
 
 /** Today's rules. They call each other through `rules`, the finished set, so that overrides bind late. */
@@ -88,10 +92,12 @@ export function electionRules(rules: ElectionRules): ElectionRules {
 
     decidesAtOnce: () => false,
 
-    initialVote: (self, quorum) =>
-      quorum.voters.includes(self.id)
-        ? { leader: self.id, zxid: self.lastZxid, peerEpoch: self.disk.currentEpoch }
-        : EMPTY_CANDIDATE,
+    initialVote(self, quorum) {
+      const role = roleOf(self, quorum);
+      if (role === 'observer') return EMPTY_CANDIDATE;
+      const leader = role === 'voter' ? self.id : NOBODY;
+      return { leader, zxid: self.lastZxid, peerEpoch: self.disk.currentEpoch };
+    },
 
     acceptsNotification: (notification, _self, quorum) => quorum.voters.includes(notification.leader),
 
@@ -129,6 +135,8 @@ export function electionRules(rules: ElectionRules): ElectionRules {
     keepsDatabase: () => true,
 
     consultsOracle: () => true,
+
+    adoptsConfig: (self) => self.state === 'LOOKING',
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Configuration } from '../membership/configuration.js';
 import type { ServerId } from './ensemble.js';
 import type { Zxid } from './zxid.js';
 
@@ -20,6 +21,8 @@ export interface Vote extends Candidate {
 
 export interface Notification extends Vote {
   readonly from: ServerId;
+  /** The sender's, if it has a version. One without can never be the newer. */
+  readonly config?: Configuration;
 }
 
 export interface Envelope {
@@ -61,8 +64,9 @@ export function voteOf(vote: Vote): Vote {
   return makeVote(vote, vote.round, vote.state, vote.version);
 }
 
-export function notificationOf(from: ServerId, vote: Vote): Notification {
-  return { from, ...makeVote(vote, vote.round, vote.state, MESSAGE_VERSION) };
+export function notificationOf(from: ServerId, vote: Vote, config?: Configuration): Notification {
+  const notification = { from, ...makeVote(vote, vote.round, vote.state, MESSAGE_VERSION) };
+  return config?.version ? { ...notification, config } : notification;
 }
 
 export function withVote(tally: Tally, from: ServerId, vote: Vote): Tally {

@@ -1,5 +1,6 @@
 import type { ServerId } from '../election/ensemble.js';
 import { epochOf, type Zxid } from '../election/zxid.js';
+import type { Configuration } from '../membership/configuration.js';
 
 /** A client's write. Its author tells apart two writes that a faulty rule gave one zxid. */
 export interface Write {
@@ -20,6 +21,10 @@ export interface Disk {
   readonly currentEpoch: number;
   readonly acceptedEpoch: number;
   readonly log: Log;
+  /** Who this server takes the members to be. Only a run with a change of membership has it. */
+  readonly config?: Configuration;
+  /** A newer one that it has heard of: the `.next` file. */
+  readonly pending?: Configuration;
 }
 
 export function makeDisk(

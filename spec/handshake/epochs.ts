@@ -1,14 +1,17 @@
 // Agreeing on a new epoch: `Learner.registerWithLeader`, `Leader.getEpochToPropose` and `waitForEpochAck`.
 import { castDraft, produce } from 'immer';
 import { type ServerId, withId } from '../election/ensemble.js';
+import type { Quorum } from '../election/quorum.js';
 import type { View } from '../election/server.js';
 import { makeZxid } from '../election/zxid.js';
+import { withPending } from '../membership/adoption.js';
+import { lastSeen } from '../membership/configuration.js';
 import type { LeaderSession, LearnerSession } from './session.js';
 import type { HandshakeContext, HandshakeStep, Leader, Learner } from './step.js';
 
 /** A server reports its acceptedEpoch: a learner on connecting, or the leader itself. */
 export function reportEpoch(before: Leader, reporter: View, context: HandshakeContext): HandshakeStep {
-  const { rules, quorum } = context;
+  const { rules } = context;
   const connected = withSession(before, { connected: withId(before.session.connected, reporter.id) });
   if (before.session.phase !== 'epoch-reports') {
     return {
@@ -18,7 +21,7 @@ export function reportEpoch(before: Leader, reporter: View, context: HandshakeCo
   }
   const epoch = rules.nextEpoch(before.session.epoch, reporter, before);
   const leader = withSession(count(connected, reporter.id, context), { epoch });
-  return rules.epochQuorum(leader.session.counted, before, quorum)
+  return rules.epochQuorum(leader.session.counted, before, quorumIn(before, context))
     ? { leader: fixEpoch(leader, context), event: { kind: 'epoch-reported', epoch, result: 'fixed' } }
     : { leader, event: { kind: 'epoch-reported', epoch, result: 'waiting' } };
 }
@@ -26,7 +29,7 @@ export function reportEpoch(before: Leader, reporter: View, context: HandshakeCo
 /** The leader writes acceptedEpoch, and acknowledges the epoch to itself. */
 function fixEpoch(before: Leader, context: HandshakeContext): Leader {
   const { rules } = context;
-  const leader = produce(before, (draft) => {
+  const leader = produce(numberConfig(before, context), (draft) => {
     draft.session.phase = 'epoch-acks';
     draft.session.counted = [];
     if (rules.storesEpochs()) draft.disk.acceptedEpoch = before.session.epoch;
@@ -34,6 +37,13 @@ function fixEpoch(before: Leader, context: HandshakeContext): Leader {
   const own = rules.checkEpochAck({ currentEpoch: leader.disk.currentEpoch, zxid: leader.lastZxid }, leader);
   const acked = closeEpochAcks(own === 'counted' ? count(leader, leader.id, context) : leader, context);
   return rules.servesBeforeEstablished() ? enterEpoch(acked) : acked;
+}
+
+/** `Leader.lead`: a configuration that has no version is proposed again, with the new epoch's first zxid. */
+function numberConfig(leader: Leader, { change }: HandshakeContext): Leader {
+  const config = lastSeen(leader.disk);
+  if (change?.by !== 'reconfig' || config?.version !== 0n) return leader;
+  return withPending(leader, { ...config, version: makeZxid(leader.session.epoch, 0) });
 }
 
 /** The learner hears the new epoch, and writes acceptedEpoch if that is news. */
@@ -65,8 +75,8 @@ export function ackEpoch(before: Leader, learner: Learner, context: HandshakeCon
   };
 }
 
-function closeEpochAcks(leader: Leader, { rules, quorum }: HandshakeContext): Leader {
-  const done = rules.epochQuorum(leader.session.counted, leader, quorum);
+function closeEpochAcks(leader: Leader, context: HandshakeContext): Leader {
+  const done = context.rules.epochQuorum(leader.session.counted, leader, quorumIn(leader, context));
   return done ? withSession(leader, { phase: 'new-leader-acks', counted: [] }) : leader;
 }
 
@@ -79,9 +89,14 @@ export function enterEpoch(leader: Leader): Leader {
   });
 }
 
-export function count(leader: Leader, id: ServerId, { rules, quorum }: HandshakeContext): Leader {
-  if (!rules.countsInHandshake(id, quorum, leader.session.phase)) return leader;
+export function count(leader: Leader, id: ServerId, context: HandshakeContext): Leader {
+  if (!context.rules.countsInHandshake(id, quorumIn(leader, context), leader.session.phase)) return leader;
   return withSession(leader, { counted: withId(leader.session.counted, id) });
+}
+
+/** The epoch is agreed in the active configuration alone. NEWLEADER needs a pending one too. */
+function quorumIn({ session }: Leader, { quorum, activeQuorum = quorum }: HandshakeContext): Quorum {
+  return session.phase === 'new-leader-acks' ? quorum : activeQuorum;
 }
 
 export function withSession(leader: Leader, changes: Partial<LeaderSession>): Leader {

@@ -1,4 +1,5 @@
 import { zxidToHex } from '../election/zxid.js';
+import { isMember, versionOf } from '../membership/configuration.js';
 import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
 import type { SyncMode, SyncTask } from './session.js';
 import { type HandshakeContext, type HandshakeStep, isAttached, type Leader, type Learner } from './step.js';
@@ -30,11 +31,7 @@ export function leaderMoves(leader: Leader, context: HandshakeContext): Handshak
 export function learnerMoves(leader: Leader, learner: Learner, context: HandshakeContext): HandshakeMove[] {
   const { phase, plan } = learner.session;
   if (phase === 'connecting') {
-    const take = (): HandshakeStep => ({
-      ...reportEpoch(leader, learner, context),
-      learner: inPhase(learner, 'reported'),
-    });
-    return [{ action: 'report-epoch', take }];
+    return [{ action: 'report-epoch', take: () => connect(leader, learner, context) }];
   }
   if (!isAttached(learner, leader) || leader.session.phase === 'epoch-reports') return [];
   switch (phase) {
@@ -62,6 +59,16 @@ export function learnerMoves(leader: Leader, learner: Learner, context: Handshak
   }
 }
 
+/** `Learner.findLeader` knows only its own members, and `LearnerHandler.run` refuses a newer configuration. */
+function connect(leader: Leader, learner: Learner, context: HandshakeContext): HandshakeStep {
+  const { config } = learner.disk;
+  const isKnown = !config || isMember(leader.id, config.ensemble);
+  if (isKnown && versionOf(config) <= versionOf(leader.disk.config))
+    return { ...reportEpoch(leader, learner, context), learner: inPhase(learner, 'reported') };
+  const why = isKnown ? 'config-ahead' : 'unknown-leader';
+  return { leader, learner: inPhase(learner, 'refused'), event: { kind: 'turned-away', why } };
+}
+
 /** The leader logs and acknowledges its own proposals just as a follower does. */
 function writeMoves(
   leader: Leader,
@@ -71,13 +78,13 @@ function writeMoves(
   const moves: HandshakeMove[] = [];
   const self = learner ?? leader;
   const write = unackedWrite(leader, self);
-  if (write && context.quorum.voters.includes(self.id)) {
+  if (write && context.quorum.voters.includes(self.id) && leader.session.successor === undefined) {
     moves.push({
       action: 'ack-write',
       take: () => ({ ...ackWrite(leader, self.id, write, context), learner }),
     });
   }
-  const log = nextLog(leader, self, context);
+  const log = nextLog(leader, self);
   if (log) {
     const take = (): HandshakeStep => {
       const logged = learner

@@ -5,7 +5,14 @@ import type { Log, Write } from './disk.js';
 /** What a decided server keeps in memory until it returns to LOOKING. */
 export type Session = LeaderSession | LearnerSession;
 
-export interface LeaderSession {
+interface AnySession {
+  /** A rolling restart has taken the leader's quorum away, so giving up is free. */
+  readonly deserted?: true;
+  /** It took a newer configuration while decided, which shut its election down until it next looks. */
+  readonly electionStopped?: true;
+}
+
+export interface LeaderSession extends AnySession {
   readonly role: 'leader';
   /** It collects epoch reports, then epoch acks, then NEWLEADER acks, and is then established. */
   readonly phase: 'epoch-reports' | 'epoch-acks' | 'new-leader-acks' | 'established';
@@ -20,13 +27,17 @@ export interface LeaderSession {
   /** `lastProcessedZxid`: the zxid that a snapshot would carry. */
   readonly committedZxid: Zxid;
   readonly outstanding: readonly { readonly write: Write; readonly acks: readonly ServerId[] }[];
+  /** `forwardingFollowers`: who has been synced. It is kept only until a reconfig, which reads it. */
+  readonly forwarding?: readonly ServerId[];
+  /** Whom it has named to lead, having lost its vote. It commits nothing more. */
+  readonly successor?: ServerId;
 }
 
-export interface LearnerSession {
+export interface LearnerSession extends AnySession {
   readonly role: 'learner';
   /**
    * `accepted` and `repeated` are the two answers to an offer of an epoch. `refused` ends the connection.
-   * `orphaned` is a follower of the leader whose loss begins the run.
+   * `orphaned` has lost its leader by no fault of the run's, so giving up is free.
    */
   readonly phase:
     | 'connecting'

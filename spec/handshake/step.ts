@@ -1,12 +1,17 @@
 import type { ServerId } from '../election/ensemble.js';
 import type { Quorum } from '../election/quorum.js';
 import type { View } from '../election/server.js';
+import type { MembershipChange } from '../membership/change.js';
+import type { MembershipEvent } from '../membership/events.js';
 import type { HandshakeRules } from './rules.js';
 import type { LeaderSession, LearnerSession, SyncMode } from './session.js';
 
 export interface HandshakeContext {
   readonly rules: HandshakeRules;
   readonly quorum: Quorum;
+  /** While a configuration is pending, `quorum` takes both, and this is the active one's. */
+  readonly activeQuorum?: Quorum;
+  readonly change?: MembershipChange;
 }
 
 export type Leader = View & { readonly session: LeaderSession };
@@ -21,6 +26,7 @@ export interface HandshakeStep {
 
 /** Plain JSON, so zxids are hex strings. */
 export type HandshakeEvent =
+  | Extract<MembershipEvent, { kind: 'turned-away' }>
   | { readonly kind: 'epoch-reported'; readonly epoch: number; readonly result: 'waiting' | 'fixed' | 'late' }
   | {
       readonly kind: 'epoch-answered';

@@ -1,7 +1,12 @@
 // Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
 import { castDraft, produce } from 'immer';
+import { withId } from '../election/ensemble.js';
 import { voteOf } from '../election/vote.js';
 import { zxidToHex } from '../election/zxid.js';
+import { activateAfterSync, activateOnLeader } from '../membership/activation.js';
+import { withPending } from '../membership/adoption.js';
+import { hasChanged } from '../membership/change.js';
+import { lastSeen } from '../membership/configuration.js';
 import { hasAllOf, lastZxidOf } from './disk.js';
 import { count, enterEpoch, withSession } from './epochs.js';
 import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from './session.js';
@@ -27,14 +32,21 @@ export function sync(
   const zxid = mode === 'snap' ? committedZxid : unchanged ? before.lastZxid : lastZxidOf(log);
   const whole = context.rules.syncPlan(mode);
   const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
-  const syncing = produce(before, (draft) => {
+  // NEWLEADER carries the last configuration that the leader has seen, committed or not.
+  const syncing = produce(withPending(before, lastSeen(leader.disk)), (draft) => {
     draft.session.phase = 'syncing';
     draft.session.plan = castDraft(unchanged ? without(plan, 'store-history') : plan);
     draft.session.received = unchanged ? null : castDraft({ log, zxid });
   });
   const stored = readyTasks(syncing.session.plan).join() === 'store-history';
   const learner = stored ? storeHistory(finish(syncing, 'store-history')) : syncing;
-  return { leader, learner, event: { kind: 'synced', mode, zxid: zxidToHex(zxid), stored } };
+  const event = { kind: 'synced', mode, zxid: zxidToHex(zxid), stored } as const;
+  return { leader: startForwarding(leader, learner, context), learner, event };
+}
+
+function startForwarding(leader: Leader, { id, state }: Learner, { change }: HandshakeContext): Leader {
+  if (change?.by !== 'reconfig' || state !== 'FOLLOWING' || hasChanged(leader, change.to)) return leader;
+  return withSession(leader, { forwarding: withId(leader.session.forwarding ?? [], id) });
 }
 
 export function readyTasks(plan: SyncPlan): SyncTask[] {
@@ -68,8 +80,11 @@ export function doSyncTask(
         ...(late ? { leader, event } : tryToEstablish(count(leader, learner.id, context), event, context)),
       };
     }
-    case 'up-to-date':
-      return { leader, learner: refreshVote(learner, epoch, context), event: { kind: 'up-to-date', epoch } };
+    case 'up-to-date': {
+      const active = activateAfterSync(learner);
+      const synced = active.session.phase === 'orphaned' ? active : refreshVote(active, epoch, context);
+      return { leader, learner: synced, event: { kind: 'up-to-date', epoch } };
+    }
   }
 }
 
@@ -94,11 +109,8 @@ function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: Hand
   if (owesOwnAck(before, context) || !context.rules.newLeaderQuorum(counted, context.quorum)) {
     return { leader: before, event: otherwise };
   }
-  const leader = refreshVote(
-    enterEpoch(withSession(before, { phase: 'established', counted: [] })),
-    epoch,
-    context,
-  );
+  const established = enterEpoch(withSession(before, { phase: 'established', counted: [] }));
+  const leader = refreshVote(activateOnLeader(established, counted, established.lastZxid), epoch, context);
   return { leader, event: { kind: 'established', epoch, quorum: counted } };
 }
 

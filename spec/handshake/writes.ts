@@ -3,6 +3,8 @@ import { castDraft, produce } from 'immer';
 import { type ServerId, withId } from '../election/ensemble.js';
 import type { View } from '../election/server.js';
 import { counterOf, LAST_COUNTER, zxidToHex } from '../election/zxid.js';
+import { activateOnLeader } from '../membership/activation.js';
+import { lastSeen, versionOf } from '../membership/configuration.js';
 import { hasWrite, type Log, lastZxidOf, type Write, withWrites } from './disk.js';
 import { withSession } from './epochs.js';
 import type { HandshakeContext, HandshakeStep, Leader } from './step.js';
@@ -27,12 +29,15 @@ export function propose(leader: Leader): HandshakeStep {
 }
 
 /** A server's log after its next disk write, if it lacks anything. Observers are sent only commits. */
-export function nextLog(leader: Leader, { id, disk }: View, { quorum }: HandshakeContext): Log | null {
+export function nextLog(leader: Leader, { state, disk }: View): Log | null {
   const { committed, outstanding } = leader.session;
   if (disk.log.base < committed.base) return { base: committed.base, writes: disk.log.writes };
-  const proposed = quorum.voters.includes(id) ? outstanding.map(({ write }) => write) : [];
+  const proposed = state === 'OBSERVING' ? [] : outstanding.map(({ write }) => write);
   const next = [...committed.writes, ...proposed].find((write) => write.zxid > disk.zxid);
-  return next ? withWrites(disk.log, [next]) : null;
+  // A reconfig reaches the files before it reaches the log.
+  const reconfig = versionOf(lastSeen(leader.disk));
+  const waits = next?.zxid === reconfig && versionOf(lastSeen(disk)) < reconfig;
+  return next && !waits ? withWrites(disk.log, [next]) : null;
 }
 
 export function appendLog<T extends View>(view: T, log: Log): T {
@@ -66,8 +71,10 @@ export function ackWrite(
     return { leader: withSession(leader, { outstanding }), event: { kind: 'write-acked', zxid } };
   }
   const committed = withWrites(leader.session.committed, [write]);
+  const after = withSession(leader, { committed, committedZxid: write.zxid, outstanding: later });
+  const isReconfig = write.zxid === leader.disk.pending?.version;
   return {
-    leader: withSession(leader, { committed, committedZxid: write.zxid, outstanding: later }),
+    leader: isReconfig ? activateOnLeader(after, oldest.acks, later.at(-1)?.write.zxid ?? write.zxid) : after,
     event: { kind: 'committed', zxid, quorum: oldest.acks },
   };
 }

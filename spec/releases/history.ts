@@ -38,6 +38,7 @@ export const DIFFERENCES: readonly Difference[] = [
   difference(election.leaderOnlyOutOfElection, 'checkLeader reads only outofelection', 3537, BEFORE_3_6),
   difference(election.votesWithNoData, 'zxid -1 votes like any other', 261, BEFORE_3_6),
   difference(election.reloadsDatabase, 'it reloads its data before each election', 2678, ['3.3.6', '3.4.9'], ['3.5.0', '3.5.2']),
+  difference(election.adoptsConfigWhenDecided, 'a decided server takes a newer configuration too', 2212, ['3.5.0', '3.5.0']),
   difference(election.noOracle, 'oraclePath is ignored', 3922, ['3.3.6', '3.7.2']),
 
   difference(handshake.epochFromZxid, "the new epoch is the one after the leader's last zxid", 335, ONLY_3_3),

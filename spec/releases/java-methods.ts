@@ -36,6 +36,7 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   resendsOnTimeout: ['whether silence makes it resend', always(LOOP)],
   keepsDatabase: ['whether its data outlives a session', always('ZooKeeperServer.shutdown')],
   consultsOracle: ['whether it heeds an oracle', { '3.8.0': 'FastLeaderElection.receivedLeadingNotification' }],
+  adoptsConfig: ['when it takes a newer configuration', { '3.5.0': 'WorkerReceiver.run' }],
 
   nextEpoch: ['the new epoch', { '3.3.6': 'Leader.lead', '3.4.0': 'Leader.getEpochToPropose' }],
   countsInHandshake: ['who counts in the handshake', { '3.3.6': 'Leader.processAck', '3.4.6': NEW_LEADER, '3.4.13': PARTICIPANT, '3.5.0': NEW_LEADER, '3.5.4': PARTICIPANT }],

@@ -79,3 +79,7 @@ export const reloadsDatabase: Old = {
 export const noOracle: Old = {
   consultsOracle: () => false,
 };
+
+export const adoptsConfigWhenDecided: Old = {
+  adoptsConfig: () => true,
+};

@@ -2,14 +2,14 @@
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { type Job, REDUCTIONS } from '../analysis/check/job.js';
 import { InputError } from '../text/input-error.js';
-import { numberOf, single, singleNumber, valued } from './flags.js';
+import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
 import { warn } from './output.js';
 
 function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
 }
 
-const [START, FAULTS, SEARCH] = ['Start state:', 'Faults:', 'Search:'];
+const [START, CHANGE, FAULTS, SEARCH] = ['Start state:', 'Change of membership:', 'Faults:', 'Search:'];
 
 export const JOB_FLAGS = {
   servers: grouped(START, 'Voters 1..N, with majority quorums', '3'),
@@ -21,6 +21,16 @@ export const JOB_FLAGS = {
   down: grouped(START, 'Servers that never start'),
   'leader-lost': grouped(START, 'Failover: all follow this leader, which is now down'),
   from: grouped(START, 'Explore from where this scenario ends'),
+  'next-servers': grouped(CHANGE, 'Change to voters 1..N'),
+  'next-config': grouped(CHANGE, 'Change to the ensemble of this zoo.cfg'),
+  rolling: { ...toggle('Restart one server at a time, instead of using reconfig'), group: CHANGE },
+  order: grouped(CHANGE, 'The order of the restarts', 'every order'),
+  leader: grouped(CHANGE, 'Who leads before the change', 'each voter'),
+  joiners: grouped(
+    CHANGE,
+    "Before a reconfig, a new server's file: next, or alone (the old ones and itself)",
+    'next',
+  ),
   network: grouped(FAULTS, 'any loses, repeats and reorders; fifo only delays', 'any'),
   crashes: grouped(FAULTS, 'Up to K crashes, each with a possible restart', '0'),
   'give-ups': grouped(FAULTS, 'Up to K returns of a decided server to LOOKING', '0'),
@@ -38,26 +48,26 @@ export const JOB_FLAGS = {
 };
 
 type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
+type Valued = Exclude<keyof Flags, 'rolling'>;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   return yargs.options(JOB_FLAGS) as Argv<T & Flags>;
 }
 
 export async function jobOf(flags: Flags): Promise<Job> {
-  const text = (flag: keyof Flags): string | undefined => single(flag, flags[flag]);
-  const word = <Word>(flag: keyof Flags): Word => text(flag)?.trim().toLowerCase() as Word;
-  const number = (flag: keyof Flags): number | undefined => singleNumber(flag, flags[flag]);
-  const list = (flag: keyof Flags): string[] | undefined => {
+  const text = (flag: Valued): string | undefined => single(flag, flags[flag]);
+  const word = <Word>(flag: Valued): Word => text(flag)?.trim().toLowerCase() as Word;
+  const number = (flag: Valued): number | undefined => singleNumber(flag, flags[flag]);
+  const list = (flag: Valued): string[] | undefined => {
     const items = [flags[flag] ?? []].flat().flatMap((value) => value.trim().split(/\s*[,;]\s*|\s+/));
     if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
     return items.length > 0 ? items : undefined;
   };
-  const numbers = (flag: keyof Flags): number[] | undefined =>
-    list(flag)?.map((item) => numberOf(flag, item));
-  const [config, from] = [text('config'), text('from')];
+  const numbers = (flag: Valued): number[] | undefined => list(flag)?.map((item) => numberOf(flag, item));
+  const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
   return {
     servers: number('servers'),
-    ensemble: config === undefined ? undefined : await ensembleIn(config),
+    ensemble: config === undefined ? undefined : await ensembleIn(config, flags.rolling),
     zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
     epochs: numbers('epochs'),
     acceptedEpochs: numbers('accepted-epochs'),
@@ -68,6 +78,12 @@ export async function jobOf(flags: Flags): Promise<Job> {
       from === undefined
         ? undefined
         : await (await import('../inputs/scenario/parse-scenario.js')).readScenario(from),
+    nextServers: number('next-servers'),
+    nextEnsemble: nextConfig === undefined ? undefined : await ensembleIn(nextConfig),
+    rolling: flags.rolling || undefined,
+    order: numbers('order'),
+    leader: number('leader'),
+    joiners: word('joiners'),
     network: word('network'),
     crashes: number('crashes'),
     giveUps: number('give-ups'),
@@ -85,11 +101,12 @@ export async function jobOf(flags: Flags): Promise<Job> {
   };
 }
 
-async function ensembleIn(path: string): Promise<Job['ensemble']> {
+/** A standalone server that is about to join an ensemble is checked as an ensemble of one. */
+async function ensembleIn(path: string, isGrowing = false): Promise<Job['ensemble']> {
   const { readZooCfg, describeWarning } = await import('../inputs/zoo-cfg/read-zoo-cfg.js');
   const { file, ensemble, standalone, warnings } = await readZooCfg(path);
-  if (standalone)
+  if (standalone && !isGrowing)
     throw new InputError(`${file}: ZooKeeper would run standalone with this, and hold no election`);
   for (const warning of warnings) warn(describeWarning(warning));
-  return ensemble;
+  return ensemble.voters.length === 0 ? { voters: [1], observers: [] } : ensemble;
 }

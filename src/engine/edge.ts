@@ -15,6 +15,7 @@ export class Edge {
   readonly cost: number;
   readonly dropsOwnMail: boolean;
   readonly historic: boolean;
+  readonly barrier: boolean;
   /** It changes a view or the history. */
   readonly visible: boolean;
   /** It changes only the hidden part of its node. */
@@ -41,6 +42,7 @@ export class Edge {
     this.cost = step.cost ?? NONE;
     this.dropsOwnMail = step.dropsOwnMail ?? false;
     this.historic = step.historic ?? false;
+    this.barrier = step.barrier ?? false;
     const isJoint = partnerFrom !== NONE;
     this.visible =
       this.historic ||

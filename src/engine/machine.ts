@@ -22,7 +22,7 @@ export class Machine {
   private readonly histories = new PairTable();
 
   constructor(
-    private readonly model: AnyModel,
+    readonly model: AnyModel,
     readonly tables: Tables,
   ) {}
 

@@ -1,10 +1,12 @@
+import type { Key } from './store/interner.js';
+
 /**
  * Nodes that exchange messages, as pure functions. Nodes are addressed by their index.
  * `Label` is the model's own account of a step, which the engine only carries.
  */
 export interface Model<Node, Message, History, Label> {
   /** Equal for equal values, and for no others. */
-  key(value: unknown): string;
+  key(value: unknown): Key;
   senderOf(message: Message): number;
   /** The part of a node that others may observe. The rest is hidden. */
   viewOf(node: Node): unknown;
@@ -23,6 +25,16 @@ export interface Model<Node, Message, History, Label> {
   record(history: History, label: Label): History;
   /** Grows with each step that is free of cost. It decides only the order of a search that subsumes. */
   progressOf(node: Node): number;
+  readonly barrier?: Barrier<Node>;
+}
+
+/** What a step that is a `barrier` waits for and does among all the nodes. It reads only their views. */
+export interface Barrier<Node> {
+  isOpen(nodes: readonly Node[], actor: number): boolean;
+  /** Each node but the actor. One that keeps its mail must stay as it is. */
+  after(node: Node, nodes: readonly Node[], actor: number): Node;
+  /** The mail of any other node is lost, and so is the actor's. */
+  keepsMail(node: Node): boolean;
 }
 
 export interface Step<Node, Message, Label> {
@@ -34,6 +46,8 @@ export interface Step<Node, Message, Label> {
   /** The node's messages to itself are lost. */
   readonly dropsOwnMail?: boolean;
   readonly historic?: boolean;
+  /** It must change the node's view. */
+  readonly barrier?: boolean;
   /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
   readonly independent?: boolean;
   readonly label: Label;

@@ -38,7 +38,7 @@ function retake(plain: Space, first: State, inputs: readonly Hop[], goal: Goal):
         ? machine.edgesOf(node, input.message, inbox)
         : machine.jointEdges(node, state[partner]);
     const edge = input.message === NONE ? edges.find((other) => goal.sameInput(other, input)) : edges[0];
-    if (!edge || (edge.cost !== NONE && plain.budgets.left(state[plain.spentAt], edge.cost) === 0)) continue;
+    if (!edge || !plain.allows(state, edge, actor)) continue;
     plain.apply(state.slice(), edge, actor, state);
     hops.push({ edge, actor });
   }

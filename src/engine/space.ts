@@ -1,4 +1,5 @@
 import { Budgets } from './budgets.js';
+import { Crossing } from './crossing.js';
 import { type Edge, NONE } from './edge.js';
 import { Folding } from './folding.js';
 import type { Machine } from './machine.js';
@@ -45,6 +46,7 @@ export class Space {
   private readonly replies: Replies | null;
   private readonly prune: Pruner | null;
   private readonly network: Network;
+  private readonly crossing: Crossing | undefined;
   private readonly withoutOwnMail = new PairTable();
   /** By the budgets spent. */
   private readonly pruned = new Map<number, PairTable>();
@@ -60,6 +62,7 @@ export class Space {
     this.width = 2 * this.size + 2;
     this.budgets = new Budgets(options.budgets);
     this.network = machine.tables.network;
+    this.crossing = machine.model.barrier && new Crossing(machine.model.barrier, machine.tables, this.size);
     this.replies = options.replies ? new Replies(machine) : null;
     this.folding = options.fold
       ? new Folding(machine, options.replies ?? false, options.poll ?? (() => {}))
@@ -103,6 +106,7 @@ export class Space {
   /** Writes the state after the edge into `next`. `onReply` is told of each reply that is sent at once. */
   apply(state: State, edge: Edge, actor: number, next: State, onReply?: EdgeListener): void {
     for (let at = 0; at < this.width; at++) next[at] = state[at];
+    if (edge.barrier) this.crossing?.cross(next, actor);
     const own = this.inboxesAt + actor;
     const partner =
       edge.partnerTo === edge.partnerFrom ? undefined : this.machine.tables.partners[state[actor]];
@@ -115,6 +119,7 @@ export class Space {
     this.send(next, edge.sent, onReply);
     this.answerAfresh(state, next, actor, onReply);
     if (partner !== undefined) this.answerAfresh(state, next, partner, onReply);
+    if (edge.barrier) this.answerAll(next, onReply);
     if (this.prune) this.pruneChanged(state, next, this.prune);
   }
 
@@ -132,10 +137,14 @@ export class Space {
     return false;
   }
 
+  /** False for an edge that is past its budget, or waits at a barrier. */
+  allows(state: State, edge: Edge, actor: number): boolean {
+    if (edge.barrier && !this.crossing?.isOpen(state, actor)) return false;
+    return edge.cost === NONE || this.budgets.left(state[this.spentAt], edge.cost) > 0;
+  }
+
   private offer(edges: readonly Edge[], state: State, actor: number, listener: EdgeListener): void {
-    for (const edge of edges) {
-      if (edge.cost === NONE || this.budgets.left(state[this.spentAt], edge.cost) > 0) listener(edge, actor);
-    }
+    for (const edge of edges) if (this.allows(state, edge, actor)) listener(edge, actor);
   }
 
   private send(state: State, sent: readonly number[], onReply?: EdgeListener): void {
@@ -153,6 +162,12 @@ export class Space {
     const { replies } = this;
     if (!replies || replies.speakerOf(next[index]) === replies.speakerOf(state[index])) return;
     this.answer(next, index, replies.toInbox(next[index], next[this.inboxesAt + index]), onReply);
+  }
+
+  /** The answers to the mail that a barrier has kept may have been lost at it. */
+  private answerAll(state: State, onReply?: EdgeListener): void {
+    for (let index = 0; this.replies && index < this.size; index++)
+      this.answer(state, index, this.replies.toInbox(state[index], state[this.inboxesAt + index]), onReply);
   }
 
   private answer(state: State, actor: number, replies: readonly Edge[], onReply?: EdgeListener): void {

@@ -2,7 +2,7 @@ import type { AnyModel } from './model.js';
 import { AnyNetwork } from './network/any-network.js';
 import { FifoNetwork } from './network/fifo-network.js';
 import type { Network } from './network/network.js';
-import { Interner } from './store/interner.js';
+import { Interner, type Key } from './store/interner.js';
 
 /** The numbering of a model's values. Machines that share it can compare each other's numbers. */
 export class Tables {
@@ -20,13 +20,13 @@ export class Tables {
   /** By message. */
   readonly senders: number[] = [];
   private readonly viewNumbers: Interner<unknown>;
-  private readonly speakerOfVoice = new Map<string, number>();
+  private readonly speakerOfVoice = new Map<Key, number>();
 
   constructor(
     private readonly model: AnyModel,
     network: 'any' | 'fifo',
   ) {
-    const key = (value: unknown): string => model.key(value);
+    const key = (value: unknown): Key => model.key(value);
     this.nodes = new Interner(key);
     this.messages = new Interner(key);
     this.histories = new Interner(key);

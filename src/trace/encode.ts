@@ -1,7 +1,7 @@
 // Between the spec's values and their JSON.
 import type { Action } from '../../spec/cluster/action.js';
 import type { Start } from '../../spec/cluster/start.js';
-import { type Ensemble, serverIds, sortIds } from '../../spec/election/ensemble.js';
+import { serverIds } from '../../spec/election/ensemble.js';
 import type { Server } from '../../spec/election/server.js';
 import {
   type Candidate,
@@ -14,7 +14,13 @@ import {
 } from '../../spec/election/vote.js';
 import { zxidFromHex, zxidToHex } from '../../spec/election/zxid.js';
 import { type Disk, makeDisk } from '../../spec/handshake/disk.js';
-import type { RunConfig, Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
+import {
+  decodeChange,
+  decodeConfiguration,
+  decodeEnsemble,
+  encodeConfiguration,
+} from './encode-membership.js';
+import type { Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
 
 function encodeCandidate({
   leader,
@@ -28,11 +34,20 @@ function encodeCandidate({
   };
 }
 
-export function encodeVote(from: number, vote: Vote): TraceMessage {
-  return { from, state: vote.state, ...encodeCandidate(vote), round: vote.round };
+export function encodeVote(from: number, vote: Vote | Notification): TraceMessage {
+  const config = 'config' in vote && vote.config && { config: encodeConfiguration(vote.config) };
+  return { from, state: vote.state, ...encodeCandidate(vote), round: vote.round, ...config };
 }
 
-export function decodeMessage({ from, state, leader, zxid, peerEpoch, round }: TraceMessage): Notification {
+export function decodeMessage({
+  from,
+  state,
+  leader,
+  zxid,
+  peerEpoch,
+  round,
+  config,
+}: TraceMessage): Notification {
   return {
     from,
     leader: leader ?? NOBODY,
@@ -41,6 +56,7 @@ export function decodeMessage({ from, state, leader, zxid, peerEpoch, round }: T
     round,
     state,
     version: MESSAGE_VERSION,
+    ...(config && { config: decodeConfiguration(config) }),
   };
 }
 
@@ -73,20 +89,13 @@ export function encodeServer({ view, ballots }: Server): TraceServer {
     },
     ...(session && { phase: session.phase }),
     ...(session?.role === 'leader' && session.phase !== 'epoch-reports' && { epoch: session.epoch }),
+    ...(disk.config && { config: encodeConfiguration(disk.config) }),
+    ...(disk.pending && { pending: encodeConfiguration(disk.pending) }),
   };
 }
 
 export function decodeAction({ action, server, peer, mode, message }: TraceStep): Action {
   return { action, server, peer, mode, message: message && decodeMessage(message) };
-}
-
-export function decodeEnsemble({ voters, observers, groups, oracle }: RunConfig): Ensemble {
-  return {
-    voters: sortIds(voters),
-    observers: sortIds(observers),
-    ...(groups && { groups }),
-    ...(oracle && { oracle }),
-  };
 }
 
 /** Every server down, on the trace's disks. A server that has none listed has an empty one. */
@@ -98,7 +107,14 @@ export function decodeStart({ config }: Trace): Start {
   });
   const { network, until = 'elected', down = [], committed = '0x0' } = config;
   return {
-    conditions: { ensemble, network, until, down, committed: zxidFromHex(committed) },
+    conditions: {
+      ensemble,
+      network,
+      until,
+      down,
+      committed: zxidFromHex(committed),
+      ...(config.change && { change: decodeChange(config.change) }),
+    },
     disks,
     prefix: [],
   };

@@ -12,12 +12,13 @@ const epoch = z.int();
 const delivery = z.object({
   reply: z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional(),
   interrupted: z.boolean().optional(),
+  newVersion: zxidSchema.optional(),
 });
 
 /** The spec's own events. The annotation makes the compiler check that none is missing or different. */
 export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind', [
   delivery.extend({ kind: z.literal('started'), round: z.int() }),
-  delivery.extend({ kind: z.literal('not-queued'), why: z.enum(['non-voter', 'decided']) }),
+  delivery.extend({ kind: z.literal('not-queued'), why: z.enum(['non-voter', 'decided', 'stopped']) }),
   delivery.extend({ kind: z.literal('discarded') }),
   delivery.extend({
     kind: z.literal('ignored'),
@@ -61,4 +62,11 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('wiped') }),
   z.object({ kind: z.literal('gave-up'), round: z.int(), free: z.boolean() }),
   z.object({ kind: z.literal('resumed'), leader: idSchema, epoch }),
+  z.object({ kind: z.literal('config-adopted'), version: zxidSchema }),
+  z.object({ kind: z.literal('config-proposed'), version: zxidSchema }),
+  z.object({ kind: z.literal('config-seen'), version: zxidSchema }),
+  z.object({ kind: z.literal('config-activated'), version: zxidSchema, turnsTo: idSchema.nullable() }),
+  z.object({ kind: z.literal('handed-over'), leader: idSchema }),
+  z.object({ kind: z.literal('turned-away'), why: z.enum(['config-ahead', 'unknown-leader']) }),
+  z.object({ kind: z.literal('restarted'), running: z.boolean() }),
 ]);

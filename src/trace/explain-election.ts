@@ -38,6 +38,7 @@ function outcome(event: ElectionEvent, self: View, message: Notification | undef
   if (!message) throw new Error(`a step that is ${event.kind} has no message`);
   switch (event.kind) {
     case 'not-queued':
+      if (event.why === 'stopped') return 'ignores this: its election has been stopped';
       return event.why === 'decided'
         ? 'ignores this: it has decided'
         : `does not count this: ${message.from} is no voter`;

@@ -1,12 +1,17 @@
-import type { Transition } from '../../spec/cluster/cluster.js';
+import { serverOf, type Transition } from '../../spec/cluster/cluster.js';
 import type { ElectionEvent } from '../../spec/election/events.js';
 import type { View } from '../../spec/election/server.js';
 import { epochOf } from '../../spec/election/zxid.js';
 import { explainElection } from './explain-election.js';
+import { explainMembership, explainSideEffects } from './explain-membership.js';
 import { idSet, zxidText } from './wording.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
+  return explainEvent(transition) + explainSideEffects(transition);
+}
+
+function explainEvent(transition: Transition): string {
   const { server, peer } = transition.action;
   const { event } = transition.step;
   const leader = peer ?? server;
@@ -73,12 +78,22 @@ export function explainTransition(transition: Transition): string {
       return `${server} crashes, and keeps its disk`;
     case 'wiped':
       return `${server} loses its disk`;
-    case 'gave-up':
-      return `${server} ${event.free ? 'notices that its leader is gone' : 'gives up'}, and looks again in round ${event.round}`;
+    case 'gave-up': {
+      const isLeader = serverOf(transition.before, server)?.view.state === 'LEADING';
+      return `${server} ${event.free ? `notices that its ${isLeader ? 'quorum' : 'leader'} is gone` : 'gives up'}, and looks again in round ${event.round}`;
+    }
     case 'resumed':
       return event.leader === server
         ? `${server} is the established leader of epoch ${event.epoch}, from before the run`
         : `${server} is behind ${event.leader} in epoch ${event.epoch}, from before the run`;
+    case 'config-adopted':
+    case 'config-proposed':
+    case 'config-seen':
+    case 'config-activated':
+    case 'handed-over':
+    case 'turned-away':
+    case 'restarted':
+      return explainMembership(event, transition);
     default:
       return explainElection(event satisfies ElectionEvent, transition);
   }

@@ -6,6 +6,7 @@ import { minimalQuorums, quorumOf } from '../../spec/election/quorum.js';
 import { zxidToHex } from '../../spec/election/zxid.js';
 import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { encodeDisk, encodeServer, encodeVote } from './encode.js';
+import { encodeChange, encodeEnsemble } from './encode-membership.js';
 import { explainTransition } from './explain.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
 
@@ -38,17 +39,13 @@ export function recordTrace(
 }
 
 export function recordConfig(
-  { ensemble, network, until, down }: Conditions,
+  { ensemble, network, until, down, change }: Conditions,
   ruleSet: RuleSet,
   budgets?: Budgets,
 ): RunConfig {
-  const { voters, observers, groups, oracle } = ensemble;
   return {
-    voters: [...voters],
-    observers: [...observers],
-    ...(groups && { groups: groups.map(({ id, members }) => ({ id, members: [...members] })) }),
-    ...(oracle && { oracle }),
-    minimalQuorums: minimalQuorums(quorumOf(ensemble)),
+    ...encodeEnsemble(ensemble),
+    ...(change ? { change: encodeChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
     rules: ruleSet.name,
     release: ruleSet.release,
     ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),

@@ -14,6 +14,7 @@ import { isRunning } from '../../spec/election/server.js';
 import { zxidFromHex, zxidToHex } from '../../spec/election/zxid.js';
 import { ELECTION_PROPERTIES } from '../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../spec/properties/handshake.js';
+import { MEMBERSHIP_PROPERTIES } from '../../spec/properties/membership.js';
 import { type Property, witnessedBy } from '../../spec/properties/property.js';
 import type { Rules } from '../../spec/releases/rule-set.js';
 import { decodeAction, decodeStart, encodeServer } from './encode.js';
@@ -72,7 +73,7 @@ function stillShows(
     const calm = transitions[(trace.calmFrom ?? transitions.length) - 1]?.after;
     return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), setup).end);
   }
-  const property = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...added].find(
+  const property = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, ...added].find(
     ({ name }) => name === trace.property,
   );
   return property && transitions.some((transition) => witnessedBy(property, transition, setup));
@@ -86,7 +87,7 @@ export function deliverStray(
 ): Transition | null {
   const server = serverOf(cluster, id);
   if (!server || !message || !isRunning(server.view)) return null;
-  return takeMove(cluster, deliveryMove(server, message, setup.contextOf(id)), setup);
+  return takeMove(cluster, deliveryMove(server, message, setup.contextOf(server.view)), setup);
 }
 
 function whyImpossible({ action, server: id, message }: TraceStep, cluster: Cluster, setup: Setup): string {
@@ -98,6 +99,8 @@ function whyImpossible({ action, server: id, message }: TraceStep, cluster: Clus
     const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
     return `the message from ${message.from} to ${id} ${absent}`;
   }
+  if (action === 'restart')
+    return `server ${id} cannot be restarted: it is not its turn, or the ensemble is busy`;
   const wait = ballots.wait === 'finalizing' ? ' in the finalize wait' : ' and not in the finalize wait';
   const detail = view.state === 'LOOKING' ? wait : view.session ? ` in phase ${view.session.phase}` : '';
   return `server ${id} cannot ${action}: it is ${view.state}${detail}`;
@@ -136,6 +139,7 @@ function comparedFields(server: TraceServer): Record<string, string | number | n
   return {
     ...{ state, round, leader, zxid: respelt(zxid), peerEpoch, phase, epoch, currentEpoch, acceptedEpoch },
     'disk zxid': respelt(diskZxid),
+    'config version': respelt(server.config?.version),
   };
 }
 

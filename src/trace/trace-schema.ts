@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SYNC_TASKS } from '../../spec/handshake/session.js';
+import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
 import { eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
 
 const ids = z.array(idSchema);
@@ -12,7 +13,13 @@ const candidate = z.object({
   zxid: zxidSchema.nullable(),
   peerEpoch: z.int().nullable(),
 });
-const messageSchema = z.object({ from: idSchema, state: peerState, ...candidate.shape, round: z.int() });
+const messageSchema = z.object({
+  from: idSchema,
+  state: peerState,
+  ...candidate.shape,
+  round: z.int(),
+  config: configurationSchema.optional().describe("The sender's, if it has a version"),
+});
 const diskSchema = z.object({ zxid: zxidSchema, currentEpoch: count, acceptedEpoch: count });
 
 const serverSchema = z.object({
@@ -34,12 +41,15 @@ const serverSchema = z.object({
     .optional(),
   phase: z.string().optional().describe('Where it is in the handshake'),
   epoch: z.int().optional().describe("A leader's new epoch"),
+  config: configurationSchema.optional().describe('What it goes by, during a change of membership'),
+  pending: configurationSchema.optional().describe('A newer one, of which it needs a quorum too'),
 });
 
 const stepSchema = z.object({
   action: z.enum([
     ...(['start', 'deliver', 'finalize', 'timeout', 'crash', 'give-up', 'wipe', 'write', 'resume'] as const),
     ...(['report-epoch', 'answer-epoch', 'ack-epoch', 'sync', ...SYNC_TASKS, 'log', 'ack-write'] as const),
+    ...(['reconfig', 'see-config', 'activate', 'hand-over', 'restart'] as const),
   ]),
   server: idSchema,
   peer: idSchema.optional().describe('The leader, in a joint step'),
@@ -54,15 +64,6 @@ const stepSchema = z.object({
 
 export const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
 
-export const ensembleSchema = z.object({
-  voters: ids.min(1),
-  observers: ids,
-  groups: z
-    .array(z.object({ id: z.number(), members: z.array(z.object({ id: idSchema, weight: z.number() })) }))
-    .optional(),
-  oracle: z.boolean().optional(),
-});
-
 /** What a trace and a report both say of their run. */
 export const runConfigSchema = ensembleSchema.extend({
   minimalQuorums: z.array(ids).optional(),
@@ -72,6 +73,7 @@ export const runConfigSchema = ensembleSchema.extend({
   network: z.enum(['any', 'fifo']),
   until: z.enum(['elected', 'established']).optional().describe('`elected` if absent'),
   down: ids.optional(),
+  change: changeSchema.optional().describe('With one, `voters` and `observers` are all who take part'),
   budgets: budgetsSchema.optional().describe('No limit if absent'),
 });
 

@@ -49,7 +49,7 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
   const { quorum, ids, until, ensemble } = setup;
   const { rules } = plan.ruleSet;
   const views = new Map(
-    ids.map((id, at) => [id, boot(downServer(id, start.disks[at]), setup.contextOf(id)).server.view]),
+    ids.map((id, at) => [id, boot(downServer(id, start.disks[at]), setup.context).server.view]),
   );
   const viewOf = (id: ServerId): View => views.get(id) as View;
   const byStanding = quorum.voters.toSorted((a, b) =>
@@ -92,7 +92,7 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
 
 /** The only vote for a lost leader is the one that its followers still hold. */
 function candidateFor(view: View, { job }: Plan, setup: Setup): Candidate {
-  const context = setup.contextOf(view.id);
+  const context = setup.contextOf(view);
   if (view.id !== job.leaderLost) return context.rules.initialVote(view, context.quorum);
   return resume(downServer(view.id, view.disk), { leader: view.id, lost: true, members: [] }, context).server
     .view.currentVote;

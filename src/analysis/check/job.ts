@@ -36,6 +36,16 @@ export interface Job {
   readonly leaderLost?: ServerId;
   /** A scenario's text, and a name for it in messages. */
   readonly from?: { readonly name: string; readonly text: string };
+  /** The ensemble to change to: voters 1..N, or what `readZooCfg` gives. */
+  readonly nextServers?: number;
+  readonly nextEnsemble?: Ensemble;
+  /** Change by restarting one server at a time, and not by `reconfig`. */
+  readonly rolling?: boolean;
+  /** The only order of restarts to try. */
+  readonly order?: readonly ServerId[];
+  /** Who leads before the change. Each voter is tried if this is absent. */
+  readonly leader?: ServerId;
+  readonly joiners?: 'next' | 'alone';
   readonly network?: Network;
   readonly crashes?: number;
   readonly giveUps?: number;

@@ -99,7 +99,7 @@ export class StartSearch {
 
   private isOrderStrict(): boolean {
     const { tables, setup } = this.ensemble;
-    return isOrderStrict(tables.messages.values as Notification[], setup.contextOf(setup.ids[0]));
+    return isOrderStrict(tables.messages.values as Notification[], setup.context);
   }
 
   private disown(from: Reduction, what: string): void {

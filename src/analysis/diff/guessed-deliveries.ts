@@ -139,7 +139,7 @@ export class GuessedDeliveries {
     };
   }
 
-  private contextsOf({ id }: View): Context[] {
-    return this.setups.map((setup) => setup.contextOf(id));
+  private contextsOf(view: View): Context[] {
+    return this.setups.map((setup) => setup.contextOf(view));
   }
 }

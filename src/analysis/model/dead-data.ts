@@ -9,14 +9,17 @@ import type { Tuning } from './spec-model.js';
 
 const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
 
-export function withoutDeadData({ ensemble }: Setup): Required<Pick<Tuning, 'forget' | 'voiceOf'>> {
-  // Only an observer is ever told a LOOKING server's last decision.
+export function withoutDeadData({ ensemble, change }: Setup): Required<Pick<Tuning, 'forget' | 'voiceOf'>> {
+  // Only a server that does not vote is ever told a LOOKING server's last decision.
   const isUnread = ({ state, currentVote }: View): boolean =>
-    state === 'LOOKING' && ensemble.observers.length === 0 && currentVote !== NO_VOTE;
+    state === 'LOOKING' && ensemble.observers.length === 0 && !change && currentVote !== NO_VOTE;
   return {
     forget: (server) =>
       isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
-    voiceOf: ({ id, state, round, currentVote }) => ({ id, state, round, currentVote }),
+    voiceOf: ({ id, state, round, currentVote, disk: { config, pending }, session }) => ({
+      ...{ id, state, round, currentVote },
+      ...(change && { config, pending, isStopped: session?.electionStopped }),
+    }),
   };
 }
 
@@ -32,10 +35,12 @@ export function withTalliedSupporters(server: Server): Server {
 }
 
 /** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
-export function deadMailPruner(tables: Tables, { quorum }: Setup): Pruner {
+export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
   return (node, inbox, left) => {
     const { view } = tables.nodes.values[node] as Server;
     const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
+    // A reconfig can begin an election at no cost, and in round 1.
+    if (setup.change?.by === 'reconfig') return inbox;
     if (view.state === 'DOWN' || leftOf('crashes') + leftOf('wipes') > 0) return inbox;
     // A write can end a leader's epoch. Each election after the next may begin in any round.
     const elections =
@@ -47,7 +52,7 @@ export function deadMailPruner(tables: Tables, { quorum }: Setup): Pruner {
     const dead = new Set<number>();
     for (const number of tables.network.contents(inbox)) {
       const { from, state, round } = tables.messages.values[number] as Notification;
-      const drawsReply = state === 'LOOKING' || !quorum.voters.includes(from);
+      const drawsReply = state === 'LOOKING' || !setup.contextOf(view).quorum.voters.includes(from);
       if (elections > 0 && !(state === 'LOOKING' && round < nextRound)) continue;
       if (drawsReply && !answered.has(from)) answered.add(from);
       else dead.add(number);

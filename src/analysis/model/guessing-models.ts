@@ -13,11 +13,12 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
   return {
     ...real,
     receive(server, message) {
-      const context = setup.contextOf(server.view.id);
+      const context = setup.contextOf(server.view);
       if (server.view.state !== 'LOOKING') return real.receive(server, message);
       const questioner = questionerOf(server);
       const { step, questions } = questioner.deliver(server, message);
-      if (step.label.step.event.kind === 'discarded') return [{ ...step, node: server }];
+      if (step.label.step.event.kind === 'discarded')
+        return [{ ...step, node: { view: step.node.view, ballots: server.ballots } }];
       const otherwise = forget(step);
       // What follows an interrupted wait can also be done without having waited.
       const decisive = server.ballots.wait === 'finalizing' ? [] : questions.filter(({ decides }) => decides);
@@ -39,7 +40,7 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
     act(server) {
       const steps = real.act(server);
       if (server.view.state !== 'LOOKING' || server.ballots.wait === 'finalizing') return steps;
-      const context = setup.contextOf(server.view.id);
+      const context = setup.contextOf(server.view);
       const question = new TallyQuestion(
         questionerOf(server).hasQuorum(server.view, NO_BALLOTS.recvset),
         YES,
@@ -61,7 +62,7 @@ export function staleTallyModel(real: SpecModel, setup: Setup, assumes: Assumpti
   return {
     ...real,
     receive(server, message) {
-      const context = setup.contextOf(server.view.id);
+      const context = setup.contextOf(server.view);
       const { step, questions } = questionerOf(server).deliver(server, message);
       if (questions.length === 0) return [step];
       const asking = questions.map((asked) => new TallyQuestion(asked, NO | YES, context, assumes));
@@ -87,8 +88,12 @@ export function withoutBallots({ view }: Server): Server {
 }
 
 function questionersOf(real: SpecModel, setup: Setup, assumes: Assumptions): (server: Server) => Questioner {
-  const questioners = setup.ids.map((id) => new Questioner(real, setup.contextOf(id), assumes));
-  return ({ view }) => questioners[setup.ids.indexOf(view.id)];
+  const questioners = new Map<Context, Questioner>();
+  return ({ view }) => {
+    const context = setup.contextOf(view);
+    if (!questioners.has(context)) questioners.set(context, new Questioner(real, context, assumes));
+    return questioners.get(context) as Questioner;
+  };
 }
 
 /** Stands for the deliveries that would fill the tally. It never appears in a trace. */

@@ -7,14 +7,17 @@ import {
   type Step,
 } from '../../../spec/cluster/action.js';
 import { changesHistory, extendHistory, type History } from '../../../spec/cluster/history.js';
+import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
-import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { type Budgets, type Context, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
 import { isRunning, type Server, type View } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { isLearner } from '../../../spec/handshake/step.js';
+import { restartMoves } from '../../../spec/membership/rolling.js';
 import type { Edge } from '../../engine/edge.js';
 import type { Step as EngineStep, Model } from '../../engine/model.js';
+import { changeProgress, rollingBarrier } from './membership.js';
 import { progressOf } from './progress.js';
 import { shortKeys } from './short-keys.js';
 
@@ -46,7 +49,7 @@ export interface Tuning {
 
 export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
   const { forget = (server) => server, voiceOf = (view) => view, isIndependent } = tuning;
-  const { ids, down, network } = setup;
+  const { ids, down, network, change } = setup;
 
   const stepOf = ({ action, fault, take }: Move): ModelStep => {
     const step = take();
@@ -59,43 +62,55 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       cost: fault && FAULTS.indexOf(fault),
       dropsOwnMail: losesOwnMessages(step.event),
       historic: changesHistory(step),
+      barrier: action.action === 'restart',
       label: { action, step },
-      tag: () => tagOf(step.event, setup),
+      tag: () => tagOf(step.event, setup.contextOf(step.server.view)),
     };
   };
   // Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays.
   const isOffered = ({ action, fault }: Move, { ballots }: Server): boolean =>
     fault ? budgets[fault] > 0 : action.action !== 'timeout' || network === 'any' || ballots.wait !== 'none';
 
+  const mayAdopt = (view: View): boolean =>
+    change?.by === 'reconfig' && isRunning(view) && setup.context.rules.adoptsConfig(view);
+
   return {
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => view,
-    voiceOf: ({ view }) => (view.state === 'LOOKING' ? undefined : voiceOf(view)),
+    voiceOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
     stepOf,
     receive: (server, message) =>
-      isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view.id)))] : [],
+      isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],
     act(server) {
       if (down.includes(server.view.id)) return [];
-      const context = setup.contextOf(server.view.id);
-      return [...handshakeMoves(server.view, undefined, context), ...ownMoves(server, context)]
+      const context = setup.contextOf(server.view);
+      return [
+        ...handshakeMoves(server.view, undefined, context),
+        ...ownMoves(server, context),
+        ...restartMoves(server, setup),
+      ]
         .filter((move) => isOffered(move, server))
         .map(stepOf);
     },
     partnerOf: ({ view }) =>
       isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
     actWith: ({ view }, leader) =>
-      handshakeMoves(view, leader.view, setup.contextOf(view.id)).map((move) => {
+      handshakeMoves(view, leader.view, setup.contextOf(leader.view)).map((move) => {
         const step = stepOf(move);
-        return isIndependent?.(step.label.step) ? { ...step, independent: true } : step;
+        // A leader that may give up for free can still disable the step.
+        return !isOrphan(leader.view) && isIndependent?.(step.label.step)
+          ? { ...step, independent: true }
+          : step;
       }),
     record: (history, { step }) => extendHistory(history, step),
-    progressOf: ({ view }) => progressOf(view, ids),
+    progressOf: ({ view }) => progressOf(view, ids) + changeProgress(view, setup),
+    barrier: change && rollingBarrier(setup),
   };
 }
 
 /** All that a property can learn from an event. Of the tallies, that is whether a leader had a quorum. */
-function tagOf(event: Event, { quorum }: Setup): string {
+function tagOf(event: Event, { quorum }: Context): string {
   const hidden = { interrupted: undefined, quorum: undefined };
   if (event.kind === 'decided') {
     const supporters = includesQuorum(quorum, event.supporters);

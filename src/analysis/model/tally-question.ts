@@ -3,6 +3,7 @@ import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
 import { proposalVote, type View } from '../../../spec/election/server.js';
 import { type Notification, type Tally, type Vote, voteOf } from '../../../spec/election/vote.js';
+import { changesMembers, offeredConfig } from '../../../spec/membership/adoption.js';
 import type { Assumptions } from './assumptions.js';
 
 /** Answers, as bits. `UNSUPPORTED` is a yes that makes a server lead without a quorum's votes. */
@@ -154,6 +155,8 @@ export class TallyQuestion {
     const { acceptanceIsSteady, tallyIsOfOneRound, proposalsImprove } = this.assumes;
     const looking = message.state === 'LOOKING';
     if (message.state === 'OBSERVING' || !quorum.voters.includes(message.from)) return false;
+    const config = offeredConfig(self, message, rules);
+    if (config && changesMembers(self, config)) return false;
     if (acceptanceIsSteady) {
       if (!rules.acceptsNotification(message, self, quorum)) return false;
       if (looking && !rules.acceptsLookingVote(message, self, quorum)) return false;

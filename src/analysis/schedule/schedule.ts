@@ -73,10 +73,10 @@ function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
   if (kind === 'any') return deliveries(deliverable(cluster, setup), cluster, setup);
   const movesOf = (server: Server): Move[] => {
     const { view } = server;
-    const context = setup.contextOf(view.id);
+    const leader = serverOf(cluster, view.proposal.leader)?.view;
     return kind === 'handshake'
-      ? handshakeMoves(view, serverOf(cluster, view.proposal.leader)?.view, context)
-      : ownMoves(server, context).filter(({ action }) => action.action === kind);
+      ? handshakeMoves(view, leader, setup.contextOf(leader ?? view))
+      : ownMoves(server, setup.contextOf(view)).filter(({ action }) => action.action === kind);
   };
   return cluster.servers.filter(({ view }) => !setup.down.includes(view.id)).flatMap(movesOf);
 }
@@ -91,7 +91,8 @@ function deliveries(mail: readonly Envelope[], cluster: Cluster, setup: Setup): 
   const moves: Move[] = [];
   for (const { to, message } of mail) {
     const server = serverOf(cluster, to);
-    if (server && isRunning(server.view)) moves.push(deliveryMove(server, message, setup.contextOf(to)));
+    if (server && isRunning(server.view))
+      moves.push(deliveryMove(server, message, setup.contextOf(server.view)));
   }
   return moves;
 }

@@ -90,7 +90,7 @@ export class Player {
       if (dice.below(8) === 0) envelope = dice.pick(cluster.everSent.filter(arrives)) ?? envelope;
     } else envelope = mail.find(sameLink.bind(null, envelope)) ?? envelope;
     const server = serverOf(cluster, envelope.to);
-    return server && deliveryMove(server, envelope.message, setup.contextOf(envelope.to));
+    return server && deliveryMove(server, envelope.message, setup.contextOf(server.view));
   }
 
   /** The end of a finalize wait, or a step of the handshake. */
@@ -99,7 +99,7 @@ export class Player {
       const { id, proposal } = server.view;
       if (!isDecided(server.view)) return this.moveOf('finalize', server) ?? [];
       const leader = this.reach(id, proposal.leader) ? serverOf(this.cluster, proposal.leader) : undefined;
-      return handshakeMoves(server.view, leader?.view, this.setup.contextOf(id));
+      return handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view));
     });
     return this.dice.pick(moves);
   }
@@ -150,7 +150,7 @@ export class Player {
 
   private moveOf(action: ActionName, server: Server): Move | undefined {
     if (this.setup.down.includes(server.view.id)) return undefined;
-    const move = ownMoves(server, this.setup.contextOf(server.view.id)).find(
+    const move = ownMoves(server, this.setup.contextOf(server.view)).find(
       (own) => own.action.action === action,
     );
     return move?.fault && this.cluster.spent[move.fault] >= this.budgets[move.fault] ? undefined : move;

@@ -1,9 +1,11 @@
+export type Key = string | number;
+
 /** Numbers each distinct value from 0. */
 export class Interner<T> {
   readonly values: T[] = [];
-  private readonly ids = new Map<string, number>();
+  private readonly ids = new Map<Key, number>();
 
-  constructor(private readonly keyOf: (value: T) => string) {}
+  constructor(private readonly keyOf: (value: T) => Key) {}
 
   intern(value: T): number {
     const key = this.keyOf(value);

@@ -59,6 +59,7 @@ export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Nam
   resendsOnTimeout: BOOLEAN,
   keepsDatabase: BOOLEAN,
   consultsOracle: BOOLEAN,
+  adoptsConfig: BOOLEAN,
   nextEpoch: {
     expected: 'an epoch',
     schema: z

@@ -28,6 +28,11 @@ export const ORDERS = {
   'up-to-date': acting('up-to-date'),
   log: acting('log'),
   'ack-write': acting('ack-write'),
+  reconfig: acting('reconfig'),
+  'see-config': acting('see-config'),
+  activate: acting('activate'),
+  'hand-over': acting('hand-over'),
+  restart: acting('restart'),
   sync: (line, ids) => ({
     kind: 'act',
     action: 'sync',

@@ -91,6 +91,7 @@ export const MUTATIONS = {
   resendsOnTimeout: { no: YES_OR_NO.no, 'only for itself': (_, self) => self.proposal.leader === self.id },
   keepsDatabase: { opposite: YES_OR_NO.opposite },
   consultsOracle: { opposite: YES_OR_NO.opposite },
+  adoptsConfig: { opposite: YES_OR_NO.opposite },
 
   nextEpoch: {
     'no higher': (_, tentative, { disk }) => Math.max(tentative, disk.acceptedEpoch),

@@ -1,0 +1,48 @@
+import { sameValue } from '../cluster/canonical-key.js';
+import { type Ensemble, type ServerId, serverIds, sortIds } from '../election/ensemble.js';
+import type { View } from '../election/server.js';
+import { makeZxid } from '../election/zxid.js';
+import type { Disk } from '../handshake/disk.js';
+import { isMember, withConfigs } from './configuration.js';
+
+/** What an operator sets out to do to an established ensemble. Plain data. */
+export interface MembershipChange {
+  /** By the `reconfig` command, or by editing each file and restarting one server at a time. */
+  readonly by: 'reconfig' | 'rolling';
+  readonly from: Ensemble;
+  readonly to: Ensemble;
+  /** Before a reconfig, a new server's file lists the `next` ensemble, or the old one and itself `alone`. */
+  readonly joiners?: 'next' | 'alone';
+  /** The only order of rolling restarts to try. */
+  readonly order?: readonly ServerId[];
+}
+
+/** Everyone who takes part. Its voters are those who vote at some time. */
+export function everyoneIn({ from, to }: MembershipChange): Ensemble {
+  const voters = sortIds(new Set([...from.voters, ...to.voters]));
+  const observers = sortIds(new Set([...from.observers, ...to.observers]));
+  return { voters, observers: observers.filter((id) => !voters.includes(id)) };
+}
+
+/** Gives each disk the file that it has before the change. The disks are in id order. */
+export function configuredDisks(change: MembershipChange, disks: readonly Disk[]): Disk[] {
+  const { by, from, to, joiners } = change;
+  if (by === 'rolling') return disks.map((disk) => withConfigs(disk, { version: 0n, ensemble: from }));
+  // An ensemble's first leader numbers its configuration.
+  const version = makeZxid(Math.max(1, ...disks.map(({ currentEpoch }) => currentEpoch)), 0);
+  return serverIds(everyoneIn(change)).map((id, at) => {
+    if (isMember(id, from)) return withConfigs(disks[at], { version, ensemble: from });
+    return withConfigs(disks[at], { version: 0n, ensemble: joiners === 'alone' ? joinedBy(id, change) : to });
+  });
+}
+
+/** Whether the server goes by the ensemble that the change leads to. */
+export function hasChanged({ disk }: View, to: Ensemble): boolean {
+  return sameValue(disk.config?.ensemble, to);
+}
+
+/** A hierarchical file would need a group for it, so there it is listed as an observer. */
+function joinedBy(id: ServerId, { from, to }: MembershipChange): Ensemble {
+  const list = to.voters.includes(id) && !from.groups ? 'voters' : 'observers';
+  return { ...from, [list]: sortIds([...from[list], id]) };
+}

@@ -1,0 +1,64 @@
+// A rolling restart: the operator gives one server the new file, restarts it, and waits for the ensemble.
+import type { Move, Step } from '../cluster/action.js';
+import { followersOf, lacksQuorum, serves } from '../cluster/calm.js';
+import { crash, start } from '../cluster/lifecycle.js';
+import type { Setup } from '../cluster/setup.js';
+import type { ServerId } from '../election/ensemble.js';
+import { includesQuorum } from '../election/quorum.js';
+import { isRunning, type Server, type View } from '../election/server.js';
+import { learnerSession } from '../handshake/session.js';
+import { isEstablished } from '../handshake/step.js';
+import { hasChanged } from './change.js';
+import { withConfigs } from './configuration.js';
+
+/** For a new server this is its first start, and one that the new file leaves out stays down. */
+export function restartMoves(server: Server, setup: Setup): Move[] {
+  const { change } = setup;
+  const { view } = server;
+  if (change?.by !== 'rolling' || hasChanged(view, change.to)) return [];
+  const take = (): Step => {
+    const disk = withConfigs(view.disk, { version: 0n, ensemble: change.to });
+    const stopped = crash({ ...server, view: { ...view, disk } }).server;
+    const step = start(stopped, setup.contextOf(stopped.view));
+    return { ...step, event: { kind: 'restarted', running: isRunning(step.server.view) } };
+  };
+  return [{ action: { action: 'restart', server: view.id }, take }];
+}
+
+export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): boolean {
+  const { change } = setup;
+  if (!change || !isQuiet(views, setup)) return false;
+  const isDone = (other: ServerId): boolean =>
+    views.some((view) => view.id === other && hasChanged(view, change.to));
+  return change.order === undefined || change.order.find((other) => !isDone(other)) === id;
+}
+
+/** What the operator waits for: every server serves, but those that have nobody to join or to elect with. */
+export function isQuiet(views: readonly View[], setup: Setup): boolean {
+  const leaders = views.filter((view) => isEstablished(view) && !lacksQuorum(view, views, setup));
+  const looking = views.filter(({ state }) => state === 'LOOKING').map(({ id }) => id);
+  return views.filter(isRunning).every((view) => {
+    if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
+    const { quorum } = setup.contextOf(view);
+    const mayJoin = (leader: View): boolean =>
+      quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
+    return !includesQuorum(quorum, looking) && !leaders.some(mayJoin);
+  });
+}
+
+/**
+ * Another server, once `gone` has been stopped. If that takes its leader or its leader's quorum away, it
+ * may notice when it will, at no cost in give-ups.
+ */
+export function afterRestartOf(gone: ServerId, server: Server, views: readonly View[], setup: Setup): Server {
+  const { view, ballots } = server;
+  if (!view.session) return server;
+  if (view.proposal.leader === gone)
+    return { view: { ...view, session: learnerSession('orphaned') }, ballots };
+  const rest = views.filter(({ id }) => id !== gone);
+  const isDeserted = rest.some(
+    (other) => other.id === view.proposal.leader && lacksQuorum(other, rest, setup),
+  );
+  const { deserted: _deserted, ...session } = view.session;
+  return { view: { ...view, session: isDeserted ? { ...session, deserted: true } : session }, ballots };
+}

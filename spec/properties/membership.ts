@@ -1,0 +1,40 @@
+import { lacksQuorum, serves } from '../cluster/calm.js';
+import { serverIds } from '../election/ensemble.js';
+import { isEstablished } from '../handshake/step.js';
+import { hasChanged } from '../membership/change.js';
+import { hasHistory } from './election.js';
+import type { Property } from './property.js';
+
+export const CHANGE_COMPLETES: Property = {
+  name: 'change-completes',
+  kind: 'sometimes',
+  claim: 'Every server of the new ensemble goes by it, behind one established leader',
+  test({ servers, setup: { change, down } }) {
+    if (!change) return false;
+    const ids = serverIds(change.to).filter((id) => !down.includes(id));
+    const members = servers.filter(({ id }) => ids.includes(id));
+    const leader = members.find(isEstablished);
+    return (
+      leader !== undefined &&
+      members.every((view) => (view === leader || serves(view, leader)) && hasChanged(view, change.to))
+    );
+  },
+};
+
+/** With one configuration these follow from the others, or mean nothing. */
+export const MEMBERSHIP_PROPERTIES: readonly Property[] = [
+  {
+    name: 'no-split-brain',
+    kind: 'always',
+    claim: 'No two established leaders each have the quorum that they need to commit',
+    test: ({ servers, setup }) =>
+      servers.filter((view) => isEstablished(view) && !lacksQuorum(view, servers, setup)).length < 2,
+  },
+  {
+    name: 'history-survives',
+    kind: 'always',
+    claim: 'What was committed before the run is still on some disk',
+    test: ({ servers, setup }) => servers.some(({ disk }) => hasHistory(disk.log.base, setup)),
+  },
+  CHANGE_COMPLETES,
+];

@@ -1,0 +1,23 @@
+// A change of membership as the engine sees it.
+import type { Setup } from '../../../spec/cluster/setup.js';
+import type { Server, View } from '../../../spec/election/server.js';
+import { hasChanged } from '../../../spec/membership/change.js';
+import { afterRestartOf, mayRestart } from '../../../spec/membership/rolling.js';
+import type { Barrier } from '../../engine/model.js';
+
+/** More than all that servers can make of an election and a handshake, and less than a fault. */
+const PROGRESS_OF_A_RESTART = 2 ** 35;
+
+/** While the operator waits, the links run empty. A LOOKING server's mail stays, since its tallies do. */
+export function rollingBarrier(setup: Setup): Barrier<Server> {
+  const viewsOf = (servers: readonly Server[]): View[] => servers.map(({ view }) => view);
+  return {
+    isOpen: (servers, actor) => mayRestart(setup.ids[actor], viewsOf(servers), setup),
+    after: (server, servers, actor) => afterRestartOf(setup.ids[actor], server, viewsOf(servers), setup),
+    keepsMail: ({ view }) => view.state === 'LOOKING',
+  };
+}
+
+export function changeProgress(view: View, { change }: Setup): number {
+  return change && hasChanged(view, change.to) ? PROGRESS_OF_A_RESTART : 0;
+}
