@@ -1,6 +1,8 @@
-import { includesQuorum, minimalQuorums, type Quorum } from '../election/quorum.js';
+import type { Setup } from '../cluster/setup.js';
+import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../election/quorum.js';
 import { isDecided, isRunning, type View } from '../election/server.js';
 import { type Candidate, compareCandidates } from '../election/vote.js';
+import { isLeader } from '../handshake/step.js';
 import type { Change, Property, World } from './property.js';
 
 export const ELECTION_PROPERTIES: readonly Property[] = [
@@ -8,13 +10,16 @@ export const ELECTION_PROPERTIES: readonly Property[] = [
     name: 'quorums-intersect',
     kind: 'always',
     claim: 'Any two quorums share a voter',
-    test: ({ setup }) => quorumsIntersect(setup.quorum),
+    test: ({ setup }) => quorumsIntersect(setup),
   },
   {
     name: 'leader-is-voter',
     kind: 'always',
     claim: 'A LEADING server is a voter, of weight above 0',
-    test: (world) => leading(world).every(({ id }) => isWeightyVoter(id, world.setup.quorum)),
+    test: (world) =>
+      leading(world).every(
+        (view) => isWeightyVoter(view.id, world.setup.contextOf(view).quorum) || handsOver(view),
+      ),
   },
   {
     name: 'elected-by-quorum',
@@ -22,7 +27,8 @@ export const ELECTION_PROPERTIES: readonly Property[] = [
     claim: 'A server turns LEADING only with the votes of a quorum',
     when: turnsLeading,
     test: ({ setup }, change) =>
-      change?.event.kind === 'decided' && includesQuorum(setup.quorum, change.event.supporters),
+      change?.event.kind === 'decided' &&
+      includesQuorum(setup.contextOf(change.after[0]).quorum, change.event.supporters),
   },
   {
     name: 'elected-has-history',
@@ -73,6 +79,11 @@ function leading({ servers }: World): View[] {
   return servers.filter(({ state }) => state === 'LEADING');
 }
 
+/** A reconfig has taken its vote, and it is about to step down. */
+function handsOver(view: View): boolean {
+  return isLeader(view) && view.session.successor !== undefined;
+}
+
 function turnsLeading({ event, after }: Change): boolean {
   return event.kind === 'decided' && after[0].state === 'LEADING';
 }
@@ -91,18 +102,19 @@ export function standing({ id, lastZxid, disk }: View): Candidate {
   return { leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch };
 }
 
-const intersecting = new WeakMap<Quorum, boolean>();
+const intersecting = new WeakMap<Setup, boolean>();
 
 /** Remembered, because it is asked in every state and depends on none. */
-function quorumsIntersect(quorum: Quorum): boolean {
-  const known = intersecting.get(quorum);
+function quorumsIntersect(setup: Setup): boolean {
+  const known = intersecting.get(setup);
   if (known !== undefined) return known;
-  const leavesNoQuorum = (ids: readonly number[]): boolean =>
-    !includesQuorum(
-      quorum,
-      quorum.voters.filter((id) => !ids.includes(id)),
-    );
-  const answer = minimalQuorums(quorum).every(leavesNoQuorum);
-  intersecting.set(quorum, answer);
+  const { change, quorum } = setup;
+  const answer = (change ? [change.from, change.to].map(quorumOf) : [quorum]).every(hasNoDisjointPair);
+  intersecting.set(setup, answer);
   return answer;
+}
+
+function hasNoDisjointPair(quorum: Quorum): boolean {
+  const others = (ids: readonly number[]): number[] => quorum.voters.filter((id) => !ids.includes(id));
+  return minimalQuorums(quorum).every((ids) => !includesQuorum(quorum, others(ids)));
 }

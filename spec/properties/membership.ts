@@ -2,11 +2,13 @@ import { lacksQuorum, serves } from '../cluster/calm.js';
 import { serverIds } from '../election/ensemble.js';
 import { isEstablished } from '../handshake/step.js';
 import { hasChanged } from '../membership/change.js';
-import { hasHistory } from './election.js';
+import { ELECTION_PROPERTIES, hasHistory } from './election.js';
+import { HANDSHAKE_PROPERTIES } from './handshake.js';
 import type { Property } from './property.js';
 
+/** The old ensemble agrees from the start, so here `all-agree` is about the new one. */
 export const CHANGE_COMPLETES: Property = {
-  name: 'change-completes',
+  name: 'all-agree',
   kind: 'sometimes',
   claim: 'Every server of the new ensemble goes by it, behind one established leader',
   test({ servers, setup: { change, down } }) {
@@ -21,8 +23,10 @@ export const CHANGE_COMPLETES: Property = {
   },
 };
 
-/** With one configuration these follow from the others, or mean nothing. */
+/** The other examples say nothing of a change. With one configuration the last two follow from the rest. */
 export const MEMBERSHIP_PROPERTIES: readonly Property[] = [
+  ...[...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].filter(({ kind }) => kind === 'always'),
+  CHANGE_COMPLETES,
   {
     name: 'no-split-brain',
     kind: 'always',
@@ -36,5 +40,4 @@ export const MEMBERSHIP_PROPERTIES: readonly Property[] = [
     claim: 'What was committed before the run is still on some disk',
     test: ({ servers, setup }) => servers.some(({ disk }) => hasHistory(disk.log.base, setup)),
   },
-  CHANGE_COMPLETES,
 ];

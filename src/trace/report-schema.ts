@@ -29,6 +29,7 @@ export const reportSchema = z.object({
     acceptedEpochs: z.array(count).optional(),
     committed: zxidSchema.nullable().describe('Null if it differs from one start state to the next'),
     leaderLost: idSchema.optional(),
+    leader: idSchema.optional().describe('Who leads before a change. Each voter, if absent'),
     from: z.string().optional(),
     limits: z.object({
       seconds: z.number().optional(),

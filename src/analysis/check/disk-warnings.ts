@@ -5,6 +5,7 @@ import { describeZxid, epochOf } from '../../../spec/election/zxid.js';
 
 /** What is in a start state that no real history leaves. */
 export function diskWarnings({ conditions, disks, prefix }: Start): string[] {
+  if (conditions.change) return [];
   const ids = serverIds(conditions.ensemble);
   const quorum = quorumOf(conditions.ensemble);
   const hasQuorum = (test: (at: number) => boolean): boolean =>

@@ -69,9 +69,13 @@ export interface Job {
   readonly workers?: number;
 }
 
+export function isChange({ nextServers, nextEnsemble }: Job): boolean {
+  return nextServers !== undefined || nextEnsemble !== undefined;
+}
+
 /** False if it stands for every order of the zxids. */
-export function hasOneStart({ from, zxids }: Job): boolean {
-  return from !== undefined || Array.isArray(zxids);
+export function hasOneStart(job: Job): boolean {
+  return job.from !== undefined || Array.isArray(job.zxids) || isChange(job);
 }
 
 export interface Progress {

@@ -1,6 +1,6 @@
 import type { Budgets, Conditions } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
-import { includesQuorum } from '../../../spec/election/quorum.js';
+import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
@@ -47,11 +47,13 @@ export async function planOf(job: Job): Promise<Plan> {
     throw new InputError('--writes needs the handshake, which the scenario leaves out');
   const canRun = ({ id, state, disk }: View): boolean =>
     state !== 'DOWN' || (!setup.down.includes(id) && ruleSet.rules.boot(disk) !== null);
+  if (setup.change?.by === 'reconfig' && !hasReconfig(ruleSet.release))
+    throw new InputError(`${ruleSet.release} has no reconfig, which came with 3.5.0: try --rolling`);
   const quorumIsUp = includesQuorum(
-    setup.quorum,
+    setup.change ? quorumOf(setup.change.to) : setup.quorum,
     cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
   );
-  const { properties, checksRecovery } = selectProperties(job, setup.until, quorumIsUp, loaded.properties);
+  const { properties, checksRecovery } = selectProperties(job, setup, quorumIsUp, loaded.properties);
   const { crashes = 0, giveUps = 0, writes = 0, wipes = 0 } = job;
   return {
     job,
@@ -65,6 +67,10 @@ export async function planOf(job: Job): Promise<Plan> {
     quorumIsUp,
     reductions: reductionsOf(job, setup),
   };
+}
+
+function hasReconfig(release: string): boolean {
+  return !/^3\.[34]\./.test(release);
 }
 
 function withCommitted(start: Start, { committed }: Job): Start {

@@ -1,6 +1,7 @@
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import { sortIds } from '../../../spec/election/ensemble.js';
 import { zxidToHex } from '../../../spec/election/zxid.js';
+import type { MembershipChange } from '../../../spec/membership/change.js';
 import { recordConfig } from '../../trace/record.js';
 import type { Report } from '../../trace/report-schema.js';
 import { diskWarnings } from './disk-warnings.js';
@@ -48,6 +49,7 @@ function configOf({ job, first, ruleSet, budgets }: Plan): Report['config'] {
     }),
     committed: hasOneStart(job) || job.committed !== undefined ? zxidToHex(conditions.committed) : null,
     ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
+    ...(job.leader !== undefined && { leader: job.leader }),
     ...(job.from && { from: job.from.name }),
     limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
   };
@@ -82,11 +84,21 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }
   return isGiven[needs] ? 'more servers or faults, or other rules' : needs;
 }
 
-function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }: Plan): string[] {
-  const { until, ensemble, network } = first.conditions;
-  const staysInRound1 =
-    budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from;
+function changeNotes({ by }: MembershipChange): string[] {
   return [
+    by === 'rolling'
+      ? 'The operator restarts a server only once the ensemble is quiet. The elections that follow cost no give-ups.'
+      : 'New servers start at any time, and the operator asks whoever leads until the change is made.',
+    'recovers is not checked during a change: all-agree says that it can complete, not that it must.',
+  ];
+}
+
+function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }: Plan): string[] {
+  const { until, ensemble, network, change } = first.conditions;
+  const staysInRound1 =
+    budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from && !change;
+  return [
+    ...(change ? changeNotes(change) : []),
     !quorumIsUp &&
       `No quorum is up, so no leader can be established${until === 'established' ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',

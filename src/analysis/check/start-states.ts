@@ -1,19 +1,15 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { type Conditions, highestQuorumZxid } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import {
-  type Ensemble,
-  majorityEnsemble,
-  type ServerId,
-  serverIds,
-  sortIds,
-} from '../../../spec/election/ensemble.js';
+import { type Ensemble, type ServerId, serverIds } from '../../../spec/election/ensemble.js';
 import { quorumOf } from '../../../spec/election/quorum.js';
 import { epochOf, makeZxid, type Zxid } from '../../../spec/election/zxid.js';
 import { makeDisk } from '../../../spec/handshake/disk.js';
 import { LAST_EPOCH, parseZxid } from '../../inputs/zxid.js';
 import { InputError } from '../../text/input-error.js';
-import { type Job, MAX_SERVERS, MAX_VOTERS } from './job.js';
+import { changeStarts } from './change-starts.js';
+import { isChange, type Job } from './job.js';
+import { downOf, ensembleOf } from './job-ensemble.js';
 import { flagOf } from './validate-job.js';
 import { weakOrders } from './weak-orders.js';
 
@@ -22,7 +18,8 @@ const MAX_EPOCH = LAST_EPOCH - 1000;
 
 /** The start states that a job's flags describe. There may be too many to hold, so they are made on demand. */
 export function startStates(job: Job): Iterable<Start> {
-  const ensemble = ensembleOf(job);
+  if (isChange(job)) return changeStarts(job);
+  const ensemble = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
   const down = downOf(job, ensemble);
@@ -81,32 +78,6 @@ export function zxidOf(field: string, text: string | number): Zxid {
       `${flagOf(field)}: "${text}" is not a zxid (decimal, hex such as 0x100000005, or EPOCH.COUNTER)`,
     );
   return zxid;
-}
-
-function ensembleOf({ ensemble, servers = 3 }: Job): Ensemble {
-  if (!ensemble) return majorityEnsemble(servers);
-  const ids = serverIds(ensemble);
-  if (ensemble.voters.length === 0 || !ids.every(Number.isSafeInteger) || new Set(ids).size < ids.length)
-    throw new InputError(
-      '--config: an ensemble needs a voter, and a different whole number as the id of each server',
-    );
-  if (ensemble.voters.length > MAX_VOTERS || ids.length > MAX_SERVERS) {
-    const size = `${ensemble.voters.length} voters and ${ids.length} servers in all`;
-    throw new InputError(`--config: it has ${size}; the limits are ${MAX_VOTERS} and ${MAX_SERVERS}`);
-  }
-  return { ...ensemble, voters: sortIds(ensemble.voters), observers: sortIds(ensemble.observers) };
-}
-
-function downOf({ down = [], leaderLost }: Job, ensemble: Ensemble): ServerId[] {
-  const ids = serverIds(ensemble);
-  const stranger = down.find((id) => !ids.includes(id));
-  if (stranger !== undefined)
-    throw new InputError(`--down: ${stranger} is not one of the servers (${ids.join(', ')})`);
-  if (leaderLost !== undefined && !ensemble.voters.includes(leaderLost))
-    throw new InputError(`--leader-lost takes one of the voters (${ensemble.voters.join(', ')})`);
-  const all = ids.filter((id) => down.includes(id) || id === leaderLost);
-  if (all.length === ids.length) throw new InputError('--down: no server is left to start');
-  return all;
 }
 
 function epochList(

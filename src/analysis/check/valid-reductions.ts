@@ -9,7 +9,7 @@ const SEE_NO_VIEW: readonly RuleName[] = ['totalOrderPredicate', 'termPredicate'
 /** The reductions that are switched on and whose arguments hold for this plan. */
 export function validReductions(plan: Plan): Set<Reduction> {
   const { reductions, ruleSet, added, budgets, checksRecovery, first } = plan;
-  const { ensemble, until } = first.conditions;
+  const { ensemble, until, change } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
   const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
   // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
@@ -26,6 +26,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
       readsAreKnown &&
       until === 'established' &&
       budgets.writes === 0 &&
+      change?.by !== 'reconfig' &&
       (!checksRecovery || reductions.has('calm-skip')),
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,

@@ -1,10 +1,11 @@
 import { FAULTS } from '../../../spec/cluster/setup.js';
 import { InputError } from '../../text/input-error.js';
-import { type Job, MAX_BUDGET, MAX_VOTERS, REDUCTIONS } from './job.js';
+import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, REDUCTIONS } from './job.js';
 
 const MAX_WORKERS = 256;
 
 export function flagOf(field: string): string {
+  if (field === 'ensemble') return '--config';
   return `--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }
 
@@ -38,9 +39,35 @@ export function validateJob(job: Job): void {
   ] as const;
   const clash = job.from && startFields.find((field) => job[field] !== undefined);
   if (clash)
+    throw new InputError(`${flagOf(clash)} cannot go with --from: the scenario gives the start state`);
+  validateChange(job);
+}
+
+function validateChange(job: Job): void {
+  requireWhole('nextServers', job.nextServers, 1, MAX_VOTERS);
+  requireAmong('joiners', job.joiners, ['next', 'alone']);
+  if (!isChange(job)) {
+    const stray = job.rolling
+      ? 'rolling'
+      : (['order', 'leader', 'joiners'] as const).find((field) => job[field] !== undefined);
+    if (stray) throw new InputError(`${flagOf(stray)} needs --next-servers or --next-config`);
+    return;
+  }
+  if (job.nextServers !== undefined && job.nextEnsemble)
+    throw new InputError('give --next-servers or --next-config, not both');
+  if (job.order && !job.rolling) throw new InputError('--order needs --rolling');
+  if (job.joiners && job.rolling)
+    throw new InputError('--joiners cannot go with --rolling: a new server starts with the next file');
+  const startFields = ['from', 'zxids', 'epochs', 'acceptedEpochs', 'committed', 'leaderLost'] as const;
+  const clash = startFields.find((field) => job[field] !== undefined);
+  if (clash)
     throw new InputError(
-      `${clash === 'ensemble' ? '--config' : flagOf(clash)} cannot go with --from: the scenario gives the start state`,
+      `${flagOf(clash)} cannot go with a change of membership, which begins established and in step`,
     );
+  if (job.until === 'elected')
+    throw new InputError('a change of membership needs the handshake, which --until elected leaves out');
+  if ((job.network ?? 'any') !== 'any')
+    throw new InputError('a change of membership is checked on --network any, which covers the others');
 }
 
 export function requireWhole(field: string, value: number | undefined, least: number, most: number): void {

@@ -68,7 +68,8 @@ function whyVacuous(
   { first, budgets, job }: Plan,
   { outcomes, branches }: Findings,
 ): string | false {
-  const { ensemble, committed } = first.conditions;
+  const { ensemble, committed, change } = first.conditions;
+  const hasGroups = (change ? [change.from, change.to] : [ensemble]).some(({ groups }) => groups);
   const noLeader =
     ![...outcomes].some((outcome) => outcome.includes('LEADING')) && 'no server is ever LEADING';
   const noneEstablished = !branches.has('established') && 'no leader is established in the run';
@@ -78,11 +79,11 @@ function whyVacuous(
   const nothingToLose = allHaveHistory && 'every server has all that was committed before the run';
   switch (name) {
     case 'quorums-intersect':
-      return !ensemble.groups && 'majorities always do';
+      return !hasGroups && (change ? 'majorities of one ensemble always do' : 'majorities always do');
     case 'leader-is-voter':
       return (
         noLeader ||
-        (!ensemble.groups && ensemble.observers.length === 0 && 'every server is a voter of weight 1')
+        (!change && !hasGroups && ensemble.observers.length === 0 && 'every server is a voter of weight 1')
       );
     case 'elected-by-quorum':
       return noLeader;
@@ -92,7 +93,7 @@ function whyVacuous(
       return noneEstablished;
     case 'established-has-history': {
       const haveOneLog = hasOneStart(job) && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
-      return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && nothingToLose);
+      return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && !change && nothingToLose);
     }
     case 'epochs-never-decrease':
       return !branches.has('epoch-fixed') && !branches.has('epoch-accepted') && 'no epoch is ever written';
