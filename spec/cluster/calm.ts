@@ -40,7 +40,9 @@ export function urgentAction(
   const views = servers.map(({ view }) => view);
   for (const view of views) {
     const leader = leaderOf(view, views, reach);
-    const [move] = handshakeMoves(view, leader, setup.contextOf(leader ?? view));
+    const moves = handshakeMoves(view, leader, setup.contextOf(leader ?? view));
+    // Asking for a reconfig is the operator's step.
+    const move = moves.find(({ action }) => action.action !== 'reconfig');
     if (move) return move.action;
   }
   return undefined;

@@ -54,7 +54,7 @@ export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   return yargs.options(JOB_FLAGS) as Argv<T & Flags>;
 }
 
-export async function jobOf(flags: Flags): Promise<Job> {
+export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Job> {
   const text = (flag: Valued): string | undefined => single(flag, flags[flag]);
   const word = <Word>(flag: Valued): Word => text(flag)?.trim().toLowerCase() as Word;
   const number = (flag: Valued): number | undefined => singleNumber(flag, flags[flag]);
@@ -67,7 +67,7 @@ export async function jobOf(flags: Flags): Promise<Job> {
   const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
   return {
     servers: number('servers'),
-    ensemble: config === undefined ? undefined : await ensembleIn(config, flags.rolling),
+    ensemble: config === undefined ? undefined : await readEnsemble(config, flags.rolling),
     zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
     epochs: numbers('epochs'),
     acceptedEpochs: numbers('accepted-epochs'),
@@ -79,7 +79,7 @@ export async function jobOf(flags: Flags): Promise<Job> {
         ? undefined
         : await (await import('../inputs/scenario/parse-scenario.js')).readScenario(from),
     nextServers: number('next-servers'),
-    nextEnsemble: nextConfig === undefined ? undefined : await ensembleIn(nextConfig),
+    nextEnsemble: nextConfig === undefined ? undefined : await readEnsemble(nextConfig),
     rolling: flags.rolling || undefined,
     order: numbers('order'),
     leader: number('leader'),
@@ -102,7 +102,7 @@ export async function jobOf(flags: Flags): Promise<Job> {
 }
 
 /** A standalone server that is about to join an ensemble is checked as an ensemble of one. */
-async function ensembleIn(path: string, isGrowing = false): Promise<Job['ensemble']> {
+export async function ensembleIn(path: string, isGrowing = false): Promise<Job['ensemble']> {
   const { readZooCfg, describeWarning } = await import('../inputs/zoo-cfg/read-zoo-cfg.js');
   const { file, ensemble, standalone, warnings } = await readZooCfg(path);
   if (standalone && !isGrowing)

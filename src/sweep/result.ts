@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MEBIBYTE } from '../inputs/files.js';
+import { isSwitch } from '../inputs/plan/plan-schema.js';
 import { readJson } from '../inputs/plan/read-json.js';
 import { shellWord } from '../text/shell-word.js';
 import { answerSchema } from './answer.js';
@@ -28,7 +29,7 @@ export async function readResult(file: string): Promise<SweepResult> {
 /** The command that runs one job, from the plan's folder. */
 export function commandOf(flags: Row['flags']): string {
   const words = Object.entries(flags).map(([flag, value]) => {
-    if (flag === 'stop-at-violation') return `--${flag}`;
+    if (isSwitch(flag)) return `--${flag}`;
     // `shellWord` would take a negative number for a path.
     return /^-[\d,. -]+$/.test(value) ? `'--${flag}=${value}'` : `--${flag} ${shellWord(value)}`;
   });

@@ -251,7 +251,7 @@ withRedis('a sweep through Redis', () => {
 });
 
 test('every flag of a plan can cross the queue', () => {
-  const renamed = { config: 'ensemble', property: 'properties' };
+  const renamed = { config: 'ensemble', 'next-config': 'nextEnsemble', property: 'properties' };
   const fields = PLAN_FLAGS.map(
     (flag) => renamed[flag] ?? flag.replace(/-(.)/g, (_, letter) => letter.toUpperCase()),
   );

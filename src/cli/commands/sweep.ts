@@ -12,7 +12,7 @@ import { readResult } from '../../sweep/result.js';
 import { type SweepOptions, sweep } from '../../sweep/sweep.js';
 import { renderSweep, renderSweepMarkdown } from '../../sweep/sweep-text.js';
 import { InputError } from '../../text/input-error.js';
-import { jobOf } from '../check-flags.js';
+import { ensembleIn, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
@@ -72,16 +72,17 @@ export default defineCommand({
 
 /** Reads each zoo.cfg once, so that its warnings are given once. */
 function jobReader(): (flags: Flags) => Promise<Job> {
-  const ensembles = new Map<string | undefined, Job['ensemble']>();
-  return async ({ config, rules, 'stop-at-violation': stops, ...rest }) => {
-    if (!ensembles.has(config)) ensembles.set(config, (await jobOf({ config })).ensemble);
-    return {
-      ...(await jobOf(rest)),
-      ensemble: ensembles.get(config),
-      rules,
-      stopAtViolation: stops === 'true',
-    };
+  const ensembles = new Map<string, Job['ensemble']>();
+  const readOnce: typeof ensembleIn = async (...request) => {
+    const key = JSON.stringify(request);
+    if (!ensembles.has(key)) ensembles.set(key, await ensembleIn(...request));
+    return ensembles.get(key);
   };
+  return async ({ rules, rolling, 'stop-at-violation': stops, ...rest }) => ({
+    ...(await jobOf({ ...rest, rolling: rolling === 'true' }, readOnce)),
+    rules,
+    stopAtViolation: stops === 'true',
+  });
 }
 
 const onProgress: SweepOptions['onProgress'] = ({ done, reused, total }) => {

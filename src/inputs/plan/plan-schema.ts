@@ -4,6 +4,7 @@ import { z } from 'zod';
 /** As a number, release 3.10 would be 3.1, zxid 1.10 would be 1.1, and a long zxid would be rounded. */
 const text = axis([z.string()], 'text in quotes');
 const numberOrText = axis([z.number(), z.string()], 'a number or text');
+const onOrOff = axis([z.boolean()], 'true, false');
 
 /** A flag takes what would follow it on the command line, null to leave it out, or an array of those. */
 function axis<const Kinds extends readonly z.ZodType<string | number | boolean>[]>(
@@ -27,6 +28,12 @@ const FLAGS = {
   committed: text,
   down: numberOrText,
   'leader-lost': numberOrText,
+  'next-servers': numberOrText,
+  'next-config': text,
+  rolling: onOrOff,
+  order: numberOrText,
+  leader: numberOrText,
+  joiners: text,
   network: text,
   crashes: numberOrText,
   'give-ups': numberOrText,
@@ -37,13 +44,17 @@ const FLAGS = {
   skip: text,
   reductions: text,
   without: text,
-  'stop-at-violation': axis([z.boolean()], 'true, false'),
+  'stop-at-violation': onOrOff,
   'max-seconds': numberOrText,
   'max-states': numberOrText,
 };
 
 export type PlanFlag = keyof typeof FLAGS;
 export const PLAN_FLAGS = Object.keys(FLAGS) as readonly PlanFlag[];
+
+export function isSwitch(flag: string): boolean {
+  return FLAGS[flag as PlanFlag] === onOrOff;
+}
 
 function unknownFlag(key: string): string {
   if (key === 'workers' || key === 'max-memory')

@@ -69,11 +69,12 @@ function typed(value: string | number | boolean | null | undefined): string | un
 function locate(flags: Flags, folder: string): Flags {
   // The prefix keeps a file that is named `-` from meaning stdin.
   const path = (name: string): string => (isAbsolute(name) ? name : join(folder, name).replace(/^-$/, './-'));
-  const { rules, config, from } = flags;
+  const { rules, config, 'next-config': next, from } = flags;
   return {
     ...flags,
     ...(rules && isRulesFile(rules) && { rules: path(rules) }),
     ...(config && { config: path(config) }),
+    ...(next && { 'next-config': path(next) }),
     ...(from && { from: path(from) }),
   };
 }

@@ -30,13 +30,14 @@ test('an array is an axis, null leaves a flag out, and the rules change slowest'
 });
 
 test("paths lead from the plan's folder, and name the job as they were written", async () => {
-  const flags = { rules: 'a/r.ts', config: '../zoo.cfg', from: '/x.scenario' };
+  const flags = { rules: 'a/r.ts', config: '../zoo.cfg', 'next-config': 'new.cfg', from: '/x.scenario' };
   const folder = scratch({ 'plan.json': planText(flags, { rules: '3.9' }) });
   const [first, second] = await readPlan(join(folder, 'plan.json'));
   expect(first.flags).toEqual(flags);
   expect(first.located).toEqual({
     rules: join(folder, 'a/r.ts'),
     config: join(folder, '../zoo.cfg'),
+    'next-config': join(folder, 'new.cfg'),
     from: '/x.scenario',
   });
   expect(second.located).toEqual({ rules: '3.9' });
