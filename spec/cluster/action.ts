@@ -1,3 +1,5 @@
+import type { ConnectionAction, ConnectionEvent, ConnectionFault } from '../connections/events.js';
+import type { Connections } from '../connections/state.js';
 import type { ServerId } from '../election/ensemble.js';
 import type { ElectionEvent } from '../election/events.js';
 import type { Server } from '../election/server.js';
@@ -19,15 +21,16 @@ export type ActionName =
   | 'write'
   | 'resume'
   | HandshakeAction
-  | MembershipAction;
+  | MembershipAction
+  | ConnectionAction;
 
 /** An input to one server: a message, a timer, a fault, or its next step of the handshake. */
 export interface Action {
   readonly action: ActionName;
   readonly server: ServerId;
-  /** For `deliver`. */
+  /** For `deliver`, `transmit`, `receive` and `poll`. */
   readonly message?: Notification;
-  /** The leader, in a learner's joint step with it and in `resume`. */
+  /** The leader, in a learner's joint step with it and in `resume`. Or the other end of a connection. */
   readonly peer?: ServerId;
   /** For `sync`. */
   readonly mode?: SyncMode;
@@ -40,7 +43,7 @@ export type LifecycleEvent =
   | { readonly kind: 'gave-up'; readonly round: number; readonly free: boolean }
   | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
 
-export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent | MembershipEvent;
+export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent | MembershipEvent | ConnectionEvent;
 
 export interface Step {
   readonly server: Server;
@@ -48,6 +51,8 @@ export interface Step {
   readonly peer?: Server;
   readonly sent: readonly Envelope[];
   readonly event: Event;
+  /** On `tcp`, if the step changes them: the connections before `sent` is queued. */
+  readonly connections?: Connections;
 }
 
 /** An action that is possible now. Its step is not worked out until it is wanted. */
@@ -55,6 +60,8 @@ export interface Move {
   readonly action: Action;
   /** The budget that it draws on. */
   readonly fault?: Fault;
+  /** These share one budget, which is not among `Budgets`. */
+  readonly connectionFault?: ConnectionFault;
   take(): Step;
 }
 

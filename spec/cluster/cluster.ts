@@ -1,4 +1,13 @@
 // The whole ensemble with its network, and no reduction: what traces, scenarios and simulations run on.
+import { failsToLead } from '../connections/faults.js';
+import {
+  connectionsAfter,
+  faultMoves,
+  resumeConnections,
+  trafficMoves,
+  withTcpTimers,
+} from '../connections/moves.js';
+import { type Connections, noConnections } from '../connections/state.js';
 import { type ServerId, serverIds } from '../election/ensemble.js';
 import { downServer, isRunning, type Server, type View } from '../election/server.js';
 import { compareCandidates, type Envelope } from '../election/vote.js';
@@ -18,6 +27,8 @@ export interface Cluster {
   readonly inFlight: readonly Envelope[];
   /** On `any`: every message that was ever sent, which can be delivered again and in any order. */
   readonly everSent: readonly Envelope[];
+  /** On `tcp`, in place of those two. */
+  readonly connections?: Connections;
   readonly history: History;
   readonly spent: Budgets;
   /** Only `resume` steps have been taken. */
@@ -36,7 +47,8 @@ export interface Transition {
 export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
   const configured = setup.change ? configuredDisks(setup.change, disks) : disks;
   const servers = setup.ids.map((id, index) => downServer(id, configured[index]));
-  return { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
+  const cold = { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
+  return setup.network === 'tcp' ? { ...cold, connections: noConnections(setup.ids) } : cold;
 }
 
 export function serverOf(cluster: Cluster, id: ServerId): Server | undefined {
@@ -62,6 +74,16 @@ function movesWith(envelopes: readonly Envelope[], cluster: Cluster, server: Ser
   if (setup.down.includes(view.id)) return [];
   const context = setup.contextOf(view);
   const leader = serverOf(cluster, view.proposal.leader)?.view;
+  const { connections } = cluster;
+  if (connections) {
+    const hasPort = !failsToLead(connections, view) && !(leader && failsToLead(connections, leader));
+    return [
+      ...trafficMoves(server, cluster.servers, connections, setup),
+      ...(hasPort ? handshakeMoves(view, leader, context) : []),
+      ...withTcpTimers(ownMoves(server, context), server, connections, setup),
+      ...faultMoves(server, connections),
+    ];
+  }
   const mail = isRunning(view) ? envelopes.filter(({ to }) => to === view.id) : [];
   return [
     ...mail.map(({ message }) => deliveryMove(server, message, context)),
@@ -119,7 +141,15 @@ function performResume(before: Cluster, server: Server, action: Action, setup: S
     log: { base: setup.committed, writes: [] },
   };
   const history = past ? before.history : withEstablished(before.history, entry);
-  return { action, step, before, after: { ...before, servers: withServers(before, step), history } };
+  const connections =
+    before.connections && resumeConnections(before.connections, action.server, before.servers, setup);
+  const after = {
+    ...before,
+    servers: withServers(before, step),
+    history,
+    ...(connections && { connections }),
+  };
+  return { action, step, before, after };
 }
 
 function viewsOf({ servers }: Cluster): View[] {
@@ -142,9 +172,11 @@ function carry(
   action: Action,
   step: Step,
   setup: Setup,
-): Pick<Cluster, 'inFlight' | 'everSent'> {
+): Pick<Cluster, 'inFlight' | 'everSent' | 'connections'> {
   const { server: to, message } = action;
   let { inFlight, everSent } = before;
+  if (before.connections)
+    return { inFlight, everSent, connections: connectionsAfter(before.connections, step, setup) };
   if (losesOwnMessages(step.event)) {
     const survives = (envelope: Envelope): boolean => envelope.to !== to || envelope.message.from !== to;
     [inFlight, everSent] = [inFlight.filter(survives), everSent.filter(survives)];

@@ -1,3 +1,4 @@
+import type { Link } from '../connections/state.js';
 import { isRunning, type Server } from '../election/server.js';
 import { counterOf, epochOf } from '../election/zxid.js';
 import { canonicalKey } from './canonical-key.js';
@@ -10,9 +11,12 @@ export interface Shape {
 
 const EPOCH_FIELDS = ['peerEpoch', 'currentEpoch', 'acceptedEpoch', 'epoch'];
 
-/** `pinsRound0` is for rules that reset a round to a constant, which a shift would not move with the rest. */
-export function shapeOf(servers: readonly Server[], pinsRound0 = false): Shape {
-  const running = servers.filter(({ view }) => isRunning(view));
+/**
+ * `pinsRound0` is for rules that reset a round to a constant, which a shift would not move with the rest.
+ * `links` hold messages, which are shifted with the servers.
+ */
+export function shapeOf(servers: readonly Server[], pinsRound0 = false, links: readonly Link[] = []): Shape {
+  const running = [...servers.filter(({ view }) => isRunning(view)), ...links];
   const found = [new Set<number>(pinsRound0 ? [0] : []), new Set<number>()];
   rescale(running, '', (scale, value) => found[scale].add(value).size);
   const scales = found.map((values) => [...values].sort((a, b) => a - b));

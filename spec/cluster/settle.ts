@@ -1,8 +1,18 @@
+import { linkSummary, liveLinks, serveLinks, type Traffic } from '../connections/calm.js';
+import { failsToLead } from '../connections/faults.js';
 import type { ServerId } from '../election/ensemble.js';
 import { isRunning } from '../election/server.js';
 import type { Envelope } from '../election/vote.js';
 import type { Action } from './action.js';
-import { EVERYWHERE, isSettled, nextTurn, type Reach, sendsChatter, urgentAction } from './calm.js';
+import {
+  EVERYWHERE,
+  isSettled,
+  nextTurn,
+  type Reach,
+  sendsChatter,
+  type Turn,
+  urgentAction,
+} from './calm.js';
 import { canonicalKey, sameValue } from './canonical-key.js';
 import { type Cluster, perform, sameLink, serverOf, type Transition } from './cluster.js';
 import { repeats, type Shape, shapeOf } from './repeats.js';
@@ -20,17 +30,25 @@ export interface CalmRun {
   readonly loop?: number;
 }
 
-/** Runs the calm schedule. A message that cannot reach its server stays in flight. */
-export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE): CalmRun {
+/**
+ * Runs the calm schedule. A message that cannot reach its server stays in flight. Before each give-up,
+ * `willSettle` may end the run, if the rest of it is known.
+ */
+export function settle(
+  start: Cluster,
+  setup: Setup,
+  reach: Reach = EVERYWHERE,
+  willSettle?: (cluster: Cluster, turn: Turn) => boolean,
+): CalmRun {
   const transitions: Transition[] = [];
   const landmarks = new Map<string, { shape: Shape; at: number }[]>();
   let cluster = start;
   let served: readonly ServerId[] = [];
-  /** The servers as they were before the resends whose answers are being delivered. */
-  let beforeResend: Cluster['servers'] | null = null;
+  /** As it was before the resends whose answers are being delivered. */
+  let beforeResend: Cluster | null = null;
   let deliveries = 0;
   let hasReset = false;
-  const chatter = new Set<Envelope>();
+  const chatter = new Set<Envelope['message']>();
 
   const act = (action: Action): void => {
     const transition = perform(cluster, action, setup);
@@ -39,12 +57,18 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
     cluster = transition.after;
     hasReset ||= transition.step.server.view.round < 0;
     if (!sendsChatter(transition.step, setup, cluster.servers)) return;
-    chatter.add(transition.step.sent[0]);
+    chatter.add(transition.step.sent[0].message);
     if (setup.network === 'any')
-      cluster = { ...cluster, inFlight: cluster.inFlight.filter((envelope) => !chatter.has(envelope)) };
+      cluster = { ...cluster, inFlight: cluster.inFlight.filter(({ message }) => !chatter.has(message)) };
+  };
+  const traffic: Traffic = {
+    connections: () => cluster.connections ?? [],
+    act,
+    reach,
+    isChatter: (message) => chatter.has(message),
   };
   const earlierVisit = (context: unknown): number | undefined => {
-    const shape = shapeOf(cluster.servers, hasReset);
+    const shape = shapeOf(cluster.servers, hasReset, liveLinks(traffic, cluster.servers));
     const key = canonicalKey([context, hasReset]) + shape.skeleton;
     const visits = landmarks.get(key) ?? [];
     landmarks.set(key, [...visits, { shape, at: transitions.length }]);
@@ -52,12 +76,17 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
   };
 
   while (transitions.length < MAX_CALM_STEPS) {
+    if (cluster.connections && serveLinks(traffic)) {
+      const loop = ++deliveries > 2 * setup.ids.length ? earlierVisit('traffic') : undefined;
+      if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+      continue;
+    }
     const mail = cluster.inFlight.filter((envelope, at, all) => {
       const server = serverOf(cluster, envelope.to);
       // On `fifo` chatter cannot be lost, so it waits until another message is behind it.
       const isDue =
-        !chatter.has(envelope) ||
-        all.slice(at).some((other) => sameLink(other, envelope) && !chatter.has(other));
+        !chatter.has(envelope.message) ||
+        all.slice(at).some((other) => sameLink(other, envelope) && !chatter.has(other.message));
       return isDue && server && isRunning(server.view) && reach(envelope.to, envelope.message.from);
     });
     if (mail.length > 0) {
@@ -69,9 +98,11 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
     }
     deliveries = 0;
 
-    const resendsAreFutile = beforeResend !== null && sameValue(beforeResend, cluster.servers);
+    const resendsAreFutile = beforeResend !== null && isUnchanged(beforeResend, cluster);
     beforeResend = null;
-    const urgent = urgentAction(cluster.servers, setup, reach);
+    const { connections } = cluster;
+    const inTouch = cluster.servers.filter(({ view }) => !failsToLead(connections, view));
+    const urgent = urgentAction(inTouch, setup, reach);
     if (urgent) {
       act(urgent);
       continue;
@@ -83,16 +114,25 @@ export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE):
 
     const looking = views.filter(({ state }) => state === 'LOOKING');
     if (looking.length > 0 && !resendsAreFutile) {
-      beforeResend = cluster.servers;
+      beforeResend = cluster;
       for (const { id } of looking) act({ action: 'timeout', server: id });
       continue;
     }
-    const turn = nextTurn(views, served, setup, reach);
+    const hasPort = (id: ServerId): boolean => inTouch.some(({ view }) => view.id === id);
+    const turn = nextTurn(views, served, setup, (a, b) => reach(a, b) && hasPort(a) && hasPort(b));
     if (!turn) return { end: 'stuck', transitions, cluster };
+    if (willSettle?.(cluster, turn)) return { end: 'settled', transitions, cluster };
     served = turn.served;
     act({ action: 'give-up', server: turn.server });
   }
   return { end: 'out-of-steps', transitions, cluster };
+}
+
+function isUnchanged(before: Cluster, after: Cluster): boolean {
+  return (
+    sameValue(before.servers, after.servers) &&
+    linkSummary(before.connections ?? []) === linkSummary(after.connections ?? [])
+  );
 }
 
 /**

@@ -7,7 +7,8 @@ import type { MembershipChange } from '../membership/change.js';
 import { quorumsOf } from '../membership/configuration.js';
 import type { Rules } from '../releases/rule-set.js';
 
-export type Network = 'any' | 'fifo';
+export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
+export type Network = (typeof NETWORKS)[number];
 export type Until = 'elected' | 'established';
 
 export const FAULTS = ['crashes', 'giveUps', 'writes', 'wipes'] as const;
@@ -32,6 +33,8 @@ export interface Conditions {
   readonly committed: Zxid;
   /** With one, `ensemble` is everyone who takes part, and each server goes by its own configuration. */
   readonly change?: MembershipChange;
+  /** On `tcp`: each server's own line of its configuration has 0.0.0.0 for a host. */
+  readonly wildcardAddresses?: boolean;
 }
 
 export interface Setup extends Conditions {
@@ -45,7 +48,7 @@ export interface Setup extends Conditions {
 }
 
 export function makeSetup(conditions: Conditions, rules: Rules): Setup {
-  const { ensemble, network, until, down, committed, change } = conditions;
+  const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
   const quorum = quorumOf(ensemble);
   const context: Context = { rules, quorum, until, change };
   return {
@@ -55,6 +58,7 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
     down,
     committed,
     change,
+    wildcardAddresses,
     ids: serverIds(ensemble),
     quorum,
     context,

@@ -51,6 +51,10 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   commitQuorum: ['when a write is committed', { '3.3.6': 'Leader.processAck', '3.5.0': 'Leader.tryToCommit' }],
   boot: ['which disks it starts with', { '3.3.6': 'QuorumPeer.start', '3.4.0': 'QuorumPeer.loadDataBase' }],
   wipedDisk: ['what a lost disk looks like', always('FileTxnSnapLog.restore')],
+
+  sendCapacity: ['how many messages wait for a peer', always('QuorumCnxManager.toSend')],
+  repeatsLastMessage: ['whether a new connection repeats', always('SendWorker.run')],
+  callsBackWildcard: ['whether it calls back 0.0.0.0', { '3.5.0': 'QuorumCnxManager.receiveConnection', '3.5.1': 'InitialMessage.parse' }],
 };
 
 export function purposeOf(rule: RuleName): string {

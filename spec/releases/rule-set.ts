@@ -1,7 +1,8 @@
+import { type ConnectionRules, connectionRules } from '../connections/rules.js';
 import { type ElectionRules, electionRules } from '../election/rules.js';
 import { type HandshakeRules, handshakeRules } from '../handshake/rules.js';
 
-export interface Rules extends ElectionRules, HandshakeRules {}
+export interface Rules extends ElectionRules, HandshakeRules, ConnectionRules {}
 export type RuleName = keyof Rules;
 
 /** `base` is the rules below this layer. `rules` is the finished set, to be called only from inside a rule. */
@@ -32,7 +33,7 @@ export interface RuleSet {
 /** Lays each layer over today's rules, in order. */
 export function buildRuleSet(name: string, release: string, layers: readonly Layer[]): RuleSet {
   const rules = {} as Rules;
-  Object.assign(rules, electionRules(rules), handshakeRules());
+  Object.assign(rules, electionRules(rules), handshakeRules(), connectionRules());
   const changed = new Set<RuleName>();
   const opaque = new Set<RuleName>();
   for (const layer of layers) {

@@ -114,6 +114,7 @@ export function decodeStart({ config }: Trace): Start {
       down,
       committed: zxidFromHex(committed),
       ...(config.change && { change: decodeChange(config.change) }),
+      ...(config.wildcardAddresses && { wildcardAddresses: true }),
     },
     disks,
     prefix: [],

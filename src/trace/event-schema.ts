@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Event } from '../../spec/cluster/action.js';
+import { CONNECTION_EVENTS } from './connection-schema.js';
 
 export const idSchema = z.int();
 export const zxidSchema = z
@@ -69,4 +70,5 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('handed-over'), leader: idSchema }),
   z.object({ kind: z.literal('turned-away'), why: z.enum(['config-ahead', 'unknown-leader']) }),
   z.object({ kind: z.literal('restarted'), running: z.boolean() }),
+  ...CONNECTION_EVENTS,
 ]);

@@ -2,13 +2,14 @@ import { serverOf, type Transition } from '../../spec/cluster/cluster.js';
 import type { ElectionEvent } from '../../spec/election/events.js';
 import type { View } from '../../spec/election/server.js';
 import { epochOf } from '../../spec/election/zxid.js';
+import { explainConnection, explainDrops } from './explain-connections.js';
 import { explainElection } from './explain-election.js';
 import { explainMembership, explainSideEffects } from './explain-membership.js';
 import { idSet, zxidText } from './wording.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
-  return explainEvent(transition) + explainSideEffects(transition);
+  return explainEvent(transition) + explainSideEffects(transition) + explainDrops(transition);
 }
 
 function explainEvent(transition: Transition): string {
@@ -94,6 +95,13 @@ function explainEvent(transition: Transition): string {
     case 'turned-away':
     case 'restarted':
       return explainMembership(event, transition);
+    case 'dialled':
+    case 'transmitted':
+    case 'queued':
+    case 'put-back':
+    case 'reconnecting':
+    case 'connection-fault':
+      return explainConnection(event, transition);
     default:
       return explainElection(event satisfies ElectionEvent, transition);
   }

@@ -72,7 +72,7 @@ export function flightsOf(trace: Traffic): Flight[] {
   };
 
   for (const [at, { action, server, message, stray, sent = [] }] of trace.steps.entries()) {
-    if (action === 'deliver' && message)
+    if ((action === 'deliver' || action === 'receive') && message)
       arrivals.push({
         to: server,
         message,

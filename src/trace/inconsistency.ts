@@ -9,6 +9,8 @@ export interface Inconsistency {
   readonly message: string;
 }
 
+const WITH_MESSAGE: readonly TraceStep['action'][] = ['deliver', 'transmit', 'receive', 'poll'];
+
 type Findings = Generator<Inconsistency>;
 type Path = Inconsistency['path'];
 
@@ -41,8 +43,10 @@ function* stepInconsistencies(step: TraceStep, ids: readonly number[], at: Path)
   yield* listed([server], ids, () => [...at, 'server']);
   if (peer !== undefined) yield* listed([peer], ids, () => [...at, 'peer']);
   if (message && !step.stray) yield* listed([message.from], ids, () => [...at, 'message', 'from']);
-  if ((action === 'deliver') !== (message !== undefined))
-    yield { path: [...at, 'message'], message: 'a step has a message if, and only if, it is a `deliver`' };
+  if (WITH_MESSAGE.includes(action) !== (message !== undefined)) {
+    const rule = 'a step has a message if, and only if, it is a `deliver`, `transmit`, `receive` or `poll`';
+    yield { path: [...at, 'message'], message: rule };
+  }
   for (const [index, { from, to }] of sent.entries()) {
     // The answer to a stray message may go to a stranger.
     if (to !== message?.from) yield* listed([to], ids, () => [...at, 'sent', index, 'to']);
@@ -51,6 +55,11 @@ function* stepInconsistencies(step: TraceStep, ids: readonly number[], at: Path)
   }
   const states = servers.map(({ id }) => id);
   yield* listed(states, ids, (index) => [...at, 'servers', index, 'id']);
+  for (const [host, { id, links }] of (step.connections ?? []).entries()) {
+    yield* listed([id], ids, () => [...at, 'connections', host, 'id']);
+    const peers = links.map(({ to }) => to);
+    yield* listed(peers, ids, (index) => [...at, 'connections', host, 'links', index, 'to']);
+  }
 }
 
 /** Each id must be a server of the ensemble, and be there once. */

@@ -1,11 +1,13 @@
 import type { Transition } from '../../spec/cluster/cluster.js';
 import type { Budgets, Conditions } from '../../spec/cluster/setup.js';
 import type { Start } from '../../spec/cluster/start.js';
+import type { FaultAllowance } from '../../spec/connections/faults.js';
 import { serverIds } from '../../spec/election/ensemble.js';
 import { minimalQuorums, quorumOf } from '../../spec/election/quorum.js';
 import { zxidToHex } from '../../spec/election/zxid.js';
 import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { encodeDisk, encodeServer, encodeVote } from './encode.js';
+import { encodeConnections } from './encode-connections.js';
 import { encodeChange, encodeEnsemble } from './encode-membership.js';
 import { explainTransition } from './explain.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
@@ -16,13 +18,14 @@ export interface Recording {
   readonly start: Pick<Start, 'conditions' | 'disks'>;
   readonly ruleSet: RuleSet;
   readonly budgets?: Budgets;
+  readonly connectionFaults?: FaultAllowance;
   /** From every server down. */
   readonly transitions: readonly Transition[];
 }
 
 export function recordTrace(
   heading: TraceHeading,
-  { start, ruleSet, budgets, transitions }: Recording,
+  { start, ruleSet, budgets, connectionFaults, transitions }: Recording,
 ): Trace {
   const { conditions, disks } = start;
   return {
@@ -30,7 +33,7 @@ export function recordTrace(
     version: 1,
     ...heading,
     config: {
-      ...recordConfig(conditions, ruleSet, budgets),
+      ...recordConfig(conditions, ruleSet, budgets, connectionFaults),
       committed: zxidToHex(conditions.committed),
       disks: serverIds(conditions.ensemble).map((id, index) => ({ id, ...encodeDisk(disks[index]) })),
     },
@@ -39,9 +42,10 @@ export function recordTrace(
 }
 
 export function recordConfig(
-  { ensemble, network, until, down, change }: Conditions,
+  { ensemble, network, until, down, change, wildcardAddresses }: Conditions,
   ruleSet: RuleSet,
   budgets?: Budgets,
+  connectionFaults?: FaultAllowance,
 ): RunConfig {
   return {
     ...encodeEnsemble(ensemble),
@@ -50,14 +54,19 @@ export function recordConfig(
     release: ruleSet.release,
     ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),
     network,
+    ...(wildcardAddresses && { wildcardAddresses }),
     until,
     down: [...down],
     ...(budgets && { budgets }),
+    ...(connectionFaults && {
+      connectionFaults: { ...connectionFaults, kinds: [...connectionFaults.kinds] },
+    }),
   };
 }
 
 export function recordStep(transition: Transition): TraceStep {
   const { action, server, peer, mode, message } = transition.action;
+  const { connections } = transition.after;
   return {
     action,
     server,
@@ -68,5 +77,6 @@ export function recordStep(transition: Transition): TraceStep {
     event: transition.step.event,
     sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeVote(message.from, message) })),
     servers: transition.after.servers.map(encodeServer),
+    ...(connections && { connections: encodeConnections(connections) }),
   };
 }

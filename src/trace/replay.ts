@@ -10,6 +10,13 @@ import {
 import { deliveryMove } from '../../spec/cluster/moves.js';
 import { settle, startOfCalm } from '../../spec/cluster/settle.js';
 import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../spec/cluster/setup.js';
+import {
+  CONNECTION_ACTIONS,
+  CONNECTION_FAULTS,
+  type ConnectionAction,
+  FAULT_ACTIONS,
+} from '../../spec/connections/events.js';
+import { hostOf } from '../../spec/connections/state.js';
 import { isRunning } from '../../spec/election/server.js';
 import { zxidFromHex, zxidToHex } from '../../spec/election/zxid.js';
 import { ELECTION_PROPERTIES } from '../../spec/properties/election.js';
@@ -52,7 +59,10 @@ export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Propert
     if (!transition) return failed(index, whyImpossible(recorded, cluster, setup));
     transitions.push(transition);
     cluster = transition.after;
-    const fault = overspent(trace, index, cluster) ?? firstMismatch(recorded.servers, cluster);
+    const fault =
+      overspent(trace, index, cluster) ??
+      overstruck(trace, index) ??
+      firstMismatch(recorded.servers, cluster);
     if (fault) return failed(index, fault);
   }
 
@@ -90,11 +100,22 @@ export function deliverStray(
   return takeMove(cluster, deliveryMove(server, message, setup.contextOf(server.view)), setup);
 }
 
-function whyImpossible({ action, server: id, message }: TraceStep, cluster: Cluster, setup: Setup): string {
+function whyImpossible(
+  { action, server: id, peer, message }: TraceStep,
+  cluster: Cluster,
+  setup: Setup,
+): string {
   const server = serverOf(cluster, id);
   if (!server) return `there is no server ${id}`;
   if (setup.down.includes(id)) return `server ${id} is one of those that never start`;
   const { view, ballots } = server;
+  const ofTcp = CONNECTION_ACTIONS.find((name) => name === action);
+  if (setup.network === 'tcp' ? action === 'deliver' : ofTcp)
+    return `the ${setup.network} network has no step ${action}`;
+  if (ofTcp && isRunning(view)) return `server ${id} ${whyNotOnTcp(ofTcp, peer ?? message?.from)}`;
+  const isBusy = cluster.connections && hostOf(cluster.connections, id).recvqueue.length > 0;
+  if (isBusy && (action === 'timeout' || action === 'finalize'))
+    return `server ${id} cannot ${action}: a message is waiting in its recvqueue`;
   if (action === 'deliver' && message && isRunning(view)) {
     const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
     return `the message from ${message.from} to ${id} ${absent}`;
@@ -104,6 +125,31 @@ function whyImpossible({ action, server: id, message }: TraceStep, cluster: Clus
   const wait = ballots.wait === 'finalizing' ? ' in the finalize wait' : ' and not in the finalize wait';
   const detail = view.state === 'LOOKING' ? wait : view.session ? ` in phase ${view.session.phase}` : '';
   return `server ${id} cannot ${action}: it is ${view.state}${detail}`;
+}
+
+function whyNotOnTcp(action: ConnectionAction, peer: number | undefined): string {
+  return {
+    connect: `is not dialling ${peer}`,
+    transmit: `has no connection with ${peer}, or that message is not next in its send queue`,
+    receive: `does not have that message next on its wire from ${peer}`,
+    poll: 'does not have that message next in its recvqueue',
+    break: `has no open connection with ${peer}`,
+    hang: `has no open connection with ${peer}`,
+    block: `has no link to ${peer} that is not blocked already`,
+    'lose-port': 'has bound its quorum port, or lost it, already',
+  }[action];
+}
+
+function overstruck({ config, steps, searchFrom = 0 }: Trace, index: number): string | undefined {
+  const allowed = config.connectionFaults;
+  const faultOf = ({ action }: TraceStep) => CONNECTION_FAULTS.find((kind) => FAULT_ACTIONS[kind] === action);
+  const fault = faultOf(steps[index]);
+  if (!allowed || !fault || index < searchFrom) return undefined;
+  if (!allowed.kinds.includes(fault)) return `the trace allows no connection fault of the kind ${fault}`;
+  const spent = steps.slice(searchFrom, index + 1).filter(faultOf).length;
+  return spent > allowed.budget
+    ? `it passes the trace's budget of ${allowed.budget} for connection faults`
+    : undefined;
 }
 
 function overspent(

@@ -28,10 +28,14 @@ export function summarise(trace: Trace): Summary {
       Servers: ensembleText(config),
       Start: startText(trace),
       Faults: faultsText(trace),
-      Network: recordsSends(trace.steps) ? `needs ${demands}` : demands,
+      Network: tcpText(config) + (recordsSends(trace.steps) ? `needs ${demands}` : demands),
     },
     climax: climaxOf(trace),
   };
+}
+
+function tcpText({ network, wildcardAddresses }: RunConfig): string {
+  return network === 'tcp' ? `tcp${wildcardAddresses ? ' with wildcard addresses' : ''}; ` : '';
 }
 
 export function rulesText({ rules, release = rules, changedRules, until = 'elected' }: RunConfig): string {
@@ -85,14 +89,23 @@ const FAULTS: Partial<Record<TraceStep['action'], { does: string; one: string; m
   'give-up': { does: 'gives up', one: 'give-up' },
   wipe: { does: 'loses its disk', one: 'lost disk' },
   write: { does: 'takes a write', one: 'write' },
+  break: { does: 'loses its connection with', one: 'broken connection' },
+  hang: { does: 'has a dead connection with', one: 'dead connection' },
+  block: { does: 'cannot dial', one: 'one-way link' },
+  'lose-port': {
+    does: 'cannot bind its quorum port',
+    one: 'port that will not bind',
+    many: 'ports that will not bind',
+  },
 };
 
 /** A give-up in the calm schedule, or of a follower whose leader was lost before the run, is no fault. */
 function faultsText({ steps, calmFrom }: Trace): string {
-  const faults = steps.slice(0, calmFrom).flatMap(({ action, server, event }, index) => {
+  const faults = steps.slice(0, calmFrom).flatMap(({ action, server, peer, event }, index) => {
     const fault = FAULTS[action];
     const isFree = event?.kind === 'gave-up' && event.free;
-    return fault && !isFree ? [{ fault, text: `${server} ${fault.does} (step ${index + 1})` }] : [];
+    const whom = peer === undefined ? '' : ` ${peer}`;
+    return fault && !isFree ? [{ fault, text: `${server} ${fault.does}${whom} (step ${index + 1})` }] : [];
   });
   if (faults.length <= MOST_LISTED) return faults.map(({ text }) => text).join(', ') || 'none';
   return listOf(

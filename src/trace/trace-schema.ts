@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { NETWORKS } from '../../spec/cluster/setup.js';
+import { CONNECTION_ACTIONS } from '../../spec/connections/events.js';
 import { SYNC_TASKS } from '../../spec/handshake/session.js';
+import { connectionFaultSchema, hostSchema } from './connection-schema.js';
 import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
 import { eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
 
@@ -50,9 +53,10 @@ const stepSchema = z.object({
     ...(['start', 'deliver', 'finalize', 'timeout', 'crash', 'give-up', 'wipe', 'write', 'resume'] as const),
     ...(['report-epoch', 'answer-epoch', 'ack-epoch', 'sync', ...SYNC_TASKS, 'log', 'ack-write'] as const),
     ...(['reconfig', 'see-config', 'activate', 'hand-over', 'restart'] as const),
+    ...CONNECTION_ACTIONS,
   ]),
   server: idSchema,
-  peer: idSchema.optional().describe('The leader, in a joint step'),
+  peer: idSchema.optional().describe('The leader in a joint step, or the other end of a connection'),
   mode: syncModeSchema.optional(),
   message: messageSchema.optional(),
   stray: z.boolean().optional().describe('No server of this trace sent the message'),
@@ -60,6 +64,7 @@ const stepSchema = z.object({
   event: eventSchema.optional(),
   sent: z.array(messageSchema.extend({ to: idSchema })).optional(),
   servers: z.array(serverSchema).describe('The state after the step'),
+  connections: z.array(hostSchema(messageSchema)).optional().describe('On `tcp`, after the step'),
 });
 
 export const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
@@ -70,11 +75,16 @@ export const runConfigSchema = ensembleSchema.extend({
   rules: z.string().describe('A release, or the rules file'),
   release: z.string().optional().describe('The release that the rules are, or are built on'),
   changedRules: z.array(z.string()).optional().describe('What a rules file overrides'),
-  network: z.enum(['any', 'fifo']),
+  network: z.enum(NETWORKS),
+  wildcardAddresses: z.boolean().optional().describe('On `tcp`: every server announces 0.0.0.0'),
   until: z.enum(['elected', 'established']).optional().describe('`elected` if absent'),
   down: ids.optional(),
   change: changeSchema.optional().describe('With one, `voters` and `observers` are all who take part'),
   budgets: budgetsSchema.optional().describe('No limit if absent'),
+  connectionFaults: z
+    .object({ budget: count, kinds: z.array(connectionFaultSchema) })
+    .optional()
+    .describe('On `tcp`. No limit if absent'),
 });
 
 export const traceSchema = z.object({
@@ -101,4 +111,5 @@ export type Trace = z.infer<typeof traceSchema>;
 export type RunConfig = z.infer<typeof runConfigSchema>;
 export type TraceStep = z.infer<typeof stepSchema>;
 export type TraceServer = z.infer<typeof serverSchema>;
+export type TraceHost = NonNullable<TraceStep['connections']>[number];
 export type TraceMessage = z.infer<typeof messageSchema>;

@@ -86,11 +86,12 @@ function column(before: TraceServer, after: TraceServer): Cell[] {
 }
 
 function proseOf(scene: Scene, width: number): Cell[] {
-  const { message, server } = scene.step;
+  const { action, message, server, peer } = scene.step;
+  const to = action === 'transmit' ? peer : server;
   const lines = (text: string, tone: Cell['tone']): Cell[] =>
     wrap(printable(text), width).map((line) => cell(line, tone));
   return [
-    ...(message ? lines(`${message.from}→${server} ${briefMessageText(message)}`, 'faint') : []),
+    ...(message ? lines(`${message.from}→${to} ${briefMessageText(message)}`, 'faint') : []),
     ...lines(scene.reason, 'plain'),
     ...networkNotes(scene).flatMap((note) => lines(`(${note})`, 'faint')),
   ];

@@ -43,6 +43,7 @@ export class EnsembleSearch {
     poll: () => void,
   ) {
     const { setup, cluster } = begin(start, ruleSet.rules);
+    if (setup.network === 'tcp') throw new Error('the engine searches tcp only through its cover');
     const replies = reductions.has('replies');
     const { forget = (server: Server): Server => server, voiceOf } = reductions.has('dead-data')
       ? withoutDeadData(setup)

@@ -79,4 +79,7 @@ export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Nam
   commitQuorum: BOOLEAN,
   boot: { expected: 'a disk or null', schema: disk.nullable() },
   wipedDisk: { expected: 'a disk', schema: disk },
+  sendCapacity: { expected: 'a whole number of at least 1', schema: z.int().min(1) },
+  repeatsLastMessage: BOOLEAN,
+  callsBackWildcard: BOOLEAN,
 };

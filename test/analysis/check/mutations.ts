@@ -117,6 +117,10 @@ export const MUTATIONS = {
     'refuses a new epoch': (usual, disk) => (disk.acceptedEpoch > disk.currentEpoch ? null : usual),
   },
   wipedDisk: { 'no data': () => makeDisk(-1n), 'keeps an epoch': () => makeDisk(0n, 1) },
+
+  sendCapacity: { two: () => 2 },
+  repeatsLastMessage: YES_OR_NO,
+  callsBackWildcard: { opposite: YES_OR_NO.opposite },
 };
 
 /** A mutation as plain data. It applies to one kind of input in `rarity`, which `salt` picks. */

@@ -1,0 +1,70 @@
+// The first rule of the calm schedule, "deliver what is in flight", on the `tcp` network.
+import type { Action } from '../cluster/action.js';
+import type { ServerId } from '../election/ensemble.js';
+import { isRunning, type Server } from '../election/server.js';
+import type { Notification } from '../election/vote.js';
+import { canTransmit } from './manager.js';
+import { type Connections, hostOf, type Link, linkOf, linksOf } from './state.js';
+
+/** A run whose connections are being served. */
+export interface Traffic {
+  connections(): Connections;
+  act(action: Action): void;
+  /** False only across a scenario's partition, where a dial or a message waits. */
+  reach(a: ServerId, b: ServerId): boolean;
+  /** Chatter never ends, so it stays on its wire until another message is behind it. */
+  isChatter(message: Notification): boolean;
+}
+
+/**
+ * Gives each link one turn, so that none is starved: its dial ends, and what is on its wire arrives.
+ * Threads are quicker than the network, so queues are emptied after every step. False if nothing was left to do.
+ */
+export function serveLinks(traffic: Traffic): boolean {
+  const before = traffic.connections();
+  for (const { id } of before) emptyQueues(traffic, id);
+  for (const { id: from } of before) {
+    for (const { id: to } of before) {
+      if (!traffic.reach(from, to)) continue;
+      if (linkOf(traffic.connections(), from, to).dialling) {
+        traffic.act({ action: 'connect', server: from, peer: to });
+        emptyQueues(traffic, from);
+        emptyQueues(traffic, to);
+      }
+      const { wire } = linkOf(traffic.connections(), from, to);
+      const due = wire.findLastIndex((message) => !traffic.isChatter(message)) + 1;
+      for (const message of wire.slice(0, due)) {
+        traffic.act({ action: 'receive', server: to, message });
+        emptyQueues(traffic, to);
+      }
+    }
+  }
+  return traffic.connections() !== before;
+}
+
+function emptyQueues(traffic: Traffic, server: ServerId): void {
+  for (;;) {
+    const { recvqueue, links } = hostOf(traffic.connections(), server);
+    const link = links.find(canTransmit);
+    if (recvqueue.length > 0) traffic.act({ action: 'poll', server, message: recvqueue[0] });
+    else if (link) traffic.act({ action: 'transmit', server, peer: link.to, message: link.queue?.[0] });
+    else return;
+  }
+}
+
+/** All that a timeout depends on. Resends that change neither this nor a server would change nothing again. */
+export function linkSummary(connections: Connections): string {
+  return linksOf(connections)
+    .map(({ socket, queue }) => `${socket}${queue && Math.min(queue.length, 1)}`)
+    .join();
+}
+
+/** What a calm run can still read of the connections, for telling whether it has come full circle. */
+export function liveLinks(traffic: Traffic, servers: readonly Server[]): Link[] {
+  const running = servers.flatMap(({ view }) => (isRunning(view) ? view.id : []));
+  return linksOf(traffic.connections()).map((link) =>
+    running.includes(link.to)
+      ? { ...link, wire: link.wire.filter((message) => !traffic.isChatter(message)) }
+      : { ...link, last: null, queue: link.queue?.slice(-1) ?? null },
+  );
+}

@@ -1,0 +1,57 @@
+// The two threads of `FastLeaderElection`, with `recvqueue` between them.
+import type { Step } from '../cluster/action.js';
+import { withSessionIfDecided } from '../cluster/lifecycle.js';
+import type { Context } from '../cluster/setup.js';
+import { handleNotification, timeout } from '../election/look-for-leader.js';
+import { receive } from '../election/receiver.js';
+import type { Server } from '../election/server.js';
+import { notificationOf } from '../election/vote.js';
+import { connectAll, haveDelivered } from './manager.js';
+import { type Connections, hostOf, type Link, withHost, withLink } from './state.js';
+
+/** `WorkerReceiver.run` takes the next message of a wire, answers it, and queues it if the server is LOOKING. */
+export function receiveFrom(server: Server, link: Link, before: Connections, context: Context): Step {
+  const { id } = server.view;
+  const [message, ...wire] = link.wire;
+  const taken = withLink(before, link.from, id, { wire });
+  const { reply, answer } = receive(server.view, message, context);
+  const sent = answer ? [{ to: link.from, message: notificationOf(id, answer) }] : [];
+  const replied = answer && { reply };
+  if (reply !== 'while-looking') {
+    const why = reply === 'to-non-voter' ? 'non-voter' : 'decided';
+    return { server, sent, event: { kind: 'not-queued', why, ...replied }, connections: taken };
+  }
+  const connections = withHost(taken, id, { recvqueue: [...hostOf(taken, id).recvqueue, message] });
+  return { server, sent, event: { kind: 'queued', ...replied }, connections };
+}
+
+/** `recvqueue.poll` returns a notification. One that ends the finalize wait goes behind all the others. */
+export function poll(server: Server, before: Connections, context: Context): Step {
+  const { view, ballots } = server;
+  const { rules, quorum } = context;
+  const [message, ...rest] = hostOf(before, view.id).recvqueue;
+  if (ballots.wait === 'finalizing' && rules.interruptsWait(message, view, quorum)) {
+    const wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
+    return {
+      server: { view, ballots: { ...ballots, wait } },
+      sent: [],
+      event: { kind: 'put-back' },
+      connections: withHost(before, view.id, { recvqueue: [...rest, message] }),
+    };
+  }
+  const step = withSessionIfDecided(handleNotification(server, message, context), context);
+  // `leaveInstance` throws away whatever else is waiting.
+  const recvqueue = step.event.kind === 'decided' ? [] : rest;
+  return { ...step, connections: withHost(before, view.id, { recvqueue }) };
+}
+
+/** `recvqueue.poll` returns nothing. It resends if `haveDelivered`, and otherwise calls `connectAll`. */
+export function timeOut(server: Server, before: Connections, context: Context): Step {
+  const { id } = server.view;
+  const step = withSessionIfDecided(timeout(server, context), context);
+  if (haveDelivered(before, id)) return step;
+  const connections = connectAll(before, id);
+  const peers = hostOf(connections, id).links.flatMap(({ to, dialling }) => (dialling ? to : []));
+  const event = step.event.kind === 'decided' ? step.event : ({ kind: 'reconnecting', peers } as const);
+  return { server: step.server, sent: [], event, connections };
+}
