@@ -1,7 +1,8 @@
+import type { TraceConfiguration } from './ensemble-schema.js';
 import type { Flight } from './flights.js';
 import type { Scene } from './scenes.js';
 import type { TraceMessage } from './trace-schema.js';
-import { idText, listOf, zxidText } from './wording.js';
+import { idSet, idText, listOf, zxidText } from './wording.js';
 
 /** What a notification says of its sender, in two words. */
 export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'leader'>): string {
@@ -10,14 +11,22 @@ export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'lead
   return `${{ LOOKING: 'votes', FOLLOWING: 'follows', OBSERVING: 'observes' }[state]} ${idText(leader)}`;
 }
 
+/** `{1, 2, 3} + {4} v1.0` has an observer. A file that a person wrote has no version. */
+export function configText({ voters, observers, version }: TraceConfiguration): string {
+  const watching = observers.length > 0 ? ` + ${idSet(observers)}` : '';
+  return `${idSet(voters)}${watching}${BigInt(version) === 0n ? '' : ` v${zxidText(version)}`}`;
+}
+
 export function messageText(message: TraceMessage): string {
-  const { zxid, peerEpoch, round } = message;
-  return `${stanceText(message)}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round}`;
+  const { zxid, peerEpoch, round, config } = message;
+  const carried = config ? `, configuration ${zxidText(config.version)}` : '';
+  return `${stanceText(message)}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round}${carried}`;
 }
 
 export function briefMessageText(message: TraceMessage): string {
-  const { zxid, peerEpoch, round } = message;
-  return `${stanceText(message)} (z${zxidText(zxid)} e${peerEpoch ?? '-'} r${round})`;
+  const { zxid, peerEpoch, round, config } = message;
+  const carried = config ? ` v${zxidText(config.version)}` : '';
+  return `${stanceText(message)} (z${zxidText(zxid)} e${peerEpoch ?? '-'} r${round}${carried})`;
 }
 
 /** What is out of the ordinary in a delivery, if anything. */

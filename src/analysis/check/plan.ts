@@ -3,6 +3,7 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
+import { hasReconfig } from '../../../spec/releases/has-reconfig.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
@@ -67,10 +68,6 @@ export async function planOf(job: Job): Promise<Plan> {
     quorumIsUp,
     reductions: reductionsOf(job, setup),
   };
-}
-
-function hasReconfig(release: string): boolean {
-  return !/^3\.[34]\./.test(release);
 }
 
 function withCommitted(start: Start, { committed }: Job): Start {

@@ -2,6 +2,8 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { movesOf } from '../../../spec/cluster/cluster.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server } from '../../../spec/election/server.js';
+import { hasChanged } from '../../../spec/membership/change.js';
+import { isQuiet } from '../../../spec/membership/rolling.js';
 import type { Acting } from '../../inputs/scenario/scenario.js';
 import { Impossible, type Stage } from './stage.js';
 
@@ -22,7 +24,7 @@ function actors(stage: Stage, order: Acting): readonly ServerId[] {
   const able = stage.cluster.servers
     .filter((server) => offered(stage, server).some((offer) => isMeant(offer, order)))
     .map(({ view }) => view.id);
-  if (able.length === 0) throw new Impossible(`no server can ${order.action} here`);
+  if (able.length === 0) throw new Impossible(`no server can ${order.action} here${needsOf(order)}`);
   if (able.length > 1 && order.servers === 'only')
     throw new Impossible(`${able.join(' and ')} can ${order.action} here; name one`);
   return able;
@@ -43,10 +45,25 @@ function whyNot(stage: Stage, server: Server, order: Acting): string {
   const refusal = `${id} cannot ${commandOf(order)} here`;
   if (stage.setup.down.includes(id)) return `${refusal}: it is listed as down, so it never runs`;
   if (order.action === 'resume') return `${refusal}: servers resume once, before any step, under one leader`;
+  if (order.action === 'restart') return `${refusal}: ${whyNoRestart(stage, server)}`;
   const phase = session ? ` (${session.phase})` : '';
   const cut = session && !stage.reach(id, proposal.leader) ? ` and cut off from ${proposal.leader}` : '';
   const others = offered(stage, server).map(commandOf).join(', ');
-  return `${refusal}: it is ${state}${phase}${cut}, and its steps are ${others}`;
+  return `${refusal}: it is ${state}${phase}${cut}, and its steps are ${others}${needsOf(order)}`;
+}
+
+function needsOf({ action }: Acting): string {
+  return action === 'reconfig'
+    ? '; it takes an established leader that has yet to change, with a quorum of the next voters behind it'
+    : '';
+}
+
+function whyNoRestart({ cluster, setup }: Stage, { view }: Server): string {
+  const views = cluster.servers.map((server) => server.view);
+  if (setup.change && hasChanged(view, setup.change.to)) return 'it has the next file already';
+  return isQuiet(views, setup)
+    ? `the order is ${setup.change?.order?.join(', ')}`
+    : 'the operator first waits for every server that can to serve; "settle" does that';
 }
 
 function commandOf({ action, mode }: Pick<Action, 'action' | 'mode'>): string {

@@ -1,7 +1,7 @@
-import { type Cluster, sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
+import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
 import { isRunning } from '../../../spec/election/server.js';
 import type { Envelope } from '../../../spec/election/vote.js';
-import { differingFacts, factsText, type MessageFacts, messageFacts } from '../../inputs/scenario/facts.js';
+import { differingFacts, type MessageFacts, messageFacts, messageText } from '../../inputs/scenario/facts.js';
 import type { Mailing, MessagePattern } from '../../inputs/scenario/scenario.js';
 import { encodeVote } from '../../trace/encode.js';
 import { Impossible, type Stage } from './stage.js';
@@ -19,11 +19,12 @@ export function mail(stage: Stage, order: Mailing): void {
     throw new Impossible('the fifo network never loses or repeats a message');
   if (order.kind === 'deliver-all') deliverAll(stage);
   else if (order.kind === 'drop-all') stage.lose(stage.cluster.inFlight);
-  else if (order.kind === 'drop') stage.lose([choose(stage.cluster, order)]);
-  else deliver(stage, choose(stage.cluster, order));
+  else if (order.kind === 'drop') stage.lose([choose(stage, order)]);
+  else deliver(stage, choose(stage, order));
 }
 
-function choose({ inFlight, everSent }: Cluster, order: Extract<Mailing, MessagePattern>): Envelope {
+function choose({ cluster, setup }: Stage, order: Extract<Mailing, MessagePattern>): Envelope {
+  const { inFlight, everSent } = cluster;
   const { kind, from, to, facts } = order;
   const isNamed = Object.keys(facts).length > 0;
   const none = `no ${isNamed ? 'such ' : ''}message from ${from} to ${to}`;
@@ -38,9 +39,8 @@ function choose({ inFlight, everSent }: Cluster, order: Extract<Mailing, Message
   if (chosen) return chosen;
   if (kind === 'repeat') throw new Impossible(`${none} has been delivered or lost yet`);
   const oldest = inFlight.find(matching({ from, to, facts: {} }));
-  throw new Impossible(
-    `${none} is in flight${oldest ? `; the oldest there is ${factsText(factsOf(oldest))}` : ''}`,
-  );
+  const spelt = oldest && messageText(encodeVote(from, oldest.message), setup.change !== undefined);
+  throw new Impossible(`${none} is in flight${spelt ? `; the oldest there is ${spelt}` : ''}`);
 }
 
 function deliverAll(stage: Stage): void {

@@ -1,16 +1,17 @@
 import { makeSetup } from '../../../spec/cluster/setup.js';
-import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES } from '../../../spec/properties/handshake.js';
+import { hasReconfig } from '../../../spec/releases/has-reconfig.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { lineError } from '../../inputs/scenario/line.js';
 import type { Command, ScenarioSource } from '../../inputs/scenario/scenario.js';
+import { InputError } from '../../text/input-error.js';
 import { recordTrace } from '../../trace/record.js';
 import type { Trace } from '../../trace/trace-schema.js';
 import { Judge } from './judge.js';
 import { obey } from './obey.js';
 import { ownRules, scenarioOf } from './scenario-start.js';
 import { Impossible, Stage } from './stage.js';
+import { storyProperties } from './story-properties.js';
 
 export interface RunOptions {
   /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
@@ -43,8 +44,13 @@ export interface ScenarioRun {
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const scenario = scenarioOf(source);
   const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
+  if (scenario.conditions.change?.by === 'reconfig' && !hasReconfig(ruleSet.release))
+    throw new InputError(`${scenario.name}: ${ruleSet.release} has no reconfig, which came with 3.5.0`);
   const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
-  const judge = new Judge(stage, [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...properties]);
+  const judge = new Judge(stage, [
+    ...storyProperties(scenario.conditions.change !== undefined),
+    ...properties,
+  ]);
   const commands: PlayedCommand[] = [];
   const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);
 

@@ -1,5 +1,6 @@
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
+import { configText } from '../../trace/message-text.js';
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { counted, idText, zxidText } from '../../trace/wording.js';
 import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
@@ -46,7 +47,8 @@ function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace:
 }
 
 function isTurningPoint({ action, event }: TraceStep): boolean {
-  if (action === 'deliver' || action === 'timeout') return event?.kind === 'decided';
+  if (action === 'deliver' || action === 'timeout')
+    return event?.kind === 'decided' || event?.kind === 'config-adopted';
   switch (event?.kind) {
     case 'epoch-answered':
       return event.result === 'refused';
@@ -60,6 +62,7 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
     case 'up-to-date':
     case 'logged':
     case 'write-acked':
+    case 'config-seen':
       return false;
     default:
       return true;
@@ -69,6 +72,10 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
 function table(servers: readonly TraceServer[], { config }: Trace): string[] {
   const header = ['id', 'state', 'round', 'vote', 'epoch', 'accepted', 'zxid', 'phase', 'ballot box'];
   const all = [header, ...servers.map(row)];
+  if (config.change) {
+    const configs = ['configuration', ...servers.map(configCell)];
+    return columns(all.map((cells, at) => cells.toSpliced(-1, 0, configs[at])));
+  }
   return columns(config.until === 'elected' ? all.map((cells) => cells.toSpliced(-2, 1)) : all);
 }
 
@@ -91,6 +98,12 @@ function row(server: TraceServer): string[] {
     phase ?? '-',
     box.filter(Boolean).join(' ') || '-',
   ].map(String);
+}
+
+function configCell({ config, pending }: TraceServer): string {
+  return [config && configText(config), pending && `pending ${configText(pending)}`]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function ballots(votes: readonly TraceMessage[]): string {

@@ -1,14 +1,15 @@
-import { serverIds } from '../../../spec/election/ensemble.js';
+import { type Ensemble, serverIds } from '../../../spec/election/ensemble.js';
 import { describeZxid } from '../../../spec/election/zxid.js';
-import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
-import { factsText, messageFacts, serverFacts } from '../../inputs/scenario/facts.js';
+import type { MembershipChange } from '../../../spec/membership/change.js';
+import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { factsText, messageText, serverFacts, wholeMessageText } from '../../inputs/scenario/facts.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { decodeStart } from '../../trace/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { CUSTOM_RULES } from './scenario-start.js';
+import { storyProperties } from './story-properties.js';
 
 const ONE_WORD = /^[\w.-]+$/;
 
@@ -28,8 +29,7 @@ function heading({ property, claim, diagnosis }: Trace): string[] {
 
 function settings(trace: Trace): string[] {
   const { conditions, disks } = decodeStart(trace);
-  const { ensemble, network, until, down, committed } = conditions;
-  const { voters, observers, groups = [], oracle } = ensemble;
+  const { ensemble, network, until, down, committed, change } = conditions;
   const { rules } = trace.config;
   const isBuiltIn = ONE_WORD.test(rules) && !isRulesFile(rules);
   const diskLines = serverIds(ensemble).map((id, at) => {
@@ -37,13 +37,7 @@ function settings(trace: Trace): string[] {
     return `disk ${id} zxid=${describeZxid(zxid)} epoch=${currentEpoch} accepted-epoch=${acceptedEpoch}`;
   });
   return [
-    voters.every((id, at) => id === at + 1) ? `servers ${voters.length}` : `voters ${voters.join(' ')}`,
-    observers.length > 0 && `observers ${observers.join(' ')}`,
-    ...groups.map(({ id, members }) => `group ${id}: ${members.map((member) => member.id).join(' ')}`),
-    ...groups.flatMap(({ members }) =>
-      members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
-    ),
-    oracle && 'oracle',
+    ...(change ? changeLines(change) : ensembleLines(ensemble)),
     isBuiltIn
       ? `rules ${rules}`
       : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${shellWord(rules)}`)}`,
@@ -55,52 +49,76 @@ function settings(trace: Trace): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
+function ensembleLines({ voters, observers, groups = [], oracle }: Ensemble): string[] {
+  return [
+    voters.every((id, at) => id === at + 1) ? `servers ${voters.length}` : `voters ${voters.join(' ')}`,
+    observers.length > 0 && `observers ${observers.join(' ')}`,
+    ...groups.map(({ id, members }) => `group ${id}: ${members.map((member) => member.id).join(' ')}`),
+    ...groups.flatMap(({ members }) =>
+      members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
+    ),
+    oracle && 'oracle',
+  ].filter((line) => typeof line === 'string');
+}
+
+function changeLines({ by, from, to, joiners = 'next', order }: MembershipChange): string[] {
+  return [
+    ...ensembleLines(from),
+    ...ensembleLines(to).map((line) => `next-${line}`),
+    by === 'rolling' ? 'rolling' : `joiners ${joiners}`,
+    ...(order ? [`order ${order.join(' ')}`] : []),
+  ];
+}
+
 /** The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. */
 function story(trace: Trace): string[][] {
   const { steps, property, calmFrom, loop, config } = trace;
   if (property === RECOVERS.name && calmFrom !== undefined) {
     const calm = ['settle', `expect ${loop === undefined ? 'stuck' : 'cycle'}`];
     return [
-      stepLines(steps.slice(0, calmFrom)),
+      stepLines(steps.slice(0, calmFrom), trace),
       [comment('The faults stop here.'), ...(config.network === 'any' ? ['drop all'] : []), ...calm],
     ];
   }
   const servers = steps.at(-1)?.servers ?? [];
   return [
-    stepLines(steps.slice(0, loop)),
-    loop === undefined ? [] : [comment('These steps repeat for ever.'), ...stepLines(steps.slice(loop))],
+    stepLines(steps.slice(0, loop), trace),
+    loop === undefined
+      ? []
+      : [comment('These steps repeat for ever.'), ...stepLines(steps.slice(loop), trace)],
     [...servers.map((server) => expectServer(server, trace)), ...expectProperty(trace)],
   ];
 }
 
-function stepLines(steps: readonly TraceStep[]): string[] {
-  const commands = steps.map(commandOf);
+function stepLines(steps: readonly TraceStep[], { config }: Trace): string[] {
+  const commands = steps.map((step) => commandOf(step, config.change !== undefined));
   const width = commands.reduce((widest, { length }) => Math.max(widest, length), 0);
   return steps.map(({ reason }, at) =>
     reason ? `${commands[at].padEnd(width)}  ${comment(reason)}` : commands[at],
   );
 }
 
-function commandOf({ action, server, peer, mode, message, stray }: TraceStep): string {
-  if (message)
-    return `${stray ? 'inject' : action} ${message.from} -> ${server} ${factsText(messageFacts(message))}`;
+function commandOf({ action, server, peer, mode, message, stray }: TraceStep, hasChange: boolean): string {
+  if (message && stray) return `inject ${message.from} -> ${server} ${wholeMessageText(message)}`;
+  if (message) return `${action} ${message.from} -> ${server} ${messageText(message, hasChange)}`;
   if (action === 'resume') return `resume ${server} leader=${peer}`;
   return mode ? `${action} ${server} ${mode}` : `${action} ${server}`;
 }
 
 function expectServer(server: TraceServer, { config }: Trace): string {
-  const { state, vote, round, epoch, zxid } = serverFacts(server);
+  const { state, vote, round, epoch, zxid, voters } = serverFacts(server);
   const facts = {
     state,
     ...(state !== 'DOWN' && { vote, round }),
     ...(config.until === 'established' && server.disk && { epoch, zxid }),
+    ...(config.change && server.config && { voters }),
   };
   return `expect ${server.id} ${factsText(facts)}`;
 }
 
 /** A rules file may give its property a name that is not one word, which a scenario cannot spell. */
-function expectProperty({ property, kind: recorded }: Trace): string[] {
-  const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].find(({ name }) => name === property);
+function expectProperty({ property, kind: recorded, config }: Trace): string[] {
+  const known = storyProperties(config.change !== undefined).find(({ name }) => name === property);
   const kind = known?.kind ?? recorded;
   if (!property || !ONE_WORD.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
   return [`expect ${kind === 'always' ? 'violated' : 'possible'} ${property}`];

@@ -1,7 +1,14 @@
 // What a scenario can say of a server or a message. Each fact has one spelling, so facts compare as text.
+import type { Conditions } from '../../../spec/cluster/setup.js';
+import { sortIds } from '../../../spec/election/ensemble.js';
 import { describeZxid, zxidFromHex, zxidToHex } from '../../../spec/election/zxid.js';
+import type { MembershipChange } from '../../../spec/membership/change.js';
+import { encodeConfiguration } from '../../trace/encode-membership.js';
+import type { TraceConfiguration } from '../../trace/ensemble-schema.js';
 import type { TraceMessage, TraceServer } from '../../trace/trace-schema.js';
 import { type Line, quoted } from './line.js';
+
+export const NO_CHANGE = 'this needs a change of membership: add "next-servers" or "next-voters"';
 
 const NONE = 'none';
 const STATES = ['looking', 'following', 'leading', 'observing'];
@@ -16,6 +23,8 @@ type Reader = (line: Line, word: string) => string;
 const number: Reader = (line, word) => String(line.integer('a whole number', word));
 const zxid: Reader = (line, word) => describeZxid(line.zxid(word));
 const zxids: Reader = (line, word) => factList(word.split(',').map((item) => zxid(line, item)));
+const members: Reader = (line, word) =>
+  idList(sortIds(line.distinct(word.split(',').map((id) => line.integer('a server id', id)))));
 const tally: Reader = (line, word) => {
   const votes = word.split(',').map((entry) => {
     const pair = entry.split(':');
@@ -25,7 +34,15 @@ const tally: Reader = (line, word) => {
   return tallyText(votes.sort((a, b) => a.from - b.from));
 };
 
-const MESSAGE_READERS = { vote: number, zxid, epoch: number, round: number };
+const MESSAGE_READERS = { vote: number, zxid, epoch: number, round: number, config: zxid };
+const CONFIG_READERS = {
+  config: zxid,
+  voters: members,
+  observers: members,
+  pending: zxid,
+  'pending-voters': members,
+  'pending-observers': members,
+};
 const SERVER_READERS = {
   round: number,
   vote: number,
@@ -38,6 +55,7 @@ const SERVER_READERS = {
   'accepted-epoch': number,
   zxid,
   writes: zxids,
+  ...CONFIG_READERS,
 } satisfies Record<string, Reader>;
 
 export type MessageFacts = Record<'state' | keyof typeof MESSAGE_READERS, string>;
@@ -47,8 +65,10 @@ export function readMessageFacts(line: Line): Partial<MessageFacts> {
   return readFacts(line, STATES, MESSAGE_READERS);
 }
 
-export function readServerFacts(line: Line): Partial<ServerFacts> {
-  return readFacts(line, [...STATES, 'down'], SERVER_READERS);
+export function readServerFacts(line: Line, { change }: Conditions): Partial<ServerFacts> {
+  const facts = readFacts(line, [...STATES, 'down'], SERVER_READERS);
+  if (!change && Object.keys(facts).some((name) => name in CONFIG_READERS)) line.fail(NO_CHANGE);
+  return facts;
 }
 
 /** An optional state, and then options. */
@@ -65,13 +85,29 @@ function readFacts(
   return facts;
 }
 
-export function messageFacts({ state, leader, zxid, peerEpoch, round }: TraceMessage): MessageFacts {
-  return { state, vote: text(leader), zxid: zxidText(zxid), epoch: text(peerEpoch), round: text(round) };
+/** A sender only ever takes a newer configuration, so the version says which one it sent. */
+export function messageFacts({ state, leader, zxid, peerEpoch, round, config }: TraceMessage): MessageFacts {
+  const vote = { vote: text(leader), zxid: zxidText(zxid), epoch: text(peerEpoch), round: text(round) };
+  return { state, ...vote, config: zxidText(config?.version) };
+}
+
+/** The facts that tell a message from all others on its link. */
+export function messageText(message: TraceMessage, hasChange: boolean): string {
+  const { config, ...facts } = messageFacts(message);
+  return factsText(hasChange ? { ...facts, config } : facts);
+}
+
+/** As `readWholeMessage` reads it. */
+export function wholeMessageText(message: TraceMessage): string {
+  const { config } = message;
+  const listed = config && factsText({ voters: idList(config.voters), observers: idList(config.observers) });
+  return listed ? `${messageText(message, true)} ${listed}` : messageText(message, false);
 }
 
 /** The message that has exactly these facts, all of which must be given. */
-export function readWholeMessage(line: Line, from: number): TraceMessage {
-  const { state, vote, zxid, epoch, round } = readMessageFacts(line);
+export function readWholeMessage(line: Line, from: number, change?: MembershipChange): TraceMessage {
+  const readers = { ...MESSAGE_READERS, voters: members, observers: members };
+  const { state, vote, zxid, epoch, round, ...carried } = readFacts(line, STATES, readers);
   if (!state || !vote || !zxid || !epoch || !round || round === NONE)
     line.fail('a made-up message needs its state, vote=, zxid=, epoch= and round=');
   return {
@@ -81,7 +117,27 @@ export function readWholeMessage(line: Line, from: number): TraceMessage {
     zxid: zxid === NONE ? null : zxidToHex(line.zxid(zxid)),
     peerEpoch: epoch === NONE ? null : Number(epoch),
     round: Number(round),
+    ...(Object.values(carried).some((fact) => fact !== NONE) && {
+      config: carriedConfig(line, carried, change),
+    }),
   };
+}
+
+/** With the members of one of the story's two ensembles, it has that one's groups too. */
+function carriedConfig(
+  line: Line,
+  { config = NONE, voters = NONE, observers = NONE }: Record<string, string>,
+  change?: MembershipChange,
+): TraceConfiguration {
+  if (!change) line.fail(NO_CHANGE);
+  if (config === NONE || voters === NONE) line.fail('a made-up configuration needs config= and voters=');
+  const ids = (list: string): number[] => (list === NONE ? [] : list.split(',').map(Number));
+  line.distinct([...ids(voters), ...ids(observers)]);
+  const known = [change.to, change.from].find(
+    (ensemble) => idList(ensemble.voters) === voters && idList(ensemble.observers) === observers,
+  );
+  const ensemble = known ?? { voters: ids(voters), observers: ids(observers) };
+  return encodeConfiguration({ version: line.zxid(config), ensemble });
 }
 
 export function serverFacts(server: TraceServer): ServerFacts {
@@ -98,6 +154,12 @@ export function serverFacts(server: TraceServer): ServerFacts {
     'accepted-epoch': text(server.disk?.acceptedEpoch),
     zxid: zxidText(server.disk?.zxid),
     writes: factList(server.disk?.writes.map(zxidText) ?? []),
+    config: zxidText(server.config?.version),
+    voters: idList(server.config?.voters),
+    observers: idList(server.config?.observers),
+    pending: zxidText(server.pending?.version),
+    'pending-voters': idList(server.pending?.voters),
+    'pending-observers': idList(server.pending?.observers),
   };
 }
 
@@ -120,6 +182,10 @@ export function differingFacts<Facts extends Record<string, string>>(
 
 export function factList(items: readonly string[]): string {
   return items.join(',') || NONE;
+}
+
+function idList(ids: readonly number[] = []): string {
+  return factList(ids.map(String));
 }
 
 function tallyText(votes: readonly Pick<TraceMessage, 'from' | 'leader'>[]): string {

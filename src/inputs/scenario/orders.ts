@@ -1,15 +1,29 @@
+import type { Conditions } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { describeZxid } from '../../../spec/election/zxid.js';
 import { decodeMessage } from '../../trace/encode.js';
-import { factList, readMessageFacts, readServerFacts, readWholeMessage } from './facts.js';
+import { factList, NO_CHANGE, readMessageFacts, readServerFacts, readWholeMessage } from './facts.js';
 import type { Line } from './line.js';
 import type { Acting, Expectation, MessagePattern, Order } from './scenario.js';
 
-type Reader = (line: Line, ids: readonly ServerId[]) => Order;
+type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => Order;
 
 const acting =
   (action: Acting['action']): Reader =>
   (line, ids) => ({ kind: 'act', action, servers: line.accept('all') ? 'all' : line.servers(ids) });
+
+const only =
+  (action: Acting['action']): Reader =>
+  (line, ids) => ({ kind: 'act', action, servers: line.peek() ? [line.server(ids)] : 'only' });
+
+const inChange =
+  (by: 'reconfig' | 'rolling', read: Reader): Reader =>
+  (line, ids, conditions) => {
+    const change = conditions.change ?? line.fail(NO_CHANGE);
+    if (change.by !== by)
+      line.fail(by === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
+    return read(line, ids, conditions);
+  };
 
 /** The commands that make up a story. The type makes sure that every action of the spec has one. */
 export const ORDERS = {
@@ -28,22 +42,22 @@ export const ORDERS = {
   'up-to-date': acting('up-to-date'),
   log: acting('log'),
   'ack-write': acting('ack-write'),
-  reconfig: acting('reconfig'),
-  'see-config': acting('see-config'),
-  activate: acting('activate'),
-  'hand-over': acting('hand-over'),
-  restart: acting('restart'),
+  reconfig: inChange('reconfig', only('reconfig')),
+  'see-config': inChange('reconfig', acting('see-config')),
+  activate: inChange('reconfig', acting('activate')),
+  'hand-over': inChange('reconfig', only('hand-over')),
+  restart: inChange('rolling', (line, ids) => ({
+    kind: 'act',
+    action: 'restart',
+    servers: [line.server(ids)],
+  })),
   sync: (line, ids) => ({
     kind: 'act',
     action: 'sync',
     servers: line.accept('all') ? 'all' : [line.server(ids)],
     ...(line.peek() && { mode: line.choice('kind of sync', ['diff', 'trunc', 'snap'] as const) }),
   }),
-  write: (line, ids) => ({
-    kind: 'act',
-    action: 'write',
-    servers: line.peek() ? [line.server(ids)] : 'only',
-  }),
+  write: only('write'),
   resume(line, ids) {
     const servers = line.servers(ids);
     const leader = line.takeOptions(['leader']).leader ?? line.fail('leader=ID is missing');
@@ -54,10 +68,10 @@ export const ORDERS = {
   drop: (line, ids) =>
     line.accept('all') ? { kind: 'drop-all' } : { kind: 'drop', ...readPattern(line, ids) },
   repeat: (line, ids) => ({ kind: 'repeat', ...readPattern(line, ids) }),
-  inject(line, ids) {
+  inject(line, ids, { change }) {
     const from = line.integer('the id of a sender');
     const to = readReceiver(line, ids);
-    return { kind: 'inject', envelope: { to, message: decodeMessage(readWholeMessage(line, from)) } };
+    return { kind: 'inject', envelope: { to, message: decodeMessage(readWholeMessage(line, from, change)) } };
   },
   partition: readPartition,
   heal: () => ({ kind: 'partition', sides: [] }),
@@ -96,11 +110,11 @@ const SUBJECTS = [
   'possible',
 ] as const;
 
-function readExpectation(line: Line, ids: readonly ServerId[]): Expectation {
+function readExpectation(line: Line, ids: readonly ServerId[], conditions: Conditions): Expectation {
   const kind = 'expect';
   const word = line.word('what to expect');
   if (/^-?\d/.test(word)) {
-    const [server, facts] = [line.server(ids, word), readServerFacts(line)];
+    const [server, facts] = [line.server(ids, word), readServerFacts(line, conditions)];
     if (Object.keys(facts).length === 0) line.fail(`what to expect of server ${server} is missing`);
     return { kind, about: 'server', server, facts };
   }
@@ -109,7 +123,7 @@ function readExpectation(line: Line, ids: readonly ServerId[]): Expectation {
     case 'leader':
       return line.accept('none')
         ? { kind, about: subject, server: null, facts: {} }
-        : { kind, about: subject, server: line.server(ids), facts: readServerFacts(line) };
+        : { kind, about: subject, server: line.server(ids), facts: readServerFacts(line, conditions) };
     case 'committed': {
       const zxids = line.accept('none') ? [] : line.rest('a zxid').map((zxid) => line.zxid(zxid));
       return { kind, about: subject, zxids: factList(zxids.sort((a, b) => Number(a - b)).map(describeZxid)) };

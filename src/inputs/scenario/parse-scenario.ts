@@ -1,10 +1,12 @@
 import { highestQuorumZxid } from '../../../spec/cluster/setup.js';
 import { serverIds, sortIds } from '../../../spec/election/ensemble.js';
 import { quorumOf } from '../../../spec/election/quorum.js';
+import { everyoneIn } from '../../../spec/membership/change.js';
 import { InputError } from '../../text/input-error.js';
 import { MEBIBYTE, readText } from '../files.js';
 import { Line, lineError } from './line.js';
 import { ORDERS } from './orders.js';
+import { readChange, withOrder } from './read-change.js';
 import { readEnsemble, type SizeLimits } from './read-ensemble.js';
 import { readPast } from './read-past.js';
 import type { Command, Scenario, ScenarioSource } from './scenario.js';
@@ -23,10 +25,12 @@ export async function readScenario(path: string): Promise<ScenarioSource> {
 /** Finds every mistake that can be seen without playing the story. */
 export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scenario {
   const { settings, story } = sortLines(source);
-  const ensemble = readEnsemble(settings, limits);
+  const first = readEnsemble(settings, limits);
+  const change = readChange(settings, first, limits);
+  const ensemble = change ? everyoneIn(change) : first;
   const ids = serverIds(ensemble);
   const down = settings.one('down', (line) => sortIds(line.servers(ids))) ?? [];
-  const { disks, commands } = readPast(settings, ensemble, down);
+  const { disks, commands } = readPast(settings, ids, first, down);
   const conditions = {
     ensemble,
     network: settings.one('network', (line) => line.choice('network', ['any', 'fifo'] as const)) ?? 'any',
@@ -36,14 +40,17 @@ export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scena
     down,
     committed:
       settings.one('committed', (line) => line.zxid()) ??
-      highestQuorumZxid(quorumOf(ensemble), (id) => disks[ids.indexOf(id)].zxid),
+      highestQuorumZxid(quorumOf(first), (id) => disks[ids.indexOf(id)].zxid),
+    ...(change && { change: withOrder(settings, change, down) }),
   };
+  if (change && conditions.until === 'elected')
+    settings.first('until')?.fail('a change of membership needs the handshake');
   const rules = settings.one('rules', (line) => ({
     name: line.rest('a release').join(' '),
     line: line.number,
   }));
   const told = story.map(([name, line]): Command => {
-    const order = ORDERS[name](line, ids);
+    const order = ORDERS[name](line, ids, conditions);
     line.end();
     return { ...order, line: line.number, text: line.text };
   });

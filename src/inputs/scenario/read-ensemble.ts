@@ -14,36 +14,40 @@ export interface SizeLimits {
   readonly servers: number;
 }
 
-/** The `servers`, `voters`, `observers`, `group`, `weight` and `oracle` lines. */
-export function readEnsemble(settings: Settings, limits: SizeLimits): Ensemble {
-  const voters = readVoters(settings, limits.voters);
-  const observers = settings.one('observers', (line) => {
+type Prefix = '' | 'next-';
+
+/** The `servers`, `voters`, `observers`, `group`, `weight` and `oracle` lines, or their `next-` twins. */
+export function readEnsemble(settings: Settings, limits: SizeLimits, previous?: Ensemble): Ensemble {
+  const prefix = previous ? 'next-' : '';
+  const voters = readVoters(settings, prefix, limits.voters) ?? (previous ?? majorityEnsemble(3)).voters;
+  const observers = settings.one(`${prefix}observers`, (line) => {
     const ids = newIds(line);
     line.distinct([...voters, ...ids]);
     if (voters.length + ids.length > limits.servers) line.fail(`the limit is ${limits.servers} servers`);
     return ids;
   });
   const plain = { voters, observers: observers ?? [] };
-  const groups = readGroups(settings, plain);
+  const groups = readGroups(settings, prefix, plain);
   const oracle = settings.one('oracle', () => true);
   return { ...plain, ...(groups.length > 0 && { groups }), ...(oracle && { oracle }) };
 }
 
-function readVoters(settings: Settings, limit: number): readonly ServerId[] {
+function readVoters(settings: Settings, prefix: Prefix, limit: number): readonly ServerId[] | undefined {
+  const [servers, voters] = [`${prefix}servers`, `${prefix}voters`] as const;
   const checkCount = (line: Line, count: number): number =>
     count >= 1 && count <= limit ? count : line.fail(`there must be 1 to ${limit} voters, not ${count}`);
-  const count = settings.one('servers', (line) => {
+  const count = settings.one(servers, (line) => {
     const number = line.integer('the number of servers');
-    if (line.peek()) line.fail('"servers" takes a number; to list ids, use "voters"');
+    if (line.peek()) line.fail(`"${servers}" takes a number; to list ids, use "${voters}"`);
     return checkCount(line, number);
   });
-  const listed = settings.one('voters', (line) => {
-    if (count) line.fail('"voters" takes the place of "servers"; give one of the two');
+  const listed = settings.one(voters, (line) => {
+    if (count) line.fail(`"${voters}" takes the place of "${servers}"; give one of the two`);
     const ids = newIds(line);
     checkCount(line, ids.length);
     return ids;
   });
-  return listed ?? majorityEnsemble(count ?? 3).voters;
+  return count ? majorityEnsemble(count).voters : listed;
 }
 
 function newIds(line: Line): ServerId[] {
@@ -51,11 +55,11 @@ function newIds(line: Line): ServerId[] {
 }
 
 /** As in `zoo.cfg`: a weight is 1 unless given, and counts only in a group, where every voter must be. */
-function readGroups(settings: Settings, ensemble: Ensemble): Group[] {
+function readGroups(settings: Settings, prefix: Prefix, ensemble: Ensemble): Group[] {
   const ids = serverIds(ensemble);
   const grouped: ServerId[] = [];
   const names = new Set<number>();
-  const groups = settings.each('group', (line) => {
+  const groups = settings.each(`${prefix}group`, (line) => {
     const id = long(line, 'the number of the group');
     if (names.has(id)) line.fail(`there is already a group ${id}`);
     names.add(id);
@@ -69,7 +73,7 @@ function readGroups(settings: Settings, ensemble: Ensemble): Group[] {
   if (loose !== undefined) groups.at(-1)?.line.fail(`voter ${loose} is in no group`);
 
   const weights = new Map<ServerId, number>();
-  settings.each('weight', (line) => {
+  settings.each(`${prefix}weight`, (line) => {
     const id = line.server(ids);
     if (!grouped.includes(id)) line.fail(`a weight counts only in a group, and server ${id} is in none`);
     if (weights.has(id)) line.fail(`server ${id} already has a weight`);

@@ -36,13 +36,22 @@ interface Reign {
   readonly zxid: Zxid;
 }
 
-/** The `disk` and `established` lines. */
-export function readPast(settings: Settings, ensemble: Ensemble, down: readonly ServerId[]): Past {
-  const ids = serverIds(ensemble);
-  const given = readDiskLines(settings, ids);
+/** The `disk` and `established` lines. Those of `ids` that `ensemble` lacks are new, and have no past. */
+export function readPast(
+  settings: Settings,
+  ids: readonly ServerId[],
+  ensemble: Ensemble,
+  down: readonly ServerId[],
+): Past {
+  const old = serverIds(ensemble);
+  const given = readDiskLines(settings, ids, old);
   const reign = settings.one('established', (line) => readReign(line, given, ensemble, down));
   const partial = ids.map((id) => {
     const { zxid, epoch, accepted } = given.get(id) ?? {};
+    if (!old.includes(id)) {
+      const disk = makeDisk(zxid ?? 0n, epoch);
+      return { disk, accepted: accepted ?? disk.currentEpoch };
+    }
     const inReign = reign && (reign.members.includes(id) || zxid === undefined);
     return {
       disk: makeDisk(zxid ?? reign?.zxid ?? 0n, epoch ?? (inReign ? reign.epoch : undefined)),
@@ -63,10 +72,14 @@ export function readPast(settings: Settings, ensemble: Ensemble, down: readonly 
   return { disks, commands: [{ ...resume, line: line.number, text: line.text }] };
 }
 
-function readDiskLines(settings: Settings, ids: readonly ServerId[]): Map<ServerId, DiskLine> {
+function readDiskLines(
+  settings: Settings,
+  ids: readonly ServerId[],
+  all: readonly ServerId[],
+): Map<ServerId, DiskLine> {
   const given = new Map<ServerId, DiskLine>();
   settings.each('disk', (line) => {
-    const servers = line.accept('all') ? ids : line.servers(ids);
+    const servers = line.accept('all') ? all : line.servers(ids);
     const { zxid, epoch, 'accepted-epoch': accepted } = line.takeOptions(['zxid', 'epoch', 'accepted-epoch']);
     for (const id of servers) {
       if (given.has(id))

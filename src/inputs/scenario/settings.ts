@@ -1,8 +1,9 @@
 import type { Line } from './line.js';
 
-// biome-ignore format: the ensemble, the model, and the past
+// biome-ignore format: the ensemble, its change, the model, and the past
 export const SETTING_NAMES = [
   'servers', 'voters', 'observers', 'group', 'weight', 'oracle',
+  'next-servers', 'next-voters', 'next-observers', 'next-group', 'next-weight', 'rolling', 'joiners', 'order',
   'rules', 'network', 'until',
   'disk', 'established', 'down', 'committed',
 ] as const;
@@ -14,6 +15,14 @@ export class Settings {
 
   add(name: SettingName, line: Line): void {
     this.lines.get(name)?.push(line);
+  }
+
+  /** The earliest line that has one of these names, unread. */
+  first(...names: SettingName[]): Line | undefined {
+    return names
+      .flatMap((name) => this.lines.get(name) ?? [])
+      .sort((a, b) => a.number - b.number)
+      .at(0);
   }
 
   each<Value>(name: SettingName, read: (line: Line) => Value): Value[] {

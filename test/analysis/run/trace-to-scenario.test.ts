@@ -28,6 +28,10 @@ const STARTS = [
   'rules 3.3.6',
   'rules 3.5.4; observers 4',
   'rules 3.8.0; disk 1 zxid=1.1; disk 2 3 zxid=1.2',
+  'next-voters 1 2 4; established 3; disk all zxid=1.1',
+  'next-voters 1 2; next-observers 3; joiners alone; established 3; network fifo',
+  'next-servers 4; next-group 1: 1 2; next-group 2: 3 4; next-weight 4 0',
+  'servers 2; next-voters 2 3; rolling; order 3 2 1; established 2',
 ];
 
 test('any walk of the spec becomes a scenario that passes, and gives the same trace', async () => {
