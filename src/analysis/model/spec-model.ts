@@ -104,7 +104,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
           : step;
       }),
     record: (history, { step }) => extendHistory(history, step),
-    progressOf: ({ view }) => progressOf(view, ids) + changeProgress(view, setup),
+    progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
     barrier: change && rollingBarrier(setup),
   };
 }
