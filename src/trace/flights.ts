@@ -1,6 +1,7 @@
 // Pairs each delivery with a send. A trace does not say which of two equal messages arrived, so each
 // delivery takes the oldest copy that keeps its link in order: the reading that asks least of the network.
 import type { Trace, TraceMessage, TraceStep } from './trace-schema.js';
+import { wireFlights } from './wire-flights.js';
 
 /**
  * `reordered` arrives after a later message of its link, and `repeated` arrives once more. `lost` never
@@ -61,6 +62,7 @@ export function recordsSends(steps: readonly TraceStep[]): boolean {
 
 /** Every delivery in step order, and then every send that never arrives. */
 export function flightsOf(trace: Traffic): Flight[] {
+  if (trace.config.network === 'tcp') return wireFlights(trace.steps);
   if (!recordsSends(trace.steps)) return guessedFlights(trace.steps);
   const links = new Map<string, Link>();
   const linkOf = (from: number, to: number): Link =>
@@ -71,15 +73,15 @@ export function flightsOf(trace: Traffic): Flight[] {
     for (const flight of neverArrived(link)) missing.push(flight);
   };
 
-  for (const [at, { action, server, message, stray, sent = [] }] of trace.steps.entries()) {
-    if ((action === 'deliver' || action === 'receive') && message)
+  for (const [at, { action, server, message, stray, event, sent = [] }] of trace.steps.entries()) {
+    if (action === 'deliver' && message)
       arrivals.push({
         to: server,
         message,
         deliveredAt: at,
         ...(stray ? FROM_NOWHERE : arrive(linkOf(message.from, server), message, at)),
       });
-    if (action === 'crash' || action === 'wipe') {
+    if (['crash', 'wipe', 'restart'].includes(action) || event?.kind === 'config-adopted') {
       close(linkOf(server, server));
       links.delete(`${server}>${server}`);
     }
@@ -152,8 +154,15 @@ function guessedFlights(steps: readonly TraceStep[]): Flight[] {
   return flights;
 }
 
-function copiesOf(link: Link, { state, leader, zxid, peerEpoch, round }: TraceMessage): Copies {
-  const key = [state, leader, zxid && BigInt(zxid), peerEpoch, round].join();
+function copiesOf(link: Link, { state, leader, zxid, peerEpoch, round, config }: TraceMessage): Copies {
+  const key = [
+    state,
+    leader,
+    zxid && BigInt(zxid),
+    peerEpoch,
+    round,
+    config && BigInt(config.version),
+  ].join();
   return entry(link.copies, key, () => ({ all: [], next: 0, passed: [] }));
 }
 

@@ -1,11 +1,13 @@
 // The Informal Trace Format of Apalache and Quint (Apalache's ADR-015). Those tools are typed, so a
 // variable has one shape in every state, and what may be absent is a variant: Some or None.
 import { zxidFromHex } from '../../spec/election/zxid.js';
-import { openingOf, scenesOf } from './scenes.js';
+import type { TraceConfiguration } from './ensemble-schema.js';
+import { openingHostsOf, openingOf, scenesOf } from './scenes.js';
 import { summarise } from './summary.js';
-import type { Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
+import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
 
-type Value = boolean | string | readonly Value[] | { readonly [field: string]: Value };
+type Value = boolean | string | readonly Value[] | Fields;
+type Fields = { readonly [field: string]: Value };
 
 export interface Itf {
   readonly '#meta': Readonly<Record<string, string>>;
@@ -18,23 +20,40 @@ export interface Itf {
 export function traceToItf(trace: Trace): Itf {
   const scenes = scenesOf(trace);
   const isDetailed = scenes.every(({ after }) => after.every(({ disk }) => disk));
-  const state = (index: number, servers: readonly TraceServer[], step?: TraceStep): object => ({
+  const [hasChange, isTcp] = [trace.config.change !== undefined, trace.config.network === 'tcp'];
+  const whole = (server: TraceServer): Value => ({
+    ...serverValue(server, isDetailed),
+    ...(hasChange && {
+      config: option(server.config, configValue),
+      pending: option(server.pending, configValue),
+    }),
+  });
+  const state = (
+    index: number,
+    servers: readonly TraceServer[],
+    hosts: readonly TraceHost[],
+    step?: TraceStep,
+  ): object => ({
     '#meta': { index, ...(step?.reason && { reason: step.reason }) },
-    servers: map(servers.map((server) => [server.id, serverValue(server, isDetailed)])),
-    step: option(step, stepValue),
+    servers: map(servers.map((server) => [server.id, whole(server)])),
+    step: option(step, (taken) => ({
+      ...stepValue(taken),
+      ...(hasChange && { config: option(taken.message?.config, configValue) }),
+    })),
+    ...(isTcp && { connections: map(hosts.map((host) => [host.id, hostValue(host)])) }),
   });
   return {
     '#meta': { format: 'ITF', source: 'flecheck', description: summarise(trace).title },
-    vars: ['servers', 'step'],
+    vars: ['servers', 'step', ...(isTcp ? ['connections'] : [])],
     states: [
-      state(0, openingOf(trace)),
-      ...scenes.map(({ number, after, step }) => state(number, after, step)),
+      state(0, openingOf(trace), openingHostsOf(trace)),
+      ...scenes.map(({ number, after, hosts, step }) => state(number, after, hosts, step)),
     ],
     ...(trace.loop !== undefined && { loop: trace.loop }),
   };
 }
 
-function serverValue(server: TraceServer, isDetailed: boolean): Value {
+function serverValue(server: TraceServer, isDetailed: boolean): Fields {
   const { state, round, leader, disk, recvset = [], outOfElection = [] } = server;
   const outline = { state, round: int(round), leader: option(leader, int) };
   if (!isDetailed || !disk) return outline;
@@ -60,13 +79,42 @@ function serverValue(server: TraceServer, isDetailed: boolean): Value {
   };
 }
 
-function stepValue({ action, server, peer, mode, message }: TraceStep): Value {
+function stepValue({ action, server, peer, mode, message }: TraceStep): Fields {
   return {
     action,
     server: int(server),
     peer: option(peer, int),
     mode: option(mode, String),
     message: option(message, voteValue),
+  };
+}
+
+function configValue({ version, voters, observers }: TraceConfiguration): Value {
+  return {
+    version: zxid(version),
+    voters: { '#set': voters.map(int) },
+    observers: { '#set': observers.map(int) },
+  };
+}
+
+function hostValue({ recvqueue = [], cannotBind = false, links }: TraceHost): Value {
+  const linkValue = ({
+    socket,
+    dialling = false,
+    blocked = false,
+    queue = [],
+    wire = [],
+    last,
+  }: TraceHost['links'][number]): Value => ({
+    ...{ socket, dialling, blocked },
+    queue: queue.map(voteValue),
+    wire: wire.map(voteValue),
+    last: option(last, voteValue),
+  });
+  return {
+    recvqueue: recvqueue.map(voteValue),
+    cannotBind,
+    links: map(links.map((link) => [link.to, linkValue(link)])),
   };
 }
 

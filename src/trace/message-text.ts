@@ -36,11 +36,15 @@ export function oddityOf({ fate, sentAt }: Flight): 'again' | 'late' | 'stray' |
 }
 
 /** What the network does to the messages of a step, beyond delaying them. */
-export function networkNotes({ arrival, lost }: Scene): string[] {
+export function networkNotes({ step, arrival, lost }: Scene): string[] {
   const oddity = arrival && oddityOf(arrival);
-  const origin = `the message of step ${(arrival?.sentAt ?? 0) + 1}`;
+  const sent = (arrival?.sentAt ?? 0) + 1;
+  const origin = `the message of step ${sent}`;
   const notes = {
-    again: `${origin} arrives again`,
+    again:
+      step.action === 'receive'
+        ? `the new connection of step ${sent} repeated it`
+        : `${origin} arrives again`,
     late: `${origin} arrives after a later one`,
     stray: 'no step is known to have sent this',
   };
@@ -76,6 +80,33 @@ export function packetOf({ step, before }: Scene): Packet | undefined {
     'up-to-date': down('UPTODATE'),
     log: down(observes ? 'INFORM' : 'PROPOSAL'),
     'ack-write': up('ACK'),
+    'see-config': down('PROPOSAL reconfig'),
+    activate: down(observes ? 'INFORMANDACTIVATE' : 'COMMITANDACTIVATE'),
   };
   return packets[action];
+}
+
+const DIALS = {
+  'peer-down': 'no answer',
+  blocked: 'blocked',
+  kept: 'connects',
+  'call-back': 'dials, hangs up',
+  'call-back-looped': 'dials, hangs up',
+};
+
+/** On `tcp`, what a step does to the connection between two servers. */
+export function dialOf({
+  step: { action, server, peer, event },
+}: Scene): (Packet & { fails: boolean }) | undefined {
+  const dial = event?.kind === 'dialled' ? DIALS[event.result] : 'dials';
+  const names: Partial<Record<typeof action, string>> = {
+    connect: dial,
+    break: 'breaks',
+    hang: 'goes dead',
+    block: 'one way only',
+  };
+  const name = names[action];
+  if (name === undefined || peer === undefined) return undefined;
+  const fails = action !== 'connect' || name === DIALS['peer-down'] || name === DIALS.blocked;
+  return { from: server, to: peer, name, fails };
 }

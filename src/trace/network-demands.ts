@@ -1,5 +1,6 @@
+import { FAULT_ACTIONS } from '../../spec/connections/events.js';
 import { flightsOf, isLost, recordsSends, type Traffic } from './flights.js';
-import { listOf } from './wording.js';
+import { counted, listOf } from './wording.js';
 
 export type NetworkDemand = 'loss' | 'repeat' | 'reordering';
 
@@ -19,6 +20,12 @@ export function networkDemands(trace: Traffic): NetworkDemand[] | null {
 
 /** Completes "It asks of the network: …", as in `loss and a repeat` or `nothing but delay`. */
 export function describeNetworkDemands(trace: Traffic): string {
+  if (trace.config.network === 'tcp') {
+    // What the connections lose or repeat by themselves is the manager's doing, and not the network's.
+    const faults: readonly string[] = Object.values(FAULT_ACTIONS);
+    const { length } = trace.steps.filter(({ action }) => faults.includes(action));
+    return length > 0 ? counted(length, 'connection fault') : 'nothing but delay';
+  }
   const demands = networkDemands(trace);
   if (!demands) return 'unknown, since it does not record its sends';
   const flights = flightsOf(trace);

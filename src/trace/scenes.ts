@@ -1,9 +1,10 @@
 // A trace as every renderer wants it: each step with the states around it and the messages it concerns.
 import { serverIds } from '../../spec/election/ensemble.js';
 import { downServer } from '../../spec/election/server.js';
+import { configuredDisks } from '../../spec/membership/change.js';
 import { decodeStart, encodeServer } from './encode.js';
 import { type Flight, flightsOf, isLost } from './flights.js';
-import type { Trace, TraceServer, TraceStep } from './trace-schema.js';
+import type { Trace, TraceHost, TraceServer, TraceStep } from './trace-schema.js';
 
 export interface Scene {
   /** People count steps from 1. Step 0 is the start, with every server down. */
@@ -13,6 +14,9 @@ export interface Scene {
   /** Every server, in id order. */
   readonly before: readonly TraceServer[];
   readonly after: readonly TraceServer[];
+  /** On `tcp`, each server's side of the network, in id order. Otherwise empty. */
+  readonly hostsBefore: readonly TraceHost[];
+  readonly hosts: readonly TraceHost[];
   /** The message that it delivers. */
   readonly arrival?: Flight;
   /** What it sends in vain. */
@@ -32,7 +36,13 @@ export const MILESTONES = {
 /** Every server is down, on the disk that it starts with. */
 export function openingOf(trace: Trace): TraceServer[] {
   const { conditions, disks } = decodeStart(trace);
-  return serverIds(conditions.ensemble).map((id, index) => encodeServer(downServer(id, disks[index])));
+  const configured = conditions.change ? configuredDisks(conditions.change, disks) : disks;
+  return serverIds(conditions.ensemble).map((id, index) => encodeServer(downServer(id, configured[index])));
+}
+
+/** On `tcp`, nobody has a connection yet. */
+export function openingHostsOf({ config }: Trace): TraceHost[] {
+  return config.network === 'tcp' ? serverIds(config).map((id) => ({ id, links: [] })) : [];
 }
 
 export function scenesOf(trace: Trace): Scene[] {
@@ -44,8 +54,10 @@ export function scenesOf(trace: Trace): Scene[] {
   }
 
   let after = openingOf(trace);
+  let hosts = openingHostsOf(trace);
   return trace.steps.map((step, index) => {
-    const before = after;
+    const [before, hostsBefore] = [after, hosts];
+    hosts = hostsBefore.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host);
     after = before.map((server) => step.servers.find(({ id }) => id === server.id) ?? server);
     return {
       number: index + 1,
@@ -53,6 +65,8 @@ export function scenesOf(trace: Trace): Scene[] {
       reason: step.reason ?? bareReason(step),
       before,
       after,
+      hostsBefore,
+      hosts,
       arrival: arrivals.get(index),
       lost: losses[index].sort((a, b) => a.to - b.to),
       milestones: (Object.keys(MILESTONES) as Milestone[]).filter(

@@ -1,5 +1,6 @@
 // A server's state in words. Whatever the trace does not record is left out, not guessed.
-import { stanceText } from './message-text.js';
+import type { TraceConfiguration } from './ensemble-schema.js';
+import { configText, stanceText } from './message-text.js';
 import type { TraceMessage, TraceServer } from './trace-schema.js';
 import { idText, zxidText } from './wording.js';
 
@@ -32,7 +33,21 @@ export function changesOf(before: TraceServer, after: TraceServer): string[] {
 /** What a step changed besides the standing. Round 1 goes without saying when a server starts. */
 export function smallChanges(before: TraceServer, after: TraceServer): string[] {
   const isNewRound = after.state !== 'DOWN' && after.round !== (before.state === 'DOWN' ? 1 : before.round);
-  return [...(isNewRound ? [`round ${after.round}`] : []), ...diskChanges(before, after)];
+  return [
+    ...(isNewRound ? [`round ${after.round}`] : []),
+    ...diskChanges(before, after),
+    ...configChanges(before, after),
+  ];
+}
+
+function configChanges(before: TraceServer, { config, pending }: TraceServer): string[] {
+  const isNew = (now?: TraceConfiguration, old?: TraceConfiguration): now is TraceConfiguration =>
+    now !== undefined && JSON.stringify(now) !== JSON.stringify(old);
+  return [
+    isNew(config, before.config) &&
+      (BigInt(config.version) === 0n ? 'new file' : `config ${zxidText(config.version)}`),
+    isNew(pending, before.pending) && `pending ${zxidText(pending.version)}`,
+  ].filter((change) => change !== false);
 }
 
 export function diskChanges({ disk: old }: TraceServer, { disk }: TraceServer): string[] {
@@ -46,7 +61,7 @@ export function diskChanges({ disk: old }: TraceServer, { disk }: TraceServer): 
 
 /** Each label with its value, in the order in which they are shown. */
 export function factsOf(server: TraceServer): Record<string, string> {
-  const { state, round, waiting, recvset, outOfElection, phase, epoch, disk } = server;
+  const { state, round, waiting, recvset, outOfElection, phase, epoch, disk, config, pending } = server;
   const isUp = state !== 'DOWN';
   const inEpoch = epoch === undefined ? '' : `, epoch ${epoch}`;
   return {
@@ -55,6 +70,8 @@ export function factsOf(server: TraceServer): Record<string, string> {
     ...(recvset && { recvset: tallyText(recvset, server) }),
     ...(outOfElection && { outofelection: tallyText(outOfElection, server) }),
     ...(phase && { handshake: `${PHASES.get(phase) ?? phase}${inEpoch}` }),
+    ...(config && { config: configText(config) }),
+    ...(pending && { pending: configText(pending) }),
     ...(disk && {
       epochs: `current ${disk.currentEpoch}, accepted ${disk.acceptedEpoch}`,
       history: historyText(disk, server.lastZxid),

@@ -1,9 +1,10 @@
 import { printable } from '../text/printable.js';
+import { connectionChanges, hostLines } from './connection-text.js';
 import { briefMessageText, networkNotes } from './message-text.js';
 import { MILESTONES, openingOf, type Scene, scenesOf } from './scenes.js';
 import { factsOf, smallChanges, standingText } from './server-text.js';
 import { climaxText, loopEndText, summarise } from './summary.js';
-import type { Trace, TraceServer } from './trace-schema.js';
+import type { Trace, TraceHost, TraceServer } from './trace-schema.js';
 import { wrap } from './wording.js';
 
 const WIDTH = 100;
@@ -29,7 +30,7 @@ export function renderTraceText(trace: Trace, { color = false } = {}): string {
     [],
     ...tableLines(trace, opening, scenes),
     [],
-    ...endLines(scenes.at(-1)?.after ?? opening),
+    ...endLines(scenes.at(-1)?.after ?? opening, scenes.at(-1)?.hosts ?? []),
   ];
   const paint = ({ text, tone }: Cell): string =>
     color && ANSI[tone] && text.trim() ? `\x1b[${ANSI[tone]}m${text}\x1b[0m` : text;
@@ -68,6 +69,9 @@ function tableLines(trace: Trace, opening: readonly TraceServer[], scenes: reado
 
   return [
     [cell('* marks a change. z is a zxid (EPOCH.COUNTER), e an epoch and r a round.', 'faint')],
+    ...(trace.config.change
+      ? [[cell('v is the version of a configuration, and + adds its observers.', 'faint')]]
+      : []),
     ...row('step', headings, []),
     ...scenes.flatMap((scene, at) => [
       ...scene.milestones.map((name) => rule(MILESTONES[name])),
@@ -94,16 +98,18 @@ function proseOf(scene: Scene, width: number): Cell[] {
     ...(message ? lines(`${message.from}→${to} ${briefMessageText(message)}`, 'faint') : []),
     ...lines(scene.reason, 'plain'),
     ...networkNotes(scene).flatMap((note) => lines(`(${note})`, 'faint')),
+    ...connectionChanges(scene.hostsBefore, scene.hosts).flatMap((change) => lines(`*${change}`, 'changed')),
   ];
 }
 
-function endLines(servers: readonly TraceServer[]): Line[] {
+function endLines(servers: readonly TraceServer[], hosts: readonly TraceHost[]): Line[] {
   const lines = servers.flatMap((server) => {
     const { role, round, vote, epochs, history, ...rest } = factsOf(server);
     const paragraphs = [
       round === undefined ? role : `${role}, round ${round}, vote ${vote}`,
       ...Object.entries(rest).flatMap(([label, value]) => (value === 'empty' ? [] : `${label}: ${value}`)),
       ...(epochs === undefined ? [] : [`epochs: ${epochs}; history: ${history}`]),
+      ...hosts.filter(({ id }) => id === server.id).flatMap(hostLines),
     ];
     return labelled(`server ${server.id}`, ...paragraphs);
   });

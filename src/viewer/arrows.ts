@@ -1,5 +1,5 @@
 import type { Flight } from '../trace/flights.js';
-import { oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
+import { dialOf, oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
 import type { Scene } from '../trace/scenes.js';
 import { changesOf } from '../trace/server-text.js';
 import type { Grid } from './grid.js';
@@ -25,10 +25,15 @@ export type Side = -1 | 1;
 
 export function arrowsOf(scene: Scene, grid: Grid): Arrow[] {
   const packet = packetOf(scene);
-  const isQuiet = scene.after.every((server, lane) => changesOf(scene.before[lane], server).length === 0);
+  const dial = dialOf(scene);
+  // On `tcp` a message changes a server only when it is polled, in a later step.
+  const isQuiet =
+    scene.step.action !== 'receive' &&
+    scene.after.every((server, lane) => changesOf(scene.before[lane], server).length === 0);
   return [
     ...(scene.arrival ? [{ ...deliveryArrow(scene.arrival, scene.number, grid), isQuiet }] : []),
-    ...(packet ? [packetArrow(packet, scene.number, grid)] : []),
+    ...(packet ? [levelArrow('packet', packet, scene.number, grid)] : []),
+    ...(dial ? [levelArrow(dial.fails ? 'cut' : 'dial', dial, scene.number, grid)] : []),
     ...scene.lost.map((flight) => lostArrow(flight, scene.number, grid)),
   ];
 }
@@ -75,11 +80,11 @@ function deliveryArrow(flight: Flight, arrives: number, grid: Grid): Arrow {
   };
 }
 
-function packetArrow({ from, to, name }: Packet, step: number, grid: Grid): Arrow {
+function levelArrow(kind: ArrowKind, { from, to, name }: Packet, step: number, grid: Grid): Arrow {
   const [x1, x2, y] = [grid.x(from), grid.x(to), grid.y(step)];
   const side = x1 > x2 ? 1 : -1;
   return {
-    kind: 'packet',
+    kind,
     sent: step,
     arrives: step,
     path: `M${x1} ${y}H${x2 + side * GAP}`,

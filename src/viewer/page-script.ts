@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 // These run in the browser. The page holds their compiled text, so they may use each other and nothing else.
-import type { Facts, Film } from './frames.js';
+import type { Facts, Film, Table } from './frames.js';
 
 function startPage(): void {
   const views = [...document.querySelectorAll<HTMLElement>('[data-view]')];
@@ -100,6 +100,12 @@ function fillPanel(panel: Element, film: Film, step: number, beside: Film | unde
       beside && factsOf(beside, step, lane),
     ),
   );
+  const tableOf = (of: Film | undefined, at: number, lane: number): Table | undefined =>
+    of?.tables?.[frameOf(of, at).tables?.[lane] ?? 0];
+  for (const [lane, card] of cards.entries()) {
+    const table = tableOf(film, step, lane);
+    if (table) card.append(drawTable(table, tableOf(film, step - 1, lane), tableOf(beside, step, lane)));
+  }
   find(panel, '.cards').replaceChildren(...cards);
 }
 
@@ -125,6 +131,26 @@ function drawCard(id: number, facts: Facts, before: Facts, beside: Facts | undef
   return make('article', `card ${role.split(',')[0]}`, heading, make('dl', '', ...rows));
 }
 
+function drawTable(
+  [headings, ...rows]: Table,
+  before: Table | undefined,
+  beside: Table | undefined,
+): HTMLElement {
+  const cell = (text: string, row: number, column: number): HTMLElement => {
+    const was = before?.[row][column] ?? text;
+    const differs = beside && beside[row][column] !== text;
+    const element = make(was === text ? 'span' : 'mark', differs ? 'differs' : '', text);
+    if (was !== text) element.title = `was ${was}`;
+    return make('td', '', element);
+  };
+  return make(
+    'table',
+    '',
+    make('tr', '', ...headings.map((text) => Object.assign(make('th', '', text), { scope: 'col' }))),
+    ...rows.map((cells, at) => make('tr', '', ...cells.map((text, column) => cell(text, at + 1, column)))),
+  );
+}
+
 function make(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
   const element = Object.assign(document.createElement(tag), { className });
   element.append(...children);
@@ -135,4 +161,4 @@ function find<Found extends HTMLElement>(parent: Element, selector: string): Fou
   return parent.querySelector(selector) as Found;
 }
 
-export const PAGE_SCRIPT = `${[startPage, startPlayer, fillPanel, drawCard, make, find].join('\n')}\n${startPage.name}();`;
+export const PAGE_SCRIPT = `${[startPage, startPlayer, fillPanel, drawCard, drawTable, make, find].join('\n')}\n${startPage.name}();`;

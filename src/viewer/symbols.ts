@@ -16,6 +16,12 @@ const MARKS = {
   'give-up': { means: 'give-up', shape: html`<path d="M0-10l10 10-10 10-10-10zM0-5v6M0 3v2"/>` },
   crash: { means: 'crash', shape: html`<path class="cross" d="M-7-7l14 14M7-7l-14 14"/>` },
   wipe: { means: 'lost disk', shape: html`<path d="M-8-8h16v16h-16zM-8-8l16 16M8-8l-16 16"/>` },
+  operator: {
+    means: 'operator',
+    shape: html`<path d="M0-10l9 5v10l-9 5-9-5v-10z"/><circle class="solid" r="2.5"/>`,
+  },
+  queue: { means: 'out of a queue', shape: html`<path d="M-5-5h10v10h-10zM-5-1.7h10M-5 1.7h10"/>` },
+  fault: { means: 'connection fault', shape: html`<path class="solid" d="M3-9l-9 10h5l-2 8 9-10h-5z"/>` },
 };
 export type Mark = keyof typeof MARKS;
 
@@ -26,6 +32,8 @@ const ARROWS = {
   stray: 'from nowhere',
   lost: 'lost',
   packet: 'handshake',
+  dial: 'dial',
+  cut: 'no connection',
 };
 export type ArrowKind = keyof typeof ARROWS;
 
@@ -40,6 +48,14 @@ const MARK_OF_ACTION: Partial<Record<TraceStep['action'], Mark>> = {
   'give-up': 'give-up',
   crash: 'crash',
   wipe: 'wipe',
+  reconfig: 'operator',
+  restart: 'operator',
+  transmit: 'queue',
+  poll: 'queue',
+  break: 'fault',
+  hang: 'fault',
+  block: 'fault',
+  'lose-port': 'fault',
 };
 
 /** The mark on the lifeline of the server at this index, if the step concerns it. */

@@ -1,5 +1,6 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { movesOf } from '../../../spec/cluster/cluster.js';
+import { hostOf } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server } from '../../../spec/election/server.js';
 import { hasChanged } from '../../../spec/membership/change.js';
@@ -32,7 +33,7 @@ function actors(stage: Stage, order: Acting): readonly ServerId[] {
 
 function offered({ cluster, setup, reach }: Stage, server: Server): Action[] {
   return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup)
-    .map(({ action }) => action)
+    .flatMap(({ action, connectionFault }) => (connectionFault ? [] : action))
     .filter(({ server, peer = server }) => reach(server, peer));
 }
 
@@ -46,9 +47,16 @@ function whyNot(stage: Stage, server: Server, order: Acting): string {
   if (stage.setup.down.includes(id)) return `${refusal}: it is listed as down, so it never runs`;
   if (order.action === 'resume') return `${refusal}: servers resume once, before any step, under one leader`;
   if (order.action === 'restart') return `${refusal}: ${whyNoRestart(stage, server)}`;
+  const { connections } = stage.cluster;
+  if (
+    connections &&
+    ['timeout', 'finalize'].includes(order.action) &&
+    hostOf(connections, id).recvqueue.length > 0
+  )
+    return `${refusal}: a message is waiting in its recvqueue`;
   const phase = session ? ` (${session.phase})` : '';
   const cut = session && !stage.reach(id, proposal.leader) ? ` and cut off from ${proposal.leader}` : '';
-  const others = offered(stage, server).map(commandOf).join(', ');
+  const others = [...new Set(offered(stage, server).map(commandOf))].join(', ');
   return `${refusal}: it is ${state}${phase}${cut}, and its steps are ${others}${needsOf(order)}`;
 }
 

@@ -2,10 +2,13 @@ import { describeZxid } from '../../../spec/election/zxid.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property, witnessedBy, worldOf } from '../../../spec/properties/property.js';
+import { linkFacts } from '../../inputs/scenario/connection-facts.js';
 import { differingFacts, factList, factsText, serverFacts } from '../../inputs/scenario/facts.js';
 import { unknownWord } from '../../inputs/scenario/line.js';
 import type { Expectation } from '../../inputs/scenario/scenario.js';
 import { encodeServer } from '../../trace/encode.js';
+import { encodeConnections } from '../../trace/encode-connections.js';
+import type { TraceHost } from '../../trace/trace-schema.js';
 import { Impossible, type Stage } from './stage.js';
 
 type About<Subject> = Extract<Expectation, { about: Subject }>;
@@ -27,6 +30,8 @@ export class Judge {
         return this.aboutServer(expectation);
       case 'leader':
         return this.aboutLeader(expectation) ?? this.aboutServer(expectation);
+      case 'link':
+        return this.aboutLink(expectation);
       case 'committed': {
         const zxids = factList(this.stage.cluster.history.committed.map(({ zxid }) => describeZxid(zxid)));
         return zxids === expectation.zxids ? undefined : `the committed writes are ${zxids}`;
@@ -43,8 +48,18 @@ export class Judge {
 
   private aboutServer({ server: id, facts }: About<'server' | 'leader'>): string | undefined {
     const server = this.stage.cluster.servers.find(({ view }) => view.id === id);
-    const actual = server && factsText(differingFacts(serverFacts(encodeServer(server)), facts));
+    const actual =
+      server && factsText(differingFacts(serverFacts(encodeServer(server), this.hostOf(id)), facts));
     return actual ? `${id} ${/^[A-Z]/.test(actual) ? 'is' : 'has'} ${actual}` : undefined;
+  }
+
+  private aboutLink({ from, to, facts }: About<'link'>): string | undefined {
+    const actual = factsText(differingFacts(linkFacts(this.hostOf(from), to), facts));
+    return actual ? `${from} -> ${to} has ${actual}` : undefined;
+  }
+
+  private hostOf(id: number | null): TraceHost | undefined {
+    return encodeConnections(this.stage.cluster.connections ?? []).find((host) => host.id === id);
   }
 
   private aboutLeader({ server }: About<'leader'>): string | undefined {

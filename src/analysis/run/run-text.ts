@@ -1,5 +1,6 @@
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
+import { hostLines } from '../../trace/connection-text.js';
 import { configText } from '../../trace/message-text.js';
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { counted, idText, zxidText } from '../../trace/wording.js';
@@ -37,17 +38,19 @@ function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace:
   if (passed !== undefined) return [`${title}: ${passed ? 'ok' : `FAILED, ${failure}`}`];
   const shown = steps.length > FEW_STEPS ? steps.filter(isTurningPoint) : steps;
   const total = (end || shown.length < steps.length) && counted(steps.length, 'step');
-  const servers = steps.at(-1)?.servers;
+  const { servers, connections = [] } = steps.at(-1) ?? {};
   const body = [
     ...shown.map(({ reason }) => reason),
     total && (end ? `${total}, ${ENDS[end]}` : total),
     ...(servers ? table(servers, trace) : []),
+    ...connections.flatMap((host) => hostLines(host).map((text) => `${host.id}'s ${text}`)),
   ];
   return [title, ...body.filter(Boolean).map((text) => `       ${text}`)];
 }
 
 function isTurningPoint({ action, event }: TraceStep): boolean {
-  if (action === 'deliver' || action === 'timeout')
+  if (event?.kind === 'dialled') return event.result === 'call-back-looped';
+  if (['deliver', 'timeout', 'transmit', 'receive', 'poll'].includes(action))
     return event?.kind === 'decided' || event?.kind === 'config-adopted';
   switch (event?.kind) {
     case 'epoch-answered':

@@ -5,6 +5,7 @@ import { builtInRules } from '../../inputs/rules/built-in.js';
 import { lineError, quoted } from '../../inputs/scenario/line.js';
 import { parseScenario } from '../../inputs/scenario/parse-scenario.js';
 import type { Scenario, ScenarioSource } from '../../inputs/scenario/scenario.js';
+import { InputError } from '../../text/input-error.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../check/job.js';
 import { obey } from './obey.js';
 import { Impossible, Stage } from './stage.js';
@@ -43,6 +44,12 @@ export function scenarioStart(
     network: overrides.network ?? own.network,
     until: overrides.until ?? own.until,
   };
+  if (own.change && (conditions.network === 'tcp' || conditions.until === 'elected'))
+    throw new InputError(
+      `${name}: its change of membership needs the handshake, and a network other than tcp`,
+    );
+  if (own.wildcardAddresses && conditions.network !== 'tcp')
+    throw new InputError(`${name}: its wildcard addresses need --network tcp`);
   const stage = new Stage(makeSetup(conditions, rules), disks);
   for (const command of commands) {
     try {

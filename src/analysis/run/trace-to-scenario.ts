@@ -29,7 +29,7 @@ function heading({ property, claim, diagnosis }: Trace): string[] {
 
 function settings(trace: Trace): string[] {
   const { conditions, disks } = decodeStart(trace);
-  const { ensemble, network, until, down, committed, change } = conditions;
+  const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
   const { rules } = trace.config;
   const isBuiltIn = ONE_WORD.test(rules) && !isRulesFile(rules);
   const diskLines = serverIds(ensemble).map((id, at) => {
@@ -42,6 +42,7 @@ function settings(trace: Trace): string[] {
       ? `rules ${rules}`
       : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${shellWord(rules)}`)}`,
     `network ${network}`,
+    wildcardAddresses && 'wildcard-addresses',
     `until ${until}`,
     down.length > 0 && `down ${down.join(' ')}`,
     ...diskLines,
@@ -99,6 +100,10 @@ function stepLines(steps: readonly TraceStep[], { config }: Trace): string[] {
 }
 
 function commandOf({ action, server, peer, mode, message, stray }: TraceStep, hasChange: boolean): string {
+  if (action === 'poll') return `poll ${server}`;
+  if (action === 'receive') return `receive ${message?.from} -> ${server}`;
+  if (['connect', 'transmit', 'block'].includes(action)) return `${action} ${server} -> ${peer}`;
+  if (action === 'break' || action === 'hang') return `${action} ${server} ${peer}`;
   if (message && stray) return `inject ${message.from} -> ${server} ${wholeMessageText(message)}`;
   if (message) return `${action} ${message.from} -> ${server} ${messageText(message, hasChange)}`;
   if (action === 'resume') return `resume ${server} leader=${peer}`;

@@ -5,12 +5,14 @@ import { describeZxid, zxidFromHex, zxidToHex } from '../../../spec/election/zxi
 import type { MembershipChange } from '../../../spec/membership/change.js';
 import { encodeConfiguration } from '../../trace/encode-membership.js';
 import type { TraceConfiguration } from '../../trace/ensemble-schema.js';
-import type { TraceMessage, TraceServer } from '../../trace/trace-schema.js';
+import type { TraceHost, TraceMessage, TraceServer } from '../../trace/trace-schema.js';
 import { type Line, quoted } from './line.js';
 
 export const NO_CHANGE = 'this needs a change of membership: add "next-servers" or "next-voters"';
 
-const NONE = 'none';
+export const NOT_TCP = 'this needs the line "network tcp"';
+
+export const NONE = 'none';
 const STATES = ['looking', 'following', 'leading', 'observing'];
 // biome-ignore format: a leader's phases, then a learner's
 const PHASES = [
@@ -25,14 +27,15 @@ const zxid: Reader = (line, word) => describeZxid(line.zxid(word));
 const zxids: Reader = (line, word) => factList(word.split(',').map((item) => zxid(line, item)));
 const members: Reader = (line, word) =>
   idList(sortIds(line.distinct(word.split(',').map((id) => line.integer('a server id', id)))));
-const tally: Reader = (line, word) => {
-  const votes = word.split(',').map((entry) => {
+const tally: Reader = (line, word) => tallyText(readVotes(line, word).sort((a, b) => a.from - b.from));
+
+function readVotes(line: Line, word: string): { from: number; leader: number }[] {
+  return word.split(',').map((entry) => {
     const pair = entry.split(':');
     if (pair.length !== 2) line.fail(`expected SENDER:CANDIDATE, not ${quoted(entry)}`);
     return { from: line.integer('a server id', pair[0]), leader: line.integer('a server id', pair[1]) };
   });
-  return tallyText(votes.sort((a, b) => a.from - b.from));
-};
+}
 
 const MESSAGE_READERS = { vote: number, zxid, epoch: number, round: number, config: zxid };
 const CONFIG_READERS = {
@@ -55,6 +58,7 @@ const SERVER_READERS = {
   'accepted-epoch': number,
   zxid,
   writes: zxids,
+  recvqueue: (line, word) => tallyText(readVotes(line, word)),
   ...CONFIG_READERS,
 } satisfies Record<string, Reader>;
 
@@ -65,9 +69,10 @@ export function readMessageFacts(line: Line): Partial<MessageFacts> {
   return readFacts(line, STATES, MESSAGE_READERS);
 }
 
-export function readServerFacts(line: Line, { change }: Conditions): Partial<ServerFacts> {
+export function readServerFacts(line: Line, { change, network }: Conditions): Partial<ServerFacts> {
   const facts = readFacts(line, [...STATES, 'down'], SERVER_READERS);
   if (!change && Object.keys(facts).some((name) => name in CONFIG_READERS)) line.fail(NO_CHANGE);
+  if (network !== 'tcp' && 'recvqueue' in facts) line.fail(NOT_TCP);
   return facts;
 }
 
@@ -140,7 +145,7 @@ function carriedConfig(
   return encodeConfiguration({ version: line.zxid(config), ensemble });
 }
 
-export function serverFacts(server: TraceServer): ServerFacts {
+export function serverFacts(server: TraceServer, host?: TraceHost): ServerFacts {
   return {
     state: server.state,
     round: text(server.round),
@@ -154,6 +159,7 @@ export function serverFacts(server: TraceServer): ServerFacts {
     'accepted-epoch': text(server.disk?.acceptedEpoch),
     zxid: zxidText(server.disk?.zxid),
     writes: factList(server.disk?.writes.map(zxidText) ?? []),
+    recvqueue: tallyText(host?.recvqueue ?? []),
     config: zxidText(server.config?.version),
     voters: idList(server.config?.voters),
     observers: idList(server.config?.observers),

@@ -1,10 +1,11 @@
+import type { ActionName } from '../../../spec/cluster/action.js';
 import type { Conditions } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { describeZxid } from '../../../spec/election/zxid.js';
 import { decodeMessage } from '../../trace/encode.js';
-import { factList, NO_CHANGE, readMessageFacts, readServerFacts, readWholeMessage } from './facts.js';
+import { NO_CHANGE, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
 import type { Line } from './line.js';
-import type { Acting, Expectation, MessagePattern, Order } from './scenario.js';
+import { readExpectation } from './read-expectation.js';
+import type { Acting, MessagePattern, Order, Wiring } from './scenario.js';
 
 type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => Order;
 
@@ -23,6 +24,19 @@ const inChange =
     if (change.by !== by)
       line.fail(by === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
     return read(line, ids, conditions);
+  };
+
+/** `ends` is one server, a `pair` in either order, or a `link` from one to the other. */
+const wiring =
+  (action: Wiring['action'], ends: 'server' | 'pair' | 'link'): Reader =>
+  (line, ids, { network }) => {
+    if (network !== 'tcp') line.fail(NOT_TCP);
+    const from = line.server(ids);
+    if (ends === 'server') return { kind: 'wire', action, from, to: from };
+    if (!line.accept('->') && ends === 'link') line.fail('a link is named as FROM -> TO');
+    const to = line.server(ids);
+    if (to === from && action !== 'receive') line.fail('a server has no connection with itself');
+    return { kind: 'wire', action, from, to };
   };
 
 /** The commands that make up a story. The type makes sure that every action of the spec has one. */
@@ -73,11 +87,19 @@ export const ORDERS = {
     const to = readReceiver(line, ids);
     return { kind: 'inject', envelope: { to, message: decodeMessage(readWholeMessage(line, from, change)) } };
   },
+  connect: wiring('connect', 'link'),
+  transmit: wiring('transmit', 'link'),
+  receive: wiring('receive', 'link'),
+  poll: wiring('poll', 'server'),
+  break: wiring('break', 'pair'),
+  hang: wiring('hang', 'pair'),
+  block: wiring('block', 'link'),
+  'lose-port': wiring('lose-port', 'server'),
   partition: readPartition,
   heal: () => ({ kind: 'partition', sides: [] }),
   settle: () => ({ kind: 'settle' }),
   expect: readExpectation,
-} satisfies Record<Acting['action'], Reader> & Record<string, Reader>;
+} satisfies Record<ActionName, Reader> & Record<string, Reader>;
 
 function readPattern(line: Line, ids: readonly ServerId[]): MessagePattern {
   return { from: line.server(ids), to: readReceiver(line, ids), facts: readMessageFacts(line) };
@@ -97,42 +119,4 @@ function readPartition(line: Line, ids: readonly ServerId[]): Order {
   if (sides.some((side) => side.length === 0)) line.fail('a side of the partition is empty');
   if (sides[0].length === ids.length) line.fail('every server is on one side; put | between the sides');
   return { kind: 'partition', sides };
-}
-
-const SUBJECTS = [
-  'leader',
-  'committed',
-  'settled',
-  'stuck',
-  'cycle',
-  'holds',
-  'violated',
-  'possible',
-] as const;
-
-function readExpectation(line: Line, ids: readonly ServerId[], conditions: Conditions): Expectation {
-  const kind = 'expect';
-  const word = line.word('what to expect');
-  if (/^-?\d/.test(word)) {
-    const [server, facts] = [line.server(ids, word), readServerFacts(line, conditions)];
-    if (Object.keys(facts).length === 0) line.fail(`what to expect of server ${server} is missing`);
-    return { kind, about: 'server', server, facts };
-  }
-  const subject = line.choice('expectation', SUBJECTS, word);
-  switch (subject) {
-    case 'leader':
-      return line.accept('none')
-        ? { kind, about: subject, server: null, facts: {} }
-        : { kind, about: subject, server: line.server(ids), facts: readServerFacts(line, conditions) };
-    case 'committed': {
-      const zxids = line.accept('none') ? [] : line.rest('a zxid').map((zxid) => line.zxid(zxid));
-      return { kind, about: subject, zxids: factList(zxids.sort((a, b) => Number(a - b)).map(describeZxid)) };
-    }
-    case 'settled':
-    case 'stuck':
-    case 'cycle':
-      return { kind, about: 'end', end: subject };
-    default:
-      return { kind, about: 'property', verdict: subject, property: line.word('the name of a property') };
-  }
 }

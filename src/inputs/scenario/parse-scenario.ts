@@ -1,9 +1,10 @@
-import { highestQuorumZxid } from '../../../spec/cluster/setup.js';
+import { highestQuorumZxid, NETWORKS } from '../../../spec/cluster/setup.js';
 import { serverIds, sortIds } from '../../../spec/election/ensemble.js';
 import { quorumOf } from '../../../spec/election/quorum.js';
 import { everyoneIn } from '../../../spec/membership/change.js';
 import { InputError } from '../../text/input-error.js';
 import { MEBIBYTE, readText } from '../files.js';
+import { NOT_TCP } from './facts.js';
 import { Line, lineError } from './line.js';
 import { ORDERS } from './orders.js';
 import { readChange, withOrder } from './read-change.js';
@@ -33,7 +34,7 @@ export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scena
   const { disks, commands } = readPast(settings, ids, first, down);
   const conditions = {
     ensemble,
-    network: settings.one('network', (line) => line.choice('network', ['any', 'fifo'] as const)) ?? 'any',
+    network: settings.one('network', (line) => line.choice('network', NETWORKS)) ?? 'any',
     until:
       settings.one('until', (line) => line.choice('stage', ['elected', 'established'] as const)) ??
       'established',
@@ -42,7 +43,10 @@ export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scena
       settings.one('committed', (line) => line.zxid()) ??
       highestQuorumZxid(quorumOf(first), (id) => disks[ids.indexOf(id)].zxid),
     ...(change && { change: withOrder(settings, change, down) }),
+    ...settings.one('wildcard-addresses', () => ({ wildcardAddresses: true })),
   };
+  if (conditions.network !== 'tcp') settings.first('wildcard-addresses')?.fail(NOT_TCP);
+  else if (change) settings.first('network')?.fail('a change of membership is not modelled on tcp');
   if (change && conditions.until === 'elected')
     settings.first('until')?.fail('a change of membership needs the handshake');
   const rules = settings.one('rules', (line) => ({

@@ -1,8 +1,10 @@
 import type { ActionName } from '../../../spec/cluster/action.js';
 import type { Start } from '../../../spec/cluster/start.js';
+import type { ConnectionAction } from '../../../spec/connections/events.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Envelope } from '../../../spec/election/vote.js';
 import type { SyncMode } from '../../../spec/handshake/session.js';
+import type { LinkFacts } from './connection-facts.js';
 import type { MessageFacts, ServerFacts } from './facts.js';
 
 /** A scenario's text, and a name for it in messages. */
@@ -24,15 +26,23 @@ export type Command = Order & {
   readonly text: string;
 };
 
-export type Order = Acting | Mailing | Expectation | { readonly kind: 'settle' } | Partition;
+export type Order = Acting | Mailing | Wiring | Expectation | { readonly kind: 'settle' } | Partition;
 
 export interface Acting {
   readonly kind: 'act';
-  readonly action: Exclude<ActionName, 'deliver'>;
+  readonly action: Exclude<ActionName, 'deliver' | ConnectionAction>;
   /** `all` is each server that can take the action, and `only` the one that can. */
   readonly servers: readonly ServerId[] | 'all' | 'only';
   readonly peer?: ServerId;
   readonly mode?: SyncMode;
+}
+
+/** A step of the `tcp` network. One that concerns a single server has it at both ends. */
+export interface Wiring {
+  readonly kind: 'wire';
+  readonly action: ConnectionAction;
+  readonly from: ServerId;
+  readonly to: ServerId;
 }
 
 export type Mailing =
@@ -56,6 +66,12 @@ export interface Partition {
 export type Expectation = { readonly kind: 'expect' } & (
   | { readonly about: 'server'; readonly server: ServerId; readonly facts: Partial<ServerFacts> }
   | { readonly about: 'leader'; readonly server: ServerId | null; readonly facts: Partial<ServerFacts> }
+  | {
+      readonly about: 'link';
+      readonly from: ServerId;
+      readonly to: ServerId;
+      readonly facts: Partial<LinkFacts>;
+    }
   | { readonly about: 'committed'; readonly zxids: string }
   | { readonly about: 'end'; readonly end: 'settled' | 'stuck' | 'cycle' }
   | {

@@ -36,7 +36,7 @@ export const DIAGRAM_STYLE = `
 .steps .tag.DOWN { fill: var(--faint); }
 
 .mark { color: var(--ink); fill: var(--paper); stroke: currentColor; stroke-width: 1.5; }
-.mark.crash, .mark.wipe, .mark.give-up { color: var(--bad); }
+.mark.crash, .mark.wipe, .mark.give-up, .mark.fault { color: var(--bad); }
 .solid { fill: currentColor; }
 .line { fill: none; }
 .cross { stroke-width: 3.5; stroke-linecap: round; }
@@ -52,8 +52,11 @@ export const DIAGRAM_STYLE = `
 .arrow.stray path { stroke-dasharray: 1.5 2; }
 .arrow.packet path { stroke: var(--follow); stroke-width: 2; marker-end: url(#head-packet); }
 .arrow.packet text { fill: var(--follow); font-size: 9.5px; }
+.arrow.dial path { stroke: var(--ink); stroke-width: 1.2; stroke-dasharray: 3 2; }
+.arrow.cut path { stroke: var(--bad); stroke-width: 1.5; stroke-dasharray: 10 4; marker-end: url(#head-lost); }
+.arrow.cut text { fill: var(--bad); }
 .arrow.lost path { stroke: var(--bad); stroke-opacity: 0.6; stroke-dasharray: 2 3; marker-end: url(#head-lost); }
-.steps .arrow[aria-current]:not(.lost) path { stroke: var(--accent); stroke-width: 2.2; marker-end: url(#head-current); }
+.steps .arrow[aria-current]:not(.lost, .cut) path { stroke: var(--accent); stroke-width: 2.2; marker-end: url(#head-current); }
 .arrow[aria-current] text { fill: var(--accent); font-weight: 700; }
 .head { fill: var(--wire); }
 .head.current { fill: var(--accent); }

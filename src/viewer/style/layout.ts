@@ -37,6 +37,11 @@ aside { display: flex; height: 42dvh; overflow: auto; border-top: 1px solid var(
 .card h3 :nth-child(3) { margin-left: auto; color: var(--ink); white-space: nowrap; }
 .card h3 span:nth-child(3) { font-weight: 400; }
 .card dl div { display: grid; grid-template-columns: 82px minmax(0, 1fr); gap: 9px; }
+.card table { grid-column: 1 / -1; table-layout: fixed; margin-top: 4px; }
+.card :is(th, td) { min-width: 0; padding: 1px 6px 1px 0; border: 0; }
+.card tr:first-child { border-top: 1px solid var(--rule); }
+.card th:nth-child(1) { width: 26px; }
+.card th:nth-child(2) { width: 65px; }
 .pair .facts { grid-template-columns: repeat(2, max-content minmax(0, 1fr)); }
 .now .differs { color: var(--ink); font-weight: 600; }
 .pair aside { height: min(40dvh, 290px); }
