@@ -1,5 +1,4 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
-import { produce } from 'immer';
 import { roleOf } from '../membership/configuration.js';
 import { basisOf } from './basis.js';
 import { type ServerId, withId } from './ensemble.js';
@@ -25,12 +24,8 @@ export function lookForLeader(server: Server, context: ElectionContext): Electio
   const self = context.rules.keepsDatabase()
     ? server.view
     : { ...server.view, lastZxid: server.view.disk.zxid };
-  const view = produce(self, (draft) => {
-    draft.state = 'LOOKING';
-    draft.round += 1;
-    draft.proposal = candidateOf(context.rules.initialVote(self, context.quorum));
-    draft.session = null;
-  });
+  const proposal = candidateOf(context.rules.initialVote(self, context.quorum));
+  const view: View = { ...self, state: 'LOOKING', round: self.round + 1, proposal, session: null };
   return {
     server: { view, ballots: NO_BALLOTS },
     sent: broadcast(view, context),
@@ -90,12 +85,9 @@ function countLookingVote(before: Server, n: Notification, context: ElectionCont
   const { rules, quorum } = context;
   const higher = n.round > before.view.round;
   const better = !higher && rules.totalOrderPredicate(n, proposalVote(before.view), quorum);
-  const view = produce(before.view, (draft) => {
-    draft.round = n.round;
-    if (higher) draft.proposal = candidateOf(rules.proposalInHigherRound(n, before.view, quorum));
-    if (better) draft.proposal = candidateOf(n);
-  });
-  const sent = higher || better ? broadcast(view, context) : [];
+  const taken = higher ? rules.proposalInHigherRound(n, before.view, quorum) : better && n;
+  const view = taken ? { ...before.view, round: n.round, proposal: candidateOf(taken) } : before.view;
+  const sent = taken ? broadcast(view, context) : [];
 
   const kept =
     higher && rules.clearsTallyInHigherRound(before.view) ? NO_BALLOTS.recvset : before.ballots.recvset;
@@ -157,11 +149,12 @@ function decide(
   const { id } = server.view;
   const leads = vote.leader === id;
   const learningState = roleOf(server.view, context.quorum) === 'observer' ? 'OBSERVING' : 'FOLLOWING';
-  const view = produce(server.view, (draft) => {
-    draft.state = leads ? 'LEADING' : learningState;
-    draft.proposal = candidateOf(vote);
-    draft.currentVote = voteOf(context.rules.decidedVote(voteOf(vote)));
-  });
+  const view: View = {
+    ...server.view,
+    state: leads ? 'LEADING' : learningState,
+    proposal: candidateOf(vote),
+    currentVote: voteOf(context.rules.decidedVote(voteOf(vote))),
+  };
   const supporters: readonly ServerId[] = leads ? server.ballots.supporters : [];
   const leader = vote.leader === NOBODY ? null : vote.leader;
   const quorum = agreeing(tally, probe, context.rules);

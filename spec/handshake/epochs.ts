@@ -1,12 +1,12 @@
 // Agreeing on a new epoch: `Learner.registerWithLeader`, `Leader.getEpochToPropose` and `waitForEpochAck`.
-import { castDraft, produce } from 'immer';
 import { type ServerId, withId } from '../election/ensemble.js';
 import type { Quorum } from '../election/quorum.js';
 import type { View } from '../election/server.js';
 import { makeZxid } from '../election/zxid.js';
 import { withPending } from '../membership/adoption.js';
 import { lastSeen } from '../membership/configuration.js';
-import type { LeaderSession, LearnerSession } from './session.js';
+import type { Disk } from './disk.js';
+import type { LearnerSession } from './session.js';
 import type { HandshakeContext, HandshakeStep, Leader, Learner } from './step.js';
 
 /** A server reports its acceptedEpoch: a learner on connecting, or the leader itself. */
@@ -29,11 +29,8 @@ export function reportEpoch(before: Leader, reporter: View, context: HandshakeCo
 /** The leader writes acceptedEpoch, and acknowledges the epoch to itself. */
 function fixEpoch(before: Leader, context: HandshakeContext): Leader {
   const { rules } = context;
-  const leader = produce(numberConfig(before, context), (draft) => {
-    draft.session.phase = 'epoch-acks';
-    draft.session.counted = [];
-    if (rules.storesEpochs()) draft.disk.acceptedEpoch = before.session.epoch;
-  });
+  const asking = withSession(numberConfig(before, context), { phase: 'epoch-acks', counted: [] });
+  const leader = rules.storesEpochs() ? withDisk(asking, { acceptedEpoch: before.session.epoch }) : asking;
   const own = rules.checkEpochAck({ currentEpoch: leader.disk.currentEpoch, zxid: leader.lastZxid }, leader);
   const acked = closeEpochAcks(own === 'counted' ? count(leader, leader.id, context) : leader, context);
   return rules.servesBeforeEstablished() ? enterEpoch(acked) : acked;
@@ -50,10 +47,8 @@ function numberConfig(leader: Leader, { change }: HandshakeContext): Leader {
 export function answerEpoch(leader: Leader, before: Learner, { rules }: HandshakeContext): HandshakeStep {
   const { epoch } = leader.session;
   const result = rules.answerEpoch(epoch, before);
-  const learner = produce(before, (draft) => {
-    draft.session.phase = result;
-    if (result === 'accepted' && rules.storesEpochs()) draft.disk.acceptedEpoch = epoch;
-  });
+  const stores = result === 'accepted' && rules.storesEpochs();
+  const learner = inPhase(stores ? withDisk(before, { acceptedEpoch: epoch }) : before, result);
   return { leader, learner, event: { kind: 'epoch-answered', epoch, result } };
 }
 
@@ -83,10 +78,8 @@ function closeEpochAcks(leader: Leader, context: HandshakeContext): Leader {
 /** Its last zxid becomes counter 0 of the new epoch, in memory only. */
 export function enterEpoch(leader: Leader): Leader {
   const zxid = makeZxid(leader.session.epoch, 0);
-  return produce(leader, (draft) => {
-    if (zxid > leader.lastZxid) draft.lastZxid = zxid;
-    if (zxid > leader.session.committedZxid) draft.session.committedZxid = zxid;
-  });
+  const entered = zxid > leader.lastZxid ? { ...leader, lastZxid: zxid } : leader;
+  return zxid > leader.session.committedZxid ? withSession(entered, { committedZxid: zxid }) : entered;
 }
 
 export function count(leader: Leader, id: ServerId, context: HandshakeContext): Leader {
@@ -99,14 +92,14 @@ function quorumIn({ session }: Leader, { quorum, activeQuorum = quorum }: Handsh
   return session.phase === 'new-leader-acks' ? quorum : activeQuorum;
 }
 
-export function withSession(leader: Leader, changes: Partial<LeaderSession>): Leader {
-  return produce(leader, (draft) => {
-    Object.assign(draft.session, castDraft(changes));
-  });
+export function withSession<T extends Leader | Learner>(view: T, changes: Partial<T['session']>): T {
+  return { ...view, session: { ...view.session, ...changes } };
+}
+
+export function withDisk<T extends View>(view: T, changes: Partial<Disk>): T {
+  return { ...view, disk: { ...view.disk, ...changes } };
 }
 
 export function inPhase(learner: Learner, phase: LearnerSession['phase']): Learner {
-  return produce(learner, (draft) => {
-    draft.session.phase = phase;
-  });
+  return withSession(learner, { phase });
 }

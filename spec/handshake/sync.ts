@@ -1,5 +1,4 @@
 // Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
-import { castDraft, produce } from 'immer';
 import { withId } from '../election/ensemble.js';
 import { voteOf } from '../election/vote.js';
 import { zxidToHex } from '../election/zxid.js';
@@ -8,7 +7,7 @@ import { withPending } from '../membership/adoption.js';
 import { hasChanged } from '../membership/change.js';
 import { lastSeen } from '../membership/configuration.js';
 import { hasAllOf, lastZxidOf } from './disk.js';
-import { count, enterEpoch, withSession } from './epochs.js';
+import { count, enterEpoch, withDisk, withSession } from './epochs.js';
 import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from './session.js';
 import type { HandshakeContext, HandshakeEvent, HandshakeStep, Leader, Learner } from './step.js';
 
@@ -33,10 +32,10 @@ export function sync(
   const whole = context.rules.syncPlan(mode);
   const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
   // NEWLEADER carries the last configuration that the leader has seen, committed or not.
-  const syncing = produce(withPending(before, lastSeen(leader.disk)), (draft) => {
-    draft.session.phase = 'syncing';
-    draft.session.plan = castDraft(unchanged ? without(plan, 'store-history') : plan);
-    draft.session.received = unchanged ? null : castDraft({ log, zxid });
+  const syncing = withSession(withPending(before, lastSeen(leader.disk)), {
+    phase: 'syncing',
+    plan: unchanged ? without(plan, 'store-history') : plan,
+    received: unchanged ? null : { log, zxid },
   });
   const stored = readyTasks(syncing.session.plan).join() === 'store-history';
   const learner = stored ? storeHistory(finish(syncing, 'store-history')) : syncing;
@@ -115,18 +114,13 @@ function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: Hand
 }
 
 function storeHistory(learner: Learner): Learner {
-  return produce(learner, (draft) => {
-    const { received } = learner.session;
-    if (!received) return;
-    draft.disk.log = castDraft(received.log);
-    draft.disk.zxid = received.zxid;
-    draft.lastZxid = received.zxid;
-    draft.session.received = null;
-  });
+  const { received } = learner.session;
+  if (!received) return learner;
+  return withSession({ ...withDisk(learner, received), lastZxid: received.zxid }, { received: null });
 }
 
 function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {
-  return rules.storesEpochs() ? { ...view, disk: { ...view.disk, currentEpoch: epoch } } : view;
+  return rules.storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
 }
 
 export function refreshVote<T extends Leader | Learner>(
@@ -139,9 +133,9 @@ export function refreshVote<T extends Leader | Learner>(
 
 function finish(learner: Learner, task: SyncTask): Learner {
   const plan = without(learner.session.plan, task);
-  return produce(learner, (draft) => {
-    draft.session.plan = castDraft(plan);
-    if (Object.keys(plan).length === 0) draft.session.phase = 'serving';
+  return withSession(learner, {
+    plan,
+    phase: Object.keys(plan).length > 0 ? learner.session.phase : 'serving',
   });
 }
 
@@ -150,8 +144,10 @@ function without(plan: SyncPlan, gone: SyncTask): SyncPlan {
   const waitsFor = (before: readonly SyncTask[], task: SyncTask): boolean =>
     task !== gone &&
     (before.includes(task) || (before.includes(gone) && Boolean(plan[gone]?.includes(task))));
-  const left = Object.entries(plan).filter(([task]) => task !== gone);
-  return Object.fromEntries(
-    left.map(([task, before]) => [task, SYNC_TASKS.filter((other) => waitsFor(before, other))]),
-  );
+  const left: { [Task in SyncTask]?: SyncTask[] } = {};
+  for (const task of SYNC_TASKS) {
+    const before = plan[task];
+    if (before && task !== gone) left[task] = SYNC_TASKS.filter((other) => waitsFor(before, other));
+  }
+  return left;
 }
