@@ -46,7 +46,7 @@ function configChanges(before: TraceServer, { config, pending }: TraceServer): s
   return [
     isNew(config, before.config) &&
       (BigInt(config.version) === 0n ? 'new file' : `config ${zxidText(config.version)}`),
-    isNew(pending, before.pending) && `pending ${zxidText(pending.version)}`,
+    isNew(pending, before.pending) && 'pending',
   ].filter((change) => change !== false);
 }
 

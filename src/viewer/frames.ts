@@ -10,7 +10,7 @@ import { OPENING_TEXT, type Run } from './diagram.js';
 export type Facts = Readonly<Record<string, string>>;
 export type Table = readonly (readonly string[])[];
 
-const LINK_HEADINGS = ['to', 'socket', 'send queue', 'wire', 'last sent'];
+const LINK_HEADINGS = ['to', 'socket', 'queue', 'wire', 'last sent'];
 
 export interface Frame {
   readonly reason: string;

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { TODAY } from '../../spec/releases/rule-set.js';
+import { releaseRuleSet } from '../../spec/releases/releases.js';
 import { runScenario } from '../../src/analysis/run/run-scenario.js';
 import { readScenario } from '../../src/inputs/scenario/parse-scenario.js';
 import { replayOnSpec } from '../../src/trace/replay.js';
@@ -16,5 +16,5 @@ test.each(readdirSync(FOLDER))('%s passes, and its trace replays', async (file) 
   expect(commands.filter(({ passed }) => passed).length).toBeGreaterThan(1);
   expect(verdict).toBe('passed');
   const stored = traceSchema.parse(JSON.parse(JSON.stringify(trace)));
-  expect(replayOnSpec(stored, TODAY.rules).failure).toBeNull();
+  expect(replayOnSpec(stored, releaseRuleSet(trace.config.rules).rules).failure).toBeNull();
 });

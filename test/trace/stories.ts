@@ -38,6 +38,20 @@ export const cyclic = () =>
     calmFrom: 2,
   });
 
+/** On tcp: a vote is lost with its connection, and repeated on the next. */
+export const brokenConnection = () =>
+  play(
+    `network tcp; start 1 2; connect 2 -> 1; transmit 2 -> 1; break 1 2
+     connect 1 -> 2; connect 2 -> 1; deliver 2 -> 1`,
+  );
+
+/** The leader becomes an observer by reconfig. Server 2 has yet to hear that this is committed. */
+export const handOver = () =>
+  play(
+    `next-voters 1 2; next-observers 3; established 3
+     reconfig; see-config 1 2; log 1 2; ack-write 1 2; activate 1`,
+  );
+
 /** Only the fields that every trace must have. */
 export function bare({ format, version, property, config, steps }) {
   const { voters, observers, rules, network, disks } = config;
@@ -62,7 +76,7 @@ export function randomWalk(seed, length, changes = {}) {
   let cluster = coldCluster(setup, disks);
   for (const dice of fc.sample(fc.noBias(fc.nat()), { seed, numRuns: length })) {
     const all = cluster.servers.flatMap((server) => movesOf(cluster, server, setup));
-    const quiet = all.filter(({ fault }) => !fault);
+    const quiet = all.filter(({ fault, connectionFault }) => !fault && !connectionFault);
     const moves = dice % 29 === 0 || quiet.length === 0 ? all : quiet;
     transitions.push(takeMove(cluster, moves[dice % moves.length], setup));
     cluster = transitions.at(-1).after;

@@ -1,6 +1,16 @@
 import { expect, test } from 'vitest';
 import { printable } from '../../src/text/printable.js';
-import { bare, cyclic, eventful, HOSTILE, hostile, randomWalk, twoLeading } from '../trace/stories.js';
+import {
+  bare,
+  brokenConnection,
+  cyclic,
+  eventful,
+  HOSTILE,
+  handOver,
+  hostile,
+  randomWalk,
+  twoLeading,
+} from '../trace/stories.js';
 import { eventually, inChromium, stepOf } from './browser.js';
 
 const isInView = (page, selector) =>
@@ -28,6 +38,28 @@ inChromium("a trace's page", (open) => {
     expect(await page.locator('li[aria-current]').textContent()).toMatch(/^72 decides to lead/);
     expect(await page.locator('.card mark').allTextContents()).toEqual(['LEADING']);
     expect(await page.locator('.card mark').getAttribute('title')).toBe('was LOOKING, waiting');
+  });
+
+  test('on tcp each card has its queues, and marks those that changed', async () => {
+    const page = await open(await brokenConnection(), '#step=7');
+    const row = (card, link) => page.locator('.card').nth(card).locator('tr').nth(link).locator('td');
+    expect(await row(1, 1).allTextContents()).toEqual(['1', 'open', '-', 'votes 2', 'votes 2']);
+    await page.keyboard.press('ArrowRight');
+    expect(await page.locator('.card mark').allTextContents()).toEqual(['2 votes 2', '-']);
+    expect(await page.locator('td mark').getAttribute('title')).toBe('was votes 2');
+    expect(await page.locator('.steps :is(.dial, .cut) text').allTextContents()).toEqual([
+      'connects',
+      'breaks',
+      'dials, hangs up',
+      'connects',
+    ]);
+  });
+
+  test('in a change each card has its active and its pending configuration', async () => {
+    const page = await open(await handOver(), '#step=4');
+    expect(await page.locator('.card mark').allTextContents()).toEqual(['{1, 2} + {3} v1.1']);
+    expect(await page.locator('.card').last().textContent()).toContain('config{1, 2, 3} v1.0pending');
+    expect(await page.locator('.card table').count()).toBe(0);
   });
 
   test('a fragment links to a step, and follows the stepping', async () => {

@@ -36,13 +36,14 @@ export function ownRules({ name, rules }: Scenario): string | undefined {
 export function scenarioStart(
   source: ScenarioSource,
   rules: Rules,
-  overrides: Partial<Pick<Conditions, 'network' | 'until'>> = {},
+  overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> = {},
 ): Start {
   const { name, disks, commands, conditions: own } = scenarioOf(source);
   const conditions = {
     ...own,
     network: overrides.network ?? own.network,
     until: overrides.until ?? own.until,
+    ...(overrides.wildcardAddresses && { wildcardAddresses: true }),
   };
   if (own.change && (conditions.network === 'tcp' || conditions.until === 'elected'))
     throw new InputError(

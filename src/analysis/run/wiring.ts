@@ -14,6 +14,8 @@ const MAX_TURNS = 50;
 /** One step of a connection's threads, or one fault. */
 export function wire(stage: Stage, order: Omit<Wiring, 'kind'>): void {
   const { action, from, to } = order;
+  // A search from the story may have been given another network.
+  if (stage.setup.network !== 'tcp') throw new Impossible(`${action} is a step of the tcp network`);
   if ((action === 'connect' || action === 'receive') && !stage.reach(from, to))
     throw new Impossible(`the partition separates ${from} from ${to}`);
   const [id, other] = action === 'receive' ? [to, from] : [from, to];

@@ -10,6 +10,7 @@ import { addAll, type Witness } from '../check/findings.js';
 import type { Plan } from '../check/plan.js';
 import { bareQuorum } from './casts.js';
 import { type Aftermath, aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
+import { finishChange } from './offers.js';
 import { Player } from './player.js';
 import { randomStart } from './random-start.js';
 import { stormOf } from './storm.js';
@@ -58,7 +59,8 @@ export async function runOnce(
 
   for (const { step } of prefix) addAll(found.branches, branchesOf(step.event));
   note(unseen.filter((property) => isWitness(property, worldOf(cluster, setup))));
-  if (!(await watch(new Player(cluster, setup, plan.budgets, dice).play(episodes)))) return null;
+  if (!(await watch(new Player(cluster, setup, plan, dice).play(episodes)))) return null;
+  if (setup.change && !(await watch(finishChange(end, setup, dice)))) return null;
   if (!plan.checksRecovery) return found;
 
   const running = dice.shuffle(runningIn(end));

@@ -1,4 +1,4 @@
-import type { ActionName, Move } from '../../../spec/cluster/action.js';
+import type { ActionName, Event, Move } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
 import { nextTurn, sendsChatter } from '../../../spec/cluster/calm.js';
 import {
@@ -9,11 +9,15 @@ import {
   takeMove,
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
-import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { failsToLead } from '../../../spec/connections/faults.js';
+import { withTcpTimers } from '../../../spec/connections/moves.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
 import { isDecided, isRunning, type Server } from '../../../spec/election/server.js';
-import type { Envelope } from '../../../spec/election/vote.js';
+import type { Envelope, Notification } from '../../../spec/election/vote.js';
+import type { Plan } from '../check/plan.js';
 import { type Cast, castOf } from './casts.js';
+import { isFutileStart, offersOf, trafficOf } from './offers.js';
 import type { Blow, Dice, Episode } from './storm.js';
 
 /** In 100 steps, how often a timer or the handshake goes ahead of the mail. */
@@ -22,25 +26,39 @@ const HASTE = { patient: 0, racing: 15, hasty: 100 } as const;
 const MAX_LULLS = 4;
 const ONCE_A_TERM: readonly Episode['ending'][] = ['epoch-fixed', 'established', 'proposed', 'committed'];
 const NEEDS_WRITE: readonly Episode['ending'][] = ['proposed', 'logged', 'committed'];
+/** A reconfig is a write too. */
+const AS_WRITE: Partial<Record<Event['kind'], Episode['ending']>> = {
+  'config-proposed': 'proposed',
+  'config-seen': 'logged',
+  'config-activated': 'committed',
+};
+/** On `tcp` it is written, received and polled. */
+const STEPS_A_MESSAGE = 3;
 
 /** Turns episodes into steps of the unreduced spec, within the budgets. */
 export class Player {
   private cast: Cast = new Map();
   private last: Transition | undefined;
+  /** Whether the operator goes on with a change in this episode. */
+  private operates = false;
+  private connectionFaults = 0;
+  private readonly chatter = new Set<Notification>();
 
   constructor(
     private cluster: Cluster,
     private readonly setup: Setup,
-    private readonly budgets: Budgets,
+    private readonly limits: Pick<Plan, 'budgets' | 'connectionFaults'>,
     private readonly dice: Dice,
   ) {}
 
   *play(episodes: readonly Episode[]): Generator<Transition> {
     for (const episode of episodes) {
       this.cast = castOf(episode.cast, this.cast, this.cluster, this.setup, this.dice);
+      this.operates = this.setup.change !== undefined && this.dice.below(3) > 0;
       for (let take = 0; take < episode.takes; take++) {
         yield* this.untilEnding(episode);
         for (const blow of episode.blows) yield* this.each(blow.action, this.targetsOf(blow));
+        yield* this.strike();
       }
     }
   }
@@ -50,11 +68,13 @@ export class Player {
     if (losesMail && this.last) this.lose(() => true);
     let awaited = ONCE_A_TERM.includes(ending) ? 1 : Math.max(1, Math.round(lateness * this.cast.size));
     // Votes can chase each other for ever. An election takes under half of this many steps.
-    let steps = 100 + 2 * this.cast.size ** 3;
+    let steps = (100 + 2 * this.cast.size ** 3) * (this.cluster.connections ? STEPS_A_MESSAGE : 1);
     for (const transition of this.stepsOf(episode)) {
       yield transition;
       const { event } = transition.step;
-      const isAwaited = event.kind === ending || branchesOf(event).some((branch) => branch === ending);
+      const isAwaited =
+        (AS_WRITE[event.kind] ?? event.kind) === ending ||
+        branchesOf(event).some((branch) => branch === ending);
       if (--steps === 0 || (isAwaited && --awaited === 0)) return;
     }
   }
@@ -66,6 +86,7 @@ export class Player {
       for (let move = this.nextMove(episode); move; move = this.nextMove(episode)) yield this.take(move);
       const before = this.cluster;
       if (episode.restarts !== 'never') yield* this.each('start', this.actors());
+      if (this.operates) yield* this.restart();
       if (lulls > 0) yield* this.each('give-up', this.stranded());
       yield* this.each('timeout', this.actors());
       if (NEEDS_WRITE.includes(episode.ending)) yield* this.each('write', this.actors());
@@ -81,6 +102,8 @@ export class Player {
 
   private delivery(order: Episode['order']): Move | undefined {
     const { cluster, setup, dice } = this;
+    if (cluster.connections)
+      return dice.pick(trafficOf(cluster, this.actors(), setup, (a, b) => this.reach(a, b), this.chatter));
     const arrives = ({ to, message }: Envelope): boolean =>
       this.reach(to, message.from) && serverOf(cluster, to)?.view.state !== 'DOWN';
     const mail = cluster.inFlight.filter(arrives);
@@ -99,20 +122,42 @@ export class Player {
       const { id, proposal } = server.view;
       if (!isDecided(server.view)) return this.moveOf('finalize', server) ?? [];
       const leader = this.reach(id, proposal.leader) ? serverOf(this.cluster, proposal.leader) : undefined;
+      if (leader && failsToLead(this.cluster.connections, leader.view)) return [];
       return handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view));
     });
-    return this.dice.pick(moves);
+    return this.dice.pick(moves.filter(({ action }) => this.operates || action.action !== 'reconfig'));
+  }
+
+  private *restart(): Generator<Transition> {
+    const move = this.dice.pick(this.offers().filter(({ action }) => action.action === 'restart'));
+    if (move) yield this.take(move);
+  }
+
+  /** A connection fault, every other time. Each kind is as likely, however many places it could strike. */
+  private *strike(): Generator<Transition> {
+    const { budget = 0, kinds = [] } = this.limits.connectionFaults ?? {};
+    if (this.connectionFaults >= budget || this.dice.below(2) === 0) return;
+    const kind = this.dice.pick(kinds);
+    const move = this.dice.pick(this.offers().filter(({ connectionFault }) => connectionFault === kind));
+    if (!move) return;
+    this.connectionFaults++;
+    yield this.take(move);
+  }
+
+  private offers(): Move[] {
+    return this.cluster.servers.flatMap((server) => offersOf(this.cluster, server, this.setup));
   }
 
   /** Those whose leader is out of reach or no leader, or has no quorum behind it in the cast. */
   private deserted(): Server[] {
     const decided = this.actors().filter(({ view }) => isDecided(view));
-    return decided.filter(({ view: { id, proposal } }) => {
+    return decided.filter(({ view: own }) => {
+      const { id, proposal } = own;
       const party = decided.filter(
         ({ view }) => view.proposal.leader === proposal.leader && this.reach(id, view.id),
       );
       const ids = party.map(({ view }) => view.id);
-      return !ids.includes(proposal.leader) || !includesQuorum(this.setup.quorum, ids);
+      return !ids.includes(proposal.leader) || !includesQuorum(this.setup.contextOf(own).quorum, ids);
     });
   }
 
@@ -120,9 +165,15 @@ export class Player {
   private stranded(): Server[] {
     if (this.setup.until === 'elected') return this.deserted();
     const views = this.actors().map(({ view }) => view);
+    const portless = views.filter((view) => failsToLead(this.cluster.connections, view)).map(({ id }) => id);
     const served: number[] = [];
     for (const _ of views) {
-      const turn = nextTurn(views, served, this.setup, (a, b) => this.reach(a, b));
+      const turn = nextTurn(
+        views,
+        served,
+        this.setup,
+        (a, b) => this.reach(a, b) && !portless.includes(b) && !portless.includes(a),
+      );
       if (turn && !served.includes(turn.server)) served.push(turn.server);
     }
     return this.actors().filter(({ view }) => served.includes(view.id));
@@ -150,17 +201,22 @@ export class Player {
 
   private moveOf(action: ActionName, server: Server): Move | undefined {
     if (this.setup.down.includes(server.view.id)) return undefined;
-    const move = ownMoves(server, this.setup.contextOf(server.view)).find(
-      (own) => own.action.action === action,
-    );
-    return move?.fault && this.cluster.spent[move.fault] >= this.budgets[move.fault] ? undefined : move;
+    const { connections } = this.cluster;
+    const own = ownMoves(server, this.setup.contextOf(server.view));
+    const moves = connections ? withTcpTimers(own, server, connections, this.setup) : own;
+    const move = moves.find((offer) => offer.action.action === action && !isFutileStart(offer, this.setup));
+    return move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault]
+      ? undefined
+      : move;
   }
 
   private take(move: Move): Transition {
     const transition = takeMove(this.cluster, move, this.setup);
     [this.last, this.cluster] = [transition, transition.after];
-    if (sendsChatter(transition.step, this.setup))
-      this.lose((envelope) => envelope === transition.step.sent[0]);
+    if (!sendsChatter(transition.step, this.setup, this.cluster.servers)) return transition;
+    const [answer] = transition.step.sent;
+    this.chatter.add(answer.message);
+    this.lose((envelope) => envelope === answer);
     return transition;
   }
 

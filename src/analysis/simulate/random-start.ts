@@ -1,12 +1,13 @@
 import type { Start } from '../../../spec/cluster/start.js';
 import { epochOf } from '../../../spec/election/zxid.js';
-import { hasOneStart } from '../check/job.js';
+import { hasOneStart, isChange } from '../check/job.js';
 import type { Plan } from '../check/plan.js';
 import { startStates } from '../check/start-states.js';
 import type { Dice } from './storm.js';
 
 /** One of the plan's start states. Eleven voters have over a billion orders, so they cannot be listed. */
-export function randomStart({ job, first }: Plan, dice: Dice): Start {
+export function randomStart({ job, first, starts }: Plan, dice: Dice): Start {
+  if (isChange(job)) return dice.pick([...starts]) ?? first;
   if (hasOneStart(job)) return first;
   const { voters } = first.conditions.ensemble;
   // Ties are where the ids decide, and drawing each rank from the full range would make them rare.

@@ -1,6 +1,13 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
-import { type Cluster, deliverable, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import {
+  type Cluster,
+  deliverable,
+  perform,
+  serverOf,
+  type Transition,
+  takeMove,
+} from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
@@ -12,6 +19,7 @@ import { takeAll } from '../check/witness-trace.js';
 import { type Performer, takePossible } from '../schedule/shrink.js';
 import { bareQuorum } from './casts.js';
 import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
+import { offersOf } from './offers.js';
 
 type Run = readonly Transition[];
 /** How much of the run it takes to show the fault, or null. Its first `known` steps have been seen before. */
@@ -79,6 +87,7 @@ export async function shrinkWitness(
 /** With an earlier election dropped, the same vote is cast in another round or epoch. That one will do. */
 function performAlike(cluster: Cluster, action: Action, setup: Setup): Transition | null {
   const { message: wanted, server } = action;
+  if (wanted && cluster.connections) return performOnSameLink(cluster, action, setup);
   const alike =
     wanted &&
     deliverable(cluster, setup).findLast(
@@ -88,8 +97,23 @@ function performAlike(cluster: Cluster, action: Action, setup: Setup): Transitio
   return alike ? perform(cluster, { ...action, message: alike.message }, setup) : null;
 }
 
+/** On `tcp` a step takes whatever is next in its queue. */
+function performOnSameLink(cluster: Cluster, wanted: Action, setup: Setup): Transition | null {
+  const server = serverOf(cluster, wanted.server);
+  const move = (server ? offersOf(cluster, server, setup) : []).find(
+    ({ action: { action, peer, message } }) =>
+      action === wanted.action && peer === wanted.peer && message?.from === wanted.message?.from,
+  );
+  return move ? takeMove(cluster, move, setup) : null;
+}
+
 function hasEffect({ step, before }: Transition): boolean {
-  return step.sent.length > 0 || step.peer !== undefined || !before.servers.includes(step.server);
+  return (
+    step.connections !== undefined ||
+    step.sent.length > 0 ||
+    step.peer !== undefined ||
+    !before.servers.includes(step.server)
+  );
 }
 
 function showing(property: Property, setup: Setup): Judge {
@@ -129,7 +153,7 @@ function failingToRecover(
   return (run) => {
     const cluster = run.at(-1)?.after ?? from;
     const survivors = cluster.servers.filter(({ view }) => !stopped.includes(view.id));
-    const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight]);
+    const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight, cluster.connections]);
     let steps = calmSteps.get(key);
     if (steps === undefined) {
       const aftermath = aftermathOf(cluster, stopped, setup);

@@ -78,8 +78,11 @@ function jobReader(): (flags: Flags) => Promise<Job> {
     if (!ensembles.has(key)) ensembles.set(key, await ensembleIn(...request));
     return ensembles.get(key);
   };
-  return async ({ rules, rolling, 'stop-at-violation': stops, ...rest }) => ({
-    ...(await jobOf({ ...rest, rolling: rolling === 'true' }, readOnce)),
+  return async ({ rules, rolling, 'wildcard-addresses': wildcard, 'stop-at-violation': stops, ...rest }) => ({
+    ...(await jobOf(
+      { ...rest, rolling: rolling === 'true', 'wildcard-addresses': wildcard === 'true' },
+      readOnce,
+    )),
     rules,
     stopAtViolation: stops === 'true',
   });

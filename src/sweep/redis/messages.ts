@@ -1,5 +1,7 @@
 // What travels through the queue. Anyone who can write to Redis can write these, so both ends check them.
 import { z } from 'zod';
+import { NETWORKS } from '../../../spec/cluster/setup.js';
+import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import { type Job, MAX_SERVERS, REDUCTIONS } from '../../analysis/check/job.js';
 import { MAX_SCENARIO_BYTES } from '../../inputs/scenario/parse-scenario.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
@@ -37,11 +39,14 @@ const JOB_FIELDS = {
   order: list(z.int()),
   leader: z.int(),
   joiners: z.enum(['next', 'alone']),
-  network: z.enum(['any', 'fifo']),
+  network: z.enum(NETWORKS),
   crashes: z.int(),
   giveUps: z.int(),
   writes: z.int(),
   wipes: z.int(),
+  connectionFaults: z.int(),
+  faultKinds: list(z.enum(CONNECTION_FAULTS)),
+  wildcardAddresses: z.boolean(),
   until: z.enum(['elected', 'established']),
   properties: list(word),
   skip: list(word),

@@ -58,7 +58,10 @@ test.each([
   [`${GROWING}; restart 1`, 'this needs the line "rolling"'],
   [`${ROLLING}; reconfig`, 'a rolling restart has no reconfig'],
   ['servers 1; next-servers 3; established 1; reconfig', 'with a quorum of the next voters behind it'],
-  [`${ROLLING}; restart 1; restart 2`, '2 cannot restart here: the operator first waits'],
+  [
+    'servers 5; next-servers 4; rolling; established 3; restart 1; restart 2',
+    '2 cannot restart here: the operator first waits',
+  ],
   [`${ROLLING}; restart 1; settle; restart 1`, 'it has the next file already'],
   [`order 5 4 3 2 1; ${ROLLING}; restart 1`, 'the order is 5, 4, 3, 2, 1'],
 ])('%s: %s', async (commands, message) => {

@@ -32,7 +32,10 @@ const STARTS = [
   'next-voters 1 2; next-observers 3; joiners alone; established 3; network fifo',
   'next-servers 4; next-group 1: 1 2; next-group 2: 3 4; next-weight 4 0',
   'servers 2; next-voters 2 3; rolling; order 3 2 1; established 2',
+  'network tcp; observers 4',
+  'network tcp; wildcard-addresses; rules 3.5.6; established 3',
 ];
+const odds = { stale: 0.1, break: 0.02, hang: 0.01, block: 0.01, 'lose-port': 0.01 };
 
 test('any walk of the spec becomes a scenario that passes, and gives the same trace', async () => {
   const taken = new Set();
@@ -41,7 +44,7 @@ test('any walk of the spec becomes a scenario that passes, and gives the same tr
     const start = scenarioStart(source(commands), ruleSet.rules);
     const begun = begin(start, ruleSet.rules);
     for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 6 })) {
-      const walk = randomWalk(start, ruleSet.rules, throws, { from: begun.cluster, odds: { stale: 0.1 } });
+      const walk = randomWalk(start, ruleSet.rules, throws, { from: begun.cluster, odds });
       const transitions = [...begun.transitions, ...walk.transitions];
       const trace = recordTrace({ property: null }, { start, ruleSet, transitions });
       const again = await run(traceToScenario(trace));
@@ -105,18 +108,21 @@ test.each([
   },
 );
 
-test.each(['any', 'fifo'])('on %s, settle takes the very steps that recovers does', async (network) => {
-  const start = scenarioStart(source(`network ${network}`), TODAY.rules);
-  for (const throws of fc.sample(dice(30), { seed: 1, numRuns: 10 })) {
-    const { setup, cluster, transitions } = randomWalk(start, TODAY.rules, throws);
-    const calm = settle(startOfCalm(cluster, setup), setup);
-    const trace = recordTrace(
-      { property: 'recovers', calmFrom: transitions.length },
-      { start, ruleSet: TODAY, transitions: [...transitions, ...calm.transitions] },
-    );
-    expect((await run(traceToScenario(trace))).trace.steps).toEqual(trace.steps);
-  }
-});
+test.each(['any', 'fifo', 'tcp'])(
+  'on %s, settle takes the very steps that recovers does',
+  async (network) => {
+    const start = scenarioStart(source(`network ${network}`), TODAY.rules);
+    for (const throws of fc.sample(dice(30), { seed: 1, numRuns: 10 })) {
+      const { setup, cluster, transitions } = randomWalk(start, TODAY.rules, throws);
+      const calm = settle(startOfCalm(cluster, setup), setup);
+      const trace = recordTrace(
+        { property: 'recovers', calmFrom: transitions.length },
+        { start, ruleSet: TODAY, transitions: [...transitions, ...calm.transitions] },
+      );
+      expect((await run(traceToScenario(trace))).trace.steps).toEqual(trace.steps);
+    }
+  },
+);
 
 test('a trace with only the fields that the format requires is enough', async () => {
   const { steps } = await traceOf(`until elected; ${TWO_LEADING}`);
