@@ -1,7 +1,7 @@
 import { sameAction } from '../../../spec/cluster/cluster.js';
 import type { History } from '../../../spec/cluster/history.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
-import { begin, type Start } from '../../../spec/cluster/start.js';
+import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import type { Server } from '../../../spec/election/server.js';
 import { type Change, changeOf, type World } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
@@ -18,7 +18,12 @@ import { type Assumptions, assumptionsOf } from './assumptions.js';
 import { deadMailPruner, withoutDeadData, withTalliedSupporters } from './dead-data.js';
 import { tallyFreeModel, withoutBallots } from './guessing-models.js';
 import { independentSteps } from './handshake-order.js';
-import { labelOf, specModel, type Tuning } from './spec-model.js';
+import { labelOf, type SpecModel, specModel, type Tuning } from './spec-model.js';
+
+/** What is searched in place of a start state that the engine has no network for. */
+export interface StandIn extends Pick<Begun, 'setup' | 'cluster'> {
+  widen(model: SpecModel): SpecModel;
+}
 
 /** The engine set up for one start state, and the way back from its numbers to the spec's values. */
 export class EnsembleSearch {
@@ -41,8 +46,9 @@ export class EnsembleSearch {
     budgets: Budgets,
     readonly reductions: ReadonlySet<Reduction>,
     poll: () => void,
+    standIn?: StandIn,
   ) {
-    const { setup, cluster } = begin(start, ruleSet.rules);
+    const { setup, cluster } = standIn ?? begin(start, ruleSet.rules);
     if (setup.network === 'tcp') throw new Error('the engine searches tcp only through its cover');
     const replies = reductions.has('replies');
     const { forget = (server: Server): Server => server, voiceOf } = reductions.has('dead-data')
@@ -53,7 +59,8 @@ export class EnsembleSearch {
       voiceOf,
       ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, reductions) }),
     };
-    const model = specModel(setup, budgets, this.tuning);
+    const spec = specModel(setup, budgets, this.tuning);
+    const model = standIn?.widen(spec) ?? spec;
     this.setup = setup;
     this.assumes = assumptionsOf(ruleSet, setup.quorum, reductions.has('strict-order'));
     this.tables = new Tables(model as AnyModel, setup.network);
