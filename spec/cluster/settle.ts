@@ -1,5 +1,6 @@
 import { linkSummary, liveLinks, serveLinks, type Traffic } from '../connections/calm.js';
 import { failsToLead } from '../connections/faults.js';
+import { type Link, linksOf } from '../connections/state.js';
 import type { ServerId } from '../election/ensemble.js';
 import { isRunning } from '../election/server.js';
 import type { Envelope } from '../election/vote.js';
@@ -56,6 +57,13 @@ export function settle(
     transitions.push(transition);
     cluster = transition.after;
     hasReset ||= transition.step.server.view.round < 0;
+    // What a new connection carries is an old message like any other.
+    if (action.action === 'connect') {
+      const isOfPair = ({ from, to }: Link): boolean =>
+        [from, to].every((id) => id === action.server || id === action.peer);
+      for (const { last, queue } of linksOf(cluster.connections ?? []).filter(isOfPair))
+        for (const message of [last ?? [], queue ?? []].flat()) chatter.delete(message);
+    }
     if (!sendsChatter(transition.step, setup, cluster.servers)) return;
     chatter.add(transition.step.sent[0].message);
     if (setup.network === 'any')
@@ -68,7 +76,11 @@ export function settle(
     isChatter: (message) => chatter.has(message),
   };
   const earlierVisit = (context: unknown): number | undefined => {
-    const shape = shapeOf(cluster.servers, hasReset, liveLinks(traffic, cluster.servers));
+    const shape = shapeOf(
+      cluster.servers,
+      hasReset,
+      liveLinks(cluster.connections ?? [], cluster.servers, traffic.isChatter),
+    );
     const key = canonicalKey([context, hasReset]) + shape.skeleton;
     const visits = landmarks.get(key) ?? [];
     landmarks.set(key, [...visits, { shape, at: transitions.length }]);

@@ -35,7 +35,8 @@ export function serveLinks(traffic: Traffic): boolean {
       const due = wire.findLastIndex((message) => !traffic.isChatter(message)) + 1;
       for (const message of wire.slice(0, due)) {
         traffic.act({ action: 'receive', server: to, message });
-        emptyQueues(traffic, to);
+        // The answer to chatter is pushed out of its queue by the answer to the message behind it.
+        if (!traffic.isChatter(message)) emptyQueues(traffic, to);
       }
     }
   }
@@ -60,11 +61,20 @@ export function linkSummary(connections: Connections): string {
 }
 
 /** What a calm run can still read of the connections, for telling whether it has come full circle. */
-export function liveLinks(traffic: Traffic, servers: readonly Server[]): Link[] {
+export function liveLinks(
+  connections: Connections,
+  servers: readonly Server[],
+  isChatter: Traffic['isChatter'],
+): Link[] {
   const running = servers.flatMap(({ view }) => (isRunning(view) ? view.id : []));
-  return linksOf(traffic.connections()).map((link) =>
-    running.includes(link.to)
-      ? { ...link, wire: link.wire.filter((message) => !traffic.isChatter(message)) }
-      : { ...link, last: null, queue: link.queue?.slice(-1) ?? null },
-  );
+  return linksOf(connections).map((link) => {
+    if (!running.includes(link.to)) return { ...link, last: null, queue: link.queue?.slice(-1) ?? null };
+    const ends = [link, linkOf(connections, link.to, link.from)];
+    const mayReopen = ends.some(({ socket, dialling }) => socket === 'none' || dialling);
+    return {
+      ...link,
+      last: mayReopen ? link.last : null,
+      wire: link.wire.filter((message) => !isChatter(message)),
+    };
+  });
 }

@@ -5,7 +5,7 @@ import type { Context } from '../cluster/setup.js';
 import { handleNotification, timeout } from '../election/look-for-leader.js';
 import { receive } from '../election/receiver.js';
 import type { Server } from '../election/server.js';
-import { notificationOf } from '../election/vote.js';
+import { type Notification, notificationOf } from '../election/vote.js';
 import { connectAll, haveDelivered } from './manager.js';
 import { type Connections, hostOf, type Link, withHost, withLink } from './state.js';
 
@@ -27,22 +27,26 @@ export function receiveFrom(server: Server, link: Link, before: Connections, con
 
 /** `recvqueue.poll` returns a notification. One that ends the finalize wait goes behind all the others. */
 export function poll(server: Server, before: Connections, context: Context): Step {
-  const { view, ballots } = server;
-  const { rules, quorum } = context;
+  const { view } = server;
   const [message, ...rest] = hostOf(before, view.id).recvqueue;
-  if (ballots.wait === 'finalizing' && rules.interruptsWait(message, view, quorum)) {
-    const wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
-    return {
-      server: { view, ballots: { ...ballots, wait } },
-      sent: [],
-      event: { kind: 'put-back' },
-      connections: withHost(before, view.id, { recvqueue: [...rest, message] }),
-    };
-  }
+  const putBack = endWait(server, message, context);
+  if (putBack)
+    return { ...putBack, connections: withHost(before, view.id, { recvqueue: [...rest, message] }) };
   const step = withSessionIfDecided(handleNotification(server, message, context), context);
   // `leaveInstance` throws away whatever else is waiting.
   const recvqueue = step.event.kind === 'decided' ? [] : rest;
   return { ...step, connections: withHost(before, view.id, { recvqueue }) };
+}
+
+/** Null unless the server is in the finalize wait, and this notification ends it. */
+export function endWait(
+  { view, ballots }: Server,
+  message: Notification,
+  { rules, quorum }: Context,
+): Step | null {
+  if (ballots.wait !== 'finalizing' || !rules.interruptsWait(message, view, quorum)) return null;
+  const wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
+  return { server: { view, ballots: { ...ballots, wait } }, sent: [], event: { kind: 'put-back' } };
 }
 
 /** `recvqueue.poll` returns nothing. It resends if `haveDelivered`, and otherwise calls `connectAll`. */

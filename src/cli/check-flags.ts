@@ -1,5 +1,6 @@
 // The flags that describe a job. `check` and `diff` share them.
 import type { Argv, InferredOptionTypes } from 'yargs';
+import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 import { type Job, REDUCTIONS } from '../analysis/check/job.js';
 import { InputError } from '../text/input-error.js';
 import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
@@ -31,11 +32,18 @@ export const JOB_FLAGS = {
     "Before a reconfig, a new server's file: next, or alone (the old ones and itself)",
     'next',
   ),
-  network: grouped(FAULTS, 'any loses, repeats and reorders; fifo only delays', 'any'),
+  network: grouped(
+    FAULTS,
+    'any loses, repeats and reorders; fifo only delays; tcp is QuorumCnxManager',
+    'any',
+  ),
   crashes: grouped(FAULTS, 'Up to K crashes, each with a possible restart', '0'),
   'give-ups': grouped(FAULTS, 'Up to K returns of a decided server to LOOKING', '0'),
   writes: grouped(FAULTS, 'Up to K client writes', '0'),
   wipes: grouped(FAULTS, 'Up to K lost disks', '0'),
+  'connection-faults': grouped(FAULTS, 'On tcp: up to K faults of a connection or a port', '0'),
+  'fault-kinds': grouped(FAULTS, `Which of those: ${CONNECTION_FAULTS.join(', ')}`, 'all'),
+  'wildcard-addresses': { ...toggle("On tcp: each server's own line has 0.0.0.0"), group: FAULTS },
   until: grouped(SEARCH, 'elected, or established to add the epoch handshake', 'established'),
   property: grouped(SEARCH, 'Check only this property (repeatable)'),
   skip: grouped(SEARCH, 'Leave this property out (repeatable)'),
@@ -48,7 +56,7 @@ export const JOB_FLAGS = {
 };
 
 type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
-type Valued = Exclude<keyof Flags, 'rolling'>;
+type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses'>;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   return yargs.options(JOB_FLAGS) as Argv<T & Flags>;
@@ -89,6 +97,9 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
     giveUps: number('give-ups'),
     writes: number('writes'),
     wipes: number('wipes'),
+    connectionFaults: number('connection-faults'),
+    faultKinds: list('fault-kinds')?.map((kind) => kind.toLowerCase()) as Job['faultKinds'],
+    wildcardAddresses: flags['wildcard-addresses'] || undefined,
     until: word('until'),
     properties: list('property'),
     skip: list('skip'),

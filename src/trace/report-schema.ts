@@ -53,6 +53,14 @@ export const reportSchema = z.object({
   }),
   possibleLeaders: z.array(idSchema).describe('Who can turn LEADING'),
   establishedLeaders: z.array(idSchema).optional().describe('Who can be established'),
+  unconfirmed: z
+    .object({
+      count: count.describe('Of outcomes'),
+      leaders: z.array(idSchema).describe('Who may also be elected, or established'),
+      outcomes: z.array(z.string()).optional(),
+    })
+    .optional()
+    .describe('On `tcp`: what its cover reaches, and no real steps were found for'),
   properties: z.array(propertyResultSchema),
   unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
   notes: z.array(z.string()),

@@ -38,9 +38,11 @@ export function renderReport(report: Report, { out, showsTrace, color = false }:
     text(propertyLines(report.properties)),
     text(unreachedLines(report)),
     text(
-      [...report.notes, ...report.reductions.fallbacks.map((why) => `Fell back: ${why}.`)].flatMap((note) =>
-        wrap(note, WIDTH),
-      ),
+      [
+        ...report.notes,
+        ...unconfirmedText(report),
+        ...report.reductions.fallbacks.map((why) => `Fell back: ${why}.`),
+      ].flatMap((note) => wrap(note, WIDTH)),
     ),
     shown ? renderTraceText(shown, { color }).trimEnd() : '',
     text([
@@ -54,23 +56,43 @@ export function renderReport(report: Report, { out, showsTrace, color = false }:
 
 /** Everything that limits a search, by name. */
 export function boundsOf(config: Report['config']): Record<string, string> {
-  const { budgets, network } = config;
+  const { budgets, network, wildcardAddresses, connectionFaults: struck } = config;
   const faults = budgets && [
     counted(budgets.crashes, 'crash', 'crashes'),
     counted(budgets.giveUps, 'give-up'),
     counted(budgets.writes, 'write'),
     counted(budgets.wipes, 'lost disk'),
+    ...(struck
+      ? [
+          counted(struck.budget, 'connection fault') +
+            (struck.budget > 0 ? ` (${struck.kinds.join(', ')})` : ''),
+        ]
+      : []),
   ];
   return {
     Ensemble: ensembleText(config),
     Rules: rulesText(config),
     Start: startText(config),
-    Network:
-      network === 'any'
-        ? 'any: it loses, repeats, delays and reorders without bound'
-        : 'fifo: it only delays',
+    Network: {
+      any: 'any: it loses, repeats, delays and reorders without bound',
+      fifo: 'fifo: it only delays',
+      tcp: `tcp: the connections and queues of QuorumCnxManager${wildcardAddresses ? ', with wildcard addresses' : ''}`,
+    }[network],
     ...(faults && { Faults: `at most ${listOf(faults)}` }),
   };
+}
+
+/** A sentence on what the cover of `tcp` reaches and no real steps were found for, if there is any such thing. */
+export function unconfirmedText({ unconfirmed }: Report): string[] {
+  if (!unconfirmed) return [];
+  const { count, leaders } = unconfirmed;
+  const more = [
+    count > 0 && counted(count, 'more outcome'),
+    leaders.length > 0 && `${listOf(leaders)} as leader`,
+  ];
+  return [
+    `The cover of tcp also has ${listOf(more.filter((text) => text !== false))}, neither ruled out nor reached by real steps.`,
+  ];
 }
 
 function startText({ zxids, epochs, acceptedEpochs, committed, leaderLost, from }: Report['config']): string {
@@ -101,19 +123,21 @@ export function facts(byName: Record<string, string>): string[] {
 
 function propertyLines(properties: readonly PropertyResult[]): string[] {
   if (properties.length === 0) return [];
+  const isBelow = ({ trace, verdict }: PropertyResult): boolean =>
+    trace !== undefined || verdict === 'incomplete';
   const rows = properties.map(({ name, verdict, fails, vacuous, trace, note }) => [
     fails ? verdict.toUpperCase() : verdict,
     name,
     (vacuous && `could not have failed: ${vacuous}`) ??
       (trace && `in ${counted(trace.steps.length, 'step')}, needing ${describeNetworkDemands(trace)}`) ??
-      note ??
+      (verdict === 'incomplete' ? '' : note) ??
       '',
   ]);
   return columns(rows).flatMap((line, at) => {
-    const { trace, note } = properties[at];
+    const { note } = properties[at];
     return [
       `  ${line}`.trimEnd(),
-      ...(trace && note ? wrap(note, WIDTH - 6).map((part) => `      ${part}`) : []),
+      ...(note && isBelow(properties[at]) ? wrap(note, WIDTH - 6).map((part) => `      ${part}`) : []),
     ];
   });
 }
@@ -144,7 +168,10 @@ function searchText({ stats, reductions }: Report): string {
 }
 
 function conclusionOf(report: Report, failed: readonly PropertyResult[]): string {
-  const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : 'a verdict is incomplete';
+  const open = report.properties.some(({ verdict }) => verdict === 'incomplete')
+    ? 'a verdict is incomplete'
+    : 'the outcomes may be incomplete';
+  const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : open;
   const but = report.possibleLeaders.length === 0 ? ', but nobody is ever elected' : '';
   if (failed.length === 0)
     return report.complete ? `PASS: no violation within these bounds${but}.` : `NO ANSWER: ${stop}.`;

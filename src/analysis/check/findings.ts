@@ -3,6 +3,7 @@ import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Stop } from '../../trace/report-schema.js';
+import { mergeUnconfirmed, type Unconfirmed } from '../connections/unconfirmed.js';
 import type { Reduction } from './job.js';
 
 /** Real steps from a start state to a violation or an example. */
@@ -32,6 +33,8 @@ export interface Findings extends Counts {
   readonly branches: Set<Branch>;
   readonly used: Set<Reduction>;
   readonly fallbacks: Set<string>;
+  /** On `tcp`: what may be reachable too. The other fields say which of it is. */
+  unconfirmed?: Unconfirmed;
 }
 
 export function noFindings(): Findings {
@@ -70,6 +73,7 @@ export function mergeInto(total: Findings, more: Findings): void {
   addAll(total.branches, more.branches);
   addAll(total.used, more.used);
   addAll(total.fallbacks, more.fallbacks);
+  if (more.unconfirmed) total.unconfirmed = mergeUnconfirmed(total.unconfirmed, more.unconfirmed);
 }
 
 export function addAll<T>(set: Set<T>, items: Iterable<T>): void {

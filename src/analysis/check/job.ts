@@ -1,4 +1,5 @@
 import type { Network, Until } from '../../../spec/cluster/setup.js';
+import type { ConnectionFault } from '../../../spec/connections/events.js';
 import type { Ensemble, ServerId } from '../../../spec/election/ensemble.js';
 
 export const MAX_VOTERS = 11;
@@ -17,6 +18,7 @@ export const REDUCTIONS = [
   'handshake-order',
   'grouping',
   'calm-skip',
+  'cover',
 ] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 
@@ -51,6 +53,10 @@ export interface Job {
   readonly giveUps?: number;
   readonly writes?: number;
   readonly wipes?: number;
+  /** These three are for `tcp`. */
+  readonly connectionFaults?: number;
+  readonly faultKinds?: readonly ConnectionFault[];
+  readonly wildcardAddresses?: boolean;
   readonly until?: Until;
   readonly properties?: readonly string[];
   /** Properties to leave out. */

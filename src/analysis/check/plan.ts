@@ -1,5 +1,7 @@
-import type { Budgets, Conditions } from '../../../spec/cluster/setup.js';
+import type { Budgets, Conditions, Network } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
+import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
@@ -17,6 +19,8 @@ export interface Plan {
   readonly job: Job;
   readonly ruleSet: RuleSet;
   readonly budgets: Budgets;
+  /** On `tcp`, and on no other network. */
+  readonly connectionFaults?: FaultAllowance;
   readonly starts: Iterable<Start>;
   /** The start states differ only in their disks, and so in what was committed. */
   readonly first: Start;
@@ -29,8 +33,12 @@ export interface Plan {
   readonly reductions: ReadonlySet<Reduction>;
 }
 
-const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip'];
-const ON_FIFO: readonly Reduction[] = ['calm-skip'];
+const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip', 'cover'];
+const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
+  any: REDUCTIONS.filter((reduction) => reduction !== 'cover'),
+  fifo: ['calm-skip'],
+  tcp: GENERIC,
+};
 
 export async function planOf(job: Job): Promise<Plan> {
   validateJob(job);
@@ -60,6 +68,7 @@ export async function planOf(job: Job): Promise<Plan> {
     job,
     ruleSet,
     budgets: { crashes, giveUps, writes, wipes },
+    connectionFaults: allowanceOf(job, setup),
     starts,
     first,
     properties,
@@ -70,6 +79,16 @@ export async function planOf(job: Job): Promise<Plan> {
   };
 }
 
+/** The network may come from a scenario, so this cannot be told from the job alone. */
+function allowanceOf(job: Job, { network }: Conditions): FaultAllowance | undefined {
+  const { connectionFaults: budget = 0, faultKinds = CONNECTION_FAULTS } = job;
+  if (network === 'tcp')
+    return { budget, kinds: CONNECTION_FAULTS.filter((kind) => faultKinds.includes(kind)) };
+  if (budget > 0) throw new InputError('--connection-faults needs --network tcp');
+  if (job.wildcardAddresses) throw new InputError('--wildcard-addresses needs --network tcp');
+  return undefined;
+}
+
 function withCommitted(start: Start, { committed }: Job): Start {
   return committed === undefined
     ? start
@@ -78,9 +97,8 @@ function withCommitted(start: Start, { committed }: Job): Start {
 
 function reductionsOf({ reductions = 'auto', without = [] }: Job, { network }: Conditions): Set<Reduction> {
   const level = { auto: REDUCTIONS, generic: GENERIC, none: [] }[reductions];
+  if (network === 'tcp' && without.includes('cover')) return new Set();
   return new Set(
-    level.filter(
-      (reduction) => !without.includes(reduction) && (network === 'any' || ON_FIFO.includes(reduction)),
-    ),
+    level.filter((reduction) => !without.includes(reduction) && ON_NETWORK[network].includes(reduction)),
   );
 }

@@ -15,11 +15,13 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
   const { job, first } = plan;
   const { states, transitions, depth, startStates, searches, stoppedBy, outcomes } = findings;
   const properties = verdictsOf(plan, findings);
+  const unconfirmed = unconfirmedOf(plan, findings);
+  const isVague = unconfirmed && (job.outcomes || unconfirmed.leaders.length > 0);
   const seconds = Math.round(performance.now() - began) / 1000;
   return {
     format: 'flecheck-report',
     version: 1,
-    complete: stoppedBy === null && properties.every(({ verdict }) => verdict !== 'incomplete'),
+    complete: stoppedBy === null && !isVague && properties.every(({ verdict }) => verdict !== 'incomplete'),
     stoppedBy,
     config: configOf(plan),
     reductions: {
@@ -30,6 +32,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     stats: { states, transitions, outcomes: outcomes.size, depth, startStates, searches, seconds },
     possibleLeaders: sortIds(new Set([...outcomes].flatMap(leadersIn))),
     ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
+    ...(unconfirmed && { unconfirmed }),
     properties,
     unreached: unreachedOf(plan, findings),
     notes: notesOf(plan),
@@ -38,10 +41,28 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
   };
 }
 
-function configOf({ job, first, ruleSet, budgets }: Plan): Report['config'] {
+/** After a stop nothing is known of what was not confirmed, and the report says that it is partial. */
+function unconfirmedOf(
+  { job }: Plan,
+  { unconfirmed, outcomes, established, stoppedBy }: Findings,
+): Report['unconfirmed'] {
+  if (!unconfirmed || stoppedBy) return undefined;
+  const unseen = [...unconfirmed.outcomes].filter((outcome) => !outcomes.has(outcome)).sort();
+  const elected = new Set([...outcomes].flatMap(leadersIn));
+  const leaders = sortIds(
+    new Set([
+      ...unseen.flatMap(leadersIn).filter((id) => !elected.has(id)),
+      ...[...unconfirmed.established].filter((id) => !established.has(id)),
+    ]),
+  );
+  if (unseen.length + leaders.length === 0) return undefined;
+  return { count: unseen.length, leaders, ...(job.outcomes && { outcomes: unseen }) };
+}
+
+function configOf({ job, first, ruleSet, budgets, connectionFaults }: Plan): Report['config'] {
   const { conditions, disks } = first;
   return {
-    ...recordConfig(conditions, ruleSet, budgets),
+    ...recordConfig(conditions, ruleSet, budgets, connectionFaults),
     zxids: hasOneStart(job) ? disks.map(({ zxid }) => zxidToHex(zxid)) : 'all',
     ...((hasOneStart(job) || job.epochs) && { epochs: disks.map(({ currentEpoch }) => currentEpoch) }),
     ...((hasOneStart(job) || job.acceptedEpochs) && {
@@ -76,7 +97,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }
     '--crashes 1': budgets.crashes >= 1,
     '--writes 1': budgets.writes >= 1,
     '--zxids all': !hasOneStart(job),
-    '--network any': network === 'any',
+    '--network any': network !== 'fifo',
     '--rules 3.3.6': ruleSet.release === '3.3.6',
     '--config with oraclePath': ensemble.oracle,
     '--config with an observer': ensemble.observers.length > 0,
@@ -93,7 +114,8 @@ function changeNotes({ by }: MembershipChange): string[] {
   ];
 }
 
-function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }: Plan): string[] {
+function notesOf(plan: Plan): string[] {
+  const { first, budgets, job, quorumIsUp, reductions, checksRecovery, connectionFaults } = plan;
   const { until, ensemble, network, change } = first.conditions;
   const staysInRound1 =
     budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from && !change;
@@ -109,6 +131,14 @@ function notesOf({ first, budgets, job, quorumIsUp, reductions, checksRecovery }
     checksRecovery && 'recovers follows one fair schedule from each state, not all of them.',
     ensemble.oracle && 'The oracle is modelled as never granting.',
     budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',
+    network === 'tcp' &&
+      reductions.has('cover') &&
+      'The states and branches are those of a cover of tcp. Every trace, outcome and leader has real steps on tcp behind it.',
+    connectionFaults !== undefined &&
+      connectionFaults.budget > 0 &&
+      checksRecovery &&
+      connectionFaults.kinds.some((kind) => kind !== 'break') &&
+      'Of the connection faults only a break heals by itself, and ZooKeeper is known not to recover from the others: try --fault-kinds break.',
     network === 'fifo' &&
       job.reductions !== 'none' &&
       !reductions.has('fold') &&

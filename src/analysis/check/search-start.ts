@@ -8,6 +8,8 @@ import { validReductions } from './valid-reductions.js';
 
 /** Searches from one start state, and again without any reduction that turns out not to fit. */
 export async function searchStart(plan: Plan, start: Start, control: Control): Promise<Findings> {
+  if (start.conditions.network === 'tcp')
+    return (await import('../connections/search-tcp.js')).searchTcp(plan, start, control);
   const search = new StartSearch(plan, start, control);
   let findings = noFindings();
   let retreat: Retreat;

@@ -42,6 +42,7 @@ export class Sightings {
   constructor(
     private readonly ensemble: EnsembleSearch,
     private readonly properties: readonly Property[],
+    reserve?: typeof RESERVE,
   ) {
     const { size } = ensemble.space;
     const guesses = ensemble.reductions.has('tallies');
@@ -49,7 +50,7 @@ export class Sightings {
     // Without tallies a server is its view, and a search that subsumes reports each world once.
     this.worlds = guesses && ensemble.reductions.has('subsume') ? null : new TupleStore(size + 1);
     this.scratch = new Int32Array(size + 1);
-    this.reserve = guesses ? RESERVE : { property: 1, outcome: 1 };
+    this.reserve = reserve ?? (guesses ? RESERVE : { property: 1, outcome: 1 });
     this.ofStates = properties.filter(({ when }) => !when);
   }
 

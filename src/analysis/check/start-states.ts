@@ -39,6 +39,7 @@ export function startStates(job: Job): Iterable<Start> {
     down,
     network: job.network ?? 'any',
     until: job.until ?? 'established',
+    ...(job.wildcardAddresses && { wildcardAddresses: true }),
   };
   const prefix = ids
     .filter((id) => !down.includes(id))

@@ -30,6 +30,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
       (!checksRecovery || reductions.has('calm-skip')),
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
+    cover: true,
   };
   return new Set([...reductions].filter((reduction) => holds[reduction]));
 }

@@ -1,4 +1,5 @@
-import { FAULTS } from '../../../spec/cluster/setup.js';
+import { FAULTS, NETWORKS } from '../../../spec/cluster/setup.js';
+import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import { InputError } from '../../text/input-error.js';
 import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, REDUCTIONS } from './job.js';
 
@@ -20,7 +21,12 @@ export function validateJob(job: Job): void {
     if (value !== undefined && !(Number.isFinite(value) && value > 0))
       throw new InputError(`${flagOf(field)} takes one number above 0`);
   }
-  requireAmong('network', job.network, ['any', 'fifo']);
+  requireAmong('network', job.network, NETWORKS);
+  requireWhole('connectionFaults', job.connectionFaults, 0, MAX_BUDGET);
+  for (const kind of job.faultKinds ?? []) requireAmong('faultKinds', kind, CONNECTION_FAULTS);
+  if (job.faultKinds?.length === 0) throw new InputError('--fault-kinds names no kind');
+  if (job.faultKinds && !job.connectionFaults)
+    throw new InputError('--fault-kinds needs --connection-faults of at least 1');
   requireAmong('until', job.until, ['elected', 'established']);
   requireAmong('reductions', job.reductions, ['auto', 'generic', 'none']);
   for (const reduction of job.without ?? []) requireAmong('without', reduction, REDUCTIONS);

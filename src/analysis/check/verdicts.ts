@@ -30,6 +30,8 @@ function verdictOf(property: Property, plan: Plan, findings: Findings): Property
     };
   }
   if (findings.stoppedBy) return { ...about, verdict: 'incomplete', fails: false };
+  const doubt = findings.unconfirmed?.properties.get(name);
+  if (doubt) return { ...about, verdict: 'incomplete', fails: false, note: doubt };
   if (kind === 'always') {
     const vacuous = whyVacuous(name, plan, findings);
     return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }) };
@@ -43,7 +45,8 @@ function verdictOf(property: Property, plan: Plan, findings: Findings): Property
   };
 }
 
-function recoveryVerdict(plan: Plan, { witnesses, stoppedBy, recoveryIsOpen }: Findings): PropertyResult {
+function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
+  const { witnesses, stoppedBy, recoveryIsOpen, unconfirmed } = findings;
   const witness = witnesses.get(RECOVERS.name);
   if (witness) {
     const { trace, calm } = recoveryTraceOf(witness, plan);
@@ -52,13 +55,10 @@ function recoveryVerdict(plan: Plan, { witnesses, stoppedBy, recoveryIsOpen }: F
       : '';
     return { ...RECOVERS, verdict: 'violated', fails: true, note: `${trace.diagnosis}${known}`, trace };
   }
-  if (recoveryIsOpen)
-    return {
-      ...RECOVERS,
-      verdict: 'incomplete',
-      fails: false,
-      note: 'A calm run was too long to give an answer.',
-    };
+  const note = recoveryIsOpen
+    ? 'A calm run was too long to give an answer.'
+    : unconfirmed?.properties.get(RECOVERS.name);
+  if (note) return { ...RECOVERS, verdict: 'incomplete', fails: false, note };
   return { ...RECOVERS, verdict: stoppedBy ? 'incomplete' : 'holds', fails: false };
 }
 

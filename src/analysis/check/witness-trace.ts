@@ -19,7 +19,7 @@ import { diagnose } from '../recovery/diagnosis.js';
 import type { Witness } from './findings.js';
 import type { Plan } from './plan.js';
 
-type Rendering = Pick<Plan, 'ruleSet' | 'budgets'>;
+type Rendering = Pick<Plan, 'ruleSet' | 'budgets' | 'connectionFaults'>;
 
 /** The witness's steps on the unreduced spec, on ordered links if it can. Null if they do not show it. */
 export function stepsOf(
@@ -30,7 +30,7 @@ export function stepsOf(
   const { setup, cluster, transitions: prefix } = begin(start, rules);
   const shows = (run: readonly Transition[]): boolean =>
     run.length > 0 && witnessedBy(property, run[run.length - 1], setup);
-  const inOrder = takeInOrder(cluster, actions, setup);
+  const inOrder = setup.network === 'tcp' ? null : takeInOrder(cluster, actions, setup);
   // What is delivered early may begin a wait, which then has to end.
   const end = inOrder?.at(-1)?.after ?? cluster;
   const waiting = end.servers.filter(({ ballots }) => ballots.wait === 'finalizing');
@@ -48,14 +48,15 @@ export function stepsOf(
   return asFound && shows([...prefix, ...asFound]) ? [...prefix, ...asFound] : null;
 }
 
-export function traceOf(property: Property, witness: Witness, { ruleSet, budgets }: Rendering): Trace {
+export function traceOf(property: Property, witness: Witness, rendering: Rendering): Trace {
+  const { ruleSet, budgets, connectionFaults } = rendering;
   const { start } = witness;
   const transitions = stepsOf(property, witness, ruleSet);
   if (!transitions) throw new Error(`the steps found for ${property.name} do not show it`);
   const { name, kind, claim } = property;
   return recordTrace(
     { property: name, kind, claim, searchFrom: start.prefix.length },
-    { start, ruleSet, budgets, transitions },
+    { start, ruleSet, budgets, connectionFaults, transitions },
   );
 }
 
@@ -78,7 +79,7 @@ export function calmRunOf(
 
 export function recoveryTraceOf(
   witness: Witness,
-  { ruleSet, budgets }: Rendering,
+  { ruleSet, budgets, connectionFaults }: Rendering,
 ): { trace: Trace; calm: CalmRun } {
   const { start, stopped = [] } = witness;
   const { before, calm } = calmRunOf(witness, ruleSet);
@@ -93,7 +94,13 @@ export function recoveryTraceOf(
     ...(calm.loop !== undefined && { loop: before.length + calm.loop }),
   };
   return {
-    trace: recordTrace(heading, { start, ruleSet, budgets, transitions: [...before, ...calm.transitions] }),
+    trace: recordTrace(heading, {
+      start,
+      ruleSet,
+      budgets,
+      connectionFaults,
+      transitions: [...before, ...calm.transitions],
+    }),
     calm,
   };
 }

@@ -1,6 +1,6 @@
 import { check } from '../../analysis/check/check.js';
 import type { Job } from '../../analysis/check/job.js';
-import { renderReport, resultOf, stopText } from '../../trace/report-text.js';
+import { renderReport, resultOf, stopText, unconfirmedText } from '../../trace/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFolderFlag, single, toggle, valued } from '../flags.js';
@@ -50,6 +50,7 @@ export default defineCommand({
 
     if (outcomes && !json) {
       if (report.stoppedBy) warn(`there may be more outcomes: the search ${stopText(report.stoppedBy)}`);
+      for (const text of unconfirmedText(report)) warn(text);
       for (const { name, verdict, fails } of report.properties) if (fails) warn(`${name} is ${verdict}`);
     }
     return EXITS[resultOf(report)];

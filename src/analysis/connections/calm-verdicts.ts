@@ -1,0 +1,44 @@
+import { EVERYWHERE } from '../../../spec/cluster/calm.js';
+import { type Cluster, perform } from '../../../spec/cluster/cluster.js';
+import { type CalmRun, settle } from '../../../spec/cluster/settle.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { liveLinks } from '../../../spec/connections/calm.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import { includesQuorum, subsetsOf } from '../../../spec/election/quorum.js';
+import { isRunning } from '../../../spec/election/server.js';
+import { shortKeys } from '../model/short-keys.js';
+
+/** Each set of further servers that can be stopped and leave a quorum, the smallest first. */
+export function stopsOf({ servers }: Cluster, { quorum }: Setup): ServerId[][] {
+  const running = servers.flatMap(({ view }) => (isRunning(view) ? view.id : []));
+  return subsetsOf(running)
+    .filter((survivors) => includesQuorum(quorum, survivors))
+    .sort((a, b) => b.length - a.length)
+    .map((survivors) => running.filter((id) => !survivors.includes(id)));
+}
+
+/** The spec's own calm runs on `tcp`. One ends early where it joins another that has settled. */
+export class CalmVerdicts {
+  private readonly numberOf = shortKeys();
+  private readonly settling = new Set<number>();
+
+  constructor(private readonly setup: Setup) {}
+
+  endOf(cluster: Cluster, stopped: readonly ServerId[] = []): CalmRun['end'] {
+    const start = stopped.reduce(
+      (before, server) => perform(before, { action: 'crash', server }, this.setup)?.after ?? before,
+      cluster,
+    );
+    const passed: number[] = [];
+    const { end } = settle(start, this.setup, EVERYWHERE, ({ servers, connections = [] }, turn) => {
+      const running = servers.filter(({ view }) => isRunning(view));
+      // The links have run empty, so whatever is left on a wire is chatter.
+      const links = liveLinks(connections, servers, () => true);
+      const key = this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), turn]);
+      passed.push(key);
+      return this.settling.has(key);
+    });
+    if (end === 'settled') for (const key of passed) this.settling.add(key);
+    return end;
+  }
+}

@@ -1,0 +1,156 @@
+import { type Action, losesOwnMessages } from '../../../spec/cluster/action.js';
+import {
+  type Cluster,
+  perform,
+  sameEnvelope,
+  serverOf,
+  type Transition,
+} from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { haveDelivered } from '../../../spec/connections/manager.js';
+import { type Host, hostOf, type Link, linkOf } from '../../../spec/connections/state.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
+import type { Notification } from '../../../spec/election/vote.js';
+
+/**
+ * Acts out steps of the cover on `tcp`, as nearly as it can. Every step that it takes is a real one, so
+ * whoever uses it has only to look at where they lead. A message stays in its send queue until it is
+ * wanted, which is how one that is never wanted gets lost.
+ */
+export class Courier {
+  readonly transitions: Transition[] = [];
+  /** The steps of the cover that are still to come. */
+  private ahead: readonly Action[] = [];
+
+  /** With `leavesDials`, a lower id's dial is left under way when the higher id's own has got through. */
+  constructor(
+    public cluster: Cluster,
+    private readonly setup: Setup,
+    private readonly leavesDials = false,
+  ) {}
+
+  /** Takes `actions`, and keeps in mind which messages `later` will want. */
+  follow(actions: readonly Action[], later: readonly Action[] = []): this {
+    for (const [at, action] of actions.entries()) {
+      this.ahead = [...actions.slice(at + 1), ...later];
+      this.actOut(action);
+    }
+    return this;
+  }
+
+  /** False if it is not possible. */
+  take(action: Action): boolean {
+    const transition = perform(this.cluster, action, this.setup);
+    if (!transition) return false;
+    const { sent, event } = transition.step;
+    const endangered = this.host(action.server).links.filter(
+      ({ to }) => losesOwnMessages(event) || sent.some((envelope) => envelope.to === to),
+    );
+    const before = this.cluster;
+    for (const { from, to, queue } of endangered)
+      if (queue?.some((message) => this.isWanted(to, message))) this.flush(from, to);
+    if (this.cluster !== before) return this.take(action);
+    this.transitions.push(transition);
+    this.cluster = transition.after;
+    return true;
+  }
+
+  /** Completes the dials between two running servers. */
+  connect(a: ServerId, b: ServerId): void {
+    if (a === b || [a, b].some((id) => serverOf(this.cluster, id)?.view.state === 'DOWN')) return;
+    const [low, high] = a < b ? [a, b] : [b, a];
+    const dial = (server: ServerId, peer: ServerId): boolean =>
+      this.take({ action: 'connect', server, peer });
+    if (this.leavesDials && (this.link(a, b).socket === 'open' || dial(high, low))) return;
+    dial(low, high);
+    dial(high, low);
+  }
+
+  private actOut(action: Action): void {
+    const { server, message } = action;
+    if (action.action === 'timeout') this.resend(server);
+    else if (!message) {
+      if (action.action === 'finalize') this.pollAll(server);
+      this.take(action);
+    } else if (action.action === 'poll') this.putBack(server, message);
+    else {
+      const arrived = this.bring(server, message);
+      if (action.action === 'deliver' && arrived) this.pollUpTo(server, arrived);
+    }
+  }
+
+  /** Gets a message to the receiver thread, or else its sender's next word. Null if nothing comes. */
+  private bring(to: ServerId, message: Notification): Notification | null {
+    const { from } = message;
+    const isIt = (other: Notification): boolean => sameEnvelope({ to, message }, { to, message: other });
+    const isOnWire = (): boolean => this.link(from, to).wire.some(isIt);
+    const queued = this.host(to).recvqueue.find(isIt);
+    if (queued) return queued;
+    if (!isOnWire()) this.flush(from, to);
+    if (!isOnWire()) this.prompt(from, to);
+    const { wire } = this.link(from, to);
+    const due = isOnWire() ? wire.slice(0, wire.findIndex(isIt) + 1) : wire;
+    for (const next of due) this.take({ action: 'receive', server: to, message: next });
+    return due.at(-1) ?? null;
+  }
+
+  /** Has a server speak again: it resends if it is LOOKING, and otherwise it is asked. */
+  private prompt(from: ServerId, to: ServerId): void {
+    if (!this.resend(from) && from !== to) {
+      this.flush(to, from);
+      if (this.link(to, from).wire.length === 0 && this.resend(to)) this.flush(to, from);
+      for (const message of this.link(to, from).wire) this.take({ action: 'receive', server: from, message });
+    }
+    this.flush(from, to);
+  }
+
+  private resend(server: ServerId): boolean {
+    if (serverOf(this.cluster, server)?.view.state !== 'LOOKING') return false;
+    this.pollAll(server);
+    for (const { to } of this.host(server).links)
+      if (!haveDelivered(this.cluster.connections ?? [], server)) this.flush(server, to);
+    return this.take({ action: 'timeout', server });
+  }
+
+  /** The message after it must be in `recvqueue` already, or this one would still be polled first. */
+  private putBack(server: ServerId, message: Notification): void {
+    const arrived = this.bring(server, message);
+    const next = this.ahead.find((action) => action.server === server)?.message;
+    if (next) this.bring(server, next);
+    while (arrived && this.host(server).recvqueue.indexOf(arrived) > 0) this.poll(server);
+    this.poll(server);
+  }
+
+  private flush(from: ServerId, to: ServerId): void {
+    this.connect(from, to);
+    for (const message of this.link(from, to).queue ?? [])
+      this.take({ action: 'transmit', server: from, peer: to, message });
+  }
+
+  private pollUpTo(server: ServerId, message: Notification): void {
+    while (this.host(server).recvqueue.includes(message)) this.poll(server);
+  }
+
+  private pollAll(server: ServerId): void {
+    while (this.host(server).recvqueue.length > 0) this.poll(server);
+  }
+
+  private poll(server: ServerId): void {
+    this.take({ action: 'poll', server, message: this.host(server).recvqueue[0] });
+  }
+
+  private isWanted(to: ServerId, message: Notification): boolean {
+    return this.ahead.some(
+      (action) =>
+        action.message && sameEnvelope({ to: action.server, message: action.message }, { to, message }),
+    );
+  }
+
+  private host(id: ServerId): Host {
+    return hostOf(this.cluster.connections ?? [], id);
+  }
+
+  private link(from: ServerId, to: ServerId): Link {
+    return linkOf(this.cluster.connections ?? [], from, to);
+  }
+}

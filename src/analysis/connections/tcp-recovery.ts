@@ -1,0 +1,121 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Begun, Start } from '../../../spec/cluster/start.js';
+import { actionOf } from '../../../spec/connections/moves.js';
+import type { Notification } from '../../../spec/election/vote.js';
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { State } from '../../engine/space.js';
+import type { Unfolded } from '../../engine/unfolding.js';
+import type { Witness } from '../check/findings.js';
+import type { Plan } from '../check/plan.js';
+import { assumptionsOf } from '../model/assumptions.js';
+import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { labelOf } from '../model/spec-model.js';
+import { isOrderStrict } from '../model/strict-order.js';
+import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
+import { Courier } from './courier.js';
+import { type Doubt, Doubts } from './doubts.js';
+
+/** Doubts with no real steps behind them, after which the verdict is left open. */
+const MAX_IDLE_DOUBTS = 200;
+
+/** Under these, the one message that a link last took is all that a new connection can carry. */
+const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
+
+/** `recovers` on `tcp`: it holds if the cover raises no doubt, and is violated only by real steps. */
+export class TcpRecovery {
+  witness: Witness | null = null;
+  private idleDoubts = 0;
+  private readonly doubts: Doubts;
+  private readonly calm: CalmVerdicts;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly start: Start,
+    private readonly begun: Begun,
+    private readonly ensemble: EnsembleSearch,
+  ) {
+    const { budgets, connectionFaults = { budget: 0, kinds: [] } } = plan;
+    this.doubts = new Doubts(ensemble, begun, {
+      ...connectionFaults,
+      restarts: budgets.crashes + budgets.wipes > 0,
+    });
+    this.calm = new CalmVerdicts(begun.setup);
+  }
+
+  check(state: State, id: number): void {
+    if (this.witness || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    for (const doubt of this.doubts.in(state)) {
+      this.witness = this.confirm(doubt, id);
+      if (this.witness || ++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    }
+  }
+
+  /** After the search: a violation, or why there is no verdict, or null if it holds. */
+  conclude(): Witness | string | null {
+    if (this.witness) return this.witness;
+    if (this.idleDoubts > 0)
+      return 'A state of the cover does not recover, and no steps on tcp were found that lead to one like it.';
+    const gap = this.gapInArgument();
+    return gap && (this.failureAt(new Courier(this.begun.cluster, this.begun.setup)) ?? gap);
+  }
+
+  /** Why standstills may not stand for every state, under these rules. */
+  private gapInArgument(): string | null {
+    const { ruleSet } = this.plan;
+    const { quorum, context, ensemble } = this.begun.setup;
+    const messages = this.ensemble.tables.messages.values as Notification[];
+    const drains =
+      assumptionsOf(ruleSet, quorum, true).linksDrain &&
+      !ruleSet.changed.has('resendsOnTimeout') &&
+      (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, context));
+    if (!drains)
+      return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";
+    const readsQueues = this.doubts.hasMetOldMail || ensemble.observers.length > 0;
+    return readsQueues && QUEUE_RULES.some((rule) => ruleSet.changed.has(rule))
+      ? "No failure was found, but within these bounds the proof on tcp needs today's send queues."
+      : null;
+  }
+
+  /** Acts out the way to a doubt with its faults at each point in turn, the shortest runs first. */
+  private confirm(doubt: Doubt, id: number): Witness | null {
+    const { cluster, setup } = this.begun;
+    const path = this.pathTo(doubt, id);
+    for (const goesOn of [false, true]) {
+      for (let cut = 0; cut <= path.length; cut++) {
+        const [early, late] = [path.slice(0, cut), goesOn ? path.slice(cut) : []];
+        for (const leavesDials of [false, true]) {
+          const courier = new Courier(cluster, setup, leavesDials).follow(early, late);
+          for (const strike of doubt.wiring.strikes) {
+            if (strike.fault === 'break' || strike.fault === 'dead')
+              courier.connect(strike.server, strike.peer as number);
+            courier.take(actionOf(strike));
+          }
+          const witness = this.failureAt(courier.follow(late));
+          if (witness) return witness;
+        }
+      }
+    }
+    return null;
+  }
+
+  private failureAt({ cluster, transitions }: Courier): Witness | null {
+    const stopped = stopsOf(cluster, this.begun.setup).find((ids) =>
+      ['stuck', 'cycle'].includes(this.calm.endOf(cluster, ids)),
+    );
+    return stopped ? { start: this.start, actions: transitions.map(({ action }) => action), stopped } : null;
+  }
+
+  private pathTo({ survivors, nodes }: Doubt, id: number): Action[] {
+    const { ensemble } = this;
+    const { unfolding } = ensemble;
+    const indexes = survivors.map((survivor) => ensemble.setup.ids.indexOf(survivor));
+    const end = indexes.reduce((reached: Unfolded | null, index, at) => {
+      const steps = reached && unfolding.quietlyBecome(reached.state, index, (node) => node === nodes[at]);
+      return reached && steps && unfolding.extend(reached, steps, index);
+    }, unfolding.reach(id));
+    if (!end) throw new Error('a state of the cover has no steps that lead to it');
+    return ensemble
+      .shortPathTo(end, (state) => indexes.every((index, at) => state[index] === nodes[at]))
+      .map(({ edge }) => labelOf(edge).action);
+  }
+}
