@@ -41,11 +41,14 @@ export function worldOf({ servers, history }: Cluster, setup: Setup): World {
 
 /** Undefined for a step that changes no view, which no property sees. */
 export function changeOf(actors: readonly Server[], step: Step): Change | undefined {
+  const change = changeBy(actors, step);
+  return change.after.every((view, at) => sameValue(view, change.before[at])) ? undefined : change;
+}
+
+/** For a step that is known to change a view. */
+export function changeBy(actors: readonly Server[], { event, server, peer }: Step): Change {
   const before = actors.map(({ view }) => view);
-  const after = step.peer ? [step.server.view, step.peer.view] : [step.server.view];
-  return after.every((view, at) => sameValue(view, before[at]))
-    ? undefined
-    : { event: step.event, before, after };
+  return { event, before, after: peer ? [server.view, peer.view] : [server.view] };
 }
 
 /** Whether the property is witnessed by this step, or by the state that it ends in. */

@@ -65,10 +65,12 @@ export class Edge {
   }
 }
 
-function numberMail({ sent }: AnyStep, tables: Tables): readonly number[] {
+/** Recipient, message, recipient, message… */
+export function numberMail({ sent }: AnyStep, tables: Tables): readonly number[] {
   if (sent.length === 0) return NOTHING_SENT;
   const mail: number[] = [];
-  for (const [at, { to, message }] of sent.entries()) {
+  for (let at = 0; at < sent.length; at++) {
+    const { to, message } = sent[at];
     // A broadcast repeats one object, which need not be keyed again.
     mail.push(
       to,

@@ -2,12 +2,12 @@ import { type Edge, NONE } from './edge.js';
 import type { Machine } from './machine.js';
 import { EMPTY_INBOX } from './network/network.js';
 import { quietClosure } from './quiet-closure.js';
-import { Interner } from './store/interner.js';
+import { ListStore } from './store/list-store.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
 /** Folds quiet steps: a node's moves are the other steps that it can take after any number of quiet ones. */
 export class Folding {
-  private readonly lists = new Interner<readonly Edge[]>((edges) => edges.map(({ id }) => id).join());
+  private readonly lists = new ListStore<Edge>(({ id }) => id);
   private readonly cells = new PairTable();
 
   /** `poll` is called during long walks, and may throw to end one. Nothing is then left half-done. */

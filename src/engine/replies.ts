@@ -1,12 +1,12 @@
 import type { Edge } from './edge.js';
 import type { Machine } from './machine.js';
 import { EMPTY_INBOX } from './network/network.js';
-import { Interner } from './store/interner.js';
+import { ListStore } from './store/list-store.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
 /** The answers that a node gives without changing at all. On `any`, sending them early loses nothing. */
 export class Replies {
-  private readonly lists = new Interner<readonly Edge[]>((edges) => edges.map(({ id }) => id).join());
+  private readonly lists = new ListStore<Edge>(({ id }) => id);
   private readonly byMessage = new PairTable();
   private readonly byInbox = new PairTable();
 

@@ -44,7 +44,7 @@ export class StartSearch {
   private readonly pacer = new Pacer(() => this.shouldStop());
   private readonly ensemble: EnsembleSearch;
   private readonly sightings: Sightings;
-  private recovery: Recovery | null;
+  private readonly recovery: Recovery | null;
   private idleDoubts = 0;
 
   constructor(
@@ -71,7 +71,8 @@ export class StartSearch {
         onState: (state, id) => sightings.onState(state, id),
         onEdge: (edge, actor, from, next) => sightings.onEdge(edge, actor, from, next),
         onExpand: (state, id) => {
-          if (this.recovery) this.checkRecovery(this.recovery, state, id);
+          if (this.recovery && !findings.witnesses.has(RECOVERS.name))
+            this.checkRecovery(this.recovery, state, id);
         },
         // Of the properties, only `best-loses` reads how far a learner has come.
         ignoresOrder: () =>
@@ -99,6 +100,7 @@ export class StartSearch {
 
   private isOrderStrict(): boolean {
     const { tables, setup } = this.ensemble;
+    for (const message of this.recovery?.messages ?? []) tables.message(message);
     return isOrderStrict(tables.messages.values as Notification[], setup.context);
   }
 
@@ -132,10 +134,8 @@ export class StartSearch {
     const suspect = recovery.suspect(id, survivors);
     const witness = suspect && { start: this.start, ...suspect };
     const end = witness && calmRunOf(witness, this.plan.ruleSet).calm.end;
-    if (witness && (end === 'stuck' || end === 'cycle')) {
-      this.findings.witnesses.set(RECOVERS.name, witness);
-      this.recovery = null;
-    } else if (!witness && this.ensemble.reductions.has('tallies')) this.idleDoubts++;
+    if (witness && (end === 'stuck' || end === 'cycle')) this.findings.witnesses.set(RECOVERS.name, witness);
+    else if (!witness && this.ensemble.reductions.has('tallies')) this.idleDoubts++;
     else this.findings.recoveryIsOpen = true;
   }
 

@@ -3,7 +3,7 @@ import type { History } from '../../../spec/cluster/history.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import type { Server } from '../../../spec/election/server.js';
-import { type Change, changeOf, type World } from '../../../spec/properties/property.js';
+import { type Change, changeBy, changeOf, type World } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { type Edge, NONE } from '../../engine/edge.js';
 import { Machine } from '../../engine/machine.js';
@@ -103,10 +103,9 @@ export class EnsembleSearch {
   changeOf(edge: Edge): Change | undefined {
     if (!edge.visible) return undefined;
     const actors = edge.partnerFrom === NONE ? [edge.from] : [edge.from, edge.partnerFrom];
-    return changeOf(
-      actors.map((node) => this.serverOf(node)),
-      labelOf(edge).step,
-    );
+    const before = actors.map((node) => this.serverOf(node));
+    // Only a step that is historic can be visible and change no view.
+    return (edge.historic ? changeOf : changeBy)(before, labelOf(edge).step);
   }
 
   /** The real steps to an unfolded state, without those that the goal does not need. */

@@ -1,184 +1,250 @@
 import { sendsChatter } from '../../../spec/cluster/calm.js';
-import { NO_FAULTS } from '../../../spec/cluster/setup.js';
+import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
-import { learnerSession } from '../../../spec/handshake/session.js';
-import { NONE } from '../../engine/edge.js';
-import { Machine } from '../../engine/machine.js';
+import { NONE, numberMail } from '../../engine/edge.js';
 import type { AnyModel } from '../../engine/model.js';
-import type { AnyNetwork } from '../../engine/network/any-network.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
-import { quietClosure } from '../../engine/quiet-closure.js';
-import { Interner } from '../../engine/store/interner.js';
+import { itself, ListStore } from '../../engine/store/list-store.js';
 import { MISSING, PairTable } from '../../engine/store/pair-table.js';
-import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { Tables } from '../../engine/tables.js';
+import type { Assumptions } from '../model/assumptions.js';
 import { staleTallyModel } from '../model/guessing-models.js';
-import { labelOf, specModel } from '../model/spec-model.js';
-
-/** The servers that a reduced state may stand for in one place. They share a view, and all wait or none does. */
-interface Belief {
-  readonly nodes: readonly number[];
-  /** The messages from which their tallies may hold further entries. */
-  readonly evidence: number;
-}
+import {
+  type ModelStep,
+  type ServerModel,
+  type SpecModel,
+  specModel,
+  type Tuning,
+} from '../model/spec-model.js';
 
 /** One way in which a step can turn out. */
 export interface Turnout {
   readonly belief: number;
-  /** Recipient, message, recipient, message… */
+  /** Letters. Equal lists are one object. */
   readonly sent: readonly number[];
   readonly changesView: boolean;
+  readonly next: Turnout | null;
 }
 
-const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
-export type Timer = keyof typeof TIMERS;
+/** The beliefs after a step of the handshake. `leader` is NONE for a leader's own step. */
+export interface Handshake {
+  readonly actor: number;
+  readonly leader: number;
+}
 
-/** Steps all that a server may be at once, so that the calm schedule meets every tally that was hidden. */
+/** Servers that a step may lead to, which have one view, all wait or none does, and have sent the same. */
+interface Result {
+  readonly nodes: readonly number[];
+  readonly sent: readonly number[];
+}
+
+/** Inputs that are not messages. */
+export const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
+
+/** A letter is a message and its recipient in one number. */
+export const RECIPIENT_BITS = 5;
+export function letterOf(to: number, message: number): number {
+  return (message << RECIPIENT_BITS) | to;
+}
+
+/**
+ * A belief is the servers that a reduced state may stand for in one place, with the messages from which
+ * their tallies may hold further entries. Stepping all of them at once lets the calm schedule meet every
+ * tally that was hidden. Its numbers are its own, so that a search's stay few and small.
+ */
 export class Beliefs {
-  private readonly beliefs = new Interner<Belief>(({ nodes, evidence }) => `${nodes}|${evidence}`);
+  readonly tables: Tables;
   /** By belief. */
   readonly isWaiting: boolean[] = [];
-  private readonly exactly: number[] = [];
-  private readonly widest: number[] = [];
-  private readonly strandedAs: (readonly number[])[] = [];
-  private readonly turnouts: (readonly Turnout[])[] = [];
+  /** By belief: a learner's leader, or NONE. */
+  readonly leaders: number[] = [];
+  private readonly nodes: (readonly number[])[] = [];
+  private readonly evidence: number[] = [];
+  private readonly numbers = new PairTable();
+  private readonly nodeSets = new ListStore(itself);
+  private readonly mailings = new ListStore(itself);
+  private readonly turnouts: Turnout[] = [];
   private readonly byInput = new PairTable();
-  private readonly choices: (readonly number[])[] = [];
-  private readonly byInbox = new PairTable();
-
+  private readonly handshakes: (Handshake | null)[] = [null];
+  private readonly byLeader = new PairTable();
+  private readonly forget: (server: Server) => Server;
   /** The spec with every timer on offer, whatever the network and the budgets. */
-  readonly calm: Machine;
+  private readonly calm: SpecModel;
   /** The same, for servers whose tallies are partly guessed. */
-  private readonly stale: Machine;
+  private readonly stale: ServerModel;
 
-  constructor(private readonly ensemble: EnsembleSearch) {
-    const { setup, tables, assumes, tuning } = ensemble;
+  constructor(
+    private readonly setup: Setup,
+    private readonly assumes: Assumptions,
+    { forget, voiceOf }: Tuning,
+  ) {
     // No property is tested in a calm run, so nothing reads the supporters.
-    const forget = (whole: Server): Server => {
-      const server = tuning.forget?.(whole) ?? whole;
+    this.forget = (whole) => {
+      const server = forget?.(whole) ?? whole;
       const { view, ballots } = server;
       return ballots.supporters.length > 0 ? { view, ballots: { ...ballots, supporters: [] } } : server;
     };
-    const model = specModel({ ...setup, network: 'any' }, { ...NO_FAULTS, giveUps: 1 }, { forget });
-    this.calm = new Machine(model as AnyModel, tables);
-    this.stale = new Machine(staleTallyModel(model, setup, assumes) as AnyModel, tables);
+    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, { forget: this.forget, voiceOf });
+    this.stale = staleTallyModel(this.calm, setup, assumes);
+    this.tables = new Tables(this.calm as AnyModel, 'any');
   }
 
-  /** For a learner whose leader is stopped, how far it had come with it can no longer matter. */
-  stranded(node: number): readonly number[] {
-    if (!this.strandedAs[node]) {
-      const { view, ballots } = this.ensemble.serverOf(node);
-      const refused = this.ensemble.tables.node({
-        view: { ...view, session: learnerSession('refused') },
-        ballots,
-      });
-      this.strandedAs[node] = [this.exact(refused)];
-    }
-    return this.strandedAs[node];
-  }
-
-  exact(node: number): number {
-    this.exactly[node] ??= this.intern([node], EMPTY_INBOX);
-    return this.exactly[node];
+  /** The servers must share a view, and all wait or none does. */
+  of(servers: readonly Server[], evidence: readonly Notification[] = []): number {
+    const { tables } = this;
+    const inbox = evidence.reduce((all, one) => tables.network.add(all, tables.message(one)), EMPTY_INBOX);
+    return this.intern([...new Set(servers.map((server) => tables.node(this.forget(server))))], inbox);
   }
 
   /** Any one of them, for what they have in common. */
-  nodeOf(belief: number): number {
-    return this.beliefs.values[belief].nodes[0];
-  }
-
   serverOf(belief: number): Server {
-    return this.ensemble.serverOf(this.nodeOf(belief));
+    return this.serverAt(this.nodes[belief][0]);
   }
 
-  /** An inbox that holds this one and every other that this node has had, so that many states share a run. */
-  widened(node: number, inbox: number): number {
-    const network = this.ensemble.tables.network as AnyNetwork;
-    let widest = this.widest[node] ?? inbox;
-    if (!network.includes(widest, inbox))
-      for (const message of network.contents(inbox)) widest = network.add(widest, message);
-    this.widest[node] = widest;
-    return widest;
+  /** `input` is a message's number, or one of `TIMERS`. */
+  after(belief: number, input: number): Turnout {
+    const known = this.byInput.get(belief, input);
+    if (known !== MISSING) return this.turnouts[known];
+    const turnout = this.gather(belief, this.resultsOf(belief, input));
+    this.byInput.set(belief, input, this.turnouts.push(turnout) - 1);
+    return turnout;
   }
 
-  /** All that a node of the search may stand for: one belief, or two if some of that is waiting. */
-  standingFor(node: number, inbox: number): readonly number[] {
-    const { space, real } = this.ensemble;
-    const { view } = this.ensemble.serverOf(node);
-    const hides = view.state === 'LOOKING' && (space.folding !== null || space.machine !== real);
-    const key = hides ? inbox : EMPTY_INBOX;
-    let list = this.byInbox.get(node, key);
-    if (list === MISSING) {
-      const nodes = hides && space.folding ? [...quietClosure(space.machine, node, inbox).keys()] : [node];
-      const evidence = hides && space.machine !== real ? this.stillOpen(inbox, nodes) : EMPTY_INBOX;
-      const parts = [false, true].map((waits) => nodes.filter((other) => this.waits(other) === waits));
-      const beliefs = parts.filter((part) => part.length > 0).map((part) => this.intern(part, evidence));
-      list = this.byInbox.set(node, key, this.choices.push(beliefs) - 1);
-    }
-    return this.choices[list];
+  /** The next step of the handshake that it takes with its leader, or alone if `leader` is NONE. */
+  handshake(belief: number, leader: number): Handshake | null {
+    const known = this.byLeader.get(belief, leader);
+    if (known !== MISSING) return this.handshakes[known];
+    const { view } = this.serverOf(belief);
+    const other = leader === NONE ? undefined : this.serverOf(leader).view;
+    const step = handshakeMoves(view, other, this.setup.contextOf(other ?? view))[0]?.take();
+    const exactly = (server: Server): number => this.intern([this.tables.node(server)], EMPTY_INBOX);
+    const handshake = step && {
+      actor: exactly(this.forget(step.server)),
+      leader: !step.peer || step.peer.view === other ? leader : exactly(step.peer),
+    };
+    return this.handshakes[
+      this.byLeader.set(belief, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
+    ];
   }
 
-  /** `input` is a message's number or a timer. */
-  after(belief: number, input: number | Timer): readonly Turnout[] {
-    const key = typeof input === 'number' ? input : TIMERS[input];
-    let list = this.byInput.get(belief, key);
-    if (list === MISSING)
-      list = this.byInput.set(belief, key, this.turnouts.push(this.step(belief, input)) - 1);
-    return this.turnouts[list];
-  }
-
-  private step(belief: number, input: number | Timer): Turnout[] {
-    const { nodes, evidence } = this.beliefs.values[belief];
-    const { tables, setup } = this.ensemble;
-    const parts = new Map<string, { sent: readonly number[]; nodes: Set<number> }>();
-    for (const node of nodes) {
-      const edges =
-        typeof input === 'number'
-          ? (evidence === EMPTY_INBOX ? this.calm : this.stale).edgesOf(node, input, evidence)
-          : this.calm
-              .edgesOf(node, NONE, EMPTY_INBOX)
-              .filter((edge) => labelOf(edge).action.action === input);
-      for (const edge of edges) {
-        const { to } = edge;
-        const sent = sendsChatter(labelOf(edge).step, setup) ? edge.sent.slice(2) : edge.sent;
-        const key = `${tables.views[to]}|${this.waits(to)}|${sent}`;
-        const part = parts.get(key) ?? { sent, nodes: new Set<number>() };
-        parts.set(key, part);
-        part.nodes.add(to);
-      }
-    }
-    return [...parts.values()].map(({ sent, nodes: reached }) => ({
-      sent,
-      belief: this.intern([...reached], this.stillOpen(evidence, [...reached])),
-      changesView: [...reached].some((node) => tables.views[node] !== tables.views[nodes[0]]),
+  private resultsOf(belief: number, input: number): Result[] {
+    const nodes = this.nodes[belief];
+    const evidence = this.evidence[belief];
+    const [node] = nodes;
+    if (nodes.length > 1) return nodes.flatMap((one) => this.resultsFor(this.intern([one], evidence), input));
+    const speaker = this.tables.speakers[node] ?? node;
+    if (input >= 0 && speaker !== node)
+      return [{ nodes, sent: this.after(this.intern([speaker], EMPTY_INBOX), input).sent }];
+    const server = this.serverAt(node);
+    return this.stepsOf(server, input, evidence).map((step) => ({
+      nodes: step.node === server ? nodes : [this.tables.node(step.node)],
+      sent: this.lettersOf(step),
     }));
+  }
+
+  private resultsFor(belief: number, input: number): Result[] {
+    const results: Result[] = [];
+    for (let turnout: Turnout | null = this.after(belief, input); turnout; turnout = turnout.next)
+      results.push({ nodes: this.nodes[turnout.belief], sent: turnout.sent });
+    return results;
+  }
+
+  private stepsOf(server: Server, input: number, evidence: number): readonly ModelStep[] {
+    if (input < 0) {
+      return ownMoves(server, this.setup.contextOf(server.view))
+        .filter(({ action }) => TIMERS[action.action as keyof typeof TIMERS] === input)
+        .map(this.calm.stepOf);
+    }
+    const steps = (evidence === EMPTY_INBOX ? this.calm : this.stale).receive(server, this.messageAt(input));
+    if (!('dependsOn' in steps)) return steps;
+    const messages = this.tables.network.contents(evidence).map((message) => this.messageAt(message));
+    return steps.steps(messages.filter(steps.dependsOn));
+  }
+
+  private lettersOf(step: ModelStep): readonly number[] {
+    const mail = numberMail(step, this.tables);
+    const letters: number[] = [];
+    for (let at = sendsChatter(step.label.step, this.setup) ? 2 : 0; at < mail.length; at += 2)
+      letters.push(letterOf(mail[at], mail[at + 1]));
+    return this.mailings.values[this.mailings.intern(letters)];
+  }
+
+  private gather(before: number, results: readonly Result[]): Turnout {
+    const { views } = this.tables;
+    const evidence = this.evidence[before];
+    let turnout: Turnout | null = null;
+    for (const { nodes, sent } of results.length > 1 ? this.merged(results) : results) {
+      turnout = {
+        belief: nodes === this.nodes[before] ? before : this.intern(nodes, evidence),
+        sent,
+        changesView: views[nodes[0]] !== views[this.nodes[before][0]],
+        next: turnout,
+      };
+    }
+    if (!turnout) throw new Error('the calm schedule chose an impossible step');
+    return turnout;
+  }
+
+  private merged(results: readonly Result[]): Result[] {
+    const { views } = this.tables;
+    const parts: { first: number; sent: readonly number[]; nodes: Set<number> }[] = [];
+    for (const { nodes, sent } of results) {
+      const [first] = nodes;
+      const alike = parts.find(
+        (part) =>
+          part.sent === sent &&
+          views[part.first] === views[first] &&
+          this.waits(part.first) === this.waits(first),
+      );
+      if (alike) for (const node of nodes) alike.nodes.add(node);
+      else parts.push({ first, sent, nodes: new Set(nodes) });
+    }
+    return parts.map(({ nodes, sent }) => ({ nodes: [...nodes], sent }));
   }
 
   /** The evidence without the messages whose places in the tallies are taken, or that cannot be in one. */
   private stillOpen(evidence: number, nodes: readonly number[]): number {
-    if (evidence === EMPTY_INBOX) return evidence;
-    const { tables, assumes } = this.ensemble;
-    const servers = nodes.map((node) => this.ensemble.serverOf(node));
-    const { state, round } = servers[0].view;
+    const { state, round } = this.serverAt(nodes[0]).view;
     if (state !== 'LOOKING') return EMPTY_INBOX;
-    return tables.network.filter(evidence, (number) => {
-      const message = tables.messages.values[number] as Notification;
-      const fitsRecvset = message.round === round || (message.round < round && !assumes.tallyIsOfOneRound);
-      return servers.some(
-        ({ ballots }) =>
-          (fitsRecvset && !ballots.recvset.has(message.from)) ||
-          (message.state !== 'LOOKING' && !ballots.outOfElection.has(message.from)),
-      );
+    return this.tables.network.filter(evidence, (number) => {
+      const message = this.messageAt(number);
+      const fitsRecvset =
+        message.round === round || (message.round < round && !this.assumes.tallyIsOfOneRound);
+      for (const node of nodes) {
+        const { recvset, outOfElection } = this.serverAt(node).ballots;
+        if (fitsRecvset && !recvset.has(message.from)) return true;
+        if (message.state !== 'LOOKING' && !outOfElection.has(message.from)) return true;
+      }
+      return false;
     });
   }
 
-  private waits(node: number): boolean {
-    return this.ensemble.serverOf(node).ballots.wait === 'finalizing';
+  private intern(nodes: readonly number[], messages: number): number {
+    const set = nodes.length === 1 ? nodes[0] : -1 - this.nodeSets.intern(nodes.toSorted((a, b) => a - b));
+    const known = this.numbers.get(set, messages);
+    if (known !== MISSING) return known;
+    const evidence = messages === EMPTY_INBOX ? messages : this.stillOpen(messages, nodes);
+    let belief = this.numbers.get(set, evidence);
+    if (belief === MISSING) {
+      belief = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
+      this.evidence.push(evidence);
+      this.isWaiting.push(this.waits(nodes[0]));
+      this.leaders.push(this.tables.partners[nodes[0]] ?? NONE);
+    }
+    return this.numbers.set(set, messages, belief);
   }
 
-  private intern(nodes: number[], evidence: number): number {
-    const belief = this.beliefs.intern({ nodes: nodes.sort((a, b) => a - b), evidence });
-    this.isWaiting[belief] ??= this.waits(nodes[0]);
-    return belief;
+  private waits(node: number): boolean {
+    return this.serverAt(node).ballots.wait === 'finalizing';
+  }
+
+  private serverAt(node: number): Server {
+    return this.tables.nodes.values[node] as Server;
+  }
+
+  private messageAt(message: number): Notification {
+    return this.tables.messages.values[message] as Notification;
   }
 }

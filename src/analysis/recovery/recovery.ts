@@ -7,7 +7,9 @@ import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
+import { Beliefs } from './beliefs.js';
 import { CalmRuns, STOPPED } from './calm-runs.js';
+import { StandIns } from './stand-ins.js';
 
 const ONLY_STOPPED: readonly number[] = [STOPPED];
 const NO_MAIL: readonly number[] = [];
@@ -21,16 +23,21 @@ export interface Suspect {
 /** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
 export class Recovery {
   private readonly runs: CalmRuns;
+  private readonly standIns: StandIns;
   /** The sets of servers that have a quorum, the largest first. */
   private readonly quorate: readonly number[];
   private readonly skips: boolean;
   private readonly widens: boolean;
+  private readonly strands: boolean;
   /** A run may be left to the state in which the links next run empty, since the search meets that too. */
   private readonly skipsMail: boolean;
 
   constructor(private readonly ensemble: EnsembleSearch) {
     const { ids, quorum } = ensemble.setup;
-    this.runs = new CalmRuns(ensemble);
+    const beliefs = new Beliefs(ensemble.setup, ensemble.assumes, ensemble.tuning);
+    this.runs = new CalmRuns(ensemble.setup, beliefs);
+    this.standIns = new StandIns(ensemble, beliefs);
+    this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
     this.widens = this.skips && ensemble.reductions.has('tallies');
     const {
@@ -43,6 +50,11 @@ export class Recovery {
       .filter((set) => includesQuorum(quorum, set))
       .sort((a, b) => b.length - a.length)
       .map((set) => set.reduce((bits, id) => bits | (1 << ids.indexOf(id)), 0));
+  }
+
+  /** Every message of a calm run so far. */
+  get messages(): readonly unknown[] {
+    return this.runs.beliefs.tables.messages.values;
   }
 
   /** The first set of survivors with which this state may not recover, or NONE. */
@@ -73,7 +85,7 @@ export class Recovery {
     for (let index = 0; reached && index < choices.length; index++) {
       if (choices[index][0] === STOPPED) continue;
       const pin = (node: number): boolean => {
-        choices[index] = [this.runs.beliefs.exact(node)];
+        choices[index] = [this.standIns.exact(node)];
         return this.failing(choices, mail);
       };
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
@@ -87,7 +99,7 @@ export class Recovery {
     const path = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
       const beliefs = setup.ids.map((_, index) =>
-        survives(index) ? this.runs.beliefs.exact(end[index]) : STOPPED,
+        survives(index) ? this.standIns.exact(end[index]) : STOPPED,
       );
       const fails = !this.runs.recover(beliefs, this.mailOf(end, survivors), false);
       if (fails) last = end;
@@ -117,21 +129,19 @@ export class Recovery {
   }
 
   private choicesOf(state: State, survivors: number, isWide = false): (readonly number[])[] {
-    const { space, tables, setup, reductions } = this.ensemble;
-    const { beliefs } = this.runs;
-    const isStopped = (index: number): boolean => ((survivors >> index) & 1) === 0;
-    return setup.ids.map((_, index) => {
-      if (isStopped(index)) return ONLY_STOPPED;
-      const leader = tables.partners[state[index]];
-      if (leader !== undefined && isStopped(leader) && reductions.has('dead-data'))
-        return beliefs.stranded(state[index]);
+    const { space, tables } = this.ensemble;
+    const { standIns } = this;
+    const choices: (readonly number[])[] = [];
+    for (let index = 0; index < space.size; index++) {
+      const node = state[index];
       const inbox = state[space.inboxesAt + index];
-      const isLooking = tables.speakers[state[index]] === undefined;
-      return beliefs.standingFor(
-        state[index],
-        isWide && isLooking ? beliefs.widened(state[index], inbox) : inbox,
-      );
-    });
+      const leader = tables.partners[node] ?? index;
+      const widens = isWide && tables.speakers[node] === undefined;
+      if (((survivors >> index) & 1) === 0) choices.push(ONLY_STOPPED);
+      else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(standIns.stranded(node));
+      else choices.push(standIns.all(node, widens ? standIns.widened(node, inbox) : inbox));
+    }
+    return choices;
   }
 
   /** Who takes each step of the handshake that is possible now. */
@@ -139,9 +149,14 @@ export class Recovery {
     const { space, tables } = this.ensemble;
     const sets: number[] = [];
     for (let index = 0; index < space.size; index++) {
-      const partner = tables.partners[state[index]];
-      if (this.runs.handshakeEdge(state[index], partner === undefined ? NONE : state[partner], space.machine))
-        sets.push((1 << index) | (1 << (partner ?? index)));
+      const node = state[index];
+      const partner = tables.partners[node];
+      const isBusy =
+        partner === undefined
+          ? tables.speakers[node] !== undefined &&
+            this.runs.beliefs.handshake(this.standIns.exact(node), NONE)
+          : space.machine.jointEdges(node, state[partner]).length > 0;
+      if (isBusy) sets.push((1 << index) | (1 << (partner ?? index)));
     }
     return sets;
   }
@@ -151,7 +166,9 @@ export class Recovery {
     if (setup.network === 'any') return NO_MAIL;
     return setup.ids.flatMap((_, to) =>
       (survivors >> to) & 1
-        ? tables.network.contents(state[space.inboxesAt + to]).flatMap((message) => [to, message])
+        ? tables.network
+            .contents(state[space.inboxesAt + to])
+            .map((message) => this.standIns.letter(to, message))
         : [],
     );
   }

@@ -1,10 +1,10 @@
-import { Interner } from '../store/interner.js';
+import { itself, ListStore } from '../store/list-store.js';
 import { MISSING, PairTable } from '../store/pair-table.js';
 import type { Network } from './network.js';
 
 /** Each link delivers every message once and in order. An inbox is its queues, by sender. */
 export class FifoNetwork implements Network {
-  private readonly inboxes = new Interner<readonly number[]>((messages) => messages.join());
+  private readonly inboxes = new ListStore(itself);
   private readonly heads: (readonly number[])[] = [];
   private readonly additions = new PairTable();
   private readonly deliveries = new PairTable();

@@ -10,7 +10,6 @@ export class ValueNumbers {
   private readonly values: unknown[] = [];
   /** By hash, and by rank among the values with that hash. */
   private readonly numbers = new PairTable();
-  private readonly textHashes = new Map<string, number>();
 
   numberOf(value: unknown): number {
     const hash = this.hashOf(value);
@@ -24,8 +23,8 @@ export class ValueNumbers {
   private hashOf(value: unknown): number {
     if (typeof value === 'number') return value | 0;
     if (typeof value === 'object') return value === null ? -2 : this.hashOfObject(value);
-    if (typeof value === 'string') return this.hashOfText(value);
-    if (typeof value === 'bigint') return mix(Number(value) | 0, (Number(value) / 2 ** 32) | 0);
+    if (typeof value === 'string') return glanceAt(value);
+    if (typeof value === 'bigint') return hashOfBigint(value);
     if (typeof value === 'boolean' || value === undefined) return value ? -3 : -4;
     throw new TypeError(`a ${typeof value} is not plain data`);
   }
@@ -43,20 +42,20 @@ export class ValueNumbers {
     } else throw new TypeError(`a ${value.constructor?.name} is not plain data`);
     return hash;
   }
-
-  private hashOfText(text: string): number {
-    let hash = this.textHashes.get(text);
-    if (hash === undefined) {
-      hash = this.textHashes.size;
-      this.textHashes.set(text, hash);
-    }
-    return hash;
-  }
 }
 
-/** Enough to tell most fields of one object apart. */
-function glanceAt(name: string): number {
-  return name.length * 128 + name.charCodeAt(0);
+/** Enough to tell most fields of one object apart, and most words that one field holds. */
+function glanceAt(text: string): number {
+  return text.length < 2 ? text.length : (text.length << 14) + (text.charCodeAt(0) << 7) + text.charCodeAt(1);
+}
+
+const LONG = new BigInt64Array(1);
+const HALVES = new Int32Array(LONG.buffer);
+
+/** `Number` would call into the runtime. */
+function hashOfBigint(value: bigint): number {
+  LONG[0] = value;
+  return pairHash(HALVES[0], HALVES[1]);
 }
 
 function pairHash(first: number, second: number): number {
