@@ -5,15 +5,7 @@ import type { ServerId } from '../election/ensemble.js';
 import { isRunning } from '../election/server.js';
 import type { Envelope } from '../election/vote.js';
 import type { Action } from './action.js';
-import {
-  EVERYWHERE,
-  isSettled,
-  nextTurn,
-  type Reach,
-  sendsChatter,
-  type Turn,
-  urgentAction,
-} from './calm.js';
+import { EVERYWHERE, isSettled, nextTurn, type Reach, sendsChatter, urgentAction } from './calm.js';
 import { canonicalKey, sameValue } from './canonical-key.js';
 import { type Cluster, perform, sameLink, serverOf, type Transition } from './cluster.js';
 import { repeats, type Shape, shapeOf } from './repeats.js';
@@ -21,6 +13,9 @@ import type { Setup } from './setup.js';
 
 /** A calm run that is longer than this has no answer. An election of five takes about 150 steps. */
 export const MAX_CALM_STEPS = 20_000;
+
+/** Steps a link within which most runs settle, so that looking for a cycle would be time lost. */
+const SHORT_RUN = 40;
 
 export interface CalmRun {
   /** `stuck`: nothing more changes, and not everyone is behind one leader. */
@@ -32,14 +27,14 @@ export interface CalmRun {
 }
 
 /**
- * Runs the calm schedule. A message that cannot reach its server stays in flight. Before each give-up,
- * `willSettle` may end the run, if the rest of it is known.
+ * Runs the calm schedule. A message that cannot reach its server stays in flight. A caller that wants only
+ * the verdict may pass `willSettle`, which ends the run after a give-up if the rest of it is known.
  */
 export function settle(
   start: Cluster,
   setup: Setup,
   reach: Reach = EVERYWHERE,
-  willSettle?: (cluster: Cluster, turn: Turn) => boolean,
+  willSettle?: (cluster: Cluster, served: readonly ServerId[]) => boolean,
 ): CalmRun {
   const transitions: Transition[] = [];
   const landmarks = new Map<string, { shape: Shape; at: number }[]>();
@@ -76,6 +71,7 @@ export function settle(
     isChatter: (message) => chatter.has(message),
   };
   const earlierVisit = (context: unknown): number | undefined => {
+    if (willSettle && transitions.length < SHORT_RUN * setup.ids.length ** 2) return undefined;
     const shape = shapeOf(
       cluster.servers,
       hasReset,
@@ -133,9 +129,9 @@ export function settle(
     const hasPort = (id: ServerId): boolean => inTouch.some(({ view }) => view.id === id);
     const turn = nextTurn(views, served, setup, (a, b) => reach(a, b) && hasPort(a) && hasPort(b));
     if (!turn) return { end: 'stuck', transitions, cluster };
-    if (willSettle?.(cluster, turn)) return { end: 'settled', transitions, cluster };
     served = turn.served;
     act({ action: 'give-up', server: turn.server });
+    if (willSettle?.(cluster, served)) return { end: 'settled', transitions, cluster };
   }
   return { end: 'out-of-steps', transitions, cluster };
 }

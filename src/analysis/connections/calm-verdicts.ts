@@ -29,12 +29,16 @@ export class CalmVerdicts {
       (before, server) => perform(before, { action: 'crash', server }, this.setup)?.after ?? before,
       cluster,
     );
+    const { quorum, rules } = this.setup.context;
+    const skipsRepeats = rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1);
     const passed: number[] = [];
-    const { end } = settle(start, this.setup, EVERYWHERE, ({ servers, connections = [] }, turn) => {
+    const { end } = settle(start, this.setup, EVERYWHERE, ({ servers, connections = [] }, served) => {
       const running = servers.filter(({ view }) => isRunning(view));
-      // The links have run empty, so whatever is left on a wire is chatter.
-      const links = liveLinks(connections, servers, () => true);
-      const key = this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), turn]);
+      // The links had run empty, so a wire holds only chatter, or the vote that was just sent to oneself.
+      const links = liveLinks(connections, servers, ({ from }) => !quorum.voters.includes(from)).map(
+        (link) => (skipsRepeats && link.queue?.length ? { ...link, last: null } : link),
+      );
+      const key = this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), served]);
       passed.push(key);
       return this.settling.has(key);
     });

@@ -36,10 +36,13 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   const keyOf = ({ cluster: { servers, connections, history, spent }, struck }: Visit): number =>
     numberOf([servers, connections, history, spent, struck]);
   const visits: Visit[] = [{ cluster, struck: 0, depth: 0 }];
-  keyOf(visits[0]);
+  const seen = new Set([keyOf(visits[0])]);
   let [transitions, depth] = [0, 0];
   const counts = (): Counts => ({ states: visits.length, transitions, depth, startStates: 1, searches: 1 });
-  const pacer = new Pacer(() => (findings.stoppedBy ??= control.stopReason(counts())) !== null);
+  const pacer = new Pacer(() => {
+    findings.stoppedBy ??= control.stopReason(counts());
+    return findings.stoppedBy !== null;
+  });
   const names = [...plan.properties, ...(plan.checksRecovery ? [RECOVERS] : [])];
   const isViolated = (): boolean =>
     names.some(({ name, kind }) => kind !== 'sometimes' && findings.witnesses.has(name));
@@ -80,7 +83,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
       transitions++;
       addAll(findings.branches, branchesOf(transition.step.event));
       real.noteStep(transition, () => actionsTo(next));
-      if (keyOf(next) === visits.length) visits.push(next);
+      if (seen.add(keyOf(next)).size > visits.length) visits.push(next);
     }
   }
   return { ...findings, ...counts() };
