@@ -130,7 +130,9 @@ function performResume(before: Cluster, server: Server, action: Action, setup: S
   if (!leader || !before.pristine || isRunning(server.view) || setup.down.includes(action.server))
     return null;
   if (past && past.leader !== leader.id) return null;
-  const members = serverIds(setup.change?.from ?? setup.ensemble);
+  const members = setup.change
+    ? serverIds(setup.change.from).filter((id) => !setup.down.includes(id))
+    : setup.ids;
   if (!members.includes(action.server) || !members.includes(leader.id)) return null;
   const lost = setup.down.includes(leader.id);
   const step = resume(server, { leader: leader.id, lost, members }, setup.contextOf(server.view));

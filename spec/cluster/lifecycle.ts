@@ -87,7 +87,9 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
             phase: 'established',
             epoch,
             connected: past.members,
-            ...(change?.by === 'reconfig' && { forwarding: quorum.voters.filter((voter) => voter !== id) }),
+            ...(change?.by === 'reconfig' && {
+              forwarding: quorum.voters.filter((voter) => voter !== id && past.members.includes(voter)),
+            }),
           },
         })
       : {

@@ -15,8 +15,6 @@ export interface MembershipChange {
   readonly joiners?: 'next' | 'alone';
   /** The only order of rolling restarts to try. */
   readonly order?: readonly ServerId[];
-  /** For a search: no order is tried that would have restarted just these servers at some time. */
-  readonly avoids?: readonly (readonly ServerId[])[];
 }
 
 /** Everyone who takes part. Its voters are those who vote at some time. */

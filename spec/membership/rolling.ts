@@ -1,11 +1,14 @@
 // A rolling restart: the operator gives one server the new file, restarts it, and waits for the ensemble.
 import type { Move, Step } from '../cluster/action.js';
 import { followersOf, lacksQuorum, serves } from '../cluster/calm.js';
+import { sameValue } from '../cluster/canonical-key.js';
 import { crash, start } from '../cluster/lifecycle.js';
 import type { Setup } from '../cluster/setup.js';
 import type { ServerId } from '../election/ensemble.js';
+import { timeout } from '../election/look-for-leader.js';
 import { includesQuorum } from '../election/quorum.js';
-import { isRunning, type Server, type View } from '../election/server.js';
+import { deliver } from '../election/receiver.js';
+import { isRunning, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import { learnerSession } from '../handshake/session.js';
 import { isEstablished } from '../handshake/step.js';
 import { hasChanged } from './change.js';
@@ -37,13 +40,32 @@ export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): 
 export function isQuiet(views: readonly View[], setup: Setup): boolean {
   const leaders = views.filter((view) => isEstablished(view) && !lacksQuorum(view, views, setup));
   const looking = views.filter(({ state }) => state === 'LOOKING').map(({ id }) => id);
-  return views.filter(isRunning).every((view) => {
-    if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
-    const { quorum } = setup.contextOf(view);
-    const mayJoin = (leader: View): boolean =>
-      quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
-    return !includesQuorum(quorum, looking) && !leaders.some(mayJoin);
-  });
+  return (
+    views.filter(isRunning).every((view) => {
+      if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
+      const { quorum } = setup.contextOf(view);
+      const mayJoin = (leader: View): boolean =>
+        quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
+      return !includesQuorum(quorum, looking) && !leaders.some(mayJoin);
+    }) &&
+    !resendsTell(
+      views.filter(({ state }) => state === 'LOOKING'),
+      setup,
+    )
+  );
+}
+
+/** Whether the next resend of one of these LOOKING servers would change another's round or vote. */
+function resendsTell(looking: readonly View[], setup: Setup): boolean {
+  const alone = (view: View): Server => ({ view, ballots: NO_BALLOTS });
+  return looking.some((sender) =>
+    timeout(alone(sender), setup.contextOf(sender)).sent.some(({ to, message }) => {
+      const hearer = looking.find(({ id }) => id === to);
+      return (
+        hearer && !sameValue(deliver(alone(hearer), message, setup.contextOf(hearer)).server.view, hearer)
+      );
+    }),
+  );
 }
 
 /**

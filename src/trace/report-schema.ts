@@ -18,6 +18,20 @@ const propertyResultSchema = z.object({
   trace: traceSchema.optional(),
 });
 
+const orderResultSchema = z.object({
+  order: z.array(idSchema),
+  verdict: z
+    .enum(['safe', 'stalls', 'unsafe', 'incomplete'])
+    .describe('An order stalls if it breaks nothing, but behind some leader can never complete'),
+  violation: z
+    .object({
+      property: z.string(),
+      leader: idSchema.describe('Who led before the change'),
+      after: z.array(idSchema).describe('The restarts that it takes'),
+    })
+    .optional(),
+});
+
 export const reportSchema = z.object({
   format: z.literal('flecheck-report'),
   version: z.literal(1),
@@ -62,6 +76,7 @@ export const reportSchema = z.object({
     .optional()
     .describe('On `tcp`: what its cover reaches, and no real steps were found for'),
   properties: z.array(propertyResultSchema),
+  orders: z.array(orderResultSchema).optional().describe('Each order of a rolling restart'),
   unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
   notes: z.array(z.string()),
   warnings: z.array(z.string()),
@@ -70,5 +85,6 @@ export const reportSchema = z.object({
 
 export type Report = z.infer<typeof reportSchema>;
 export type PropertyResult = z.infer<typeof propertyResultSchema>;
+export type OrderResult = z.infer<typeof orderResultSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type Stop = z.infer<typeof stopSchema>;

@@ -3,8 +3,9 @@ import { isRulesFile } from '../text/is-rules-file.js';
 import { printable } from '../text/printable.js';
 import { shellWord } from '../text/shell-word.js';
 import { describeNetworkDemands } from './network-demands.js';
+import { orderLines } from './orders-text.js';
 import type { PropertyResult, Report, Stop } from './report-schema.js';
-import { ensembleText, rulesText } from './summary.js';
+import { membersFacts, rulesText } from './summary.js';
 import { renderTraceText } from './trace-text.js';
 import { counted, listOf, wrap, zxidText } from './wording.js';
 
@@ -36,6 +37,7 @@ export function renderReport(report: Report, { out, showsTrace, color = false }:
     text(facts(boundsOf(report.config))),
     text(facts(leadersOf(report))),
     text(propertyLines(report.properties)),
+    text(orderLines(report.orders ?? [], WIDTH)),
     text(unreachedLines(report)),
     text(
       [
@@ -70,7 +72,7 @@ export function boundsOf(config: Report['config']): Record<string, string> {
       : []),
   ];
   return {
-    Ensemble: ensembleText(config),
+    ...membersFacts('Ensemble', config),
     Rules: rulesText(config),
     Start: startText(config),
     Network: {
@@ -95,7 +97,10 @@ export function unconfirmedText({ unconfirmed }: Report): string[] {
   ];
 }
 
-function startText({ zxids, epochs, acceptedEpochs, committed, leaderLost, from }: Report['config']): string {
+function startText(config: Report['config']): string {
+  const { zxids, epochs, acceptedEpochs, committed, leaderLost, from, change, leader } = config;
+  if (change && from === undefined)
+    return `established and in step behind ${leader ?? 'each voter in turn'}; a new server's disk is empty`;
   return [
     from !== undefined && `where ${from} ends`,
     leaderLost !== undefined && `leader ${leaderLost} is lost`,

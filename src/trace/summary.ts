@@ -25,7 +25,7 @@ export function summarise(trace: Trace): Summary {
     claim,
     facts: {
       Rules: rulesText(config),
-      Servers: ensembleText(config),
+      ...membersFacts('Servers', config),
       Start: startText(trace),
       Faults: faultsText(trace),
       Network: tcpText(config) + (recordsSends(trace.steps) ? `needs ${demands}` : demands),
@@ -44,13 +44,26 @@ export function rulesText({ rules, release = rules, changedRules, until = 'elect
   return `${rules}${base}, ${until === 'elected' ? 'the election alone' : 'election and handshake'}`;
 }
 
+/** With a change of membership, the ensemble is the one before it. */
+export function membersFacts(name: string, config: RunConfig): Record<string, string> {
+  const { change, down } = config;
+  if (!change) return { [name]: ensembleText(config) };
+  const order = change.order ? ` in the order ${change.order}` : '';
+  const file = change.joiners === 'alone' ? 'the old servers and itself' : 'the next ensemble';
+  const how = change.by === 'rolling' ? `restarts${order}` : `reconfig; a new server's file lists ${file}`;
+  return {
+    [name]: ensembleText({ ...change.from, down }),
+    Change: `to ${ensembleText(change.to)}, by ${how}`,
+  };
+}
+
 export function ensembleText({
   voters,
   observers,
   groups,
   minimalQuorums = [],
   down = [],
-}: RunConfig): string {
+}: Pick<RunConfig, 'voters' | 'observers' | 'groups' | 'minimalQuorums' | 'down'>): string {
   const quorums =
     minimalQuorums.length > 0 && minimalQuorums.length <= MOST_LISTED
       ? `quorums ${minimalQuorums.map(idSet).join(' ')}`

@@ -14,6 +14,8 @@ import { downOf, ensembleOf, withinLimits } from './job-ensemble.js';
 /** What the old ensemble has committed, and a new server lacks. */
 const COMMITTED = makeZxid(1, 1);
 
+const MAX_SURVEYED = 7;
+
 /** The old ensemble is established and in step, behind each leader in turn. New servers have yet to start. */
 export function changeStarts(job: Job): Start[] {
   const change = changeOf(job);
@@ -29,6 +31,10 @@ export function changeStarts(job: Job): Start[] {
   const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
   if (change.order && !isOrderOf(change.order, restarted))
     throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
+  if (job.rolling && !change.order && restarted.length > MAX_SURVEYED)
+    throw new InputError(
+      `--rolling tries every order of at most ${MAX_SURVEYED} servers: give one with --order`,
+    );
 
   const disks = serverIds(ensemble).map((id) =>
     isMember(id, change.from) ? makeDisk(COMMITTED, 1, 1) : makeDisk(0n, 0, 0),

@@ -2,7 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import type { Stop } from '../../trace/report-schema.js';
+import type { OrderResult, Stop } from '../../trace/report-schema.js';
 import { mergeUnconfirmed, type Unconfirmed } from '../connections/unconfirmed.js';
 import type { Reduction } from './job.js';
 
@@ -27,6 +27,8 @@ export interface Findings extends Counts {
   stoppedBy: Stop | null;
   /** A calm run was too long to give an answer. */
   recoveryIsOpen: boolean;
+  /** For a rolling restart. */
+  orders?: OrderResult[];
   readonly witnesses: Map<string, Witness>;
   readonly outcomes: Set<string>;
   readonly established: Set<ServerId>;

@@ -5,14 +5,14 @@ import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
-import { hasReconfig } from '../../../spec/releases/has-reconfig.js';
+import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
 import { type Job, REDUCTIONS, type Reduction } from './job.js';
 import { selectProperties } from './select-properties.js';
 import { startStates, zxidOf } from './start-states.js';
-import { validateJob } from './validate-job.js';
+import { requireFitForChange, validateJob } from './validate-job.js';
 
 /** A job with its defaults filled in and its rules loaded. */
 export interface Plan {
@@ -56,8 +56,9 @@ export async function planOf(job: Job): Promise<Plan> {
     throw new InputError('--writes needs the handshake, which the scenario leaves out');
   const canRun = ({ id, state, disk }: View): boolean =>
     state !== 'DOWN' || (!setup.down.includes(id) && ruleSet.rules.boot(disk) !== null);
-  if (setup.change?.by === 'reconfig' && !hasReconfig(ruleSet.release))
-    throw new InputError(`${ruleSet.release} has no reconfig, which came with 3.5.0: try --rolling`);
+  const refusal = whyNoChange(ruleSet.release, setup.change);
+  if (refusal) throw new InputError(refusal);
+  if (setup.change) requireFitForChange(setup);
   const quorumIsUp = includesQuorum(
     setup.change ? quorumOf(setup.change.to) : setup.quorum,
     cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),

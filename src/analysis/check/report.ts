@@ -34,6 +34,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
     ...(unconfirmed && { unconfirmed }),
     properties,
+    ...(findings.orders && { orders: findings.orders }),
     unreached: unreachedOf(plan, findings),
     notes: notesOf(plan),
     warnings: diskWarnings(first),
@@ -91,12 +92,15 @@ function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
 function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }: Plan): string {
   if (!quorumIsUp) return 'a quorum that is up, to begin with';
   const { ensemble, network } = first.conditions;
+  if (first.conditions.change && /^--(zxids|epochs|from)|oracle/.test(needs))
+    return 'a run with no change of membership';
   const isGiven: Record<string, boolean | undefined> = {
     '--give-ups 1': budgets.giveUps >= 1,
     '--give-ups 2': budgets.giveUps >= 2,
     '--crashes 1': budgets.crashes >= 1,
     '--writes 1': budgets.writes >= 1,
     '--zxids all': !hasOneStart(job),
+    'servers whose configurations differ': first.conditions.change !== undefined,
     '--network any': network !== 'fifo',
     '--rules 3.3.6': ruleSet.release === '3.3.6',
     '--config with oraclePath': ensemble.oracle,

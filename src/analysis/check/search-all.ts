@@ -7,6 +7,7 @@ import type { CheckOptions } from './job.js';
 import { usedMemoryMb } from './limits.js';
 import { renameOutcomes } from './outcomes.js';
 import type { Plan } from './plan.js';
+import { surveyOrders } from './restart-orders.js';
 import { Searchers } from './searchers.js';
 
 const PROGRESS_EVERY_MS = 250;
@@ -38,7 +39,7 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
   };
   const ticker = setInterval(report, PROGRESS_EVERY_MS);
   try {
-    await dispatch(plan, searchers, total);
+    await (plan.job.rolling ? surveyOrders : dispatch)(plan, searchers, total);
     return total;
   } finally {
     clearInterval(ticker);

@@ -6,6 +6,26 @@ import type { Plan } from './plan.js';
 import { type Control, type Retreat, StartSearch } from './start-search.js';
 import { validReductions } from './valid-reductions.js';
 
+/** How far one search goes, within the job's own limits. */
+export interface Effort {
+  readonly maxStates: number;
+  readonly endsAtViolation: boolean;
+}
+
+export function searchWith(
+  effort: Effort | undefined,
+  plan: Plan,
+  start: Start,
+  control: Control,
+): Promise<Findings> {
+  if (!effort) return searchStart(plan, start, control);
+  const job = { ...plan.job, stopAtViolation: plan.job.stopAtViolation || effort.endsAtViolation };
+  return searchStart({ ...plan, job }, start, {
+    ...control,
+    maxStates: Math.min(control.maxStates, effort.maxStates),
+  });
+}
+
 /** Searches from one start state, and again without any reduction that turns out not to fit. */
 export async function searchStart(plan: Plan, start: Start, control: Control): Promise<Findings> {
   if (start.conditions.network === 'tcp')

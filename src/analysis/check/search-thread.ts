@@ -5,7 +5,7 @@ import type { Findings } from './findings.js';
 import type { Job } from './job.js';
 import { type Limits, passedLimit } from './limits.js';
 import { type Plan, planOf } from './plan.js';
-import { searchStart } from './search-start.js';
+import { type Effort, searchWith } from './search-start.js';
 
 /** Where things are in the memory that a task shares with the main thread. */
 export const SHARED = { interrupt: 0, states: 1, transitions: 2, depth: 3, length: 4 } as const;
@@ -13,6 +13,7 @@ export const SHARED = { interrupt: 0, states: 1, transitions: 2, depth: 3, lengt
 export interface Task {
   readonly job: Job;
   readonly start: Start;
+  readonly effort?: Effort;
   readonly limits: Limits;
   readonly shared: Float64Array;
 }
@@ -23,10 +24,10 @@ export type Answer = Findings | { readonly badInput: string };
 /** A pool serves one job. */
 let plan: Plan | undefined;
 
-export default async function runTask({ job, start, limits, shared }: Task): Promise<Answer> {
+export default async function runTask({ job, start, effort, limits, shared }: Task): Promise<Answer> {
   try {
     plan ??= await planOf(job);
-    return await searchStart(plan, start, {
+    return await searchWith(effort, plan, start, {
       maxStates: Number.POSITIVE_INFINITY,
       stopReason({ states, transitions, depth }) {
         shared.set([states, transitions, depth], SHARED.states);

@@ -7,7 +7,7 @@ import type { Stop } from '../../trace/report-schema.js';
 import { addCounts, type Counts, type Findings, noFindings } from './findings.js';
 import { type Limits, limitsOf, passedLimit } from './limits.js';
 import type { Plan } from './plan.js';
-import { searchStart } from './search-start.js';
+import { type Effort, searchWith } from './search-start.js';
 import { type Answer, SHARED, type Task } from './search-thread.js';
 
 /** A thread takes about this long to start, so a shorter job is done without. */
@@ -63,11 +63,11 @@ export class Searchers {
     }
   }
 
-  run(start: Start): Promise<Findings> {
+  run(start: Start, effort?: Effort): Promise<Findings> {
     const shared = new Float64Array(new SharedArrayBuffer(SHARED.length * Float64Array.BYTES_PER_ELEMENT));
     const isHere = !this.isBusyHere;
     this.isBusyHere = true;
-    const findings = isHere ? this.runHere(start, shared) : this.runInThread(start, shared);
+    const findings = isHere ? this.runHere(start, shared, effort) : this.runInThread(start, shared, effort);
     const end = (counts?: Counts): void => {
       this.running.delete(ended);
       if (isHere) this.isBusyHere = false;
@@ -88,8 +88,8 @@ export class Searchers {
     for (const shared of this.running.values()) shared[SHARED.interrupt] = 1;
   };
 
-  private runHere(start: Start, shared: Float64Array): Promise<Findings> {
-    return searchStart(this.plan, start, {
+  private runHere(start: Start, shared: Float64Array, effort?: Effort): Promise<Findings> {
+    return searchWith(effort, this.plan, start, {
       maxStates: (this.plan.job.maxStates ?? Number.POSITIVE_INFINITY) - this.finished.states,
       stopReason: ({ states, transitions, depth }) => {
         shared.set([states, transitions, depth], SHARED.states);
@@ -98,7 +98,7 @@ export class Searchers {
     });
   }
 
-  private async runInThread(start: Start, shared: Float64Array): Promise<Findings> {
+  private async runInThread(start: Start, shared: Float64Array, effort?: Effort): Promise<Findings> {
     const filename = new URL('search-thread.js', import.meta.url).href;
     this.pool ??= import('piscina').then(
       ({ Piscina }) =>
@@ -110,7 +110,13 @@ export class Searchers {
           resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
         }),
     );
-    const answer = await (await this.pool).run({ job: this.plan.job, start, limits: this.limits, shared });
+    const answer = await (await this.pool).run({
+      job: this.plan.job,
+      start,
+      effort,
+      limits: this.limits,
+      shared,
+    });
     if ('badInput' in answer) throw new InputError(answer.badInput);
     return answer;
   }

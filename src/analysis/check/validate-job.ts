@@ -70,6 +70,11 @@ function validateChange(job: Job): void {
     throw new InputError(
       `${flagOf(clash)} cannot go with a change of membership, which begins established and in step`,
     );
+  requireFitForChange(job);
+}
+
+/** A change may also come from a scenario, with that scenario's settings. */
+export function requireFitForChange(job: Pick<Job, 'until' | 'network'>): void {
   if (job.until === 'elected')
     throw new InputError('a change of membership needs the handshake, which --until elected leaves out');
   if ((job.network ?? 'any') !== 'any')

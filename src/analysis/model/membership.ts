@@ -1,7 +1,5 @@
 // A change of membership as the engine sees it.
-import { sameValue } from '../../../spec/cluster/canonical-key.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
-import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server, View } from '../../../spec/election/server.js';
 import { hasChanged } from '../../../spec/membership/change.js';
 import { afterRestartOf, mayRestart } from '../../../spec/membership/rolling.js';
@@ -15,19 +13,10 @@ const PROGRESS_OF_A_RESTART = 2 ** 35;
 export function rollingBarrier(setup: Setup): Barrier<Server> {
   const viewsOf = (servers: readonly Server[]): View[] => servers.map(({ view }) => view);
   return {
-    isOpen: (servers, actor) => isSearched(setup.ids[actor], viewsOf(servers), setup),
+    isOpen: (servers, actor) => mayRestart(setup.ids[actor], viewsOf(servers), setup),
     after: (server, servers, actor) => afterRestartOf(setup.ids[actor], server, viewsOf(servers), setup),
     keepsMail: ({ view }) => view.state === 'LOOKING',
   };
-}
-
-function isSearched(id: ServerId, views: readonly View[], setup: Setup): boolean {
-  const { change } = setup;
-  if (!change || !mayRestart(id, views, setup)) return false;
-  const restarted = views
-    .filter((view) => view.id === id || hasChanged(view, change.to))
-    .map((view) => view.id);
-  return !change.avoids?.some((avoided) => sameValue(avoided, restarted));
 }
 
 /** `progressOf`, for a run with a change. A deserted server has its election yet to come. */

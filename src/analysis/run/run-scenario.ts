@@ -1,5 +1,5 @@
 import { makeSetup } from '../../../spec/cluster/setup.js';
-import { hasReconfig } from '../../../spec/releases/has-reconfig.js';
+import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { lineError } from '../../inputs/scenario/line.js';
@@ -44,8 +44,8 @@ export interface ScenarioRun {
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const scenario = scenarioOf(source);
   const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
-  if (scenario.conditions.change?.by === 'reconfig' && !hasReconfig(ruleSet.release))
-    throw new InputError(`${scenario.name}: ${ruleSet.release} has no reconfig, which came with 3.5.0`);
+  const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
+  if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
   const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
   const judge = new Judge(stage, [
     ...storyProperties(scenario.conditions.change !== undefined),

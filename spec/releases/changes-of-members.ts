@@ -1,0 +1,18 @@
+import type { MembershipChange } from '../membership/change.js';
+import { isWithin } from './versions.js';
+
+/** Why this kind of change cannot be modelled on the release, if it cannot. */
+export function whyNoChange(release: string, change?: MembershipChange): string | undefined {
+  if (change?.by === 'reconfig' && !isWithin(release, [['3.5.0', 'master']]))
+    return `${release} has no reconfig, which came with 3.5.0`;
+  // In these, `setLastSeenQuorumVerifier` does not ask whether reconfig is enabled.
+  if (
+    change?.by === 'rolling' &&
+    isWithin(release, [
+      ['3.5.0', '3.5.8'],
+      ['3.6.0', '3.6.1'],
+    ])
+  )
+    return `a rolling change is not modelled on ${release}, whose leader hands its file to its followers even with reconfig disabled (until 3.5.9 and 3.6.2)`;
+  return undefined;
+}

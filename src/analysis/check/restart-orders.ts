@@ -1,0 +1,109 @@
+// Which orders of a rolling restart are safe. Each order is searched apart, behind each leader.
+import type { Start } from '../../../spec/cluster/start.js';
+import { type ServerId, serverIds } from '../../../spec/election/ensemble.js';
+import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
+import type { OrderResult, Stop } from '../../trace/report-schema.js';
+import { type Findings, mergeInto } from './findings.js';
+import type { Plan } from './plan.js';
+import type { Effort } from './search-start.js';
+import type { Searchers } from './searchers.js';
+
+/**
+ * What is unfinished after one pass is searched again in the next, so the easy answers come first and a
+ * violation spares every order that begins alike. The first pass lets a small case show all that it breaks.
+ */
+const PASSES: readonly Effort[] = [
+  { maxStates: 2000, endsAtViolation: false },
+  ...[20_000, 200_000, Number.POSITIVE_INFINITY].map((maxStates) => ({ maxStates, endsAtViolation: true })),
+];
+
+interface Case {
+  readonly order: readonly ServerId[];
+  readonly start: Start;
+  /** Of its latest search. */
+  findings?: Findings;
+}
+
+type Violation = NonNullable<OrderResult['violation']>;
+
+export async function surveyOrders(plan: Plan, searchers: Searchers, total: Findings): Promise<void> {
+  const orders = ordersOf(plan.first);
+  const cases = orders.flatMap((order) =>
+    [...plan.starts].map((start): Case => ({ order, start: inOrder(start, order) })),
+  );
+  const violations: Violation[] = [];
+  const violationOf = (order: readonly ServerId[]): Violation | undefined =>
+    violations.find(({ after }) => after.every((id, at) => id === order[at]));
+  let stop: Stop | null = null;
+
+  for (const effort of PASSES) {
+    const open = cases.filter((one) => !isFinished(one) && !violationOf(one.order));
+    const searches: Promise<Findings>[] = [];
+    for (const { start } of open) {
+      await searchers.haveRoom();
+      stop = stopOf(plan, searchers);
+      if (stop) break;
+      searches.push(searchers.run(start, effort));
+      // A failure is reported when all are awaited, and must not count as unhandled until then.
+      searches.at(-1)?.catch(() => {});
+    }
+    for (const [at, findings] of (await Promise.all(searches)).entries()) {
+      mergeInto(total, { ...findings, stoppedBy: null, startStates: open[at].findings ? 0 : 1 });
+      open[at].findings = findings;
+      violations.push(...violationsIn(findings, plan));
+      if (findings.stoppedBy !== 'violation' && findings.stoppedBy !== 'max-states')
+        stop ??= findings.stoppedBy;
+    }
+    violations.sort((a, b) => a.after.length - b.after.length);
+    if (stop || (plan.job.stopAtViolation && violations.length > 0)) break;
+  }
+
+  const checksCompletion = plan.properties.includes(CHANGE_COMPLETES);
+  total.orders = orders.map((order): OrderResult => {
+    const violation = violationOf(order);
+    if (violation) return { order: [...order], verdict: 'unsafe', violation };
+    const own = cases.filter((one) => one.order === order);
+    if (!own.every(isFinished)) return { order: [...order], verdict: 'incomplete' };
+    const stalls =
+      checksCompletion && own.some(({ findings }) => !findings?.witnesses.has(CHANGE_COMPLETES.name));
+    return { order: [...order], verdict: stalls ? 'stalls' : 'safe' };
+  });
+  if (!cases.every(isFinished)) total.stoppedBy = stop ?? stopOf(plan, searchers) ?? 'violation';
+}
+
+function isFinished({ findings }: Case): boolean {
+  return findings?.stoppedBy === null;
+}
+
+function stopOf({ job: { maxStates = Number.POSITIVE_INFINITY } }: Plan, searchers: Searchers): Stop | null {
+  return searchers.stopReason() ?? (searchers.counts.states > maxStates ? 'max-states' : null);
+}
+
+function violationsIn({ witnesses }: Findings, { properties }: Plan): Violation[] {
+  return properties.flatMap(({ name, kind }) => {
+    const witness = kind === 'always' && witnesses.get(name);
+    if (!witness) return [];
+    const after = witness.actions.filter(({ action }) => action === 'restart').map(({ server }) => server);
+    const [{ server, peer: leader = server }] = witness.start.prefix;
+    return { property: name, leader, after };
+  });
+}
+
+function ordersOf({ conditions: { ensemble, down, change } }: Start): (readonly ServerId[])[] {
+  return change?.order
+    ? [change.order]
+    : permutations(serverIds(ensemble).filter((id) => !down.includes(id)));
+}
+
+function permutations(ids: readonly ServerId[]): ServerId[][] {
+  if (ids.length === 0) return [[]];
+  return ids.flatMap((id, at) => permutations(ids.toSpliced(at, 1)).map((rest) => [id, ...rest]));
+}
+
+function inOrder(start: Start, order: readonly ServerId[]): Start {
+  const { conditions } = start;
+  return {
+    ...start,
+    conditions: { ...conditions, change: conditions.change && { ...conditions.change, order } },
+  };
+}

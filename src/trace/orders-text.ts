@@ -1,0 +1,32 @@
+import { columns } from '../text/columns.js';
+import type { OrderResult } from './report-schema.js';
+import { counted, wrap } from './wording.js';
+
+const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe', 'incomplete'];
+
+/** The orders of a rolling restart by verdict. `4,5,*` stands for every order that begins so. */
+export function orderLines(orders: readonly OrderResult[], width: number): string[] {
+  if (orders.length === 0) return [];
+  const rows = VERDICTS.flatMap((verdict) => {
+    const own = orders.filter((result) => result.verdict === verdict);
+    if (own.length === 0) return [];
+    const patterns = new Set(own.map((result) => patternOf(result, orders)));
+    return wrap([...patterns].join(' '), width - 20).map((line, at) => [
+      at === 0 ? `${own.length} ${verdict}` : '',
+      line,
+    ]);
+  });
+  const heading = `Of ${counted(orders.length, 'order')} of the restarts, where * is the rest in any order:`;
+  return [
+    orders.length > 1 ? heading : 'The order of the restarts:',
+    ...columns(rows).map((line) => `  ${line}`),
+  ];
+}
+
+/** The shortest beginning that settles the verdict. */
+function patternOf({ order, verdict }: OrderResult, all: readonly OrderResult[]): string {
+  const differing = all.filter((other) => other.verdict !== verdict);
+  const shared = differing.map((other) => other.order.findIndex((id, at) => id !== order[at]));
+  const length = Math.max(-1, ...shared) + 1;
+  return (all.length === 1 || length >= order.length - 1 ? order : [...order.slice(0, length), '*']).join();
+}
