@@ -36,6 +36,7 @@ export function withTalliedSupporters(server: Server): Server {
 
 /** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
 export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
+  const messageAt = (number: number): Notification => tables.messages.values[number] as Notification;
   return (node, inbox, left) => {
     const { view } = tables.nodes.values[node] as Server;
     const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
@@ -48,15 +49,27 @@ export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
     if (elections > 1) return inbox;
     const nextRound = view.state === 'LOOKING' ? view.round : view.round + 1;
 
-    const answered = new Set<number>();
-    const dead = new Set<number>();
-    for (const number of tables.network.contents(inbox)) {
-      const { from, state, round } = tables.messages.values[number] as Notification;
-      const drawsReply = state === 'LOOKING' || !setup.contextOf(view).quorum.voters.includes(from);
-      if (elections > 0 && !(state === 'LOOKING' && round < nextRound)) continue;
-      if (drawsReply && !answered.has(from)) answered.add(from);
-      else dead.add(number);
+    const { voters } = setup.contextOf(view).quorum;
+    const all = tables.network.contents(inbox);
+    const kept: number[] = [];
+    const asking: (number | undefined)[] = [];
+    for (const number of all) {
+      const { from, state, round } = messageAt(number);
+      const sender = tables.senders[number];
+      const rival = asking[sender];
+      if (elections > 0 && !(state === 'LOOKING' && round < nextRound)) kept.push(number);
+      else if (state !== 'LOOKING' && voters.includes(from)) continue;
+      else if (rival === undefined || lateness(messageAt(number)) < lateness(messageAt(rival)))
+        asking[sender] = number;
     }
-    return dead.size === 0 ? inbox : tables.network.filter(inbox, (number) => !dead.has(number));
+    for (const number of asking) if (number !== undefined) kept.push(number);
+    return kept.length === all.length
+      ? inbox
+      : tables.network.filter(inbox, (number) => kept.includes(number));
   };
+}
+
+/** Keeping a sender's first message, which every run has, makes the most inboxes equal. */
+function lateness({ from, leader, round }: Notification): number {
+  return 2 * round + Number(leader !== from);
 }
