@@ -1,4 +1,4 @@
-import type { Until } from '../cluster/setup.js';
+import type { Network, Until } from '../cluster/setup.js';
 import type { Ensemble, ServerId } from '../election/ensemble.js';
 import type { Property } from '../properties/property.js';
 import type { Layer } from '../releases/rule-set.js';
@@ -23,10 +23,15 @@ export interface Bug {
 /** Where the search begins, and its budgets: fields of a `check` job. It never holds a schedule. */
 export interface Search {
   readonly ensemble?: Ensemble;
-  readonly zxids: readonly string[];
+  readonly nextServers?: number;
+  readonly rolling?: boolean;
+  readonly leader?: ServerId;
+  readonly zxids?: readonly string[];
   readonly epochs?: readonly number[];
   readonly acceptedEpochs?: readonly number[];
   readonly down?: readonly ServerId[];
+  readonly network?: Network;
+  readonly wildcardAddresses?: boolean;
   readonly until?: Until;
   readonly crashes?: number;
   readonly giveUps?: number;

@@ -11,7 +11,10 @@ import { votesBeatEachOther } from './1419.js';
 import { leaderGoesBack } from './1514.js';
 import { snapshotOutrunsEpoch } from './1653.js';
 import { ensembleCannotBeJoined } from './1732.js';
+import { wildcardIsNeverReached } from './2164.js';
+import { observerKeepsItsRole } from './2212.js';
 import { observerAgreesEpoch } from './2959.js';
+import { followsStranger } from './2988.js';
 import { latecomerRefusesLeader } from './4040.js';
 import { epochOutrunsHistory } from './4643.js';
 import { ackOutrunsHistory } from './4646.js';
@@ -30,7 +33,10 @@ export const BUGS: readonly Bug[] = [
   leaderGoesBack,
   snapshotOutrunsEpoch,
   ensembleCannotBeJoined,
+  wildcardIsNeverReached,
+  observerKeepsItsRole,
   observerAgreesEpoch,
+  followsStranger,
   latecomerRefusesLeader,
   epochOutrunsHistory,
   ackOutrunsHistory,

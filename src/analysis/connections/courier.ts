@@ -7,9 +7,12 @@ import {
   type Transition,
 } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import type { Strike } from '../../../spec/connections/faults.js';
 import { haveDelivered } from '../../../spec/connections/manager.js';
+import { actionOf } from '../../../spec/connections/moves.js';
 import { type Host, hostOf, type Link, linkOf } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
+import { isDecided } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 
 /**
@@ -55,8 +58,30 @@ export class Courier {
     return true;
   }
 
+  connectAll(): void {
+    const { ids } = this.setup;
+    for (const [at, low] of ids.entries()) for (const high of ids.slice(at + 1)) this.connect(low, high);
+  }
+
+  /** Has each server that has decided answer the others, which pushes its old votes out of its queues. */
+  drawAnswers(): boolean {
+    const before = this.cluster;
+    const views = before.servers.map(({ view }) => view);
+    for (const { id: server } of views.filter(isDecided)) {
+      for (const { id: asker } of views.filter(({ state }) => state === 'LOOKING')) this.ask(asker, server);
+    }
+    return this.cluster !== before;
+  }
+
+  /** A connection has to be open before it can break or die. */
+  strike(struck: Strike): void {
+    const { fault, server, peer = server } = struck;
+    if (fault === 'break' || fault === 'dead') this.connect(server, peer);
+    this.take(actionOf(struck));
+  }
+
   /** Completes the dials between two running servers. */
-  connect(a: ServerId, b: ServerId): void {
+  private connect(a: ServerId, b: ServerId): void {
     if (a === b || [a, b].some((id) => serverOf(this.cluster, id)?.view.state === 'DOWN')) return;
     const [low, high] = a < b ? [a, b] : [b, a];
     const dial = (server: ServerId, peer: ServerId): boolean =>
@@ -96,12 +121,14 @@ export class Courier {
 
   /** Has a server speak again: it resends if it is LOOKING, and otherwise it is asked. */
   private prompt(from: ServerId, to: ServerId): void {
-    if (!this.resend(from) && from !== to) {
-      this.flush(to, from);
-      if (this.link(to, from).wire.length === 0 && this.resend(to)) this.flush(to, from);
-      for (const message of this.link(to, from).wire) this.take({ action: 'receive', server: from, message });
-    }
+    if (!this.resend(from) && from !== to) this.ask(to, from);
     this.flush(from, to);
+  }
+
+  private ask(asker: ServerId, server: ServerId): void {
+    this.flush(asker, server);
+    if (this.link(asker, server).wire.length === 0 && this.resend(asker)) this.flush(asker, server);
+    for (const message of this.link(asker, server).wire) this.take({ action: 'receive', server, message });
   }
 
   private resend(server: ServerId): boolean {

@@ -61,9 +61,15 @@ export class Doubts {
       }));
   }
 
-  *in(state: State): Generator<Doubt> {
+  /** With `mayStop`, also for each smaller set of survivors that is a quorum. */
+  *in(state: State, mayStop: boolean): Generator<Doubt> {
     const { space, tables } = this.ensemble;
+    const { ids } = this.begun.setup;
+    const least = mayStop
+      ? 0
+      : ids.filter((_, at) => isRunning(this.ensemble.serverOf(state[at]).view)).length;
     for (const survivors of this.quorate) {
+      if (survivors.ids.length < least) return;
       const nodes = survivors.indexes.map((index) => state[index]);
       const views = nodes.map((node) => this.ensemble.serverOf(node).view);
       if (!views.every(isRunning)) continue;

@@ -1,6 +1,6 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Begun, Start } from '../../../spec/cluster/start.js';
-import { actionOf } from '../../../spec/connections/moves.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { State } from '../../engine/space.js';
@@ -20,6 +20,11 @@ const MAX_IDLE_DOUBTS = 200;
 
 /** Under these, the one message that a link last took is all that a new connection can carry. */
 const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
+
+interface Twist {
+  readonly restarts?: ServerId;
+  readonly leavesDials?: boolean;
+}
 
 /** `recovers` on `tcp`: it holds if the cover raises no doubt, and is violated only by real steps. */
 export class TcpRecovery {
@@ -42,11 +47,16 @@ export class TcpRecovery {
     this.calm = new CalmVerdicts(begun.setup);
   }
 
+  /** A failure with every server up says more than one with some stopped, so it goes on looking for that. */
   check(state: State, id: number): void {
-    if (this.witness || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
-    for (const doubt of this.doubts.in(state)) {
-      this.witness = this.confirm(doubt, id);
-      if (this.witness || ++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    if (this.witness?.stopped?.length === 0 || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    for (const doubt of this.doubts.in(state, this.witness === null)) {
+      const witness = this.confirm(doubt, id);
+      if (witness && (!this.witness || witness.stopped?.length === 0)) {
+        this.witness = witness;
+        return;
+      }
+      if (++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
     }
   }
 
@@ -76,26 +86,40 @@ export class TcpRecovery {
       : null;
   }
 
-  /** Acts out the way to a doubt with its faults at each point in turn, the shortest runs first. */
   private confirm(doubt: Doubt, id: number): Witness | null {
+    for (const attempt of this.attemptsAt(doubt, this.pathTo(doubt, id))) {
+      const witness = this.failureAt(attempt);
+      if (witness) return witness;
+    }
+    return null;
+  }
+
+  /**
+   * The cover knows nothing of how a wiring came about. So the way to a doubt is acted out with its faults
+   * at each point in turn: as it is, then with a restart there, and then with dials that come late.
+   */
+  private *attemptsAt({ survivors, wiring }: Doubt, path: readonly Action[]): Generator<Courier> {
     const { cluster, setup } = this.begun;
-    const path = this.pathTo(doubt, id);
-    for (const goesOn of [false, true]) {
-      for (let cut = 0; cut <= path.length; cut++) {
-        const [early, late] = [path.slice(0, cut), goesOn ? path.slice(cut) : []];
-        for (const leavesDials of [false, true]) {
-          const courier = new Courier(cluster, setup, leavesDials).follow(early, late);
-          for (const strike of doubt.wiring.strikes) {
-            if (strike.fault === 'break' || strike.fault === 'dead')
-              courier.connect(strike.server, strike.peer as number);
-            courier.take(actionOf(strike));
-          }
-          const witness = this.failureAt(courier.follow(late));
-          if (witness) return witness;
+    const hasCrashLeft = path.filter(({ action }) => action === 'crash').length < this.plan.budgets.crashes;
+    const twists: Twist[] = [
+      {},
+      ...(hasCrashLeft ? survivors.map((restarts) => ({ restarts })) : []),
+      { leavesDials: true },
+    ];
+    for (const { restarts, leavesDials } of twists) {
+      for (const goesOn of [false, true]) {
+        for (let cut = 0; cut <= path.length - Number(goesOn); cut++) {
+          const late = goesOn ? path.slice(cut) : [];
+          const courier = new Courier(cluster, setup, leavesDials).follow(path.slice(0, cut), late);
+          if (restarts !== undefined || leavesDials) courier.connectAll();
+          for (const strike of wiring.strikes) courier.strike(strike);
+          if (restarts !== undefined && courier.take({ action: 'crash', server: restarts }))
+            courier.take({ action: 'start', server: restarts });
+          yield courier.follow(late);
+          if (courier.drawAnswers()) yield courier;
         }
       }
     }
-    return null;
   }
 
   private failureAt({ cluster, transitions }: Courier): Witness | null {

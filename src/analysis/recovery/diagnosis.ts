@@ -4,6 +4,7 @@ import { isRunning, type View } from '../../../spec/election/server.js';
 import { NO_DATA } from '../../../spec/election/zxid.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
 import { listOf, zxidText } from '../../trace/wording.js';
+import { blameConnections } from '../connections/blame.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
 export function diagnose(run: CalmRun): string {
@@ -14,7 +15,7 @@ export function diagnose(run: CalmRun): string {
   const what = leader
     ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
     : `No leader is ever established among ${who}`;
-  return `${what}: ${causeOf(run, out)}.`;
+  return `${what}: ${blameConnections(run) ?? causeOf(run, out)}.`;
 }
 
 function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {
