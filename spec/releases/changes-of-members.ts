@@ -1,9 +1,13 @@
 import type { MembershipChange } from '../membership/change.js';
 import { isWithin } from './versions.js';
 
+export function hasReconfig(release: string): boolean {
+  return isWithin(release, [['3.5.0', 'master']]);
+}
+
 /** Why this kind of change cannot be modelled on the release, if it cannot. */
 export function whyNoChange(release: string, change?: MembershipChange): string | undefined {
-  if (change?.by === 'reconfig' && !isWithin(release, [['3.5.0', 'master']]))
+  if (change?.by === 'reconfig' && !hasReconfig(release))
     return `${release} has no reconfig, which came with 3.5.0`;
   // In these, `setLastSeenQuorumVerifier` does not ask whether reconfig is enabled.
   if (
