@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-const SLICE_MS = 50;
+const SLICE_MS = 20;
 const POLLS_PER_LOOK = 64;
 
 /** Thrown out of a long computation whose results so far are memoised, to be caught and begun again. */

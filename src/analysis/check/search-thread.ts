@@ -11,6 +11,8 @@ import { type Effort, searchWith } from './search-start.js';
 export const SHARED = { interrupt: 0, states: 1, transitions: 2, depth: 3, length: 4 } as const;
 
 export interface Task {
+  /** Of the job. A later one reads its rules afresh. */
+  readonly serial: number;
   readonly job: Job;
   readonly start: Start;
   readonly effort?: Effort;
@@ -21,13 +23,12 @@ export interface Task {
 /** An error loses its class between threads, so bad input comes back as its message. */
 export type Answer = Findings | { readonly badInput: string };
 
-/** A pool serves one job. */
-let plan: Plan | undefined;
+let current: { readonly serial: number; readonly plan: Plan } | undefined;
 
-export default async function runTask({ job, start, effort, limits, shared }: Task): Promise<Answer> {
+export default async function runTask({ serial, job, start, effort, limits, shared }: Task): Promise<Answer> {
   try {
-    plan ??= await planOf(job);
-    return await searchWith(effort, plan, start, {
+    if (current?.serial !== serial) current = { serial, plan: await planOf(job) };
+    return await searchWith(effort, current.plan, start, {
       maxStates: Number.POSITIVE_INFINITY,
       stopReason({ states, transitions, depth }) {
         shared.set([states, transitions, depth], SHARED.states);

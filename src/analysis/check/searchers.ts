@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import type { Piscina } from 'piscina';
 import type { Start } from '../../../spec/cluster/start.js';
 import { InputError } from '../../text/input-error.js';
 import type { Stop } from '../../trace/report-schema.js';
@@ -8,25 +7,26 @@ import { addCounts, type Counts, type Findings, noFindings } from './findings.js
 import { type Limits, limitsOf, passedLimit } from './limits.js';
 import type { Plan } from './plan.js';
 import { type Effort, searchWith } from './search-start.js';
-import { type Answer, SHARED, type Task } from './search-thread.js';
+import { SHARED } from './search-thread.js';
+import { ThreadPool } from './thread-pool.js';
 
 /** A thread takes about this long to start, so a shorter job is done without. */
 const THREADS_AFTER_MS = 300;
 
-/** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
-const YOUNG_GENERATION_MB = 192;
+let jobs = 0;
 
 /** Runs searches on this thread, and on others too once the job has proved long. */
 export class Searchers {
   private readonly limits: Limits;
   private readonly threads: number;
+  private readonly serial = ++jobs;
   private readonly began = performance.now();
   /** Each running search, with the memory through which it is watched. */
   private readonly running = new Map<Promise<unknown>, Float64Array>();
   private finished: Counts = noFindings();
   private isBusyHere = false;
   private isClosed = false;
-  private pool: Promise<Piscina<Task, Answer>> | undefined;
+  private pool: ThreadPool | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -36,6 +36,7 @@ export class Searchers {
     this.limits = limitsOf(plan.job);
     // Where these two stop must not depend on which thread is quicker.
     this.threads = maxStates !== undefined || stopAtViolation ? 0 : workers - 1;
+    this.pool = ThreadPool.takeSpare(this.threads);
     signal?.addEventListener('abort', this.interruptThreads);
   }
 
@@ -53,7 +54,7 @@ export class Searchers {
   /** Resolves when `run` may be called. */
   async haveRoom(): Promise<void> {
     while (this.isBusyHere) {
-      const wait = this.began + THREADS_AFTER_MS - performance.now();
+      const wait = this.pool ? 0 : this.began + THREADS_AFTER_MS - performance.now();
       const hasThread = this.running.size <= this.threads;
       if (hasThread && wait <= 0) return;
       await Promise.race([
@@ -79,9 +80,11 @@ export class Searchers {
   }
 
   async close(): Promise<void> {
+    const endedWell = this.running.size === 0 && !this.stopReason();
     this.isClosed = true;
     this.signal?.removeEventListener('abort', this.interruptThreads);
-    await (await this.pool)?.destroy();
+    if (endedWell) this.pool?.leave();
+    else await this.pool?.destroy();
   }
 
   private readonly interruptThreads = (): void => {
@@ -99,18 +102,9 @@ export class Searchers {
   }
 
   private async runInThread(start: Start, shared: Float64Array, effort?: Effort): Promise<Findings> {
-    const filename = new URL('search-thread.js', import.meta.url).href;
-    this.pool ??= import('piscina').then(
-      ({ Piscina }) =>
-        new Piscina({
-          filename,
-          minThreads: 0,
-          maxThreads: this.threads,
-          idleTimeout: Number.POSITIVE_INFINITY,
-          resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
-        }),
-    );
-    const answer = await (await this.pool).run({
+    this.pool ??= new ThreadPool(this.threads);
+    const answer = await this.pool.run({
+      serial: this.serial,
       job: this.plan.job,
       start,
       effort,

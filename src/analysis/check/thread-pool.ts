@@ -1,0 +1,51 @@
+import type { Piscina } from 'piscina';
+import type { Answer, Task } from './search-thread.js';
+
+/** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
+const YOUNG_GENERATION_MB = 192;
+/** A thread needs seconds to compile the search, so it is worth keeping for a job that follows at once. */
+const KEPT_FOR_MS = 1000;
+
+/** The threads of one job at a time. Idle ones keep no process alive. */
+export class ThreadPool {
+  private static spare: ThreadPool | undefined;
+  private readonly piscina: Promise<Piscina<Task, Answer>>;
+  private expiry: NodeJS.Timeout | undefined;
+
+  constructor(private readonly size: number) {
+    this.piscina = import('piscina').then(
+      ({ Piscina }) =>
+        new Piscina({
+          filename: new URL('search-thread.js', import.meta.url).href,
+          minThreads: 0,
+          maxThreads: size,
+          idleTimeout: Number.POSITIVE_INFINITY,
+          resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+        }),
+    );
+  }
+
+  /** The pool that a job has just left, if it is of this size. */
+  static takeSpare(size: number): ThreadPool | undefined {
+    const { spare } = ThreadPool;
+    if (spare?.size !== size) return undefined;
+    clearTimeout(spare.expiry);
+    ThreadPool.spare = undefined;
+    return spare;
+  }
+
+  async run(task: Task): Promise<Answer> {
+    return (await this.piscina).run(task);
+  }
+
+  /** For a pool with no task left. */
+  leave(): void {
+    ThreadPool.spare = this;
+    this.expiry = setTimeout(() => void this.destroy(), KEPT_FOR_MS).unref();
+  }
+
+  async destroy(): Promise<void> {
+    if (ThreadPool.spare === this) ThreadPool.spare = undefined;
+    await (await this.piscina).destroy();
+  }
+}
