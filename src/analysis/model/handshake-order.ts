@@ -1,6 +1,7 @@
 import type { Step } from '../../../spec/cluster/action.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { serverIds } from '../../../spec/election/ensemble.js';
+import { isEstablished } from '../../../spec/handshake/step.js';
 import type { Reduction } from '../check/job.js';
 
 /**
@@ -18,7 +19,8 @@ export function independentSteps(
     serverIds(conditions.ensemble).every((id) => started.has(id) || conditions.down.includes(id));
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const mayWrite = !reductions.has('calm-skip');
-  return ({ event }) => {
+  const zxidsAreRead = !mayWrite || conditions.change !== undefined;
+  return ({ event, peer }) => {
     switch (event.kind) {
       case 'epoch-reported':
       case 'epoch-acked':
@@ -28,6 +30,8 @@ export function independentSteps(
       case 'epoch-answered':
         return mayWrite || event.result !== 'accepted';
       case 'synced':
+        // Being established moves the leader's zxid, after which the same learner may be sent a snapshot.
+        if (zxidsAreRead && !(peer && isEstablished(peer.view))) return false;
         return mayWrite || !event.stored;
       case 'history-stored':
       case 'epoch-stored':
