@@ -139,8 +139,9 @@ function scheduleSections({ trace, rightTrace, decisiveRules, differences = [] }
   ];
 }
 
-function stepText({ message, server, action, reason = action }: TraceStep): string {
-  return message ? `${message.from}→${server} ${briefMessageText(message)}: ${reason}` : reason;
+function stepText({ message, server, peer, action, reason = action }: TraceStep): string {
+  const to = action === 'transmit' ? peer : server;
+  return message ? `${message.from}→${to} ${briefMessageText(message)}: ${reason}` : reason;
 }
 
 function unreachedBlocks({ unreachedRules }: Diff): Block[] {

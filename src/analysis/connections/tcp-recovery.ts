@@ -52,7 +52,7 @@ export class TcpRecovery {
     if (this.witness?.stopped?.length === 0 || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
     for (const doubt of this.doubts.in(state, this.witness === null)) {
       const witness = this.confirm(doubt, id);
-      if (witness && (!this.witness || witness.stopped?.length === 0)) {
+      if (witness) {
         this.witness = witness;
         return;
       }
@@ -123,9 +123,8 @@ export class TcpRecovery {
   }
 
   private failureAt({ cluster, transitions }: Courier): Witness | null {
-    const stopped = stopsOf(cluster, this.begun.setup).find((ids) =>
-      ['stuck', 'cycle'].includes(this.calm.endOf(cluster, ids)),
-    );
+    const stops = stopsOf(cluster, this.begun.setup).slice(0, this.witness ? 1 : undefined);
+    const stopped = stops.find((ids) => ['stuck', 'cycle'].includes(this.calm.endOf(cluster, ids)));
     return stopped ? { start: this.start, actions: transitions.map(({ action }) => action), stopped } : null;
   }
 

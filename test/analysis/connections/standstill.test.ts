@@ -1,0 +1,95 @@
+// Most states recover, so comparing verdicts says little of the proof. This tests its steps on real runs.
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { settle } from '../../../spec/cluster/settle.js';
+import { linkOf } from '../../../spec/connections/state.js';
+import { isRunning } from '../../../spec/election/server.js';
+import { takeAll } from '../../../src/analysis/check/witness-trace.js';
+import { stopsOf } from '../../../src/analysis/connections/calm-verdicts.js';
+import {
+  isHandshaking,
+  isRestless,
+  leadsWithoutPort,
+  steadyMail,
+  willDial,
+} from '../../../src/analysis/connections/standstill.js';
+import { wiringsOf } from '../../../src/analysis/connections/wirings.js';
+import { seeded } from '../../support/seeded.js';
+import { planWith } from '../check/checking.js';
+import { RELEASES, SHAPES } from '../check/random-cases.js';
+import { tcpJobs, walk, walkDice } from './walks.js';
+
+/** Where the calm schedule first gives up, or is stuck. */
+function standstillAfter(cluster, setup) {
+  const { end, transitions, cluster: last } = settle(cluster, setup);
+  const giveUp = transitions.find(({ action }) => action.action === 'give-up');
+  return giveUp?.before ?? (end === 'stuck' ? last : null);
+}
+
+/** All of the connections that the rest of a calm run can read, but what the messages say. */
+function outline(connections, survivors) {
+  const linkText = (from, to) => {
+    const { socket, blocked, queue, last } = linkOf(connections, from, to);
+    const isClosed = [socket, linkOf(connections, to, from).socket].includes('none');
+    return survivors.includes(to) && isClosed ? [socket, blocked, queue?.length, last !== null] : socket;
+  };
+  return JSON.stringify(
+    connections
+      .filter(({ id }) => survivors.includes(id))
+      .map(({ id, cannotBind }) => [cannotBind, connections.map((peer) => linkText(id, peer.id))]),
+  );
+}
+
+it('every standstill of a real run passes the tests for one, on one of the wirings', async () => {
+  const job = tcpJobs({
+    shapes: [...SHAPES[2], ...SHAPES[3]],
+    faults: [1, 2].flatMap((connectionFaults) => [
+      { connectionFaults },
+      { connectionFaults, crashes: 2, giveUps: 2 },
+    ]),
+    // These two have no strict vote order, or longer queues.
+    releases: RELEASES.filter((release) => !['3.3.6', '3.4.0'].includes(release)),
+  });
+  const met = new Set();
+  const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
+    const plan = await planWith(drawn);
+    const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
+    const outlines = new Map();
+    for (const throws of walks) {
+      const { setup, beginning, transitions } = walk(plan, throws);
+      for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
+        for (const stopped of stopsOf(after, setup)) {
+          const crashes = takeAll(
+            after,
+            stopped.map((server) => ({ action: 'crash', server })),
+            setup,
+          );
+          const standstill = standstillAfter(crashes.at(-1)?.after ?? after, setup);
+          if (!standstill) continue;
+          const { connections } = standstill;
+          const running = standstill.servers.filter(({ view }) => isRunning(view));
+          const views = running.map(({ view }) => view);
+          const ids = views.map(({ id }) => id);
+          const looking = running.filter(({ view }) => view.state === 'LOOKING');
+          expect({
+            isHandshaking: isHandshaking(views, connections, setup.context),
+            leadsWithoutPort: leadsWithoutPort(views, connections),
+            willDial: willDial(views, connections, setup),
+            isRestless: looking.some((server) =>
+              isRestless(server, steadyMail(server.view, views, connections, setup.context), setup.context),
+            ),
+          }).toEqual({ isHandshaking: false, leadsWithoutPort: false, willDial: false, isRestless: false });
+          if (!outlines.has(`${ids}`))
+            outlines.set(
+              `${ids}`,
+              wiringsOf(ids, beginning, setup, bounds).map((wiring) => outline(wiring.connections, ids)),
+            );
+          expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
+          met.add(outline(connections, ids));
+        }
+      }
+    }
+  });
+  await fc.assert(property, seeded(20));
+  expect(met.size).toBeGreaterThan(30);
+});
