@@ -102,8 +102,10 @@ function whyVacuous(
   }
 }
 
-function whatWouldReach(name: string, { budgets, quorumIsUp }: Plan): string | false {
+function whatWouldReach(name: string, { budgets, quorumIsUp, first }: Plan): string | false {
   if (!quorumIsUp) return false;
+  if (name === 'all-agree' && first.conditions.change?.by === 'reconfig')
+    return 'A leader refuses a reconfig until a quorum of the new voters follow it; observers do not count.';
   if (name === 'follows-dead-server') return budgets.crashes === 0 && 'Try --crashes 1.';
   const lacksFailover = budgets.writes === 0 || budgets.crashes + budgets.giveUps === 0;
   return name === 'write-survives-failover' && lacksFailover && 'Try --writes 1 --crashes 1.';
