@@ -6,7 +6,7 @@ export function hasReconfig(release: string): boolean {
 }
 
 /** Why this kind of change cannot be modelled on the release, if it cannot. */
-export function whyNoChange(release: string, change?: MembershipChange): string | undefined {
+export function whyNoChange(release: string, change?: Pick<MembershipChange, 'by'>): string | undefined {
   if (change?.by === 'reconfig' && !hasReconfig(release))
     return `${release} has no reconfig, which came with 3.5.0`;
   // In these, `setLastSeenQuorumVerifier` does not ask whether reconfig is enabled.

@@ -2,6 +2,10 @@
 import type { Server } from '../../spec/election/server.js';
 import { type Envelope, NOBODY, type Vote } from '../../spec/election/vote.js';
 import { describeZxid } from '../../spec/election/zxid.js';
+import type { Configuration } from '../../spec/membership/configuration.js';
+
+/** What a run has beyond one fixed ensemble whose messages are handled whole. */
+export type Mode = 'tcp' | 'rolling' | 'reconfig';
 
 /** `Long.MIN_VALUE`. As a number it would be printed rounded. */
 const EMPTY = String(BigInt(NOBODY));
@@ -21,16 +25,31 @@ export function voteWords({ leader, zxid, round, peerEpoch }: Vote): string {
   return `${long(leader)} ${zxid} ${round} ${long(peerEpoch)}`;
 }
 
-export function expectedAnswer({ view, ballots }: Server, sent: readonly Envelope[]): string {
+export function expectedAnswer(
+  { view, ballots }: Server,
+  sent: readonly Envelope[],
+  mode?: Mode,
+  queued = 0,
+): string {
   const { state, round, proposal, currentVote } = view;
   const proposed =
     state === 'LOOKING' ? `${long(proposal.leader)} ${proposal.zxid} ${long(proposal.peerEpoch)}` : '';
   const mail = sent
     .toSorted((a, b) => a.to - b.to)
-    .map(({ to, message }) => `${to} ${message.state} ${voteWords(message)},`);
-  return [state, round, ballots.wait === 'finalizing', proposed, voteWords(currentVote), mail.join('')].join(
-    '|',
-  );
+    .map(
+      ({ to, message }) =>
+        `${to} ${message.state} ${voteWords(message)}${message.config ? ` ${configWord(message.config)}` : ''},`,
+    );
+  return [
+    ...[state, round, ballots.wait === 'finalizing', proposed, voteWords(currentVote), mail.join('')],
+    ...(mode === 'tcp' || mode === 'reconfig' ? [queued] : []),
+    ...(mode === 'reconfig' ? [view.disk.config, view.disk.pending].map(configWord) : []),
+  ].join('|');
+}
+
+function configWord(config: Configuration | undefined): string {
+  if (!config) return '-';
+  return `${config.version}/${config.ensemble.voters.join('+')}/${config.ensemble.observers.join('+')}`;
 }
 
 const FIELDS: readonly [what: string, describe: (field: string) => string][] = [
@@ -43,6 +62,9 @@ const FIELDS: readonly [what: string, describe: (field: string) => string][] = [
   ],
   ['current vote', (field) => describeVote(field.split(' '))],
   ['sent', describeMail],
+  ['length of recvqueue', String],
+  ['configuration', describeConfig],
+  ['pending configuration', describeConfig],
 ];
 
 export function differencesBetween(expected: string, actual: string): Difference[] {
@@ -58,10 +80,16 @@ function describeMail(field: string): string {
   const recipients = new Map<string, string[]>();
   for (const envelope of field.split(',').slice(0, -1)) {
     const [to, state, ...vote] = envelope.split(' ');
-    const message = `${state} ${describeVote(vote)}`;
+    const message = `${state} ${describeVote(vote)}${vote[4] ? ` with ${describeConfig(vote[4])}` : ''}`;
     recipients.set(message, [...(recipients.get(message) ?? []), to]);
   }
   return [...recipients].map(([message, to]) => `${message} to ${to.join(', ')}`).join('; ') || 'nothing';
+}
+
+function describeConfig(word: string): string {
+  if (word === '-') return 'none';
+  const [version, voters, observers] = word.replaceAll('+', ', ').split('/');
+  return `version ${describeZxid(BigInt(version))} of voters {${voters}}${observers && ` and observers {${observers}}`}`;
 }
 
 function describeVote(words: readonly string[]): string {

@@ -1,9 +1,10 @@
+import type { Conditions } from '../../spec/cluster/setup.js';
 import type { Ensemble, ServerId } from '../../spec/election/ensemble.js';
 import { type Difference, differencesBetween } from './answer.js';
 import type { Driver } from './driver.js';
-import { ensembleCommand, type SpecStep, scriptOf } from './script.js';
+import { ensembleCommand, modeOf, type SpecStep, scriptOf } from './script.js';
 
-export interface SpecRun {
+export interface SpecRun extends Partial<Pick<Conditions, 'network' | 'change'>> {
   readonly ensemble: Ensemble;
   /** From every server down. */
   readonly steps: readonly SpecStep[];
@@ -18,10 +19,10 @@ export interface Divergence {
 
 /** Takes each run on the real class. The result for a run is null if every step agrees. */
 export async function compareRuns(driver: Driver, runs: readonly SpecRun[]): Promise<(Divergence | null)[]> {
-  const scripts = runs.map(({ steps }) => scriptOf(steps));
+  const scripts = runs.map((run) => scriptOf(run.steps, modeOf(run)));
   const answers = await driver.ask(
     scripts.flatMap((lines, run) => [
-      ensembleCommand(runs[run].ensemble),
+      ensembleCommand(runs[run].ensemble, modeOf(runs[run])),
       ...lines.map(({ command }) => command),
     ]),
   );

@@ -1,5 +1,6 @@
 import { printable } from '../text/printable.js';
 import { shellWord } from '../text/shell-word.js';
+import { configText } from '../trace/message-text.js';
 import { counted, listOf, zxidText } from '../trace/wording.js';
 import type { Conformance } from './conform.js';
 import type { Mismatch } from './mismatch.js';
@@ -16,8 +17,8 @@ export function conformText(result: Conformance, jar: string, traceFile?: string
   return [...lines, ...result.notes].map(printable).join('\n');
 }
 
-function agreementLines({ jar, rules, seed, steps, sources, branches }: Conformance): string[] {
-  const counts = Object.entries(branches);
+function agreementLines({ jar, rules, seed, steps, sources, branches, extensions }: Conformance): string[] {
+  const counts = Object.entries({ ...branches, ...extensions });
   const unreached = counts.filter(([, count]) => count === 0).map(([branch]) => branch);
   const row = (count: number, text: string): string =>
     `  ${number(count).padStart(number(steps).length)}  ${text}`;
@@ -42,7 +43,8 @@ function mismatchLines(
   { jar, rules, seed, steps }: Conformance,
   { server, differences, trace }: Mismatch,
 ): string[] {
-  const { voters, observers, groups, oracle, disks } = trace.config;
+  const { groups, oracle, disks, change, network } = trace.config;
+  const { voters, observers } = change?.from ?? trace.config;
   const weights = groups?.map(
     ({ id, members }) =>
       `group ${id} of ${listOf(members.map((member) => `${member.id} (weight ${member.weight})`))}`,
@@ -54,6 +56,8 @@ function mismatchLines(
       : []),
     ...(weights ?? []),
     ...(oracle ? ['an oracle that says no'] : []),
+    ...(change ? [`changing to ${configText({ ...change.to, version: '0x0' })} by ${change.by}`] : []),
+    ...(network === 'tcp' ? ['on tcp'] : []),
   ];
   const involved = disks.filter(({ id }) => trace.steps.some((step) => step.server === id));
   const width = String(trace.steps.length).length;

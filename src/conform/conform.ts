@@ -1,8 +1,10 @@
 import { BRANCHES, type Branch, branchesOf } from '../../spec/cluster/branches.js';
+import { hasReconfig } from '../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { loadRules } from '../inputs/rules/load-rules.js';
 import { InputError } from '../text/input-error.js';
 import { compareRuns } from './compare.js';
+import { RECONFIG_CASES, TCP_CASES } from './coverage.js';
 import { type Driver, type JarOptions, withDriver } from './driver.js';
 import { branchesIn, RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
 import { type Mismatch, shortestMismatch } from './mismatch.js';
@@ -34,6 +36,8 @@ export interface Conformance {
   readonly sources: readonly { readonly name: string; readonly steps: number; readonly distinct?: number }[];
   /** How often each branch that these rules have was among those steps. */
   readonly branches: Readonly<Record<string, number>>;
+  /** The same for what a reconfig and the `tcp` network add. */
+  readonly extensions: Readonly<Record<string, number>>;
   /** The run ends at the first. */
   readonly mismatches: readonly Mismatch[];
   readonly notes: readonly string[];
@@ -64,6 +68,8 @@ export async function conformOn(
   const branches: Partial<Record<Branch, number>> = Object.fromEntries(
     branchesIn(ruleSet).map((branch) => [branch, 0]),
   );
+  const cases = { ...(hasReconfig(ruleSet.release) && RECONFIG_CASES), ...TCP_CASES };
+  const extensions = Object.fromEntries(Object.keys(cases).map((name) => [name, 0]));
   const sources: Conformance['sources'][number][] = [];
   const notes = uncheckedRulesNote(ruleSet);
   const mismatches: Mismatch[] = [];
@@ -73,7 +79,7 @@ export async function conformOn(
     sources.push(source);
     if (note) notes.push(note);
     for (const trials of batches) {
-      const runs = trials.map(({ start, steps }) => ({ ensemble: start.conditions.ensemble, steps }));
+      const runs = trials.map(({ start, steps }) => ({ ...start.conditions, steps }));
       const divergences = await compareRuns(driver, runs);
       const agreed = runs
         .flatMap(({ steps }, run) => steps.slice(0, divergences[run]?.at))
@@ -81,6 +87,7 @@ export async function conformOn(
       source.steps += agreed.length;
       for (const branch of agreed.flatMap(({ step }) => branchesOf(step.event)))
         if (BRANCHES[branch].part === 'election') branches[branch] = (branches[branch] ?? 0) + 1;
+      for (const [name, test] of Object.entries(cases)) extensions[name] += agreed.filter(test).length;
       const failed = divergences.flatMap((divergence, run) =>
         divergence ? [{ ...trials[run], divergence }] : [],
       );
@@ -93,7 +100,7 @@ export async function conformOn(
   const steps = sources.reduce((sum, source) => sum + source.steps, 0);
   if (steps === 0 && mismatches.length === 0) throw nothingToCompare(ruleSet);
   const heading = { format: 'flecheck-conformance', version: 1, jar: { version: driver.version } } as const;
-  return { ...heading, rules: ruleSet.name, seed, steps, sources, branches, mismatches, notes };
+  return { ...heading, rules: ruleSet.name, seed, steps, sources, branches, extensions, mismatches, notes };
 }
 
 function uncheckedRulesNote({ opaque }: RuleSet): string[] {

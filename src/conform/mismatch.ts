@@ -50,7 +50,7 @@ async function shrunkMismatch(
   const { setup, cluster } = begin({ ...start, prefix: [] }, ruleSet.rules);
   const isSent = ({ before, action }: Transition): boolean => perform(before, action, setup) !== null;
   const compare = async (run: readonly Transition[]): Promise<Divergence | null> =>
-    (await compareRuns(driver, [{ ensemble: setup.ensemble, steps: run }]))[0];
+    (await compareRuns(driver, [{ ...setup, steps: run }]))[0];
 
   const actions = steps.slice(0, found.at + 1).map(({ action }) => action);
   const faulty = takePossible(cluster, actions, withStrays(setup));

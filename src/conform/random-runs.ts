@@ -3,13 +3,14 @@ import type { Action } from '../../spec/cluster/action.js';
 import { perform } from '../../spec/cluster/cluster.js';
 import type { Setup } from '../../spec/cluster/setup.js';
 import { begin, type Start } from '../../spec/cluster/start.js';
-import { type Ensemble, serverIds } from '../../spec/election/ensemble.js';
+import { serverIds } from '../../spec/election/ensemble.js';
 import { makeVote, notificationOf, type PeerState } from '../../spec/election/vote.js';
 import type { Rules } from '../../spec/releases/rule-set.js';
 import { runSchedule, schedules } from '../analysis/schedule/schedule.js';
 import { type Performer, takePossible } from '../analysis/schedule/shrink.js';
 import { deliverStray } from '../trace/replay.js';
-import { starts, zxids } from './random-starts.js';
+import { configs } from './random-changes.js';
+import { zxids } from './random-starts.js';
 import type { SpecStep } from './script.js';
 
 const CHOICES_PER_SERVER = 200;
@@ -31,11 +32,11 @@ export function scheduledRuns(from: fc.Arbitrary<Start>, size: number, rules: Ru
 }
 
 /** One server, and made-up notifications. Only servers whose configurations differ would send some of them. */
-export function strayRuns(size: number, rules: Rules): fc.Arbitrary<Trial> {
-  return starts(size).chain((drawn) => {
+export function strayRuns(from: fc.Arbitrary<Start>, rules: Rules): fc.Arbitrary<Trial> {
+  return from.chain((drawn) => {
     const start: Start = { ...drawn, prefix: [] };
     const { setup, cluster } = begin(start, rules);
-    return strayActions(setup.ensemble).map((actions) => ({
+    return strayActions(setup).map((actions) => ({
       start,
       steps: takePossible(cluster, actions, withStrays(setup)),
     }));
@@ -43,10 +44,10 @@ export function strayRuns(size: number, rules: Rules): fc.Arbitrary<Trial> {
 }
 
 export function withStrays(setup: Setup): Performer {
-  return (cluster, action) => (action.message ? deliverStray : perform)(cluster, action, setup);
+  return (cluster, action) => (action.action === 'deliver' ? deliverStray : perform)(cluster, action, setup);
 }
 
-function strayActions(ensemble: Ensemble): fc.Arbitrary<Action[]> {
+function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
   const { voters, groups } = ensemble;
   const everyone = [...serverIds(ensemble), STRANGER];
   const mostlyVoters = fc.constantFrom(...voters, ...voters, ...everyone);
@@ -73,11 +74,19 @@ function strayActions(ensemble: Ensemble): fc.Arbitrary<Action[]> {
         (arbitrary) => ({ weight: 1, arbitrary }),
       ),
     );
-    const deliveries = fc.tuple(mostlyVoters, fc.constantFrom(...votes), states, changes).map(
-      ([from, [candidate, round], state, change]): Action => ({
+    const plain = fc
+      .tuple(mostlyVoters, fc.constantFrom(...votes), states, changes)
+      .map(([from, [candidate, round], state, changed]) =>
+        notificationOf(from, { ...makeVote(candidate, round, state), ...changed }),
+      );
+    const messages = change
+      ? fc.tuple(plain, configs(change)).map(([message, config]) => ({ ...message, config }))
+      : plain;
+    const deliveries = messages.map(
+      (message): Action => ({
         action: 'deliver',
         server,
-        message: notificationOf(from, { ...makeVote(candidate, round, state), ...change }),
+        message,
       }),
     );
     const others = fc

@@ -1,5 +1,5 @@
 import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../spec/releases/rule-set.js';
-import { type ReplayOptions, type ReplayResult, resultOf } from '../analysis/replay/replay.js';
+import { type ReplayOptions, type ReplayResult, requireChange, resultOf } from '../analysis/replay/replay.js';
 import { builtInRules } from '../inputs/rules/built-in.js';
 import { loadRules } from '../inputs/rules/load-rules.js';
 import { type Replay, replayOnSpec } from '../trace/replay.js';
@@ -20,6 +20,7 @@ interface Attempt {
 export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOptions): Promise<ReplayResult> {
   const named = options.rules === undefined ? undefined : await loadRules(options.rules);
   return withDriver(options, async (driver) => {
+    requireChange(trace, (named?.ruleSet ?? rulesOfJar(options.jar, driver.version)).release);
     const { rules, replay, handshakeRules }: Attempt = named
       ? {
           rules: named.ruleSet.name,
@@ -27,7 +28,7 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
         }
       : underRelease(trace, rulesOfJar(options.jar, driver.version));
     const { setup, transitions } = replay;
-    const [divergence] = await compareRuns(driver, [{ ensemble: setup.ensemble, steps: transitions }]);
+    const [divergence] = await compareRuns(driver, [{ ...setup, steps: transitions }]);
     const failure = divergence && { step: divergence.at, reason: describeDivergence(divergence) };
     const result = resultOf(trace, rules, failure ? { ...replay, failure, propertyChecked: false } : replay);
 

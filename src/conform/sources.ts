@@ -1,8 +1,11 @@
 // The runs of the spec that the class is held to.
 import fc from 'fast-check';
+import type { Start } from '../../spec/cluster/start.js';
+import { hasReconfig, whyNoChange } from '../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { InputError } from '../text/input-error.js';
 import { distinctSteps } from './distinct-steps.js';
+import { changeStarts } from './random-changes.js';
 import { scheduledRuns, strayRuns, type Trial } from './random-runs.js';
 import { plainStarts, starts } from './random-starts.js';
 import { isElectionStep } from './script.js';
@@ -33,11 +36,14 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
     const batches = sampled(scheduledRuns(from, size, rules), wanted, seeds[at], ruleSet);
     yield { name: `random schedules of ${name}`, batches };
   }
-  const strays = fc.oneof(...SIZES.map((size) => strayRuns(size, rules)));
+  const strays = fc.oneof(...SIZES.map((size) => strayRuns(starts(size), rules)));
   yield {
     name: 'made-up notifications to one server',
     batches: sampled(strays, steps * STRAY_SHARE, seed, ruleSet),
   };
+
+  for (const { name, trials, share } of extensionsOf(ruleSet))
+    yield { name, batches: sampled(trials, steps * share, seed, ruleSet) };
 
   for (const { name, start, budgets } of SEARCHES) {
     const { complete, count, walks } = await distinctSteps(start, budgets, rules);
@@ -49,6 +55,35 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
     const note = complete ? undefined : `The search of ${name} was stopped after ${count} distinct steps.`;
     yield { name: `search of ${name}`, distinct: count, note, batches };
   }
+}
+
+/** Each share of the steps comes on top. */
+function extensionsOf({
+  rules,
+  release,
+}: RuleSet): { name: string; trials: fc.Arbitrary<Trial>; share: number }[] {
+  const onTcp = starts(3).map(
+    (start): Start => ({ ...start, conditions: { ...start.conditions, network: 'tcp' } }),
+  );
+  const [rolling, reconfig] = [changeStarts('rolling'), changeStarts('reconfig')];
+  // A message takes three steps on `tcp`, so those runs are longer.
+  const tcp = {
+    name: 'random schedules of 3 servers on tcp',
+    trials: scheduledRuns(onTcp, 6, rules),
+    share: 0.05,
+  };
+  const ofRolling = [
+    { name: 'random schedules of rolling restarts', trials: scheduledRuns(rolling, 2, rules), share: 0.02 },
+  ];
+  const ofReconfig = [
+    { name: 'random schedules of reconfigs', trials: scheduledRuns(reconfig, 4, rules), share: 0.1 },
+    { name: 'made-up configurations to one server', trials: strayRuns(reconfig, rules), share: 0.03 },
+  ];
+  return [
+    tcp,
+    ...(whyNoChange(release, { by: 'rolling' }) ? [] : ofRolling),
+    ...(hasReconfig(release) ? ofReconfig : []),
+  ];
 }
 
 function* sampled(

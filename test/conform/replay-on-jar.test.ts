@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { quorumOf } from '../../spec/election/quorum.js';
+import { extendRuleSet, TODAY } from '../../spec/releases/rule-set.js';
 import { runScenario } from '../../src/analysis/run/run-scenario.js';
 import { compareRuns } from '../../src/conform/compare.js';
 import { withDriver } from '../../src/conform/driver.js';
@@ -9,6 +11,7 @@ import { readTrace } from '../../src/inputs/read-document.js';
 import { builtInRules } from '../../src/inputs/rules/built-in.js';
 import { replayOnSpec } from '../../src/trace/replay.js';
 import { flecheck, ROOT, scratch } from '../support/cli.js';
+import { story } from '../support/story.js';
 import { JAR, withJava } from './java.js';
 
 const filesIn = (folder, ending) =>
@@ -34,9 +37,7 @@ function expectAllToReplay(traces) {
       const { ruleSet, properties } = builtInRules(trace.config.rules, name);
       const { failure, setup, transitions } = replayOnSpec(trace, ruleSet.rules, properties);
       expect(failure, name).toBeNull();
-      expect(await compareRuns(driver, [{ ensemble: setup.ensemble, steps: transitions }]), name).toEqual([
-        null,
-      ]);
+      expect(await compareRuns(driver, [{ ...setup, steps: transitions }]), name).toEqual([null]);
     }
   });
 }
@@ -65,6 +66,26 @@ withJava('replay --jar', () => {
     const todays = all.filter(([, trace]) => hasTodaysElection(trace));
     expect(todays.length).toBeGreaterThan(5);
     await expectAllToReplay(todays);
+  });
+
+  test('the class wants a quorum of both ensembles, and not a majority of them together', () =>
+    withDriver({ jar: JAR }, async (driver) => {
+      const { rules } = extendRuleSet(TODAY, 'merged', (base) => ({
+        termPredicate: (tally, vote, quorum) =>
+          base.termPredicate(tally, vote, quorumOf({ voters: quorum.voters, observers: [] })),
+      }));
+      const run = story('next-voters 1 3; established 3; reconfig; crash 3; settle; start 3; settle', rules);
+      const [divergence] = await compareRuns(driver, [{ ...run.setup, steps: run.transitions }]);
+      expect(divergence).toMatchObject({ server: 3 });
+      expect(divergence.differences[0]).toEqual({ what: 'state', spec: 'FOLLOWING', jar: 'LOOKING' });
+    }));
+
+  test('a trace on tcp replays with its receiver thread apart from its loop', async () => {
+    const trace = await traceOf('network tcp\nstart 1 2\nconnect 2 -> 1\ndeliver 2 -> 1\n');
+    expect(JSON.parse(replayOnJar(trace, '--json').stdout)).toMatchObject({
+      replays: true,
+      jar: { checked: 4, applied: [3, 4] },
+    });
   });
 
   test('says which steps were applied and not checked', async () => {

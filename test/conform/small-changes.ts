@@ -38,5 +38,6 @@ export const SMALL_CHANGES = {
   replyWhenDecided: (base) => (n, self) => (n.from === self.id ? null : base.replyWhenDecided(n, self)),
   resendsOnTimeout: () => (self) => self.round < 2,
   consultsOracle: () => () => false,
+  adoptsConfig: () => () => true,
   updateElectionVote: () => (vote) => vote,
 };

@@ -204,3 +204,25 @@ test.each([
   expect(run).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
   expect(run.stderr).toMatch(/^flecheck: .*\n$/);
 });
+
+test('a plan can change membership and use tcp, and its switches are written as switches', () => {
+  const cwd = scratch({
+    'plan.json': planText(
+      { servers: 1, 'next-config': 'next.cfg', rolling: [false, true] },
+      {
+        ...QUICK,
+        servers: 2,
+        zxids: '0,0',
+        network: 'tcp',
+        'wildcard-addresses': true,
+        'connection-faults': 1,
+      },
+    ),
+    'next.cfg': zooCfg(1, 2, 3),
+  });
+  const { stdout } = flecheck(['sweep', 'plan.json', '--workers', '1', '--out', 'out'], { cwd });
+  const { jobs } = JSON.parse(readFileSync(join(cwd, 'out/sweep.json'), 'utf8'));
+  expect(jobs.slice(0, 2).map(({ verdicts }) => verdicts['history-survives'])).toEqual(['holds', 'violated']);
+  expect(stdout).toContain('flecheck check --servers 1 --next-config next.cfg --rolling\n');
+  expect(stdout).toContain('--network tcp --connection-faults 1 --wildcard-addresses --until elected');
+});

@@ -30,7 +30,11 @@ export async function diff(
   const changed = changedRules(...ruleSets);
   const steps = new StepComparison(plans, changed, allowance);
 
-  await steps.begin();
+  // The argument for the comparison of steps covers one fixed ensemble whose messages are handled whole.
+  const { network, change } = plans[0].first.conditions;
+  const skipsSteps = changed.length > 0 && (network === 'tcp' || change !== undefined);
+
+  if (!skipsSteps) await steps.begin();
   const reports = await checkBoth(plans, allowance);
   await steps.finish();
 
@@ -39,8 +43,9 @@ export async function diff(
   const onlyLeft = outcomesOnlyIn(leftReport, rightReport);
   const onlyRight = outcomesOnlyIn(rightReport, leftReport);
   const differs = parting !== null || onlyLeft.length + onlyRight.length > 0;
-  const unreached = differs || steps.stoppedBy ? [] : changed.filter((rule) => !steps.reached.has(rule));
-  const complete = !steps.stoppedBy && reports.every((report) => report.complete);
+  const unreached =
+    differs || steps.stoppedBy || skipsSteps ? [] : changed.filter((rule) => !steps.reached.has(rule));
+  const complete = !steps.stoppedBy && !skipsSteps && reports.every((report) => report.complete);
   const same = complete && unreached.length === 0 ? true : null;
   const shown = ({ outcomes, ...report }: Report): Report => ({
     ...report,
@@ -66,6 +71,7 @@ export async function diff(
       reports,
       changed,
       stoppedBy: steps.stoppedBy,
+      skipsSteps,
       differs,
       isHidden: parting !== null && isHiddenByNetwork(parting),
       isFromTrace: parting !== steps.parting,

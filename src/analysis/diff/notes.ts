@@ -10,6 +10,7 @@ interface Result {
   readonly changed: readonly RuleName[];
   /** Of the comparison of steps. */
   readonly stoppedBy: Stop | null;
+  readonly skipsSteps: boolean;
   readonly differs: boolean;
   readonly isHidden: boolean;
   /** The schedule is the start of a property's trace. */
@@ -22,12 +23,13 @@ export function notesOf({
   reports,
   changed,
   stoppedBy,
+  skipsSteps,
   differs,
   isHidden,
   isFromTrace,
 }: Result): string[] {
   const { budgets, first, job } = plan;
-  const stepsAgree = !differs && !stoppedBy && changed.length > 0;
+  const stepsAgree = !differs && !stoppedBy && !skipsSteps && changed.length > 0;
   const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;
   const gapIn = (report: Report, side: string): string | false => {
     if (report.stoppedBy)
@@ -42,6 +44,9 @@ export function notesOf({
     first.conditions.network === 'fifo' &&
       changed.includes('resendsOnTimeout') &&
       'The change to resendsOnTimeout is hidden by the network: --network fifo loses nothing, so no poll times out.',
+    skipsSteps &&
+      'On tcp and in a change of membership, diff compares verdicts, outcomes and the steps of their traces. ' +
+        'It does not compare every step, so it cannot say that the two are the same.',
     isFromTrace &&
       "The schedule is the start of a property's trace. It is not minimal, and may pass the fault budgets.",
     stoppedBy && `The comparison of steps ${stopText(stoppedBy)}.`,

@@ -1,4 +1,5 @@
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
+import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { Plan } from '../check/plan.js';
@@ -16,6 +17,9 @@ const CALLED_IN: Partial<Record<RuleName, Branch>> = {
 /** What a search needs, that this one lacks, in order to call a rule. */
 export function needsOf(rule: RuleName, { first, budgets, quorumIsUp }: Plan): string {
   if (rule === 'wipedDisk') return '--wipes 1';
+  if (rule === 'adoptsConfig') return '--next-servers or --next-config';
+  if (CONNECTION_RULE_NAMES.includes(rule))
+    return rule === 'callsBackWildcard' ? '--network tcp --wildcard-addresses' : '--network tcp';
   const { until, network } = first.conditions;
   const branch = CALLED_IN[rule];
   const lacksHandshake = until === 'elected' && rule in handshakeRules();

@@ -8,6 +8,7 @@ export function sameStep(a: Step, b: Step): boolean {
     sameValue(a.server, b.server) &&
     sameValue(a.peer, b.peer) &&
     sameValue(a.sent, b.sent) &&
+    sameValue(a.connections, b.connections) &&
     changesHistory(a) === changesHistory(b)
   );
 }

@@ -1,5 +1,6 @@
 import type { Step } from '../../../spec/cluster/action.js';
 import { sameValue } from '../../../spec/cluster/canonical-key.js';
+import { linkOf, linksOf } from '../../../spec/connections/state.js';
 import type { Server } from '../../../spec/election/server.js';
 import { type Envelope, NOBODY, type Vote } from '../../../spec/election/vote.js';
 import type { StepDifference } from '../../trace/diff-schema.js';
@@ -19,6 +20,13 @@ export function stepDifferences(left: Step, right: Step): StepDifference[] {
   return [
     ...ofServer(left.server, right.server),
     ...ofServer(left.peer, right.peer),
+    ...linksOf(left.connections ?? []).flatMap((link) => {
+      const theirs = right.connections && linkOf(right.connections, link.from, link.to);
+      return differing(`link to ${link.to}`, link, theirs ?? link).map((field) => ({
+        server: link.from,
+        ...field,
+      }));
+    }),
     ...(sameValue(left.sent, right.sent) ? [] : [{ server: left.server.view.id, ...sends }]),
   ];
 }

@@ -1,3 +1,4 @@
+import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from '../../inputs/rules/built-in.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
@@ -39,7 +40,13 @@ export interface ReplayResult {
 export async function replay(trace: Trace, options: ReplayOptions = {}): Promise<ReplayResult> {
   const { ruleSet, properties } =
     options.rules === undefined ? ownRules(trace) : await loadRules(options.rules);
+  requireChange(trace, ruleSet.release);
   return resultOf(trace, ruleSet.name, replayOnSpec(trace, ruleSet.rules, properties));
+}
+
+export function requireChange({ config }: Trace, release: string): void {
+  const refusal = whyNoChange(release, config.change);
+  if (refusal) throw new InputError(`the trace changes membership, and ${refusal}`);
 }
 
 /** A trace may come from anyone, so a name in it never causes a file to be run. */

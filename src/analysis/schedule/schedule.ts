@@ -4,6 +4,7 @@ import type { Move } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   deliverable,
+  movesOf,
   sameLink,
   serverOf,
   type Transition,
@@ -11,6 +12,7 @@ import {
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import { CONNECTION_ACTIONS } from '../../../spec/connections/events.js';
 import { isRunning, type Server } from '../../../spec/election/server.js';
 import type { Envelope } from '../../../spec/election/vote.js';
 
@@ -69,16 +71,35 @@ export function runSchedule(
 }
 
 function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
+  if (cluster.connections) return movesOnTcp(kind, cluster, setup);
   if (kind === 'next') return deliveries(headsOf(cluster.inFlight), cluster, setup);
   if (kind === 'any') return deliveries(deliverable(cluster, setup), cluster, setup);
-  const movesOf = (server: Server): Move[] => {
+  const ofServer = (server: Server): Move[] => {
     const { view } = server;
+    if (kind === 'start' && setup.change) return startsAndRestarts(server, cluster, setup);
     const leader = serverOf(cluster, view.proposal.leader)?.view;
     return kind === 'handshake'
       ? handshakeMoves(view, leader, setup.contextOf(leader ?? view))
       : ownMoves(server, setup.contextOf(view)).filter(({ action }) => action.action === kind);
   };
-  return cluster.servers.filter(({ view }) => !setup.down.includes(view.id)).flatMap(movesOf);
+  return cluster.servers.filter(({ view }) => !setup.down.includes(view.id)).flatMap(ofServer);
+}
+
+function startsAndRestarts(server: Server, cluster: Cluster, setup: Setup): Move[] {
+  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup).filter(({ action }) =>
+    ['start', 'restart'].includes(action.action),
+  );
+}
+
+/** Its traffic takes the place of deliveries. There are no connection faults. */
+function movesOnTcp(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
+  const kindOf = ({ action: { action } }: Move): Kind => {
+    if (CONNECTION_ACTIONS.some((name) => name === action)) return 'next';
+    return KINDS.find((name) => name === action) ?? 'handshake';
+  };
+  return cluster.servers
+    .flatMap((server) => movesOf(cluster, server, setup))
+    .filter((move) => !move.connectionFault && kindOf(move) === (kind === 'any' ? 'next' : kind));
 }
 
 function headsOf(inFlight: readonly Envelope[]): Envelope[] {

@@ -1,5 +1,6 @@
 package org.apache.zookeeper.server.quorum;
 
+import java.util.Properties;
 import org.apache.zookeeper.server.quorum.QuorumPeer.ServerState;
 
 /** One line of input. Driver lists the commands. */
@@ -21,6 +22,14 @@ final class Command {
     /** The server that was running is dropped, wherever it is. */
     boolean endsLife() {
         return beginsLife() || is("ensemble");
+    }
+
+    boolean has(int at) {
+        return at < words.length;
+    }
+
+    Properties config(int at) {
+        return Membership.settings(words[at]);
     }
 
     long number(int at) {

@@ -9,14 +9,18 @@ import org.apache.zookeeper.Version;
  * A server hears of others only through messages, so one server is run at a time and needs no thread:
  * each poll of its queue reads the next command.
  *
- *   ensemble KEY=VALUE...                        lines of a zoo.cfg
- *   boot ID ZXID EPOCH                           a new server, which begins to look
- *   resume ID CLOCK STATE LEADER ZXID ROUND EPOCH
+ *   ensemble KEY=VALUE...                        lines of a zoo.cfg, and perhaps mode=tcp|rolling|reconfig
+ *   boot ID ZXID EPOCH [CONFIG [PENDING]]        a new server, which begins to look
+ *   resume ID CLOCK STATE LEADER ZXID ROUND EPOCH [CONFIG]
  *                                                a new server that has already decided
- *   deliver FROM STATE LEADER ZXID ROUND EPOCH
- *   timer                                        the poll that it is waiting in comes back empty
+ *   deliver FROM STATE LEADER ZXID ROUND EPOCH [CONFIG]
+ *   poll                                         with mode=tcp, the loop takes one from its queue
+ *   timer [undelivered]                          the poll that it is waiting in comes back empty
  *   look ZXID EPOCH                              a decided server returns to LOOKING with this data
- *   refresh EPOCH                                updateElectionVote
+ *   refresh EPOCH [CONFIG]                       UPTODATE: processReconfig, and updateElectionVote
+ *   pending CONFIG                               setLastSeenQuorumVerifier
+ *   activate LEADER ZXID CONFIG [EPOCH]          processReconfig, and a new leader's updateElectionVote
+ *   hand-over                                    a leader's session ends after that
  */
 public final class Driver {
     public static void main(String[] args) throws Exception {
@@ -40,7 +44,7 @@ public final class Driver {
                     console.answer("ok");
                 } else {
                     if (command.beginsLife()) {
-                        server = new Server(command.number(1), ensemble, console);
+                        server = new Server(command, ensemble, console);
                     }
                     server.obey(command);
                 }

@@ -11,7 +11,7 @@ import org.apache.zookeeper.jmx.ZKMBeanInfo;
 
 /** What is private, or differs from one release to the next, reached by reflection. */
 final class Release {
-    private static final int FAST_LEADER_ELECTION = 3;
+    static final int FAST_LEADER_ELECTION = 3;
     private static final Method PARSE_DYNAMIC_CONFIG = method(QuorumPeerConfig.class, "parseDynamicConfig");
     private static final Method SET_QUORUM_VERIFIER = method(QuorumPeer.class, "setQuorumVerifier");
     private static final Method UPDATE_ELECTION_VOTE = method(QuorumPeer.class, "updateElectionVote");
@@ -29,6 +29,11 @@ final class Release {
         if (PARSE_DYNAMIC_CONFIG != null) {
             // Otherwise a lone voter with observers is refused.
             call(method(QuorumPeerConfig.class, "setStandaloneEnabled"), null, false);
+        }
+        // Before 3.5.3 it is always on. It changes nothing while no configuration has a version.
+        Method enableReconfig = method(QuorumPeerConfig.class, "setReconfigEnabled");
+        if (enableReconfig != null) {
+            call(enableReconfig, null, true);
         }
     }
 
@@ -92,6 +97,15 @@ final class Release {
         }
     }
 
+    /** Null if this release has none. */
+    static Field optionalField(Class<?> owner, String name) {
+        try {
+            return field(owner, name);
+        } catch (NoSuchFieldException e) {
+            return null;
+        }
+    }
+
     private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
         Field field = owner.getDeclaredField(name);
         field.setAccessible(true);
@@ -99,7 +113,7 @@ final class Release {
     }
 
     /** Null if this release has none. */
-    private static Method method(Class<?> owner, String name) {
+    static Method method(Class<?> owner, String name) {
         for (Method method : owner.getDeclaredMethods()) {
             if (method.getName().equals(name)) {
                 method.setAccessible(true);
@@ -109,7 +123,7 @@ final class Release {
         return null;
     }
 
-    private static Object call(Method method, Object target, Object... arguments) {
+    static Object call(Method method, Object target, Object... arguments) {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {

@@ -30,25 +30,39 @@ final class Server {
     private final Ensemble ensemble;
     private final Console console;
     private final Peer peer;
-    private final Wire wire;
-    private final FastLeaderElection election;
-    private final Runnable receiver;
-    private final Runnable sender;
+    /** These four are made anew when the members change. */
+    private Wire wire;
+    private FastLeaderElection election;
+    private Runnable receiver;
+    private Runnable sender;
     /** Where lookForLeader first polled. Any other poll is the finalize wait, whose length may be the same. */
     private StackTraceElement mainPoll;
 
-    Server(long id, Ensemble ensemble, Console console) throws Exception {
-        this.id = id;
+    Server(Command birth, Ensemble ensemble, Console console) throws Exception {
+        id = birth.number(1);
         this.ensemble = ensemble;
         this.console = console;
-        peer = new Peer(id, ensemble);
-        wire = new Wire(peer, id);
-        election = new FastLeaderElection(peer, wire);
-        Release.endWorkerThreads();
-        receiver = Release.worker(election, "wr");
-        sender = Release.worker(election, "ws");
+        int configAt = birth.is("boot") ? 4 : 8;
+        peer = new Peer(id, birth.has(configAt) ? birth.config(configAt) : ensemble.config, this::newElection);
+        if (birth.has(configAt + 1)) {
+            Reconfig.setPending(peer, birth.config(configAt + 1));
+        }
+        peer.electionAlg = newElection();
+    }
+
+    private Election newElection() {
+        try {
+            wire = new Wire(peer, id);
+            election = new FastLeaderElection(peer, wire);
+            Release.endWorkerThreads();
+            receiver = Release.worker(election, "wr");
+            sender = Release.worker(election, "ws");
+        } catch (InterruptedException | ReflectiveOperationException e) {
+            throw new Error(e);
+        }
         election.sendqueue = new Wire.SendQueue();
         election.recvqueue = new ReceiveQueue();
+        return election;
     }
 
     /** Answers once, and once more for each command that lookForLeader takes meanwhile. */
@@ -62,7 +76,15 @@ final class Server {
             } else if (command.is("look")) {
                 look(command.number(1), command.number(2));
             } else if (command.is("refresh")) {
-                Release.updateElectionVote(peer, command.number(1));
+                if (!command.has(2) || !Reconfig.activate(peer, command.config(2), null, null)) {
+                    Release.updateElectionVote(peer, command.number(1));
+                }
+            } else if (command.is("pending")) {
+                Reconfig.setPending(peer, command.config(1));
+            } else if (command.is("activate")) {
+                activate(command);
+            } else if (command.is("hand-over")) {
+                Reconfig.updateServerState(peer);
             } else if (command.is("deliver")) {
                 receive(command);
             }
@@ -75,8 +97,24 @@ final class Server {
     private void look(long zxid, long epoch) throws InterruptedException {
         peer.lastZxid = zxid;
         peer.epoch = epoch;
-        peer.setPeerState(ServerState.LOOKING);
-        peer.setCurrentVote(election.lookForLeader());
+        // An election that is shut down in its finalize wait decides for server -1, and that session fails at once.
+        do {
+            peer.setPeerState(ServerState.LOOKING);
+            if (Reconfig.isShuttingDown(peer)) {
+                Reconfig.restartElection(peer);
+            }
+            peer.setCurrentVote(election.lookForLeader());
+        } while (Reconfig.isShuttingDown(peer));
+    }
+
+    private void activate(Command command) {
+        boolean isMajor = Reconfig.activate(peer, command.config(3), command.number(1), command.number(2));
+        if (isMajor && peer.getPeerState() != ServerState.LEADING) {
+            Reconfig.updateServerState(peer);
+        }
+        if (command.has(4)) {
+            Release.updateElectionVote(peer, command.number(4));
+        }
     }
 
     private void resume(Command command) {
@@ -104,7 +142,7 @@ final class Server {
         }
     }
 
-    /** "STATE|CLOCK|WAITING|PROPOSAL|CURRENT VOTE|TO MESSAGE,...", with no proposal once it has decided. */
+    /** "STATE|CLOCK|WAITING|PROPOSAL|CURRENT VOTE|TO MESSAGE,...[|QUEUED[|CONFIG|PENDING]]". */
     private void report(boolean waiting) {
         drain(sender);
         ServerState state = peer.getPeerState();
@@ -124,6 +162,12 @@ final class Server {
             }
         });
         wire.sent.clear();
+        if (ensemble.isTcp || ensemble.isReconfig) {
+            line.append('|').append(election.recvqueue.size());
+        }
+        if (ensemble.isReconfig) {
+            line.append('|').append(Reconfig.describe(peer));
+        }
         console.answer(line);
     }
 
@@ -131,19 +175,25 @@ final class Server {
     private final class ReceiveQueue extends LinkedBlockingQueue<Notification> {
         @Override
         public Notification poll(long timeout, TimeUnit unit) {
-            if (!isEmpty()) {
+            if (!isEmpty() && !ensemble.isTcp) {
                 return poll();
             }
             boolean waiting = isFinalizeWait();
-            while (isEmpty()) {
+            while (isEmpty() || ensemble.isTcp) {
                 report(waiting);
                 Command command = console.read();
                 if (command.endsLife()) {
                     throw new Ended(command);
                 } else if (command.is("timer")) {
+                    wire.delivered = !command.has(1);
                     return null;
+                } else if (command.is("poll")) {
+                    return poll();
                 } else if (command.is("deliver")) {
                     receive(command);
+                    if (Reconfig.isShuttingDown(peer)) {
+                        return null;
+                    }
                 }
             }
             return poll();

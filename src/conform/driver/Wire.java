@@ -31,6 +31,8 @@ final class Wire extends ManagerBase {
     /** By recipient, since only the order on each link matters. */
     final Map<Long, List<ByteBuffer>> sent = new TreeMap<>();
     Message arriving;
+    /** What haveDelivered says. If it is false, a timeout only reconnects. */
+    boolean delivered = true;
 
     Wire(QuorumPeer peer, long id) {
         super(peer, id);
@@ -51,12 +53,14 @@ final class Wire extends ManagerBase {
         return message;
     }
 
-    /** A timeout then resends. The other answer only reconnects, which is a resend that is lost. */
     @Override
     boolean haveDelivered() {
-        return true;
+        return delivered;
     }
 
     @Override
     public void connectAll() {}
+
+    @Override
+    public void halt() {}
 }

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { check } from '../../../src/analysis/check/check.js';
 import { startStates } from '../../../src/analysis/check/start-states.js';
+import { replay } from '../../../src/analysis/replay/replay.js';
 import { runScenario } from '../../../src/analysis/run/run-scenario.js';
 import { runText } from '../../../src/analysis/run/run-text.js';
 import { scenarioStart } from '../../../src/analysis/run/scenario-start.js';
@@ -76,6 +77,12 @@ test('a made-up message can carry a configuration, and survives the trip through
   const { verdict, trace } = await run(`${GROWING}; start 4; ${made}; expect 4 voters=1,9 observers=4`);
   expect(verdict).toBe('passed');
   expect((await runScenario({ name: 'again', text: traceToScenario(trace) })).trace).toEqual(trace);
+});
+
+test('replay refuses a reconfig under a release that has none', async () => {
+  const { trace } = await run(`${GROWING}; reconfig`);
+  expect(await replay(trace)).toMatchObject({ replays: true });
+  await expect(replay(trace, { rules: '3.4' })).rejects.toThrow('3.4.14 has no reconfig');
 });
 
 test('the table has the configurations', async () => {

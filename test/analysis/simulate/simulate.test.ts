@@ -75,6 +75,56 @@ test.each([
     expect(withVerdict(simulation, verdict)).toEqual(withVerdict(report, verdict));
 });
 
+describe('in a change of membership', () => {
+  const calm = { crashes: 0, giveUps: 0, writes: 0 };
+
+  test('it finds that 1 to 3 loses the data, in a trace that replays', async () => {
+    const job = { servers: 1, nextServers: 3, rolling: true, properties: ['history-survives'] };
+    const { properties } = await simulate({ ...job, ...calm });
+    expect(properties).toMatchObject([{ verdict: 'violated' }]);
+    await expectToReplay(properties[0].trace);
+  });
+
+  test('every run of a reconfig with no faults completes it, under each first leader', async () => {
+    const simulation = await simulate({ servers: 3, nextServers: 4, ...calm, runs: 20 });
+    expect(named(simulation, 'all-agree').runs).toBe(20);
+    expect([simulation.leadersSeen, withVerdict(simulation, 'violated')]).toEqual([[1, 2, 3], []]);
+  });
+
+  test('it keeps to --order', async () => {
+    const order = [3, 1, 2];
+    const job = { servers: 2, nextServers: 3, rolling: true, order, properties: ['all-agree'], runs: 5 };
+    const { steps } = (await simulate({ ...job, ...calm })).properties[0].trace;
+    expect(steps.filter(({ action }) => action === 'restart').map(({ server }) => server)).toEqual(order);
+  });
+});
+
+describe('on tcp', () => {
+  const job = { servers: 3, network: 'tcp', properties: ['recovers'], runs: 60 };
+
+  test.each([
+    ['hang', { connectionFaults: 1, faultKinds: ['dead'] }],
+    ['block', { connectionFaults: 1, faultKinds: ['one-way'] }],
+    ['lose-port', { connectionFaults: 1, faultKinds: ['no-bind'] }],
+    ['connect', { wildcardAddresses: true, rules: '3.5.6' }],
+  ])('it finds a failure to recover that needs a %s, in a trace that replays', async (action, flags) => {
+    const [{ trace }] = (await simulate({ ...job, ...flags })).properties;
+    expect(trace.steps.map((step) => step.action)).toContain(action);
+    await expectToReplay(trace);
+  });
+
+  test('it finds none after connections that only break', async () => {
+    const { stats, properties } = await simulate({
+      ...job,
+      connectionFaults: 3,
+      faultKinds: ['break'],
+      runs: 20,
+    });
+    expect(properties).toMatchObject([{ verdict: 'not-found' }]);
+    expect(stats.calmRuns).toBeGreaterThan(10);
+  });
+});
+
 test('most runs of nine servers elect a leader, and many fail over', async () => {
   const simulation = await simulate({ servers: 9, runs: 20, skip: ['recovers'] });
   expect(simulation.stats.runsWithLeader).toBeGreaterThanOrEqual(16);

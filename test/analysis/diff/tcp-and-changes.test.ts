@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { diff } from '../../../src/analysis/diff/diff.js';
+
+const QUIET = { giveUps: 0, workers: 1 };
+
+test('on tcp it shows the call back that the fix of ZOOKEEPER-2164 changed', async () => {
+  const job = {
+    servers: 2,
+    zxids: [0, 0],
+    network: 'tcp',
+    wildcardAddresses: true,
+    properties: ['recovers'],
+  };
+  const result = await diff('3.5.7', '3.5.8', { ...job, ...QUIET, crashes: 1 });
+  expect(result).toMatchObject({ same: false, verdicts: [{ name: 'recovers', left: 'violated' }] });
+  expect(result.trace.steps.at(-1).event.result).toBe('call-back-looped');
+});
+
+test.each([
+  { servers: 2, zxids: [0, 0], network: 'tcp', until: 'elected' },
+  { servers: 1, nextServers: 2 },
+])('with %o it does not call different rules the same', async (job) => {
+  const result = await diff('3.5.7', '3.5.8', { ...job, ...QUIET });
+  expect(result).toMatchObject({ same: null, unreachedRules: [] });
+  expect(result.notes.join()).toContain('does not compare every step');
+});
