@@ -80,7 +80,7 @@ function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
         notificationOf(from, { ...makeVote(candidate, round, state), ...changed }),
       );
     const messages = change
-      ? fc.tuple(plain, configs(change)).map(([message, config]) => ({ ...message, config }))
+      ? fc.tuple(plain, configs(change)).map(([message, config]) => ({ ...message, config: { ...config } }))
       : plain;
     const deliveries = messages.map(
       (message): Action => ({
