@@ -1,7 +1,7 @@
 import { type Edge, NONE } from './edge.js';
 import type { Machine } from './machine.js';
 import { EMPTY_INBOX } from './network/network.js';
-import { quietClosure } from './quiet-closure.js';
+import { type Closure, quietClosure } from './quiet-closure.js';
 import { ListStore } from './store/list-store.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
@@ -28,37 +28,41 @@ export class Folding {
 
   private fold(node: number, inbox: number): Edge[] {
     const byEffect = new Map<number, Map<number, Edge>>();
-    quietClosure(this.machine, node, inbox, {
-      onNode: () => void this.poll(),
+    const own = quietClosure(this.machine, node, inbox, {
+      onNode: this.onNode,
       onEdge: (edge) => {
         if (edge.quiet) return false;
-        const byTarget = byEffect.get(edge.effect) ?? new Map<number, Edge>();
-        if (!byTarget.has(edge.to)) byEffect.set(edge.effect, byTarget.set(edge.to, edge));
+        const byTarget = byEffect.get(edge.effect);
+        if (!byTarget) byEffect.set(edge.effect, new Map<number, Edge>().set(edge.to, edge));
+        else if (!byTarget.has(edge.to)) byTarget.set(edge.to, edge);
         return false;
       },
     });
-    const moves = [...byEffect.values()].flatMap((byTarget) =>
-      this.undominated([...byTarget.values()], inbox),
-    );
-    return this.skipsReplies
-      ? moves.filter((edge) => !(edge.reply && edge.from === node && this.isEager(edge)))
-      : moves;
+    const closureOf = (other: number): Closure =>
+      other === node ? own : quietClosure(this.machine, other, inbox, { onNode: this.onNode });
+    const moves: Edge[] = [];
+    for (const byTarget of byEffect.values()) {
+      for (const edge of undominated([...byTarget.values()], closureOf))
+        if (!(this.skipsReplies && edge.reply && edge.from === node && this.isEager(edge))) moves.push(edge);
+    }
+    return moves;
   }
 
-  /** Of moves that look alike, one is needless if another's result can quietly become its result. */
-  private undominated(alike: readonly Edge[], inbox: number): readonly Edge[] {
-    if (alike.length === 1 || alike[0].dropsOwnMail) return alike;
-    const covered = new Set<number>();
-    return alike.filter((edge) => {
-      if (covered.has(edge.to)) return false;
-      const closure = quietClosure(this.machine, edge.to, inbox, { onNode: () => void this.poll() });
-      for (const node of closure.keys()) covered.add(node);
-      return true;
-    });
-  }
+  private readonly onNode = (): undefined => void this.poll();
 
   /** Replies are sent at once only if they need no evidence, so any other must stay a move. */
   private isEager(edge: Edge): boolean {
     return edge.message !== NONE && this.machine.edgesOf(edge.from, edge.message, EMPTY_INBOX).includes(edge);
   }
+}
+
+/** Of moves that look alike, one is needless if another's result can quietly become its result. */
+function undominated(alike: readonly Edge[], closureOf: (node: number) => Closure): readonly Edge[] {
+  if (alike.length === 1 || alike[0].dropsOwnMail) return alike;
+  const covered = new Set<number>();
+  return alike.filter((edge, at) => {
+    if (covered.has(edge.to)) return false;
+    if (at < alike.length - 1) for (const node of closureOf(edge.to).keys()) covered.add(node);
+    return true;
+  });
 }

@@ -10,6 +10,7 @@ import type { Visited } from './visited.js';
 const WAITING = 0;
 const EXPANDED = 1;
 const SUBSUMED = 2;
+const SKETCH_WORDS = 4;
 /** More than any sum of the nodes' progress. */
 const PROGRESS_OF_A_FAULT = 2 ** 40;
 
@@ -27,6 +28,9 @@ export class MaximalStates implements Visited {
   private readonly rests: Rows;
   private readonly coreOf = new IntList();
   private readonly nextOfCore = new IntList();
+  /** By state: its inboxes folded into a few words, which settle most comparisons. */
+  private readonly sketches = new IntList();
+  private readonly sketch = new Int32Array(SKETCH_WORDS);
   private readonly parents = new IntList();
   private readonly status = new IntList();
   private readonly layers = new Layers();
@@ -51,13 +55,23 @@ export class MaximalStates implements Visited {
     const isNewCore = core === this.firstOfCore.length;
     if (isNewCore) this.firstOfCore.push(NONE);
 
+    const { sketch, sketches } = this;
+    this.drawSketch(state);
+
     // No state in a chain covers another, so if this one covers any, then none covers it.
     let heir = NONE;
     let previous = NONE;
     for (let id = this.firstOfCore.get(core); id !== NONE; id = this.nextOfCore.get(id)) {
-      this.rests.read(id, this.other, spentAt);
-      if (this.covers(this.other, state)) return NONE;
-      if (!this.covers(state, this.other)) {
+      let onlyMine = 0;
+      let onlyTheirs = 0;
+      for (let at = 0; at < SKETCH_WORDS; at++) {
+        const theirs = sketches.get(id * SKETCH_WORDS + at);
+        onlyMine |= sketch[at] & ~theirs;
+        onlyTheirs |= theirs & ~sketch[at];
+      }
+      if (onlyMine === 0 || onlyTheirs === 0) this.rests.read(id, this.other, spentAt);
+      if (onlyMine === 0 && this.covers(this.other, state)) return NONE;
+      if (onlyTheirs !== 0 || !this.covers(state, this.other)) {
         previous = id;
       } else if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt]) {
         // Nothing descends from it yet, so the new state can simply take its place.
@@ -70,6 +84,7 @@ export class MaximalStates implements Visited {
     if (heir !== NONE) {
       this.rests.write(heir, state, spentAt);
       this.parents.set(heir, parent);
+      for (let at = 0; at < SKETCH_WORDS; at++) sketches.set(heir * SKETCH_WORDS + at, sketch[at]);
       return NONE;
     }
     const id = this.append(state, core, parent);
@@ -92,6 +107,12 @@ export class MaximalStates implements Visited {
     return this.parents.get(id);
   }
 
+  private drawSketch(state: State): void {
+    const { inboxesAt, width } = this.space;
+    for (let at = 0; at < SKETCH_WORDS; at++) this.sketch[at] = 0;
+    for (let at = inboxesAt; at < width; at++) this.network.sketch(state[at], this.sketch);
+  }
+
   private covers(large: State, small: State): boolean {
     const { spentAt, inboxesAt, width, budgets } = this.space;
     if (!budgets.covers(large[spentAt], small[spentAt])) return false;
@@ -112,6 +133,7 @@ export class MaximalStates implements Visited {
     const { size, spentAt, budgets, machine } = this.space;
     const id = this.rests.push(state, spentAt);
     this.coreOf.push(core);
+    for (let at = 0; at < SKETCH_WORDS; at++) this.sketches.push(this.sketch[at]);
     this.nextOfCore.push(this.firstOfCore.get(core));
     this.firstOfCore.set(core, id);
     this.parents.push(parent);

@@ -1,14 +1,14 @@
 import type { Edge } from './edge.js';
 import type { Machine } from './machine.js';
+import { Sieve } from './network/message-set.js';
 import { EMPTY_INBOX } from './network/network.js';
-import { ListStore } from './store/list-store.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
 /** The answers that a node gives without changing at all. On `any`, sending them early loses nothing. */
 export class Replies {
-  private readonly lists = new ListStore<Edge>(({ id }) => id);
+  private readonly lists: (readonly Edge[])[] = [[]];
   private readonly byMessage = new PairTable();
-  private readonly byInbox = new PairTable();
+  private readonly sieves = new Map<number, Sieve>();
 
   constructor(private readonly machine: Machine) {}
 
@@ -22,22 +22,19 @@ export class Replies {
     let list = this.byMessage.get(node, message);
     if (list === MISSING) {
       const edges = this.machine.edgesOf(node, message, EMPTY_INBOX).filter((edge) => edge.reply);
-      list = this.byMessage.set(node, message, this.lists.intern(edges));
+      list = this.byMessage.set(node, message, edges.length === 0 ? 0 : this.lists.push(edges) - 1);
     }
-    return this.lists.values[list];
+    return this.lists[list];
   }
 
-  toInbox(listener: number, inbox: number): readonly Edge[] {
+  /** Keeps the messages that it answers. */
+  sieveOf(listener: number): Sieve {
     const node = this.speakerOf(listener);
-    let list = this.byInbox.get(node, inbox);
-    if (list === MISSING) {
-      const distinct = new Map<number, Edge>();
-      for (const message of this.machine.tables.network.offers(inbox)) {
-        for (const edge of this.toMessage(node, message))
-          if (!distinct.has(edge.effect)) distinct.set(edge.effect, edge);
-      }
-      list = this.byInbox.set(node, inbox, this.lists.intern([...distinct.values()]));
+    let sieve = this.sieves.get(node);
+    if (!sieve) {
+      sieve = new Sieve((message) => this.toMessage(node, message).length > 0);
+      this.sieves.set(node, sieve);
     }
-    return this.lists.values[list];
+    return sieve;
   }
 }

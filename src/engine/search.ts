@@ -56,6 +56,7 @@ export class Search {
     const follow = (edge: Edge, actor: number): void => {
       this.transitions++;
       space.apply(state, edge, actor, next);
+      if (!edge.visible && edge.cost === NONE && areEqual(state, next)) return;
       const id = visited.add(next, this.latest);
       if (edge.visible || edge.cost !== NONE) watcher.onEdge?.(edge, actor, this.latest, next);
       if (edge.visible && id !== NONE) watcher.onState?.(next, id);
@@ -99,9 +100,14 @@ export class Search {
     this.space.forEachEdge(parent, (edge, actor) => {
       if (hop || edge.to !== target[actor]) return;
       this.space.apply(parent, edge, actor, next);
-      if (next.every((value, at) => value === target[at])) hop = { edge, actor };
+      if (areEqual(next, target)) hop = { edge, actor };
     });
     if (!hop) throw new Error('a state does not follow from its parent');
     return hop;
   }
+}
+
+function areEqual(a: State, b: State): boolean {
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
 }

@@ -3,7 +3,10 @@ import { Crossing } from './crossing.js';
 import { type Edge, NONE } from './edge.js';
 import { Folding } from './folding.js';
 import type { Machine } from './machine.js';
+import type { AnyNetwork } from './network/any-network.js';
 import type { Network } from './network/network.js';
+import { Post } from './post.js';
+import { type Pruner, Pruning } from './pruning.js';
 import { Replies } from './replies.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
@@ -16,9 +19,6 @@ export interface Beginning {
   /** Oldest first. */
   readonly mail: readonly { readonly to: number; readonly message: unknown }[];
 }
-
-/** Rewrites an inbox so that messages which can no longer matter make no new states. */
-export type Pruner = (node: number, inbox: number, left: (budget: number) => number) => number;
 
 export interface SpaceOptions {
   readonly size: number;
@@ -43,13 +43,10 @@ export class Space {
   readonly inboxesAt: number;
   readonly budgets: Budgets;
   readonly folding: Folding | null;
-  private readonly replies: Replies | null;
-  private readonly prune: Pruner | null;
+  private readonly post: Post | null;
   private readonly network: Network;
   private readonly crossing: Crossing | undefined;
   private readonly withoutOwnMail = new PairTable();
-  /** By the budgets spent. */
-  private readonly pruned = new Map<number, PairTable>();
 
   constructor(
     readonly machine: Machine,
@@ -63,11 +60,12 @@ export class Space {
     this.budgets = new Budgets(options.budgets);
     this.network = machine.tables.network;
     this.crossing = machine.model.barrier && new Crossing(machine.model.barrier, machine.tables, this.size);
-    this.replies = options.replies ? new Replies(machine) : null;
     this.folding = options.fold
       ? new Folding(machine, options.replies ?? false, options.poll ?? (() => {}))
       : null;
-    this.prune = options.prune ?? null;
+    const replies = options.replies ? new Replies(machine) : null;
+    const pruning = options.prune ? new Pruning(options.prune, this.budgets, machine.tables.senders) : null;
+    this.post = replies || pruning ? new Post(this.network as AnyNetwork, this.size, replies, pruning) : null;
   }
 
   begin({ nodes, history, mail }: Beginning, onReply?: EdgeListener): State {
@@ -75,7 +73,9 @@ export class Space {
     const state = new Int32Array(this.width);
     state.set(nodes.map((node) => tables.node(node)));
     state[this.historyAt] = tables.histories.intern(history);
-    for (const { to, message } of mail) this.send(state, [to, tables.message(message)], onReply);
+    const sent = mail.flatMap(({ to, message }) => [to, tables.message(message)]);
+    if (this.post) this.post.begin(state, sent, onReply);
+    else this.send(state, sent);
     return state;
   }
 
@@ -116,11 +116,8 @@ export class Space {
     if (edge.dropsOwnMail) next[own] = this.dropMailFrom(actor, next[own]);
     if (edge.cost !== NONE) next[this.spentAt] = this.budgets.spend(state[this.spentAt], edge.cost);
     if (edge.historic) next[this.historyAt] = this.machine.historyAfter(state[this.historyAt], edge);
-    this.send(next, edge.sent, onReply);
-    this.answerAfresh(state, next, actor, onReply);
-    if (partner !== undefined) this.answerAfresh(state, next, partner, onReply);
-    if (edge.barrier) this.answerAll(next, onReply);
-    if (this.prune) this.pruneChanged(state, next, this.prune);
+    if (this.post) this.post.deliver(state, edge, next, onReply);
+    else this.send(next, edge.sent);
   }
 
   /** Lists only the independent steps of one node, if there are any. False if there are none. */
@@ -147,33 +144,10 @@ export class Space {
     for (const edge of edges) if (this.allows(state, edge, actor)) listener(edge, actor);
   }
 
-  private send(state: State, sent: readonly number[], onReply?: EdgeListener): void {
+  private send(state: State, sent: readonly number[]): void {
     for (let at = 0; at < sent.length; at += 2) {
-      const to = sent[at];
-      const inbox = this.network.add(state[this.inboxesAt + to], sent[at + 1]);
-      if (inbox === state[this.inboxesAt + to]) continue;
-      state[this.inboxesAt + to] = inbox;
-      if (this.replies) this.answer(state, to, this.replies.toMessage(state[to], sent[at + 1]), onReply);
-    }
-  }
-
-  /** A node that has changed may have something new to say to its old messages. */
-  private answerAfresh(state: State, next: State, index: number, onReply?: EdgeListener): void {
-    const { replies } = this;
-    if (!replies || replies.speakerOf(next[index]) === replies.speakerOf(state[index])) return;
-    this.answer(next, index, replies.toInbox(next[index], next[this.inboxesAt + index]), onReply);
-  }
-
-  /** The answers to the mail that a barrier has kept may have been lost at it. */
-  private answerAll(state: State, onReply?: EdgeListener): void {
-    for (let index = 0; this.replies && index < this.size; index++)
-      this.answer(state, index, this.replies.toInbox(state[index], state[this.inboxesAt + index]), onReply);
-  }
-
-  private answer(state: State, actor: number, replies: readonly Edge[], onReply?: EdgeListener): void {
-    for (const reply of replies) {
-      onReply?.(reply, actor);
-      this.send(state, reply.sent, onReply);
+      const inbox = this.inboxesAt + sent[at];
+      state[inbox] = this.network.add(state[inbox], sent[at + 1]);
     }
   }
 
@@ -186,24 +160,5 @@ export class Space {
       sender,
       this.network.filter(inbox, (message) => senders[message] !== sender),
     );
-  }
-
-  private pruneChanged(state: State, next: State, prune: Pruner): void {
-    const spent = next[this.spentAt];
-    const pruned = this.pruned.get(spent) ?? new PairTable();
-    if (!this.pruned.has(spent)) this.pruned.set(spent, pruned);
-    for (let index = 0, at = this.inboxesAt; index < this.size; index++, at++) {
-      const node = next[index];
-      if (spent === state[this.spentAt] && node === state[index] && next[at] === state[at]) continue;
-      const known = pruned.get(node, next[at]);
-      next[at] =
-        known === MISSING
-          ? pruned.set(
-              node,
-              next[at],
-              prune(node, next[at], (budget) => this.budgets.left(spent, budget)),
-            )
-          : known;
-    }
   }
 }

@@ -1,9 +1,10 @@
 // The parts of a state that no later step reads. docs/reductions.md has the arguments.
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Server, View } from '../../../spec/election/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/election/vote.js';
-import type { Pruner } from '../../engine/space.js';
+import { DEAD, type Fates, LIVE, type Pruner } from '../../engine/pruning.js';
 import type { Tables } from '../../engine/tables.js';
 import type { Tuning } from './spec-model.js';
 
@@ -36,40 +37,38 @@ export function withTalliedSupporters(server: Server): Server {
 
 /** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
 export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
-  const messageAt = (number: number): Notification => tables.messages.values[number] as Notification;
-  return (node, inbox, left) => {
+  const known = new Map<string, Fates>();
+  return (node, left) => {
     const { view } = tables.nodes.values[node] as Server;
     const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
     // A reconfig can begin an election at no cost, and in round 1.
-    if (setup.change?.by === 'reconfig') return inbox;
-    if (view.state === 'DOWN' || leftOf('crashes') + leftOf('wipes') > 0) return inbox;
+    if (setup.change?.by === 'reconfig') return undefined;
+    if (view.state === 'DOWN' || leftOf('crashes') + leftOf('wipes') > 0) return undefined;
     // A write can end a leader's epoch. Each election after the next may begin in any round.
     const elections =
       leftOf('giveUps') + leftOf('writes') + Number(isOrphan(view) || view.state === 'LOOKING');
-    if (elections > 1) return inbox;
+    if (elections > 1) return undefined;
     const nextRound = view.state === 'LOOKING' ? view.round : view.round + 1;
 
-    const { voters } = setup.contextOf(view).quorum;
-    const all = tables.network.contents(inbox);
-    const kept: number[] = [];
-    const asking: (number | undefined)[] = [];
-    for (const number of all) {
-      const { from, state, round } = messageAt(number);
-      const sender = tables.senders[number];
-      const rival = asking[sender];
-      if (elections > 0 && !(state === 'LOOKING' && round < nextRound)) kept.push(number);
-      else if (state !== 'LOOKING' && voters.includes(from)) continue;
-      else if (rival === undefined || lateness(messageAt(number)) < lateness(messageAt(rival)))
-        asking[sender] = number;
-    }
-    for (const number of asking) if (number !== undefined) kept.push(number);
-    return kept.length === all.length
-      ? inbox
-      : tables.network.filter(inbox, (number) => kept.includes(number));
+    const { quorum } = setup.contextOf(view);
+    const liveFrom = elections > 0 ? nextRound : undefined;
+    const key = `${liveFrom}|${quorum.voters}`;
+    if (!known.has(key)) known.set(key, fatesOf(tables, liveFrom, quorum.voters));
+    return known.get(key);
+  };
+}
+
+/** `liveFrom` is the round of the server's last election, if it has one to come. */
+function fatesOf(tables: Tables, liveFrom: number | undefined, voters: readonly ServerId[]): Fates {
+  return (number) => {
+    const message = tables.messages.values[number] as Notification;
+    const isLooking = message.state === 'LOOKING';
+    if (liveFrom !== undefined && !(isLooking && message.round < liveFrom)) return LIVE;
+    return isLooking || !voters.includes(message.from) ? lateness(message) : DEAD;
   };
 }
 
 /** Keeping a sender's first message, which every run has, makes the most inboxes equal. */
 function lateness({ from, leader, round }: Notification): number {
-  return 2 * round + Number(leader !== from);
+  return 2 * Math.max(0, round) + Number(leader !== from);
 }

@@ -1,28 +1,19 @@
-import { MISSING, PairTable } from '../store/pair-table.js';
-import { TupleStore } from '../store/tuple-store.js';
+import { WordLists } from '../store/word-lists.js';
+import { firstIn, MessageSet, Sieve } from './message-set.js';
 import { EMPTY_INBOX, type Network } from './network.js';
-
-const REST = 0;
-const POSITION = 1;
-const BITS = 2;
 
 /**
  * A message once sent can be delivered at any time, any number of times, or never: an inbox is a set.
- * A set is a shared chain of its nonzero 32-bit words, from the highest position down.
+ * It is kept as the position and the bits of each word that is not 0.
  */
 export class AnyNetwork implements Network {
-  private readonly links = new TupleStore(3);
-  private readonly scratch = new Int32Array(3);
-  private readonly additions = new PairTable();
-
-  constructor() {
-    this.links.intern(this.scratch);
-  }
+  private readonly lists = new WordLists();
+  private readonly set = new MessageSet();
+  private pairs = new Int32Array(16);
 
   add(inbox: number, message: number): number {
-    const known = this.additions.get(inbox, message);
-    if (known !== MISSING) return known;
-    return this.additions.set(inbox, message, this.withBits(inbox, message >>> 5, 1 << (message & 31)));
+    this.read(inbox, this.set);
+    return this.set.add(message) ? this.numberOf(this.set) : inbox;
   }
 
   offers(inbox: number): readonly number[] {
@@ -34,74 +25,75 @@ export class AnyNetwork implements Network {
   }
 
   contents(inbox: number): readonly number[] {
-    const { rows } = this.links;
+    const page = this.lists.pageOf(inbox);
+    const start = this.lists.startOf(inbox);
     const messages: number[] = [];
-    for (let link = inbox; link !== EMPTY_INBOX; link = rows.at(link, REST)) {
-      const first = rows.at(link, POSITION) * 32;
-      for (let bits = rows.at(link, BITS); bits !== 0; bits ^= 1 << highestBit(bits))
-        messages.push(first + highestBit(bits));
-    }
-    return messages.reverse();
+    for (let at = start + 1; at <= start + page[start]; at += 2)
+      for (let bits = page[at + 1]; bits !== 0; bits &= bits - 1) messages.push(firstIn(page[at], bits));
+    return messages;
   }
 
   filter(inbox: number, keep: (message: number) => boolean): number {
-    return this.selector(keep)(inbox);
+    return this.select(inbox, new Sieve(keep));
   }
 
   selector(keep: (message: number) => boolean): (inbox: number) => number {
-    const { rows } = this.links;
-    // By position: the messages that `keep` has been asked about, and those that it kept.
-    const asked: number[] = [];
-    const wanted: number[] = [];
-    const select = (inbox: number): number => {
-      if (inbox === EMPTY_INBOX) return inbox;
-      const position = rows.at(inbox, POSITION);
-      const all = rows.at(inbox, BITS);
-      for (let bits = all & ~asked[position]; bits !== 0; bits ^= 1 << highestBit(bits)) {
-        if (keep(position * 32 + highestBit(bits))) wanted[position] |= 1 << highestBit(bits);
-      }
-      asked[position] |= all;
-      const kept = all & wanted[position];
-      const rest = select(rows.at(inbox, REST));
-      if (kept === all && rest === rows.at(inbox, REST)) return inbox;
-      return kept === 0 ? rest : this.link(rest, position, kept);
-    };
-    return select;
+    const sieve = new Sieve(keep);
+    return (inbox) => this.select(inbox, sieve);
   }
 
   includes(inbox: number, part: number): boolean {
-    const { rows } = this.links;
-    let large = inbox;
-    let small = part;
-    while (small !== large && small !== EMPTY_INBOX) {
-      if (large === EMPTY_INBOX) return false;
-      const lead = rows.at(large, POSITION) - rows.at(small, POSITION);
-      if (lead < 0) return false;
-      if (lead === 0) {
-        if ((rows.at(small, BITS) & ~rows.at(large, BITS)) !== 0) return false;
-        small = rows.at(small, REST);
-      }
-      large = rows.at(large, REST);
+    const { lists } = this;
+    const large = lists.pageOf(inbox);
+    const small = lists.pageOf(part);
+    const first = lists.startOf(part) + 1;
+    let match = lists.startOf(inbox) + 1;
+    const end = match + large[match - 1];
+    for (let at = first; at < first + small[first - 1]; at += 2) {
+      while (match < end && large[match] < small[at]) match += 2;
+      if (match === end || large[match] !== small[at] || (small[at + 1] & ~large[match + 1]) !== 0)
+        return false;
     }
     return true;
   }
 
-  private withBits(inbox: number, position: number, bits: number): number {
-    const { rows } = this.links;
-    const top = inbox === EMPTY_INBOX ? -1 : rows.at(inbox, POSITION);
-    if (top < position) return this.link(inbox, position, bits);
-    if (top === position) return this.link(rows.at(inbox, REST), position, rows.at(inbox, BITS) | bits);
-    return this.link(this.withBits(rows.at(inbox, REST), position, bits), top, rows.at(inbox, BITS));
+  /** Folds the inbox into a power of 2 of words. Its bits there are among those of any inbox that includes it. */
+  sketch(inbox: number, into: Int32Array): void {
+    const page = this.lists.pageOf(inbox);
+    const start = this.lists.startOf(inbox);
+    for (let at = start + 1; at <= start + page[start]; at += 2)
+      into[page[at] & (into.length - 1)] |= page[at + 1];
   }
 
-  private link(rest: number, position: number, bits: number): number {
-    this.scratch[REST] = rest;
-    this.scratch[POSITION] = position;
-    this.scratch[BITS] = bits;
-    return this.links.intern(this.scratch);
+  read(inbox: number, into: MessageSet): void {
+    const page = this.lists.pageOf(inbox);
+    const start = this.lists.startOf(inbox);
+    into.clear();
+    for (let at = start + 1; at <= start + page[start]; at += 2) into.setWord(page[at], page[at + 1]);
   }
-}
 
-function highestBit(bits: number): number {
-  return 31 - Math.clz32(bits);
+  /** `likely` is tried first, which saves a look-up. */
+  numberOf(set: MessageSet, likely = EMPTY_INBOX): number {
+    if (this.pairs.length < 2 * set.end) this.pairs = new Int32Array(4 * set.end);
+    const { pairs, lists } = this;
+    let length = 0;
+    for (let position = 0; position < set.end; position++) {
+      if (set.wordAt(position) === 0) continue;
+      pairs[length++] = position;
+      pairs[length++] = set.wordAt(position);
+    }
+    return lists.equals(likely, pairs, length) ? likely : lists.intern(pairs, length);
+  }
+
+  private select(inbox: number, sieve: Sieve): number {
+    const page = this.lists.pageOf(inbox);
+    const start = this.lists.startOf(inbox);
+    const end = start + page[start];
+    // A sieve's question may use the network too, so all are asked before its scratch space is.
+    for (let at = start + 1; at <= end; at += 2) sieve.sift(page[at], page[at + 1]);
+    this.set.clear();
+    for (let at = start + 1; at <= end; at += 2)
+      this.set.setWord(page[at], sieve.sift(page[at], page[at + 1]));
+    return this.numberOf(this.set, inbox);
+  }
 }
