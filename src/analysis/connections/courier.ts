@@ -12,8 +12,15 @@ import { haveDelivered } from '../../../spec/connections/manager.js';
 import { actionOf } from '../../../spec/connections/moves.js';
 import { type Host, hostOf, type Link, linkOf } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { isDecided } from '../../../spec/election/server.js';
-import type { Notification } from '../../../spec/election/vote.js';
+import { isDecided, proposalVote, type Server } from '../../../spec/election/server.js';
+import { type Notification, notificationOf } from '../../../spec/election/vote.js';
+
+export interface Habits {
+  /** A lower id's dial is left under way when the higher id's own has got through. */
+  readonly leavesDials?: boolean;
+  /** A vote that will be wanted twice is resent while its sender still holds it. */
+  readonly stocksUp?: boolean;
+}
 
 /**
  * Acts out steps of the cover on `tcp`, as nearly as it can. Every step that it takes is a real one, so
@@ -25,17 +32,18 @@ export class Courier {
   /** The steps of the cover that are still to come. */
   private ahead: readonly Action[] = [];
 
-  /** With `leavesDials`, a lower id's dial is left under way when the higher id's own has got through. */
   constructor(
     public cluster: Cluster,
     private readonly setup: Setup,
-    private readonly leavesDials = false,
+    private readonly habits: Habits = {},
   ) {}
 
   /** Takes `actions`, and keeps in mind which messages `later` will want. */
   follow(actions: readonly Action[], later: readonly Action[] = []): this {
     for (const [at, action] of actions.entries()) {
-      this.ahead = [...actions.slice(at + 1), ...later];
+      this.ahead = [...actions.slice(at), ...later];
+      if (this.habits.stocksUp) for (const { view } of this.cluster.servers) this.stockUp(view.id);
+      this.ahead = this.ahead.slice(1);
       this.actOut(action);
     }
     return this;
@@ -51,11 +59,18 @@ export class Courier {
     );
     const before = this.cluster;
     for (const { from, to, queue } of endangered)
-      if (queue?.some((message) => this.isWanted(to, message))) this.flush(from, to);
+      if (queue?.some((message) => this.timesWanted(to, message) > 0)) this.flush(from, to);
     if (this.cluster !== before) return this.take(action);
     this.transitions.push(transition);
     this.cluster = transition.after;
     return true;
+  }
+
+  /** A message that came with a wanted one may have begun a wait that the cover had no need of. */
+  endWaits(): this {
+    for (const { view, ballots } of this.cluster.servers)
+      if (ballots.wait === 'finalizing') this.actOut({ action: 'finalize', server: view.id });
+    return this;
   }
 
   connectAll(): void {
@@ -86,9 +101,23 @@ export class Courier {
     const [low, high] = a < b ? [a, b] : [b, a];
     const dial = (server: ServerId, peer: ServerId): boolean =>
       this.take({ action: 'connect', server, peer });
-    if (this.leavesDials && (this.link(a, b).socket === 'open' || dial(high, low))) return;
+    if (this.habits.leavesDials && (this.link(a, b).socket === 'open' || dial(high, low))) return;
     dial(low, high);
     dial(high, low);
+  }
+
+  private stockUp(id: ServerId): void {
+    const { view, ballots } = serverOf(this.cluster, id) as Server;
+    if (view.state !== 'LOOKING' || ballots.wait !== 'none' || this.host(id).recvqueue.length > 0) return;
+    const vote = notificationOf(id, proposalVote(view));
+    const isShort = ({ to, queue, wire }: Link): boolean => {
+      const isIt = (message: Notification): boolean => sameEnvelope({ to, message }, { to, message: vote });
+      const copies = [...(queue ?? []), ...wire, ...this.host(to).recvqueue].filter(isIt).length;
+      return copies > 0 && copies < this.timesWanted(to, vote);
+    };
+    const short = this.host(id).links.filter(isShort);
+    for (const { to } of short) this.flush(id, to);
+    if (short.length > 0) this.resend(id);
   }
 
   private actOut(action: Action): void {
@@ -166,11 +195,11 @@ export class Courier {
     this.take({ action: 'poll', server, message: this.host(server).recvqueue[0] });
   }
 
-  private isWanted(to: ServerId, message: Notification): boolean {
-    return this.ahead.some(
+  private timesWanted(to: ServerId, message: Notification): number {
+    return this.ahead.filter(
       (action) =>
         action.message && sameEnvelope({ to: action.server, message: action.message }, { to, message }),
-    );
+    ).length;
   }
 
   private host(id: ServerId): Host {

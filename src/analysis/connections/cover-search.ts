@@ -1,8 +1,7 @@
 import { branchesOf } from '../../../spec/cluster/branches.js';
-import type { Transition } from '../../../spec/cluster/cluster.js';
 import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { isWitness } from '../../../spec/properties/property.js';
+import { isWitness, type Property } from '../../../spec/properties/property.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { Goal } from '../../engine/shrinking.js';
 import { addAll, type Counts, type Findings, noFindings } from '../check/findings.js';
@@ -114,7 +113,7 @@ export class CoverSearch {
       const isMet: Goal['isMet'] = (state, last) =>
         isWitness(property, ensemble.worldOf(state), last && ensemble.changeOf(last.edge));
       for (const sighting of sightings.slice(tried.get(name)))
-        if (!findings.witnesses.has(name)) this.real.noteRun(this.actOut(sighting, isMet), [property]);
+        this.actOut(sighting, isMet, () => findings.witnesses.has(name), [property]);
       tried.set(name, sightings.length);
       this.unconfirmed.properties.set(
         name,
@@ -130,7 +129,7 @@ export class CoverSearch {
         return step?.event.kind === 'established' && (step.peer ?? step.server).view.id === leader;
       };
       for (const sighting of sightings)
-        if (!this.findings.established.has(leader)) this.real.noteRun(this.actOut(sighting, isMet), []);
+        this.actOut(sighting, isMet, () => this.findings.established.has(leader));
       this.unconfirmed.established.add(leader);
     }
   }
@@ -147,19 +146,28 @@ export class CoverSearch {
       const isMet: Goal['isMet'] = (state) =>
         ensemble.worldOf(state).servers.map(outcomePart).join(' ') === outcome;
       for (const sighting of sightings) {
-        if (findings.outcomes.has(outcome)) break;
         if (findings.stoppedBy === null && pacer.isDue) await pacer.rest();
-        this.real.noteRun(this.actOut(sighting, isMet), []);
+        this.actOut(sighting, isMet, () => findings.outcomes.has(outcome));
       }
     }
   }
 
-  private actOut({ id, hop }: Sighting, isMet: Goal['isMet']): Transition[] {
+  private actOut(
+    { id, hop }: Sighting,
+    isMet: Goal['isMet'],
+    isConfirmed: () => boolean,
+    properties: readonly Property[] = [],
+  ): void {
+    if (isConfirmed()) return;
     const { ensemble, begun } = this;
     const reached = ensemble.unfolding.reach(id);
     const end = reached && hop ? ensemble.unfolding.follow(reached, hop) : reached;
     if (!end) throw new Error('a state of the cover has no steps that lead to it');
     const actions = ensemble.shortPathTo(end, isMet).map(({ edge }) => labelOf(edge).action);
-    return new Courier(begun.cluster, begun.setup).follow(actions).transitions;
+    for (const stocksUp of [false, true]) {
+      if (isConfirmed()) return;
+      const courier = new Courier(begun.cluster, begun.setup, { stocksUp });
+      this.real.noteRun(courier.follow(actions).endWaits().transitions, properties);
+    }
   }
 }

@@ -10,7 +10,14 @@ import type { State } from '../../engine/space.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { CalmVerdicts } from './calm-verdicts.js';
 import type { PairBounds } from './pair-states.js';
-import { isHandshaking, isRestless, leadsWithoutPort, steadyMail, willDial } from './standstill.js';
+import {
+  isHandshaking,
+  isRestless,
+  leadsWithoutPort,
+  missesOwnVote,
+  steadyMail,
+  willDial,
+} from './standstill.js';
 import { type Wiring, wiringsOf } from './wirings.js';
 
 /** Servers of the cover on a wiring, from where the calm schedule does not settle. `tcp` may not reach it. */
@@ -122,7 +129,21 @@ export class Doubts {
       remembered(this.resting, `${other} on ${mailKey}`, () =>
         isRestless(ensemble.serverOf(other), mail, context) ? [] : [other],
       );
-    return remembered(this.resting, `${cell} on ${mailKey}`, () => closure.flatMap(rests));
+    return remembered(this.resting, `${cell} on ${mailKey}`, () => {
+      const everSent = this.everSent(view.id, inbox);
+      return closure
+        .flatMap(rests)
+        .filter((other) => !missesOwnVote(ensemble.serverOf(other), everSent, context));
+    });
+  }
+
+  /** With those that it had before the search began, which are in no inbox. */
+  private everSent(id: ServerId, inbox: number): Notification[] {
+    const { network, messages } = this.ensemble.tables;
+    return [
+      ...this.begun.transitions.flatMap(({ action }) => (action.server === id && action.message) || []),
+      ...network.contents(inbox).map((number) => messages.values[number] as Notification),
+    ];
   }
 
   /** True too if the same runs have been made before: a doubt is raised once. */

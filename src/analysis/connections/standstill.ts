@@ -74,3 +74,28 @@ export function isRestless(server: Server, mail: readonly Notification[], contex
     );
   });
 }
+
+/**
+ * Whether a voter has yet to count its own vote, or to act on it. That vote needs no resend, since a message
+ * to oneself is never lost. But a wait can swallow it, so this holds only if none of `everSent`, the messages
+ * that the server may have had, can end a wait and leave its proposal as it is.
+ */
+export function missesOwnVote(server: Server, everSent: readonly Notification[], context: Context): boolean {
+  const { view, ballots } = server;
+  const { rules, quorum } = context;
+  if (!quorum.voters.includes(view.id)) return false;
+  const own = notificationOf(view.id, proposalVote(view));
+  const { server: after, event } = handleNotification(server, own, context);
+  // A settled vote joins `recvset` with no test for a quorum. Without one, the last test was on this tally.
+  const wins = event.kind === 'decided' || after.ballots.wait === 'finalizing';
+  const isMissing =
+    (wins && ballots.outOfElection.size === 0) ||
+    (event.kind !== 'decided' && !sameValue(after.ballots.recvset, ballots.recvset));
+  const keepsProposal = (message: Notification): boolean =>
+    message.state !== 'LOOKING' ||
+    sameValue(proposalVote(handleNotification(server, message, context).server.view), proposalVote(view));
+  return (
+    isMissing &&
+    !everSent.some((message) => rules.interruptsWait(message, view, quorum) && keepsProposal(message))
+  );
+}

@@ -12,7 +12,7 @@ import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
 import { isOrderStrict } from '../model/strict-order.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
-import { Courier } from './courier.js';
+import { Courier, type Habits } from './courier.js';
 import { type Doubt, Doubts } from './doubts.js';
 
 /** Doubts with no real steps behind them, after which the verdict is left open. */
@@ -21,9 +21,8 @@ const MAX_IDLE_DOUBTS = 200;
 /** Under these, the one message that a link last took is all that a new connection can carry. */
 const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
 
-interface Twist {
+interface Twist extends Habits {
   readonly restarts?: ServerId;
-  readonly leavesDials?: boolean;
 }
 
 /** `recovers` on `tcp`: it holds if the cover raises no doubt, and is violated only by real steps. */
@@ -96,7 +95,7 @@ export class TcpRecovery {
 
   /**
    * The cover knows nothing of how a wiring came about. So the way to a doubt is acted out with its faults
-   * at each point in turn: as it is, then with a restart there, and then with dials that come late.
+   * at each point in turn: as it is, then with a restart there, and then with each of the courier's habits.
    */
   private *attemptsAt({ survivors, wiring }: Doubt, path: readonly Action[]): Generator<Courier> {
     const { cluster, setup } = this.begun;
@@ -105,13 +104,14 @@ export class TcpRecovery {
       {},
       ...(hasCrashLeft ? survivors.map((restarts) => ({ restarts })) : []),
       { leavesDials: true },
+      { stocksUp: true },
     ];
-    for (const { restarts, leavesDials } of twists) {
+    for (const { restarts, ...habits } of twists) {
       for (const goesOn of [false, true]) {
         for (let cut = 0; cut <= path.length - Number(goesOn); cut++) {
           const late = goesOn ? path.slice(cut) : [];
-          const courier = new Courier(cluster, setup, leavesDials).follow(path.slice(0, cut), late);
-          if (restarts !== undefined || leavesDials) courier.connectAll();
+          const courier = new Courier(cluster, setup, habits).follow(path.slice(0, cut), late);
+          if (restarts !== undefined || habits.leavesDials) courier.connectAll();
           for (const strike of wiring.strikes) courier.strike(strike);
           if (restarts !== undefined && courier.take({ action: 'crash', server: restarts }))
             courier.take({ action: 'start', server: restarts });

@@ -10,6 +10,7 @@ import {
   isHandshaking,
   isRestless,
   leadsWithoutPort,
+  missesOwnVote,
   steadyMail,
   willDial,
 } from '../../../src/analysis/connections/standstill.js';
@@ -22,8 +23,9 @@ import { tcpJobs, walk, walkDice } from './walks.js';
 /** Where the calm schedule first gives up, or is stuck. */
 function standstillAfter(cluster, setup) {
   const { end, transitions, cluster: last } = settle(cluster, setup);
-  const giveUp = transitions.find(({ action }) => action.action === 'give-up');
-  return giveUp?.before ?? (end === 'stuck' ? last : null);
+  const giveUp = transitions.findIndex(({ action }) => action.action === 'give-up');
+  if (giveUp >= 0) return { ...transitions[giveUp].before, calm: transitions.slice(0, giveUp) };
+  return end === 'stuck' ? { ...last, calm: transitions } : null;
 }
 
 /** All of the connections that the rest of a calm run can read, but what the messages say. */
@@ -79,6 +81,16 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
               isRestless(server, steadyMail(server.view, views, connections, setup.context), setup.context),
             ),
           }).toEqual({ isHandshaking: false, leadsWithoutPort: false, willDial: false, isRestless: false });
+          const steps = [
+            ...transitions.slice(0, transitions.findIndex((step) => step.after === after) + 1),
+            ...standstill.calm,
+          ];
+          for (const server of looking) {
+            const heard = steps.flatMap(({ action }) =>
+              action.action === 'poll' && action.server === server.view.id ? action.message : [],
+            );
+            expect(missesOwnVote(server, heard, setup.context)).toBe(false);
+          }
           if (!outlines.has(`${ids}`))
             outlines.set(
               `${ids}`,
