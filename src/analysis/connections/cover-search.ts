@@ -63,11 +63,12 @@ export class CoverSearch {
       {
         onState: (state, id) => sightings.onState(state, id),
         onEdge: (edge, actor, from, next) => sightings.onEdge(edge, actor, from, next),
-        onExpand: (state, id) => recovery?.check(state, id),
+        onExpand: (state, id) => recovery?.check(state, id, () => this.pacer.isDue && this.shouldStop()),
         isDone: () => this.isDone(),
       },
       this.pacer,
     );
+    if (findings.stoppedBy === null) await recovery?.checkFurther(this.pacer);
     const verdict = recovery?.conclude();
     if (typeof verdict === 'string') this.unconfirmed.properties.set(RECOVERS.name, verdict);
     else if (verdict) findings.witnesses.set(RECOVERS.name, verdict);

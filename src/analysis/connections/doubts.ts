@@ -8,8 +8,7 @@ import type { Notification } from '../../../spec/election/vote.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import type { State } from '../../engine/space.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
-import { CalmVerdicts } from './calm-verdicts.js';
-import type { PairBounds } from './pair-states.js';
+import type { CalmVerdicts } from './calm-verdicts.js';
 import {
   isHandshaking,
   isRestless,
@@ -18,7 +17,7 @@ import {
   steadyMail,
   willDial,
 } from './standstill.js';
-import { type Wiring, wiringsOf } from './wirings.js';
+import type { Wiring } from './wirings.js';
 
 /** Servers of the cover on a wiring, from where the calm schedule does not settle. `tcp` may not reach it. */
 export interface Doubt {
@@ -42,7 +41,6 @@ interface Survivors {
 export class Doubts {
   /** A standstill has a closed connection with a message waiting, or one to repeat. */
   hasMetOldMail = false;
-  private readonly calm: CalmVerdicts;
   private readonly quorate: readonly Survivors[];
   private readonly skips: boolean;
   private readonly closures = new Map<string, readonly number[]>();
@@ -52,10 +50,10 @@ export class Doubts {
   constructor(
     private readonly ensemble: EnsembleSearch,
     private readonly begun: Begun,
-    private readonly bounds: PairBounds,
+    private readonly calm: CalmVerdicts,
+    private readonly wiringsOf: (survivors: readonly ServerId[]) => readonly Wiring[],
   ) {
     const { setup } = begun;
-    this.calm = new CalmVerdicts(setup);
     this.skips = ensemble.reductions.has('calm-skip');
     this.quorate = subsetsOf(setup.ids)
       .filter((ids) => includesQuorum(setup.quorum, ids))
@@ -68,8 +66,11 @@ export class Doubts {
       }));
   }
 
-  /** With `mayStop`, also for each smaller set of survivors that is a quorum. */
-  *in(state: State, mayStop: boolean): Generator<Doubt> {
+  /**
+   * With `mayStop`, also for each smaller set of survivors that is a quorum. It gives null for each run that
+   * settles, so that the caller can look at the clock.
+   */
+  *in(state: State, mayStop: boolean): Generator<Doubt | null> {
     const { space, tables } = this.ensemble;
     const { ids } = this.begun.setup;
     const least = mayStop
@@ -87,16 +88,15 @@ export class Doubts {
       for (const [at, wiring] of wirings.entries()) {
         const choices = nodes.map((node, place) => this.restingNodes(node, inboxes[place], views, wiring));
         for (const chosen of product(choices))
-          if (!this.settles(survivors.ids, chosen, inboxes, wiring, at))
-            yield { survivors: survivors.ids, nodes: chosen, wiring };
+          yield* this.runsFrom({ survivors: survivors.ids, nodes: chosen, wiring }, inboxes, at);
       }
     }
   }
 
   private wiringsFor(survivors: Survivors, views: readonly View[]): readonly Wiring[] {
-    const { setup, cluster } = this.begun;
+    const { setup } = this.begun;
     if (isSettled(views, setup)) return [];
-    survivors.wirings ??= wiringsOf(survivors.ids, cluster, setup, this.bounds);
+    survivors.wirings ??= this.wiringsOf(survivors.ids);
     return survivors.wirings.filter(
       ({ connections }) =>
         !leadsWithoutPort(views, connections) &&
@@ -146,14 +146,10 @@ export class Doubts {
     ];
   }
 
-  /** True too if the same runs have been made before: a doubt is raised once. */
-  private settles(
-    ids: readonly ServerId[],
-    nodes: readonly number[],
-    inboxes: readonly number[],
-    { connections }: Wiring,
-    rank: number,
-  ): boolean {
+  /** Ends at the first run that does not settle. `rank` tells the wiring from the others of these views. */
+  private *runsFrom(doubt: Doubt, inboxes: readonly number[], rank: number): Generator<Doubt | null> {
+    const { survivors: ids, nodes } = doubt;
+    const { connections } = doubt.wiring;
     const { tables } = this.ensemble;
     const { cluster } = this.begun;
     const servers = cluster.servers.map(({ view: { id, disk } }) =>
@@ -175,9 +171,9 @@ export class Doubts {
         (all, link, at) => withMessage(all, link, tables.messages.values[mail[at]] as Notification),
         connections,
       );
-      if (this.calm.endOf({ ...cluster, servers, connections: filled }) !== 'settled') return false;
+      if (this.calm.endOf({ ...cluster, servers, connections: filled }) !== 'settled') return yield doubt;
+      yield null;
     }
-    return true;
   }
 }
 

@@ -3,6 +3,7 @@ import type { Begun, Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { Pacer } from '../../engine/pacer.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { Witness } from '../check/findings.js';
@@ -14,6 +15,7 @@ import { isOrderStrict } from '../model/strict-order.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
 import { Courier, type Habits } from './courier.js';
 import { type Doubt, Doubts } from './doubts.js';
+import { Wirings } from './wirings.js';
 
 /** Doubts with no real steps behind them, after which the verdict is left open. */
 const MAX_IDLE_DOUBTS = 200;
@@ -29,8 +31,11 @@ interface Twist extends Habits {
 export class TcpRecovery {
   witness: Witness | null = null;
   private idleDoubts = 0;
-  private readonly doubts: Doubts;
   private readonly calm: CalmVerdicts;
+  private readonly wirings: Wirings;
+  /** The first is for up to one fault, and each of the others for one more. */
+  private readonly passes: Doubts[];
+  private readonly expanded: number[] = [];
 
   constructor(
     private readonly plan: Plan,
@@ -39,21 +44,48 @@ export class TcpRecovery {
     private readonly ensemble: EnsembleSearch,
   ) {
     const { budgets, connectionFaults = { budget: 0, kinds: [] } } = plan;
-    this.doubts = new Doubts(ensemble, begun, {
-      ...connectionFaults,
-      restarts: budgets.crashes + budgets.wipes > 0,
-    });
+    const restarts = budgets.crashes + budgets.wipes > 0;
     this.calm = new CalmVerdicts(begun.setup);
+    this.wirings = new Wirings(begun.cluster, begun.setup, { ...connectionFaults, restarts });
+    this.passes = [this.passFor(0, 1)];
+  }
+
+  /** During the search, with up to one fault. `shouldStop` is asked between calm runs. */
+  check(state: State, id: number, shouldStop: () => boolean): void {
+    this.expanded.push(id);
+    for (const _ of this.examine(this.passes[0], state, id)) if (shouldStop()) return;
+  }
+
+  /** After it, with each greater number of faults in turn, so that a failure has the fewest that it needs. */
+  async checkFurther(pacer: Pacer): Promise<void> {
+    for (let faults = 2; faults <= this.wirings.mostFaults && !this.witness; faults++) {
+      const pass = this.passFor(faults);
+      this.passes.push(pass);
+      for (const id of this.expanded) {
+        for (const _ of this.examine(pass, this.ensemble.search.stateOf(id), id))
+          if (pacer.isDue && !(await pacer.rest())) return;
+      }
+    }
+  }
+
+  private passFor(...faults: number[]): Doubts {
+    return new Doubts(this.ensemble, this.begun, this.calm, (survivors) =>
+      faults.flatMap((count) => this.wirings.of(survivors, count)),
+    );
   }
 
   /** A failure with every server up says more than one with some stopped, so it goes on looking for that. */
-  check(state: State, id: number): void {
+  private *examine(pass: Doubts, state: State, id: number): Generator<void> {
     if (this.witness?.stopped?.length === 0 || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
-    for (const doubt of this.doubts.in(state, this.witness === null)) {
-      const witness = this.confirm(doubt, id);
-      if (witness) {
-        this.witness = witness;
-        return;
+    yield;
+    for (const doubt of pass.in(state, this.witness === null)) {
+      yield;
+      if (!doubt) continue;
+      for (const attempt of this.attemptsAt(doubt, this.pathTo(doubt, id))) {
+        const witness = this.failureAt(attempt);
+        this.witness = witness ?? this.witness;
+        if (witness) return;
+        yield;
       }
       if (++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
     }
@@ -79,18 +111,11 @@ export class TcpRecovery {
       (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, context));
     if (!drains)
       return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";
-    const readsQueues = this.doubts.hasMetOldMail || ensemble.observers.length > 0;
+    const readsQueues =
+      this.passes.some(({ hasMetOldMail }) => hasMetOldMail) || ensemble.observers.length > 0;
     return readsQueues && QUEUE_RULES.some((rule) => ruleSet.changed.has(rule))
       ? "No failure was found, but within these bounds the proof on tcp needs today's send queues."
       : null;
-  }
-
-  private confirm(doubt: Doubt, id: number): Witness | null {
-    for (const attempt of this.attemptsAt(doubt, this.pathTo(doubt, id))) {
-      const witness = this.failureAt(attempt);
-      if (witness) return witness;
-    }
-    return null;
   }
 
   /**

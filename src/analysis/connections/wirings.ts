@@ -10,7 +10,7 @@ import {
   withLink,
 } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
-import { blankFrom, type Pair, type PairBounds, pairStates } from './pair-states.js';
+import { blankFrom, type Pair, type PairBounds, type PairState, pairStates } from './pair-states.js';
 
 /** A way for the whole network to stand with nothing left to do. Every message in it is blank. */
 export interface Wiring {
@@ -25,42 +25,65 @@ interface Part {
   lay(connections: Connections): Connections;
 }
 
-/** Every wiring that the faults allow while just these servers are up. Those with fewer faults come first. */
-export function wiringsOf(
-  survivors: readonly ServerId[],
-  cluster: Cluster,
-  setup: Setup,
-  bounds: PairBounds,
-): Wiring[] {
-  const { ids } = setup;
-  const pairs = ids.flatMap((low, at) => ids.slice(at + 1).map((high): Pair => [low, high]));
-  const choices = [
-    ...pairs.map((pair) => linkParts(pair, survivors, cluster, setup, bounds)),
-    ...survivors.map((id) => portParts(id, cluster, bounds)),
-  ];
-  return choices
-    .reduce<Wiring[]>(
-      (wirings, parts) =>
-        wirings.flatMap(({ connections, strikes }) =>
-          parts
-            .filter((part) => strikes.length + part.strikes.length <= bounds.budget)
-            .map((part) => ({ connections: part.lay(connections), strikes: [...strikes, ...part.strikes] })),
-        ),
-      [{ connections: noConnections(ids), strikes: [] }],
-    )
-    .sort((a, b) => a.strikes.length - b.strikes.length);
+/** Every way in which the faults that are allowed can leave the network. */
+export class Wirings {
+  private readonly pairs: readonly { readonly pair: Pair; readonly states: readonly PairState[] }[];
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly setup: Setup,
+    private readonly bounds: PairBounds,
+  ) {
+    const { ids } = setup;
+    this.pairs = ids
+      .flatMap((low, at) => ids.slice(at + 1).map((high): Pair => [low, high]))
+      .map((pair) => ({ pair, states: pairStates(pair, cluster, setup, bounds) }));
+  }
+
+  /** No wiring needs more. */
+  get mostFaults(): number {
+    const ofPairs = this.pairs.map(({ states }) =>
+      Math.max(0, ...states.map(({ strikes }) => strikes.length)),
+    );
+    return Math.min(
+      this.bounds.budget,
+      ofPairs.reduce((sum, most) => sum + most, this.setup.ids.length),
+    );
+  }
+
+  /** Those that need just this many faults, while just these servers are up. */
+  of(survivors: readonly ServerId[], faults: number): Wiring[] {
+    const { cluster, setup, bounds } = this;
+    const choices = [
+      ...this.pairs.map(({ pair, states }) => linkParts(pair, states, survivors, setup)),
+      ...survivors.map((id) => portParts(id, cluster, bounds)),
+    ];
+    return choices
+      .reduce<Wiring[]>(
+        (wirings, parts) =>
+          wirings.flatMap(({ connections, strikes }) =>
+            parts
+              .filter((part) => strikes.length + part.strikes.length <= faults)
+              .map((part) => ({
+                connections: part.lay(connections),
+                strikes: [...strikes, ...part.strikes],
+              })),
+          ),
+        [{ connections: noConnections(setup.ids), strikes: [] }],
+      )
+      .filter(({ strikes }) => strikes.length === faults);
+  }
 }
 
 function linkParts(
   pair: Pair,
+  states: readonly PairState[],
   survivors: readonly ServerId[],
-  cluster: Cluster,
   setup: Setup,
-  bounds: PairBounds,
 ): Part[] {
   const up = pair.filter((id) => survivors.includes(id));
   const parts = new Map<string, Part>();
-  for (const state of pairStates(pair, cluster, setup, bounds)) {
+  for (const state of states) {
     if (String(state.up) !== String(up)) continue;
     const links = essenceOf(
       state.links.filter(({ from }) => up.includes(from)),

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { settle } from '../../../spec/cluster/settle.js';
+import { begin } from '../../../spec/cluster/start.js';
 import { linkOf } from '../../../spec/connections/state.js';
 import { isRunning } from '../../../spec/election/server.js';
 import { takeAll } from '../../../src/analysis/check/witness-trace.js';
@@ -14,7 +15,7 @@ import {
   steadyMail,
   willDial,
 } from '../../../src/analysis/connections/standstill.js';
-import { wiringsOf } from '../../../src/analysis/connections/wirings.js';
+import { Wirings } from '../../../src/analysis/connections/wirings.js';
 import { seeded } from '../../support/seeded.js';
 import { planWith } from '../check/checking.js';
 import { RELEASES, SHAPES } from '../check/random-cases.js';
@@ -56,9 +57,11 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
   const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
     const plan = await planWith(drawn);
     const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
+    const { setup, cluster } = begin(plan.first, plan.ruleSet.rules);
+    const wirings = new Wirings(cluster, setup, bounds);
     const outlines = new Map();
     for (const throws of walks) {
-      const { setup, beginning, transitions } = walk(plan, throws);
+      const { transitions } = walk(plan, throws);
       for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
         for (const stopped of stopsOf(after, setup)) {
           const crashes = takeAll(
@@ -94,7 +97,10 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
           if (!outlines.has(`${ids}`))
             outlines.set(
               `${ids}`,
-              wiringsOf(ids, beginning, setup, bounds).map((wiring) => outline(wiring.connections, ids)),
+              [0, 1, 2]
+                .slice(0, wirings.mostFaults + 1)
+                .flatMap((faults) => wirings.of(ids, faults))
+                .map((wiring) => outline(wiring.connections, ids)),
             );
           expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
           met.add(outline(connections, ids));
