@@ -37,7 +37,9 @@ function receiveMessage(server: Server, message: Notification, before: Context):
   const event = { kind: 'config-adopted', version } as const;
   if (!view.session) return { ...startElection(view, context), event };
   const session = { ...view.session, electionStopped: true } as const;
-  return { server: { view: { ...view, session }, ballots: NO_BALLOTS }, sent: [], event };
+  // The stopped election keeps its round until the next one replaces it.
+  const stopped = { ...view, round: server.view.round, session };
+  return { server: { view: stopped, ballots: NO_BALLOTS }, sent: [], event };
 }
 
 /** Timers, faults and client writes. */

@@ -1,10 +1,9 @@
 import { BRANCHES, type Branch, branchesOf } from '../../spec/cluster/branches.js';
-import { hasReconfig } from '../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../spec/releases/rule-set.js';
 import { loadRules } from '../inputs/rules/load-rules.js';
 import { InputError } from '../text/input-error.js';
 import { compareRuns } from './compare.js';
-import { RECONFIG_CASES, TCP_CASES } from './coverage.js';
+import { casesIn } from './coverage.js';
 import { type Driver, type JarOptions, withDriver } from './driver.js';
 import { branchesIn, RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
 import { type Mismatch, shortestMismatch } from './mismatch.js';
@@ -68,8 +67,8 @@ export async function conformOn(
   const branches: Partial<Record<Branch, number>> = Object.fromEntries(
     branchesIn(ruleSet).map((branch) => [branch, 0]),
   );
-  const cases = { ...(hasReconfig(ruleSet.release) && RECONFIG_CASES), ...TCP_CASES };
-  const extensions = Object.fromEntries(Object.keys(cases).map((name) => [name, 0]));
+  const cases = casesIn(ruleSet);
+  const extensions = Object.fromEntries(cases.map(([name]) => [name, 0]));
   const sources: Conformance['sources'][number][] = [];
   const notes = uncheckedRulesNote(ruleSet);
   const mismatches: Mismatch[] = [];
@@ -87,7 +86,7 @@ export async function conformOn(
       source.steps += agreed.length;
       for (const branch of agreed.flatMap(({ step }) => branchesOf(step.event)))
         if (BRANCHES[branch].part === 'election') branches[branch] = (branches[branch] ?? 0) + 1;
-      for (const [name, test] of Object.entries(cases)) extensions[name] += agreed.filter(test).length;
+      for (const [name, test] of cases) extensions[name] += agreed.filter(test).length;
       const failed = divergences.flatMap((divergence, run) =>
         divergence ? [{ ...trials[run], divergence }] : [],
       );

@@ -1,10 +1,13 @@
 // What a reconfig and the `tcp` network add to the branches of the election.
 import { isDecided } from '../../spec/election/server.js';
+import { hasReconfig } from '../../spec/releases/changes-of-members.js';
+import { adoptsConfigWhenDecided } from '../../spec/releases/old-election.js';
+import type { RuleSet } from '../../spec/releases/rule-set.js';
 import type { SpecStep } from './script.js';
 
 type Test = (taken: SpecStep) => boolean;
 
-export const RECONFIG_CASES: Readonly<Record<string, Test>> = {
+const RECONFIG_CASES: Readonly<Record<string, Test>> = {
   'adopt-new-members': ({ step }) => step.event.kind === 'config-adopted',
   'adopt-new-version': ({ step }) => 'newVersion' in step.event,
   'keep-config-when-decided': ({ action: { message }, step: { server } }) =>
@@ -18,7 +21,15 @@ export const RECONFIG_CASES: Readonly<Record<string, Test>> = {
   'hand-over': ({ step }) => step.event.kind === 'handed-over',
 };
 
-export const TCP_CASES: Readonly<Record<string, Test>> = {
+const TCP_CASES: Readonly<Record<string, Test>> = {
   'put-back': ({ step }) => step.event.kind === 'put-back',
   'connect-all': ({ step }) => step.event.kind === 'reconnecting',
 };
+
+/** Less those that the release has no code for. */
+export function casesIn({ release, rules }: RuleSet): [name: string, test: Test][] {
+  const alwaysAdopts = rules.adoptsConfig === adoptsConfigWhenDecided.adoptsConfig;
+  return Object.entries({ ...(hasReconfig(release) && RECONFIG_CASES), ...TCP_CASES }).filter(
+    ([name]) => !(alwaysAdopts && name === 'keep-config-when-decided'),
+  );
+}

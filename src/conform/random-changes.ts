@@ -31,11 +31,12 @@ export function configs({ from, to }: MembershipChange): fc.Arbitrary<Configurat
   );
 }
 
-/** An established ensemble that is about to become any other. */
+/** An established ensemble that is about to become any other. Before 3.5.0, a lone voter does not parse. */
 export function changeStarts(by: MembershipChange['by']): fc.Arbitrary<Start> {
   return fc
     .tuple(ensembles, ensembles, fc.constantFrom('next', 'alone'), fc.nat())
     .filter(([from, to]) => !sameValue(from, to))
+    .filter(([from, to]) => by === 'reconfig' || (from.voters.length > 1 && to.voters.length > 1))
     .map(([from, to, joiners, die]) => {
       const change: MembershipChange = { by, from, to, ...(by === 'reconfig' && { joiners }) };
       const ensemble = everyoneIn(change);
