@@ -16,6 +16,7 @@ export class Machine {
   readonly edges: Edge[] = [];
   private readonly lists: (readonly Edge[])[] = [];
   private readonly guesses: (Guessed | undefined)[] = [];
+  private hasGuesses = false;
   private readonly byInput = new PairTable();
   private readonly byEvidence = new PairTable();
   private readonly byPartner = new PairTable();
@@ -36,7 +37,7 @@ export class Machine {
         message === NONE ? this.model.act(value) : this.model.receive(value, messages.values[message]);
       list = this.byInput.set(node, message, this.addSteps(steps, node, message));
     }
-    const guessed = this.guesses[list];
+    const guessed = this.hasGuesses && this.guesses[list];
     return this.lists[guessed ? this.resolve(list, guessed, inbox) : list];
   }
 
@@ -88,6 +89,7 @@ export class Machine {
 
   private addList(edges: readonly Edge[], guessed?: Guessed): number {
     this.guesses.push(guessed);
+    this.hasGuesses ||= guessed !== undefined;
     return this.lists.push(edges) - 1;
   }
 

@@ -49,7 +49,11 @@ export class MaximalStates implements Visited {
     return this.rests.length;
   }
 
-  add(state: State, parent: number): number {
+  add(states: readonly State[], count: number, parent: number, ids: number[]): void {
+    for (let at = 0; at < count; at++) ids[at] = this.addOne(states[at], parent);
+  }
+
+  private addOne(state: State, parent: number): number {
     const { spentAt } = this.space;
     const core = this.cores.intern(state);
     const isNewCore = core === this.firstOfCore.length;

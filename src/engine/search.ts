@@ -2,7 +2,7 @@ import { type Edge, NONE } from './edge.js';
 import { MaximalStates } from './maximal-states.js';
 import { AnyNetwork } from './network/any-network.js';
 import type { Pacer } from './pacer.js';
-import type { Space, State } from './space.js';
+import type { EdgeListener, Space, State } from './space.js';
 import { AllStates, type Visited } from './visited.js';
 
 /** States are lent for the length of the call. */
@@ -51,31 +51,38 @@ export class Search {
   async run(watcher: Watcher, pacer: Pacer): Promise<boolean> {
     const { space, visited } = this;
     const state = new Int32Array(space.width);
-    const next = new Int32Array(space.width);
     const prepare = (): void => space.prepare(state);
-    const follow = (edge: Edge, actor: number): void => {
+    const successors = new Successors(space, state);
+    const follow: EdgeListener = (edge, actor) => {
       this.transitions++;
-      space.apply(state, edge, actor, next);
-      if (!edge.visible && edge.cost === NONE && areEqual(state, next)) return;
-      const id = visited.add(next, this.latest);
-      if (edge.visible || edge.cost !== NONE) watcher.onEdge?.(edge, actor, this.latest, next);
-      if (edge.visible && id !== NONE) watcher.onState?.(next, id);
+      successors.add(edge, actor);
     };
 
-    const root = visited.add(this.first, NONE);
-    watcher.onState?.(this.first, root);
+    visited.add([this.first], 1, NONE, successors.ids);
+    watcher.onState?.(this.first, successors.ids[0]);
     for (let id = visited.next(); id !== NONE; id = visited.next()) {
       if (watcher.isDone?.()) return false;
       if (pacer.isDue && !(await pacer.rest())) return false;
       this.latest = id;
       visited.read(id, state);
+      successors.count = 0;
       if (!(watcher.ignoresOrder?.() && space.forEachIndependentEdge(state, follow))) {
         while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
         space.forEachEdge(state, follow);
       }
+      this.visit(successors, watcher);
       watcher.onExpand?.(state, id);
     }
     return true;
+  }
+
+  private visit({ edges, actors, states, ids, count }: Successors, watcher: Watcher): void {
+    this.visited.add(states, count, this.latest, ids);
+    for (let at = 0; at < count; at++) {
+      const edge = edges[at];
+      if (edge.visible || edge.cost !== NONE) watcher.onEdge?.(edge, actors[at], this.latest, states[at]);
+      if (edge.visible && ids[at] !== NONE) watcher.onState?.(states[at], ids[at]);
+    }
   }
 
   stateOf(id: number): State {
@@ -104,6 +111,30 @@ export class Search {
     });
     if (!hop) throw new Error('a state does not follow from its parent');
     return hop;
+  }
+}
+
+/** The states that follow one, gathered so that they can be looked up together. The lists are used again. */
+class Successors {
+  count = 0;
+  readonly edges: Edge[] = [];
+  readonly actors: number[] = [];
+  readonly states: State[] = [];
+  readonly ids: number[] = [];
+
+  constructor(
+    private readonly space: Space,
+    private readonly from: State,
+  ) {}
+
+  add(edge: Edge, actor: number): void {
+    const { space, from, states, count } = this;
+    if (count === states.length) states.push(new Int32Array(space.width));
+    space.apply(from, edge, actor, states[count]);
+    if (!edge.visible && edge.to === from[actor] && areEqual(from, states[count])) return;
+    this.edges[count] = edge;
+    this.actors[count] = actor;
+    this.count++;
   }
 }
 

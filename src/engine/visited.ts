@@ -1,5 +1,6 @@
 import { NONE } from './edge.js';
 import type { State } from './space.js';
+import { hashWords } from './store/hash.js';
 import { IntList } from './store/int-list.js';
 import { TupleStore } from './store/tuple-store.js';
 
@@ -9,8 +10,8 @@ export interface Visited {
   readonly length: number;
   /** How many states are kept: those that were not subsumed. */
   readonly size: number;
-  /** The id of the state if it has nodes or a history that may be new. Otherwise NONE. */
-  add(state: State, parent: number): number;
+  /** Adds the first `count` states. Each gets its id in `ids` if its nodes or history may be new, or else NONE. */
+  add(states: readonly State[], count: number, parent: number, ids: number[]): void;
   /** The next state to expand, or NONE. */
   next(): number;
   read(id: number, into: State): void;
@@ -22,6 +23,7 @@ export interface Visited {
 export class AllStates implements Visited {
   private readonly states: TupleStore;
   private readonly parents = new IntList();
+  private readonly hashes: number[] = [];
   private expanded = 0;
 
   constructor(width: number) {
@@ -36,8 +38,12 @@ export class AllStates implements Visited {
     return this.states.size;
   }
 
-  add(state: State, parent: number): number {
-    return this.states.intern(state) < this.parents.length ? NONE : this.parents.push(parent);
+  add(states: readonly State[], count: number, parent: number, ids: number[]): void {
+    const { hashes, parents } = this;
+    for (let at = 0; at < count; at++) hashes[at] = hashWords(states[at], this.states.width);
+    this.states.prefetch(hashes, count);
+    for (let at = 0; at < count; at++)
+      ids[at] = this.states.intern(states[at], hashes[at]) < parents.length ? NONE : parents.push(parent);
   }
 
   next(): number {

@@ -4,8 +4,14 @@ export function mix(hash: number, word: number): number {
   return mixed ^ (mixed >>> 15);
 }
 
+/** Odd and unrelated, so that a sum of products will do, in which no product waits for another. */
+const FACTORS = Int32Array.from({ length: 64 }, (_, index) => mix(mix(mix(1, index), 0), 0) | 1);
+
 export function hashWords(words: Int32Array, count: number): number {
   let hash = count;
-  for (let index = 0; index < count; index++) hash = mix(hash, words[index]);
-  return mix(hash, 0);
+  for (let index = 0; index < count; index++) {
+    const word = words[index];
+    hash = (hash + Math.imul(word ^ (word >>> 16), FACTORS[index & 63])) | 0;
+  }
+  return mix(mix(hash, 0), 0);
 }
