@@ -126,11 +126,18 @@ export function settle(
       for (const { id } of looking) act({ action: 'timeout', server: id });
       continue;
     }
-    const hasPort = (id: ServerId): boolean => inTouch.some(({ view }) => view.id === id);
-    const turn = nextTurn(views, served, setup, (a, b) => reach(a, b) && hasPort(a) && hasPort(b));
-    if (!turn) return { end: 'stuck', transitions, cluster };
-    served = turn.served;
-    act({ action: 'give-up', server: turn.server });
+    // A leader that cannot bind its port knows at once, so it does not wait for a turn.
+    const portless = views.filter((view) => failsToLead(connections, view));
+    for (const { id } of portless) act({ action: 'give-up', server: id });
+    const turn = nextTurn(
+      cluster.servers.map(({ view }) => view),
+      served,
+      setup,
+      reach,
+    );
+    if (!turn && portless.length === 0) return { end: 'stuck', transitions, cluster };
+    if (turn) act({ action: 'give-up', server: turn.server });
+    served = turn?.served ?? served;
     if (willSettle?.(cluster, served)) return { end: 'settled', transitions, cluster };
   }
   return { end: 'out-of-steps', transitions, cluster };

@@ -54,6 +54,7 @@ export class Wirings {
   /** Those that need just this many faults, while just these servers are up. */
   of(survivors: readonly ServerId[], faults: number): Wiring[] {
     const { cluster, setup, bounds } = this;
+    if (faults > bounds.budget) return [];
     const choices = [
       ...this.pairs.map(({ pair, states }) => linkParts(pair, states, survivors, setup)),
       ...survivors.map((id) => portParts(id, cluster, bounds)),

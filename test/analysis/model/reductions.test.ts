@@ -47,7 +47,7 @@ describe.each(REDUCTIONS)('--without %s', (reduction) => {
 });
 
 it('each reduction is named by some report', async () => {
-  const samples = [{ skip: ['recovers'] }, { ...EQUAL, down: [3], reductions: 'generic' }];
+  const samples = [{ skip: ['recovers'] }, { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' }];
   const used = [];
   for (const job of samples) used.push(...(await checked(job)).reductions.used);
   const byId = () => ({ totalOrderPredicate: (candidate, current) => candidate.leader > current.leader });
