@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { AnyNetwork } from '../../src/engine/network/any-network.js';
+import { Sieve } from '../../src/engine/network/message-set.js';
 import { EMPTY_INBOX } from '../../src/engine/network/network.js';
-import { hashWords } from '../../src/engine/store/hash.js';
+import { hashWords, mix } from '../../src/engine/store/hash.js';
 import { IntList } from '../../src/engine/store/int-list.js';
+import { ListStore } from '../../src/engine/store/list-store.js';
 import { MISSING, PairTable } from '../../src/engine/store/pair-table.js';
 import { TupleStore } from '../../src/engine/store/tuple-store.js';
+import { WordLists } from '../../src/engine/store/word-lists.js';
 import { seeded } from '../support/seeded.js';
 
 /** Mostly small, so that keys recur, and now and then too wide for 16 bits. */
@@ -58,7 +61,7 @@ it('a tuple store tells apart tuples whose hashes are equal', () => {
   const byHash = new Map();
   let pair = null;
   for (let count = 0; !pair; count++) {
-    const tuple = Int32Array.of(count % 101, count % 103, count % 107, count >> 10);
+    const tuple = Int32Array.of(count, mix(1, count), mix(2, count), 0);
     const hash = hashWords(tuple, 4);
     if (byHash.has(hash)) pair = [byHash.get(hash), tuple];
     byHash.set(hash, tuple);
@@ -87,4 +90,24 @@ it('an inbox of the any network is a set, with one number for each set', () => {
     expect(network.includes(inboxOf(some), both)).toBe(others.every((message) => some.includes(message)));
   });
   fc.assert(property, seeded(300));
+});
+
+it('lists of words and of items get one number each, across pages and growth', () => {
+  const [lists, items, naive] = [new WordLists(), new ListStore((item) => item & 3), new Map()];
+  const all = Int32Array.from(words(1, 20_000, 9));
+  const slices = Array.from(all, (_, at) => all.subarray(at, at + (at % 7))).concat(all, all.subarray(1));
+  for (const slice of [...slices, ...slices]) {
+    const numbers = [lists.intern(slice, slice.length), items.intern([...slice])].join();
+    if (!naive.has(slice.join())) naive.set(slice.join(), numbers);
+    if (naive.get(slice.join()) !== numbers) expect.fail(`${slice} has two numbers`);
+  }
+  for (const side of [0, 1])
+    expect(new Set([...naive.values()].map((numbers) => numbers.split(',')[side])).size).toBe(naive.size);
+});
+
+it('a sieve asks once about each message that it meets, and about no other', () => {
+  const asked = [];
+  const sieve = new Sieve((message) => asked.push(message) && message % 2 === 1);
+  expect([sieve.sift(2, 0b0110), sieve.sift(2, (1 << 31) | 0b0011)]).toEqual([0b0010, (1 << 31) | 0b0010]);
+  expect(asked).toEqual([65, 66, 64, 95]);
 });
