@@ -30,6 +30,13 @@ async function load(usage: string): Promise<Command<unknown>> {
   return (await import(`./commands/${usage.split(' ')[0]}.js`)).default;
 }
 
+/** Once a command runs, yargs lays out its help in case that is wanted later: a tenth of a short check. */
+function skipHelpLayout(): void {
+  type Inner = { getInternalMethods?(): { getUsageInstance(): object } };
+  const usage = (parser as Inner).getInternalMethods?.().getUsageInstance();
+  Object.assign(usage ?? {}, { cacheHelpMessage() {} });
+}
+
 const parser = yargs()
   .scriptName('flecheck')
   .usage("$0 <command>\n\nA model checker for ZooKeeper's leader election.")
@@ -52,6 +59,7 @@ for (const [usage, summary] of Object.entries(COMMANDS)) {
     summary,
     async (builder) => (await load(usage)).flags(builder),
     async (flags) => {
+      skipHelpLayout();
       // yargs neither uses nor refuses what follows `--`.
       if (flags._.length > 1)
         throw new InputError(
@@ -68,7 +76,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  // With a callback, yargs does not lay out the help before every command, in case it is wanted.
   await parser.parseAsync(
     hideBin(process.argv),
     {},
