@@ -14,12 +14,14 @@ export const answerSchema = z.object({
   possibleLeaders: ids.describe('Null if the search was stopped'),
   establishedLeaders: ids.describe('Null if the search was stopped, or leaves out the handshake'),
   outcomes: z.int().nonnegative().nullable().describe('How many; null if the search was stopped'),
+  safeOrders: z.int().nonnegative().optional().describe('Of a rolling restart, if every order has a verdict'),
 });
 
 export type Answer = z.infer<typeof answerSchema>;
 
 export function answerOf(report: Report): Answer {
-  const { stoppedBy, properties } = report;
+  const { stoppedBy, properties, orders } = report;
+  const hasAllOrders = orders?.every(({ verdict }) => verdict !== 'incomplete');
   return {
     result: resultOf(report),
     stoppedBy,
@@ -29,6 +31,7 @@ export function answerOf(report: Report): Answer {
     possibleLeaders: stoppedBy ? null : report.possibleLeaders,
     establishedLeaders: stoppedBy ? null : (report.establishedLeaders ?? null),
     outcomes: stoppedBy ? null : report.stats.outcomes,
+    ...(hasAllOrders && { safeOrders: orders?.filter(({ verdict }) => verdict === 'safe').length }),
   };
 }
 

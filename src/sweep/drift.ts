@@ -5,7 +5,7 @@ type Value = string | number | readonly number[] | null;
 
 export interface Change {
   /** A property's verdict, or a field of the job. */
-  readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes';
+  readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes' | 'safeOrders';
   readonly property?: string;
   /** Null for a property that only one side has. */
   readonly expected: Value;
@@ -55,7 +55,7 @@ function verdictChanges(old: Row, row: Row): Change[] {
 }
 
 function countChanges(old: Row, row: Row): Change[] {
-  return (['possibleLeaders', 'establishedLeaders', 'outcomes'] as const)
-    .map((of) => ({ of, expected: old[of], actual: row[of] }))
+  return (['possibleLeaders', 'establishedLeaders', 'outcomes', 'safeOrders'] as const)
+    .map((of) => ({ of, expected: old[of] ?? null, actual: row[of] ?? null }))
     .filter(({ expected, actual }) => expected !== null && actual !== null && `${expected}` !== `${actual}`);
 }

@@ -17,7 +17,12 @@ interface Matrix {
   readonly blocks: readonly Block[];
 }
 
-const FIELDS = { possibleLeaders: 'can lead', establishedLeaders: 'established', outcomes: 'outcomes' };
+const FIELDS = {
+  possibleLeaders: 'can lead',
+  establishedLeaders: 'established',
+  outcomes: 'outcomes',
+  safeOrders: 'safe orders',
+};
 
 export function renderSweep({ jobs }: SweepResult, comparison?: Comparison): string {
   const tables = matricesOf(jobs).map(({ name, command, blocks }): Block[] => [
@@ -48,9 +53,9 @@ function matricesOf(jobs: readonly Row[]): Matrix[] {
 function matrixOf(name: string, rows: readonly Row[]): Matrix {
   const varying = PLAN_FLAGS.filter((flag) => rows.some(({ flags }) => flags[flag] !== rows[0].flags[flag]));
   const shared = Object.entries(rows[0].flags).filter(([flag]) => !varying.some((other) => other === flag));
-  const establishes = rows.some(({ establishedLeaders }) => establishedLeaders);
   const fields = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).filter(
-    (field) => establishes || field !== 'establishedLeaders',
+    (field) =>
+      ['possibleLeaders', 'outcomes'].includes(field) || rows.some((row) => (row[field] ?? null) !== null),
   );
   const [possibleInAll, vacuousInAll] = [possibleIn, (row: Row) => row.vacuous].map((namesOf) =>
     namesOf(rows[0]).filter((property) => rows.every((row) => namesOf(row).includes(property))),
@@ -64,7 +69,7 @@ function matrixOf(name: string, rows: readonly Row[]): Matrix {
     rows: rows.map((row) => [
       ...varying.map((flag) => (row.flags[flag] ? [{ code: row.flags[flag] }] : '-')),
       resultText(row),
-      ...fields.map((field) => valueText(row[field], '-')),
+      ...fields.map((field) => valueText(row[field] ?? null, '-')),
       ...(differs ? [alsoPossible(row).join(', ') || '-'] : []),
     ]),
   };

@@ -7,20 +7,24 @@ const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe',
 /** The orders of a rolling restart by verdict. `4,5,*` stands for every order that begins so. */
 export function orderLines(orders: readonly OrderResult[], width: number): string[] {
   if (orders.length === 0) return [];
-  const rows = VERDICTS.flatMap((verdict) => {
-    const own = orders.filter((result) => result.verdict === verdict);
-    if (own.length === 0) return [];
-    const patterns = new Set(own.map((result) => patternOf(result, orders)));
-    return wrap([...patterns].join(' '), width - 20).map((line, at) => [
-      at === 0 ? `${own.length} ${verdict}` : '',
-      line,
-    ]);
-  });
+  const rows = Object.entries(orderPatterns(orders)).flatMap(([label, patterns]) =>
+    wrap(patterns, width - 20).map((line, at) => [at === 0 ? label : '', line]),
+  );
   const heading = `Of ${counted(orders.length, 'order')} of the restarts, where * is the rest in any order:`;
   return [
     orders.length > 1 ? heading : 'The order of the restarts:',
     ...columns(rows).map((line) => `  ${line}`),
   ];
+}
+
+/** From a label such as `4 safe` to those orders. */
+export function orderPatterns(orders: readonly OrderResult[]): Record<string, string> {
+  const entries = VERDICTS.flatMap((verdict) => {
+    const own = orders.filter((result) => result.verdict === verdict);
+    const patterns = new Set(own.map((result) => patternOf(result, orders)));
+    return own.length > 0 ? [[`${own.length} ${verdict}`, [...patterns].join(' ')]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** The shortest beginning that settles the verdict. */

@@ -1,5 +1,6 @@
+import { orderPatterns } from '../trace/orders-text.js';
 import type { PropertyResult, Report } from '../trace/report-schema.js';
-import { boundsOf, resultOf, stopText } from '../trace/report-text.js';
+import { boundsOf, resultOf, stopText, unconfirmedText } from '../trace/report-text.js';
 import type { TraceServer } from '../trace/trace-schema.js';
 import { counted, listOf } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
@@ -25,12 +26,19 @@ export function reportOverview(report: Report): Markup {
     ${stopNotice(report)}
     ${factList(leaderFacts(report))}
     ${table(['Verdict', 'Property', 'Claim'], rows)}
-    ${listSection('Warnings', warnings)}
+    ${ordersSection(report)}${listSection('Warnings', warnings)}
     <h2>What was searched</h2>
     ${factList({ ...boundsOf(config), Search: searchText(report) })}
-    ${listSection('Notes', [...notes, ...reductions.fallbacks])}
+    ${listSection('Notes', [...unconfirmedText(report), ...notes, ...reductions.fallbacks])}
     ${unreachedSection('Rules that the search never reached', report)}
     ${listSection('Outcomes', outcomes.map(code))}`;
+}
+
+function ordersSection({ orders = [] }: Report): Content {
+  return (
+    orders.length > 0 &&
+    html`<h2>Orders of the restarts</h2>${factList(orderPatterns(orders))}<small>* is the rest in any order.</small>`
+  );
 }
 
 /** `prefix` is what the names of this report's traces begin with. */

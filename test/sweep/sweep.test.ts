@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { commandOf } from '../../src/sweep/result.js';
 import { flecheck, scratch } from '../support/cli.js';
 import {
   GATED,
@@ -223,6 +224,7 @@ test('a plan can change membership and use tcp, and its switches are written as 
   const { stdout } = flecheck(['sweep', 'plan.json', '--workers', '1', '--out', 'out'], { cwd });
   const { jobs } = JSON.parse(readFileSync(join(cwd, 'out/sweep.json'), 'utf8'));
   expect(jobs.slice(0, 2).map(({ verdicts }) => verdicts['history-survives'])).toEqual(['holds', 'violated']);
-  expect(stdout).toContain('flecheck check --servers 1 --next-config next.cfg --rolling\n');
+  expect(jobs.map(({ safeOrders }) => safeOrders)).toEqual([undefined, 4, undefined]);
+  expect(commandOf(jobs[1].flags)).toBe('flecheck check --servers 1 --next-config next.cfg --rolling');
   expect(stdout).toContain('--network tcp --connection-faults 1 --wildcard-addresses --until elected');
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { check } from '../../src/analysis/check/check.js';
 import { printable } from '../../src/text/printable.js';
 import { failingReport } from '../trace/searches.js';
 import { HOSTILE } from '../trace/stories.js';
@@ -24,6 +25,14 @@ inChromium("a report's page", (open) => {
     expect(await shown(page, '.reason').textContent()).toMatch(/^2 decides to lead/);
     await page.getByRole('link', { name: 'All verdicts' }).click();
     await eventually(() => heading(page)).toBe('1 property fails');
+  });
+
+  test('has the orders of a rolling restart, and what the cover of tcp left open', async () => {
+    const report = await check({ servers: 1, nextServers: 3, rolling: true, workers: 1 });
+    const page = await open({ ...report, unconfirmed: { count: 2, leaders: [], outcomes: [] } });
+    const text = await page.locator('.overview').innerText();
+    expect(text).toMatch(/2 unsafe\s+2,3,1 3,2,1/);
+    expect(text).toContain('2 more outcomes, neither ruled out');
   });
 
   test('a search that was stopped does not look like a pass', async () => {

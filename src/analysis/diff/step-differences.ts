@@ -22,7 +22,7 @@ export function stepDifferences(left: Step, right: Step): StepDifference[] {
     ...ofServer(left.peer, right.peer),
     ...linksOf(left.connections ?? []).flatMap((link) => {
       const theirs = right.connections && linkOf(right.connections, link.from, link.to);
-      return differing(`link to ${link.to}`, link, theirs ?? link).map((field) => ({
+      return differing(`links[${link.to}]`, link, theirs ?? link).map((field) => ({
         server: link.from,
         ...field,
       }));

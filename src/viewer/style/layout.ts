@@ -41,7 +41,7 @@ aside { display: flex; height: 42dvh; overflow: auto; border-top: 1px solid var(
 .card :is(th, td) { min-width: 0; padding: 1px 6px 1px 0; border: 0; }
 .card tr:first-child { border-top: 1px solid var(--rule); }
 .card th:nth-child(1) { width: 26px; }
-.card th:nth-child(2) { width: 65px; }
+.card th:nth-child(2) { width: 80px; }
 .pair .facts { grid-template-columns: repeat(2, max-content minmax(0, 1fr)); }
 .now .differs { color: var(--ink); font-weight: 600; }
 .pair aside { height: min(40dvh, 290px); }
