@@ -1,4 +1,4 @@
-import { linkSummary, liveLinks, serveLinks, type Traffic } from '../connections/calm.js';
+import { isFlooded, linkSummary, liveLinks, serveLinks, type Traffic } from '../connections/calm.js';
 import { failsToLead } from '../connections/faults.js';
 import { type Link, linksOf } from '../connections/state.js';
 import type { ServerId } from '../election/ensemble.js';
@@ -85,6 +85,7 @@ export function settle(
 
   while (transitions.length < MAX_CALM_STEPS) {
     if (cluster.connections && serveLinks(traffic)) {
+      if (isFlooded(cluster.connections)) break;
       const loop = ++deliveries > 2 * setup.ids.length ? earlierVisit('traffic') : undefined;
       if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
       continue;

@@ -6,6 +6,9 @@ import type { Notification } from '../election/vote.js';
 import { canTransmit } from './manager.js';
 import { type Connections, hostOf, type Link, linkOf, linksOf } from './state.js';
 
+/** `RECV_CAPACITY`. Beyond it the real server drops messages, which the model never does. */
+const MAX_WIRE = 100;
+
 /** A run whose connections are being served. */
 export interface Traffic {
   connections(): Connections;
@@ -51,6 +54,11 @@ function emptyQueues(traffic: Traffic, server: ServerId): void {
     else if (link) traffic.act({ action: 'transmit', server, peer: link.to, message: link.queue?.[0] });
     else return;
   }
+}
+
+/** Votes that chase each other can multiply, and a run in which they do never repeats. */
+export function isFlooded(connections: Connections): boolean {
+  return connections.some(({ links }) => links.some(({ wire }) => wire.length > MAX_WIRE));
 }
 
 /** All that a timeout depends on. Resends that change neither this nor a server would change nothing again. */

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { check } from '../../../src/analysis/check/check.js';
 import { flecheck, scratch } from '../../support/cli.js';
 import { source, story } from '../../support/story.js';
-import { checked, EQUAL, planWith, reportFor, resultFor, verdictsOf } from '../check/checking.js';
+import { checked, EQUAL, planWith, reportFor, resultFor, verdictsOf, weighted } from '../check/checking.js';
 
 const RECOVERY = { ...EQUAL, network: 'tcp', properties: ['recovers'], outcomes: false };
 const recoveryOf = async (job, overrides = undefined) =>
@@ -41,6 +41,15 @@ describe('recovers', () => {
     expect((await faults(2)).verdict).toBe('violated');
   });
 
+  test('is violated with no such fault by a lone quorum that never resends', async () => {
+    const job = { ensemble: weighted(2, 1), zxids: ['1.1', '1.1'], giveUps: 1 };
+    const { trace } = await recoveryOf(job);
+    expect(trace.steps.map(({ event }) => event.kind)).toEqual(
+      expect.arrayContaining(['put-back', 'reconnecting']),
+    );
+    expect((await recoveryOf({ ...job, network: 'any' })).verdict).toBe('holds');
+  });
+
   test('sees the faults of the scenario that it starts from', async () => {
     const from = (fault) => ({ zxids: undefined, from: source(`network tcp; established 3; ${fault}`) });
     expect((await recoveryOf(from('break 1 2'))).verdict).toBe('holds');
@@ -55,10 +64,8 @@ describe('recovers', () => {
     });
     const longer = () => ({ sendCapacity: () => 2 });
     expect((await recoveryOf({ down: [1] }, longer)).verdict).toBe('holds');
-    const broken = await recoveryOf(
-      { zxids: undefined, from: source('network tcp; start all; settle; break 1 2') },
-      longer,
-    );
+    const from = source('network tcp; start all; settle; break 1 2');
+    const broken = await recoveryOf({ zxids: undefined, from, rules: '3.3.6' });
     expect(broken).toMatchObject({ verdict: 'incomplete', note: expect.stringContaining('send queues') });
   });
 });
