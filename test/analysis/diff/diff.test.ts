@@ -149,7 +149,7 @@ describe('the same', () => {
   });
 
   test('a real patch gives the release that has it', async () => {
-    expect((await diffed(example(1818), '3.5.8', { ...ELECTION, down: [1] })).same).toBe(true);
+    expect((await diffed(example(1818), '3.5.7', { ...ELECTION, down: [1] })).same).toBe(true);
   });
 
   test('a change on a tally that can be guessed but not reached is none', async () => {
