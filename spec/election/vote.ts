@@ -65,7 +65,8 @@ export function voteOf(vote: Vote): Vote {
 }
 
 export function notificationOf(from: ServerId, vote: Vote, config?: Configuration): Notification {
-  const notification = { from, ...makeVote(vote, vote.round, vote.state, MESSAGE_VERSION) };
+  const { leader, zxid, peerEpoch, round, state } = vote;
+  const notification = { from, leader, zxid, peerEpoch, round, state, version: MESSAGE_VERSION };
   return config?.version ? { ...notification, config } : notification;
 }
 

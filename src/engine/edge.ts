@@ -57,9 +57,12 @@ export class Edge {
   /** Equal for edges that look the same from outside the node. NONE for a quiet one. */
   get effect(): number {
     if (this.knownEffect === UNKNOWN) {
-      const { views, effects } = this.tables;
-      const seen = [views[this.to], views[this.partnerTo], this.cost, this.dropsOwnMail, this.sent];
-      this.knownEffect = effects.intern([...seen, this.visible ? this.step.tag() : ''].join('|'));
+      const { views, effects, tags } = this.tables;
+      const tag = this.visible ? tags.intern(this.step.tag()) : NONE;
+      const partner = this.partnerTo === NONE ? NONE : views[this.partnerTo];
+      const seen = [tag, views[this.to], partner, this.cost, Number(this.dropsOwnMail)];
+      for (const word of this.sent) seen.push(word);
+      this.knownEffect = effects.intern(seen);
     }
     return this.knownEffect;
   }

@@ -11,6 +11,7 @@ const WAITING = 0;
 const EXPANDED = 1;
 const SUBSUMED = 2;
 const SKETCH_WORDS = 4;
+const LINK = 1 + SKETCH_WORDS;
 /** More than any sum of the nodes' progress. */
 const PROGRESS_OF_A_FAULT = 2 ** 40;
 
@@ -27,9 +28,8 @@ export class MaximalStates implements Visited {
   /** By state: the budgets spent, and the inboxes. */
   private readonly rests: Rows;
   private readonly coreOf = new IntList();
-  private readonly nextOfCore = new IntList();
-  /** By state: its inboxes folded into a few words, which settle most comparisons. */
-  private readonly sketches = new IntList();
+  /** By state, side by side: the next of its chain, and a sketch of its inboxes that settles most comparisons. */
+  private readonly links = new IntList();
   private readonly sketch = new Int32Array(SKETCH_WORDS);
   private readonly parents = new IntList();
   private readonly status = new IntList();
@@ -59,22 +59,25 @@ export class MaximalStates implements Visited {
     const isNewCore = core === this.firstOfCore.length;
     if (isNewCore) this.firstOfCore.push(NONE);
 
-    const { sketch, sketches } = this;
+    const { sketch, links } = this;
     this.drawSketch(state);
 
     // No state in a chain covers another, so if this one covers any, then none covers it.
     let heir = NONE;
     let previous = NONE;
-    for (let id = this.firstOfCore.get(core); id !== NONE; id = this.nextOfCore.get(id)) {
+    for (let id = this.firstOfCore.get(core); id !== NONE; id = this.links.get(id * LINK)) {
       let onlyMine = 0;
       let onlyTheirs = 0;
       for (let at = 0; at < SKETCH_WORDS; at++) {
-        const theirs = sketches.get(id * SKETCH_WORDS + at);
+        const theirs = links.get(id * LINK + 1 + at);
         onlyMine |= sketch[at] & ~theirs;
         onlyTheirs |= theirs & ~sketch[at];
       }
       if (onlyMine === 0 || onlyTheirs === 0) this.rests.read(id, this.other, spentAt);
-      if (onlyMine === 0 && this.covers(this.other, state)) return NONE;
+      if (onlyMine === 0 && this.covers(this.other, state)) {
+        this.moveToFront(core, id, previous);
+        return NONE;
+      }
       if (onlyTheirs !== 0 || !this.covers(state, this.other)) {
         previous = id;
       } else if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt]) {
@@ -88,7 +91,7 @@ export class MaximalStates implements Visited {
     if (heir !== NONE) {
       this.rests.write(heir, state, spentAt);
       this.parents.set(heir, parent);
-      for (let at = 0; at < SKETCH_WORDS; at++) sketches.set(heir * SKETCH_WORDS + at, sketch[at]);
+      for (let at = 0; at < SKETCH_WORDS; at++) links.set(heir * LINK + 1 + at, sketch[at]);
       return NONE;
     }
     const id = this.append(state, core, parent);
@@ -126,9 +129,17 @@ export class MaximalStates implements Visited {
     return true;
   }
 
+  /** A state that has covered one is likely to cover the next. */
+  private moveToFront(core: number, id: number, previous: number): void {
+    if (previous === NONE) return;
+    this.links.set(previous * LINK, this.links.get(id * LINK));
+    this.links.set(id * LINK, this.firstOfCore.get(core));
+    this.firstOfCore.set(core, id);
+  }
+
   private remove(core: number, id: number, previous: number): void {
-    if (previous === NONE) this.firstOfCore.set(core, this.nextOfCore.get(id));
-    else this.nextOfCore.set(previous, this.nextOfCore.get(id));
+    if (previous === NONE) this.firstOfCore.set(core, this.links.get(id * LINK));
+    else this.links.set(previous * LINK, this.links.get(id * LINK));
     this.status.set(id, SUBSUMED);
     this.size--;
   }
@@ -137,8 +148,8 @@ export class MaximalStates implements Visited {
     const { size, spentAt, budgets, machine } = this.space;
     const id = this.rests.push(state, spentAt);
     this.coreOf.push(core);
-    for (let at = 0; at < SKETCH_WORDS; at++) this.sketches.push(this.sketch[at]);
-    this.nextOfCore.push(this.firstOfCore.get(core));
+    this.links.push(this.firstOfCore.get(core));
+    for (let at = 0; at < SKETCH_WORDS; at++) this.links.push(this.sketch[at]);
     this.firstOfCore.set(core, id);
     this.parents.push(parent);
     this.status.push(WAITING);

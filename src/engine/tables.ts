@@ -3,13 +3,15 @@ import { AnyNetwork } from './network/any-network.js';
 import { FifoNetwork } from './network/fifo-network.js';
 import type { Network } from './network/network.js';
 import { Interner, type Key } from './store/interner.js';
+import { itself, ListStore } from './store/list-store.js';
 
 /** The numbering of a model's values. Machines that share it can compare each other's numbers. */
 export class Tables {
   readonly nodes: Interner<unknown>;
   readonly messages: Interner<unknown>;
   readonly histories: Interner<unknown>;
-  readonly effects = new Interner<string>((effect) => effect);
+  readonly tags = new Interner<string>((tag) => tag);
+  readonly effects = new ListStore(itself);
   readonly network: Network;
   /** By node. */
   readonly views: number[] = [];

@@ -89,10 +89,12 @@ export class Sightings {
 
   /** An edge is worked out as soon as its server can take it, but one with a cost may be past its budget. */
   branches(): Branch[] {
-    const reached = this.ensemble.space.machine.edges.filter(
-      ({ id, cost }) => cost === NONE || this.taken[id],
-    );
-    return [...new Set(reached.flatMap((edge) => branchesOf(labelOf(edge).step.event)))];
+    const reached = new Set<Branch>();
+    for (const edge of this.ensemble.space.machine.edges) {
+      if (edge.cost !== NONE && !this.taken[edge.id]) continue;
+      for (const branch of branchesOf(labelOf(edge).step.event)) reached.add(branch);
+    }
+    return [...reached];
   }
 
   private take(edge: Edge): Taken {

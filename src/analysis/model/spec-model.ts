@@ -51,18 +51,20 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
   const { forget = (server) => server, voiceOf = (view) => view, isIndependent } = tuning;
   const { ids, down, network, change } = setup;
 
-  const stepOf = ({ action, fault, take }: Move): ModelStep => {
+  const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false): ModelStep => {
     const step = take();
+    const sent: ModelStep['sent'][number][] = [];
+    for (const { to, message } of step.sent)
+      if (!down.includes(to)) sent.push({ to: ids.indexOf(to), message });
     return {
       node: forget(step.server),
       partner: step.peer,
-      sent: step.sent
-        .filter(({ to }) => !down.includes(to))
-        .map(({ to, message }) => ({ to: ids.indexOf(to), message })),
+      sent,
       cost: fault && FAULTS.indexOf(fault),
       dropsOwnMail: losesOwnMessages(step.event),
       historic: changesHistory(step),
       barrier: action.action === 'restart',
+      independent: mayBeIndependent && isIndependent?.(step),
       label: { action, step },
       tag: () => tagOf(step.event, setup.contextOf(step.server.view)),
     };
@@ -79,7 +81,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => view,
     voiceOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
-    stepOf,
+    stepOf: (move) => stepOf(move),
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],
     act(server) {
@@ -91,18 +93,15 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
         ...restartMoves(server, setup),
       ]
         .filter((move) => isOffered(move, server))
-        .map(stepOf);
+        .map((move) => stepOf(move));
     },
     partnerOf: ({ view }) =>
       isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
     actWith: ({ view }, leader) =>
-      handshakeMoves(view, leader.view, setup.contextOf(leader.view)).map((move) => {
-        const step = stepOf(move);
-        // A leader that may give up for free can still disable the step.
-        return !isOrphan(leader.view) && isIndependent?.(step.label.step)
-          ? { ...step, independent: true }
-          : step;
-      }),
+      // A leader that may give up for free can still disable the step.
+      handshakeMoves(view, leader.view, setup.contextOf(leader.view)).map((move) =>
+        stepOf(move, !isOrphan(leader.view)),
+      ),
     record: (history, { step }) => extendHistory(history, step),
     progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
     barrier: change && rollingBarrier(setup),

@@ -1,7 +1,7 @@
 import type { Context } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum } from '../../../spec/election/quorum.js';
-import { proposalVote, type View } from '../../../spec/election/server.js';
+import { NO_BALLOTS, proposalVote, type View } from '../../../spec/election/server.js';
 import { type Notification, type Tally, type Vote, voteOf } from '../../../spec/election/vote.js';
 import { changesMembers, offeredConfig } from '../../../spec/membership/adoption.js';
 import type { Assumptions } from './assumptions.js';
@@ -31,6 +31,8 @@ interface Entry {
   readonly vote: Vote;
   readonly supports: boolean;
 }
+
+const NO_ENTRIES = { recvset: null, outOfElection: null };
 
 /** One sender's place in one tally, and what may be in it. */
 interface Slot {
@@ -92,12 +94,15 @@ export class TallyQuestion {
   }
 
   private answerOf(slots: readonly Slot[], chosen: readonly (Entry | null)[]): number {
-    const tallies = { recvset: new Map<ServerId, Vote>(), outOfElection: new Map<ServerId, Vote>() };
+    let recvset: Map<ServerId, Vote> | undefined;
+    let outOfElection: Map<ServerId, Vote> | undefined;
     for (let at = 0; at < slots.length; at++) {
       const entry = chosen[at];
-      if (entry) tallies[slots[at].tally].set(slots[at].from, entry.vote);
+      if (!entry) continue;
+      if (slots[at].tally === 'recvset') recvset = (recvset ?? new Map()).set(slots[at].from, entry.vote);
+      else outOfElection = (outOfElection ?? new Map()).set(slots[at].from, entry.vote);
     }
-    if (!this.asked.ask(tallies.recvset, tallies.outOfElection)) return NO;
+    if (!this.asked.ask(recvset ?? NO_BALLOTS.recvset, outOfElection ?? NO_BALLOTS.outOfElection)) return NO;
     if (!(this.wanted & UNSUPPORTED)) return YES;
     const heard = slots.filter((_, at) => chosen[at]?.supports).map(({ from }) => from);
     return includesQuorum(this.context.quorum, new Set([...this.asked.supporters, ...heard]))
@@ -127,19 +132,18 @@ export class TallyQuestion {
   private entriesOf(message: Notification): Record<TallyName, Entry | null> {
     let entries = this.entries.get(message);
     if (!entries) {
-      entries = {
-        recvset: this.entryOf(message, 'recvset'),
-        outOfElection: this.entryOf(message, 'outOfElection'),
-      };
-      this.entries.set(message, entries);
+      const recvset = this.entryOf(message, 'recvset', this.asked.recvset);
+      const outOfElection = this.entryOf(message, 'outOfElection', this.asked.outOfElection);
+      entries = recvset || outOfElection ? { recvset, outOfElection } : NO_ENTRIES;
+      if (entries !== NO_ENTRIES) this.entries.set(message, entries);
     }
     return entries;
   }
 
-  private entryOf(message: Notification, tally: TallyName): Entry | null {
+  private entryOf(message: Notification, tally: TallyName, known: Tally | undefined): Entry | null {
     const { asked } = this;
     const { rules } = this.context;
-    if (asked[tally]?.has(message.from) !== false || !this.mayBeCounted(message, tally)) return null;
+    if (!known || known.has(message.from) || !this.mayBeCounted(message, tally)) return null;
     const entry = tally === 'recvset' ? rules.recvsetEntry(message) : rules.outOfElectionEntry(message);
     if (!entry) return null;
     const vote = voteOf(entry);
@@ -154,6 +158,7 @@ export class TallyQuestion {
     const { rules, quorum } = this.context;
     const { acceptanceIsSteady, tallyIsOfOneRound, proposalsImprove } = this.assumes;
     const looking = message.state === 'LOOKING';
+    if (looking && tally === 'outOfElection') return false;
     if (message.state === 'OBSERVING' || !quorum.voters.includes(message.from)) return false;
     const config = offeredConfig(self, message, rules);
     if (config && changesMembers(self, config)) return false;
@@ -161,7 +166,7 @@ export class TallyQuestion {
       if (!rules.acceptsNotification(message, self, quorum)) return false;
       if (looking && !rules.acceptsLookingVote(message, self, quorum)) return false;
     }
-    if (tally === 'outOfElection') return !looking;
+    if (tally === 'outOfElection') return true;
     if (message.round !== self.round) return message.round < self.round && !tallyIsOfOneRound;
     return !(looking && proposalsImprove && rules.totalOrderPredicate(message, proposalVote(self), quorum));
   }
