@@ -25,7 +25,7 @@ export class Post {
     this.sets = Array.from({ length: size }, () => new MessageSet());
   }
 
-  /** Only the replies are added to what was sent before a search began. */
+  /** Sends the mail of a first state, which is not pruned. */
   begin(state: State, sent: readonly number[], onReply?: EdgeListener): void {
     this.opened = this.changed = 0;
     this.send(state, sent, onReply);
