@@ -10,6 +10,7 @@ const SHARE_OF_CAP = 0.8;
 const SHARE_OF_FREE = 0.9;
 const SHARE_OF_HEAP = 0.8;
 const DEFAULT_YOUNG_MB = 48;
+const READING_LASTS_MS = 50;
 
 /** Plain data, so that each thread can hold a search to the same limits. */
 export interface Limits {
@@ -23,9 +24,13 @@ export function limitsOf({ maxSeconds = Number.POSITIVE_INFINITY, maxMemory }: J
   return { deadline: Date.now() + maxSeconds * 1000, memoryMb: maxMemory ?? free * SHARE_OF_FREE };
 }
 
-/** Of the whole process, with all its threads. */
+let reading = { at: Number.NEGATIVE_INFINITY, megabytes: 0 };
+
+/** Of the whole process, with all its threads. Asking the system is slow, so a recent answer will do. */
 export function usedMemoryMb(): number {
-  return process.memoryUsage.rss() / MEGABYTE;
+  const at = performance.now();
+  if (at - reading.at > READING_LASTS_MS) reading = { at, megabytes: process.memoryUsage.rss() / MEGABYTE };
+  return reading.megabytes;
 }
 
 export function passedLimit({ deadline, memoryMb }: Limits): Stop | null {
