@@ -4,6 +4,7 @@ import type { AnyNetwork } from './network/any-network.js';
 import type { Space, State } from './space.js';
 import { IntList } from './store/int-list.js';
 import { Rows } from './store/rows.js';
+import { Shelves } from './store/shelves.js';
 import { TupleStore } from './store/tuple-store.js';
 import type { Visited } from './visited.js';
 
@@ -11,7 +12,7 @@ const WAITING = 0;
 const EXPANDED = 1;
 const SUBSUMED = 2;
 const SKETCH_WORDS = 4;
-const LINK = 1 + SKETCH_WORDS;
+const ENTRY = 1 + SKETCH_WORDS;
 /** More than any sum of the nodes' progress. */
 const PROGRESS_OF_A_FAULT = 2 ** 40;
 
@@ -22,14 +23,13 @@ const PROGRESS_OF_A_FAULT = 2 ** 40;
  */
 export class MaximalStates implements Visited {
   size = 0;
-  /** Nodes and history. Each core has a chain of the states that share it. */
+  /** Nodes and history. */
   private readonly cores: TupleStore;
-  private readonly firstOfCore = new IntList();
+  /** By core: the id of each of its states, with a sketch of the inboxes that settles most comparisons. */
+  private readonly shelves = new Shelves(ENTRY);
   /** By state: the budgets spent, and the inboxes. */
   private readonly rests: Rows;
   private readonly coreOf = new IntList();
-  /** By state, side by side: the next of its chain, and a sketch of its inboxes that settles most comparisons. */
-  private readonly links = new IntList();
   private readonly sketch = new Int32Array(SKETCH_WORDS);
   private readonly parents = new IntList();
   private readonly status = new IntList();
@@ -56,45 +56,42 @@ export class MaximalStates implements Visited {
   private addOne(state: State, parent: number): number {
     const { spentAt } = this.space;
     const core = this.cores.intern(state);
-    const isNewCore = core === this.firstOfCore.length;
-    if (isNewCore) this.firstOfCore.push(NONE);
-
-    const { sketch, links } = this;
+    const { sketch, shelves } = this;
+    const { words } = shelves;
+    const isNewCore = core === shelves.size;
+    if (isNewCore) shelves.addShelf();
     this.drawSketch(state);
 
-    // No state in a chain covers another, so if this one covers any, then none covers it.
+    // No state of a core covers another, so if this one covers any, then none covers it.
     let heir = NONE;
-    let previous = NONE;
-    for (let id = this.firstOfCore.get(core); id !== NONE; id = this.links.get(id * LINK)) {
+    const first = shelves.startOf(core);
+    for (let place = shelves.endOf(core) - ENTRY; place >= first; place -= ENTRY) {
       let onlyMine = 0;
       let onlyTheirs = 0;
-      for (let at = 0; at < SKETCH_WORDS; at++) {
-        const theirs = links.get(id * LINK + 1 + at);
+      for (let at = 0; at < SKETCH_WORDS && (onlyMine === 0 || onlyTheirs === 0); at++) {
+        const theirs = words.get(place + 1 + at);
         onlyMine |= sketch[at] & ~theirs;
         onlyTheirs |= theirs & ~sketch[at];
       }
-      if (onlyMine === 0 || onlyTheirs === 0) this.rests.read(id, this.other, spentAt);
-      if (onlyMine === 0 && this.covers(this.other, state)) {
-        this.moveToFront(core, id, previous);
-        return NONE;
-      }
-      if (onlyTheirs !== 0 || !this.covers(state, this.other)) {
-        previous = id;
-      } else if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt]) {
-        // Nothing descends from it yet, so the new state can simply take its place.
+      if (onlyMine !== 0 && onlyTheirs !== 0) continue;
+      const id = words.get(place);
+      this.rests.read(id, this.other, spentAt);
+      if (onlyMine === 0 && this.covers(this.other, state)) return NONE;
+      if (onlyTheirs !== 0 || !this.covers(state, this.other)) continue;
+      shelves.remove(core, place);
+      // Nothing descends from one that is waiting, so the new state can simply take its place.
+      if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt])
         heir = id;
-        previous = id;
-      } else {
-        this.remove(core, id, previous);
-      }
+      else this.subsume(id);
     }
     if (heir !== NONE) {
       this.rests.write(heir, state, spentAt);
       this.parents.set(heir, parent);
-      for (let at = 0; at < SKETCH_WORDS; at++) links.set(heir * LINK + 1 + at, sketch[at]);
-      return NONE;
     }
-    const id = this.append(state, core, parent);
+    const id = heir === NONE ? this.append(state, core, parent) : heir;
+    const place = shelves.extend(core);
+    words.set(place, id);
+    for (let at = 0; at < SKETCH_WORDS; at++) words.set(place + 1 + at, sketch[at]);
     return isNewCore ? id : NONE;
   }
 
@@ -129,17 +126,7 @@ export class MaximalStates implements Visited {
     return true;
   }
 
-  /** A state that has covered one is likely to cover the next. */
-  private moveToFront(core: number, id: number, previous: number): void {
-    if (previous === NONE) return;
-    this.links.set(previous * LINK, this.links.get(id * LINK));
-    this.links.set(id * LINK, this.firstOfCore.get(core));
-    this.firstOfCore.set(core, id);
-  }
-
-  private remove(core: number, id: number, previous: number): void {
-    if (previous === NONE) this.firstOfCore.set(core, this.links.get(id * LINK));
-    else this.links.set(previous * LINK, this.links.get(id * LINK));
+  private subsume(id: number): void {
     this.status.set(id, SUBSUMED);
     this.size--;
   }
@@ -148,9 +135,6 @@ export class MaximalStates implements Visited {
     const { size, spentAt, budgets, machine } = this.space;
     const id = this.rests.push(state, spentAt);
     this.coreOf.push(core);
-    this.links.push(this.firstOfCore.get(core));
-    for (let at = 0; at < SKETCH_WORDS; at++) this.links.push(this.sketch[at]);
-    this.firstOfCore.set(core, id);
     this.parents.push(parent);
     this.status.push(WAITING);
     this.size++;

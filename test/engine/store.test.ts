@@ -7,6 +7,7 @@ import { hashWords, mix } from '../../src/engine/store/hash.js';
 import { IntList } from '../../src/engine/store/int-list.js';
 import { ListStore } from '../../src/engine/store/list-store.js';
 import { MISSING, PairTable } from '../../src/engine/store/pair-table.js';
+import { Shelves } from '../../src/engine/store/shelves.js';
 import { TupleStore } from '../../src/engine/store/tuple-store.js';
 import { WordLists } from '../../src/engine/store/word-lists.js';
 import { seeded } from '../support/seeded.js';
@@ -110,4 +111,27 @@ it('a sieve asks once about each message that it meets, and about no other', () 
   const sieve = new Sieve((message) => asked.push(message) && message % 2 === 1);
   expect([sieve.sift(2, 0b0110), sieve.sift(2, (1 << 31) | 0b0011)]).toEqual([0b0010, (1 << 31) | 0b0010]);
   expect(asked).toEqual([65, 66, 64, 95]);
+});
+
+it('each shelf keeps its own entries as others grow and shrink', () => {
+  const shelves = new Shelves(2);
+  const naive = Array.from({ length: 10 }, () => []);
+  while (shelves.size < naive.length) shelves.addShelf();
+  for (const [at, die] of fc.sample(fc.noBias(fc.nat(29)), { seed: 1, numRuns: 20_000 }).entries()) {
+    const shelf = die % 10;
+    if (die >= 10) {
+      const place = shelves.extend(shelf);
+      shelves.words.set(place, at);
+      shelves.words.set(place + 1, ~at);
+      naive[shelf].push(at, ~at);
+    } else if (naive[shelf].length > 2) {
+      shelves.remove(shelf, shelves.startOf(shelf));
+      naive[shelf].splice(0, 2, ...naive[shelf].splice(-2));
+    }
+  }
+  const contentsOf = (shelf) =>
+    Array.from({ length: shelves.endOf(shelf) - shelves.startOf(shelf) }, (_, at) =>
+      shelves.words.get(shelves.startOf(shelf) + at),
+    );
+  expect(naive.map((_, shelf) => contentsOf(shelf))).toEqual(naive);
 });
