@@ -3,8 +3,8 @@ import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 import { type Job, REDUCTIONS } from '../analysis/check/job.js';
 import { InputError } from '../text/input-error.js';
+import { ensembleIn } from './ensemble-in.js';
 import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
-import { warn } from './output.js';
 
 function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
@@ -73,9 +73,11 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
   };
   const numbers = (flag: Valued): number[] | undefined => list(flag)?.map((item) => numberOf(flag, item));
   const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
+  const [rolling, leader] = [flags.rolling || undefined, number('leader')];
   return {
     servers: number('servers'),
-    ensemble: config === undefined ? undefined : await readEnsemble(config, flags.rolling),
+    ensemble:
+      config === undefined ? undefined : await readEnsemble(config, rolling && { side: 'old', leader }),
     zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
     epochs: numbers('epochs'),
     acceptedEpochs: numbers('accepted-epochs'),
@@ -87,10 +89,11 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
         ? undefined
         : await (await import('../inputs/scenario/parse-scenario.js')).readScenario(from),
     nextServers: number('next-servers'),
-    nextEnsemble: nextConfig === undefined ? undefined : await readEnsemble(nextConfig),
-    rolling: flags.rolling || undefined,
+    nextEnsemble:
+      nextConfig === undefined ? undefined : await readEnsemble(nextConfig, rolling && { side: 'next' }),
+    rolling,
     order: numbers('order'),
-    leader: number('leader'),
+    leader,
     joiners: word('joiners'),
     network: word('network'),
     crashes: number('crashes'),
@@ -110,14 +113,4 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
     maxMemory: number('max-memory'),
     workers: number('workers'),
   };
-}
-
-/** A standalone server that is about to join an ensemble is checked as an ensemble of one. */
-export async function ensembleIn(path: string, isGrowing = false): Promise<Job['ensemble']> {
-  const { readZooCfg, describeWarning } = await import('../inputs/zoo-cfg/read-zoo-cfg.js');
-  const { file, ensemble, standalone, warnings } = await readZooCfg(path);
-  if (standalone && !isGrowing)
-    throw new InputError(`${file}: ZooKeeper would run standalone with this, and hold no election`);
-  for (const warning of warnings) warn(describeWarning(warning));
-  return ensemble.voters.length === 0 ? { voters: [1], observers: [] } : ensemble;
 }

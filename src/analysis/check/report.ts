@@ -2,8 +2,10 @@ import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import { sortIds } from '../../../spec/election/ensemble.js';
 import { zxidToHex } from '../../../spec/election/zxid.js';
 import type { MembershipChange } from '../../../spec/membership/change.js';
+import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import { recordConfig } from '../../trace/record.js';
 import type { Report } from '../../trace/report-schema.js';
+import { listOf } from '../../trace/wording.js';
 import { diskWarnings } from './disk-warnings.js';
 import type { Findings } from './findings.js';
 import { hasOneStart, REDUCTIONS } from './job.js';
@@ -109,8 +111,13 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }
   return isGiven[needs] ? 'more servers or faults, or other rules' : needs;
 }
 
-function changeNotes({ by }: MembershipChange): string[] {
+function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: Plan): (string | false)[] {
+  const unchecked = MEMBERSHIP_PROPERTIES.filter((property) => !properties.includes(property));
   return [
+    job.rolling === true &&
+      unchecked.length > 0 &&
+      `An order that is called safe may still fail what was not checked: ${listOf(unchecked.map(({ name }) => name))}.`,
+    !quorumIsUp && 'No quorum of the next ensemble is up, so the change cannot complete.',
     by === 'rolling'
       ? 'The operator restarts a server only once the ensemble is quiet. The elections that follow cost no give-ups.'
       : 'New servers start at any time, and the operator asks whoever leads until the change is made.',
@@ -124,8 +131,9 @@ function notesOf(plan: Plan): string[] {
   const staysInRound1 =
     budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from && !change;
   return [
-    ...(change ? changeNotes(change) : []),
+    ...(change ? changeNotes(change, plan) : []),
     !quorumIsUp &&
+      !change &&
       `No quorum is up, so no leader can be established${until === 'established' ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
     staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',

@@ -1,5 +1,5 @@
 import { check } from '../../analysis/check/check.js';
-import type { Job } from '../../analysis/check/job.js';
+import { hasOneStart, type Job } from '../../analysis/check/job.js';
 import { renderReport, resultOf, stopText, unconfirmedText } from '../../trace/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -15,11 +15,12 @@ const LONG_JOB =
   'recovers is checked from every order of the zxids in turn, which for five voters takes hours; ' +
   'add --skip recovers, or give one order with --zxids';
 
-function isVeryLong({ servers = 0, ensemble, zxids = 'all', until, properties, skip }: Job): boolean {
+export function isVeryLong(job: Job): boolean {
+  const { servers = 0, ensemble, until, properties, skip } = job;
   const checksRecovery =
     until !== 'elected' && (properties?.includes('recovers') ?? true) && !skip?.includes('recovers');
   const voters = ensemble?.voters.length ?? servers;
-  return checksRecovery && zxids === 'all' && voters >= 5;
+  return checksRecovery && !hasOneStart(job) && voters >= 5;
 }
 
 export default defineCommand({

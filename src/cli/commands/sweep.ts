@@ -12,8 +12,9 @@ import { readResult } from '../../sweep/result.js';
 import { type SweepOptions, sweep } from '../../sweep/sweep.js';
 import { renderSweep, renderSweepMarkdown } from '../../sweep/sweep-text.js';
 import { InputError } from '../../text/input-error.js';
-import { ensembleIn, jobOf } from '../check-flags.js';
+import { jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
+import { ensembleIn } from '../ensemble-in.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { jsonText, print, printJson, warn } from '../output.js';
@@ -72,11 +73,12 @@ export default defineCommand({
 
 /** Reads each zoo.cfg once, so that its warnings are given once. */
 function jobReader(): (flags: Flags) => Promise<Job> {
-  const ensembles = new Map<string, Job['ensemble']>();
-  const readOnce: typeof ensembleIn = async (...request) => {
+  const ensembles = new Map<string, ReturnType<typeof ensembleIn>>();
+  const readOnce: typeof ensembleIn = (...request) => {
     const key = JSON.stringify(request);
-    if (!ensembles.has(key)) ensembles.set(key, await ensembleIn(...request));
-    return ensembles.get(key);
+    const ensemble = ensembles.get(key) ?? ensembleIn(...request);
+    ensembles.set(key, ensemble);
+    return ensemble;
   };
   return async ({ rules, rolling, 'wildcard-addresses': wildcard, 'stop-at-violation': stops, ...rest }) => ({
     ...(await jobOf(

@@ -81,6 +81,22 @@ test('an order that a limit cut short is never called safe', async () => {
   expect(resultFor(report, 'no-split-brain').verdict).toBe('incomplete');
 });
 
+test('orders that are safe only by the properties asked for are said to be so', async () => {
+  const job = { servers: 1, nextServers: 3, rolling: true, order: [2, 3, 1] };
+  const caveats = ({ notes }) => notes.filter((note) => note.includes('may still fail'));
+  const narrow = await checked({ ...job, properties: ['epochs-never-decrease'] });
+  expect(ordersWith(narrow, 'safe')).toEqual(['231']);
+  expect(caveats(narrow)).toEqual([expect.stringContaining('history-survives')]);
+  expect(caveats(await checked(job))).toEqual([]);
+});
+
+test('a change with no next quorum up is said not to complete', async () => {
+  const { notes } = await checked({ servers: 1, nextServers: 3, down: [2, 3] });
+  expect(notes.filter((note) => note.startsWith('No quorum'))).toEqual([
+    'No quorum of the next ensemble is up, so the change cannot complete.',
+  ]);
+});
+
 test('orders are written by the shortest beginning that settles them', () => {
   const orders = ['123', '132', '213', '231', '312', '321'].map((text) => ({
     order: [...text].map(Number),
@@ -103,9 +119,12 @@ describe('the reductions change no answer', () => {
   const withFaults = SMALL.flatMap((job) => FAULTS.map((faults) => ({ ...job, ...faults })));
 
   // With a fault, growing takes the plain search seconds.
-  test.each([SMALL[0], ...withFaults.slice(FAULTS.length)])('of the reconfig %j, by a search that shares no code', async (job) => {
-    expect(answersOf(await checked(job))).toEqual(naiveSearch(await planWith(job)).answers);
-  });
+  test.each([SMALL[0], ...withFaults.slice(FAULTS.length)])(
+    'of the reconfig %j, by a search that shares no code',
+    async (job) => {
+      expect(answersOf(await checked(job))).toEqual(naiveSearch(await planWith(job)).answers);
+    },
+  );
 
   test.each([
     ...SMALL.map((job) => [job, 'none']),

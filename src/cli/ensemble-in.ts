@@ -1,0 +1,30 @@
+import type { Ensemble, ServerId } from '../../spec/election/ensemble.js';
+import { InputError } from '../text/input-error.js';
+import { warn } from './output.js';
+
+/** A file's part in a rolling restart. */
+type Rolling = { readonly side: 'old'; readonly leader?: ServerId } | { readonly side: 'next' };
+
+/** The ensemble of `--config` or `--next-config`, once its warnings have been given. */
+export async function ensembleIn(path: string, rolling?: Rolling): Promise<Ensemble> {
+  const { readZooCfgAndSettings, describeWarning } = await import('../inputs/zoo-cfg/read-zoo-cfg.js');
+  const { config, settings } = await readZooCfgAndSettings(path);
+  const { file, ensemble, standalone, warnings } = config;
+  if (standalone && rolling?.side !== 'old')
+    throw new InputError(`${file}: ZooKeeper would run standalone with this, and hold no election`);
+  const reconfig = settings.get('reconfigEnabled');
+  if (rolling && !standalone && reconfig?.value.trim().toLowerCase() === 'true') {
+    throw new InputError(
+      `${file}:${reconfig.line}: --rolling is not modelled with reconfigEnabled=true, under which a running ensemble's configuration overrides an edited file; leave --rolling out to check a reconfig`,
+    );
+  }
+  for (const warning of warnings) warn(describeWarning(warning));
+  if (rolling?.side !== 'old' || ensemble.voters.length > 0) return ensemble;
+
+  // Which orders are safe depends on which id the one server with data takes.
+  if (rolling.leader === undefined)
+    warn(
+      `${file}: the standalone server is taken to become server 1; if it will not, give its id as --leader`,
+    );
+  return { voters: [rolling.leader ?? 1], observers: [] };
+}

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { isVeryLong } from '../../src/cli/commands/check.js';
+import { flecheck, scratch } from '../support/cli.js';
+
+const servers = (...ids) => ids.map((id) => `server.${id}=zk${id}:2888:3888\r\n`).join('');
+const FILES = {
+  'alone.cfg': 'dataDir=/data\r\nclientPort=2181\r\n',
+  'two.cfg': servers(1, 2),
+  'three.cfg': servers(1, 2, 3),
+  'dynamic.cfg': `${servers(1, 2)}reconfigEnabled = True \r\n`,
+};
+
+const check = (flags) => flecheck(['check', '--workers', '1', ...flags.split(' ')], { cwd: scratch(FILES) });
+const unsafeIn = (stdout) =>
+  JSON.parse(stdout).orders.flatMap(({ order, verdict }) => (verdict === 'unsafe' ? order.join('') : []));
+
+test('a standalone server is taken to become server 1, and the user is told', () => {
+  const { stdout, stderr } = check('--config alone.cfg --next-config three.cfg --rolling --json');
+  expect(stderr).toContain('is taken to become server 1');
+  expect(unsafeIn(stdout)).toEqual(['231', '321']);
+});
+
+test('--leader gives a standalone server its id', () => {
+  const { stdout, stderr } = check('--config alone.cfg --next-config three.cfg --rolling --leader 3 --json');
+  expect(stderr).toBe('');
+  expect(unsafeIn(stdout)).toEqual(['123', '213']);
+});
+
+test.each([
+  ['--config alone.cfg --next-config three.cfg', 'alone.cfg: ZooKeeper would run standalone'],
+  ['--config two.cfg --next-config alone.cfg --rolling', 'alone.cfg: ZooKeeper would run standalone'],
+  ['--config dynamic.cfg --next-config three.cfg --rolling', 'dynamic.cfg:3: --rolling is not modelled'],
+  ['--servers 1 --next-config dynamic.cfg --rolling', 'dynamic.cfg:3: --rolling is not modelled'],
+])('refuses %s', (flags, message) => {
+  expect(check(flags)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
+});
+
+test('reconfigEnabled suits a reconfig', () => {
+  expect(check('--servers 1 --next-config dynamic.cfg').status).toBe(0);
+});
+
+test('a change gets no advice about recovers, which it does not check', () => {
+  expect(isVeryLong({ servers: 5 })).toBe(true);
+  expect(isVeryLong({ servers: 5, nextServers: 3 })).toBe(false);
+});
