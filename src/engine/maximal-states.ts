@@ -132,15 +132,18 @@ export class MaximalStates implements Visited {
   }
 
   private append(state: State, core: number, parent: number): number {
-    const { size, spentAt, budgets, machine } = this.space;
-    const id = this.rests.push(state, spentAt);
+    const id = this.rests.push(state, this.space.spentAt);
     this.coreOf.push(core);
     this.parents.push(parent);
     this.status.push(WAITING);
     this.size++;
-    let layer = budgets.total(state[spentAt]) * PROGRESS_OF_A_FAULT;
-    for (let index = 0; index < size; index++) layer += machine.tables.progress[state[index]];
-    this.layers.push(layer, id);
+    this.layers.push(layerOf(state, this.space), id);
     return id;
   }
+}
+
+export function layerOf(state: State, { size, spentAt, budgets, machine }: Space): number {
+  let layer = budgets.total(state[spentAt]) * PROGRESS_OF_A_FAULT;
+  for (let index = 0; index < size; index++) layer += machine.tables.progress[state[index]];
+  return layer;
 }

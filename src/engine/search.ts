@@ -2,6 +2,7 @@ import { type Edge, NONE } from './edge.js';
 import { MaximalStates } from './maximal-states.js';
 import { AnyNetwork } from './network/any-network.js';
 import type { Pacer } from './pacer.js';
+import { PooledStates } from './pooled-states.js';
 import type { EdgeListener, Space, State } from './space.js';
 import { AllStates, type Visited } from './visited.js';
 
@@ -34,12 +35,11 @@ export class Search {
     readonly space: Space,
     private readonly first: State,
     subsume: boolean,
+    pool = false,
   ) {
     const { network } = space.machine.tables;
-    this.visited =
-      subsume && network instanceof AnyNetwork
-        ? new MaximalStates(space, network)
-        : new AllStates(space.width);
+    if (!(network instanceof AnyNetwork && (subsume || pool))) this.visited = new AllStates(space.width);
+    else this.visited = pool ? new PooledStates(space, network) : new MaximalStates(space, network);
   }
 
   /** The length of the path to the state expanded last. */

@@ -29,6 +29,8 @@ export interface Findings extends Counts {
   recoveryIsOpen: boolean;
   /** For a rolling restart. */
   orders?: OrderResult[];
+  /** From a finished search of pooled states: who may lead, with no real steps behind it. */
+  pooled?: { readonly leaders: Set<ServerId>; readonly established: Set<ServerId> };
   readonly witnesses: Map<string, Witness>;
   readonly outcomes: Set<string>;
   readonly established: Set<ServerId>;

@@ -19,6 +19,7 @@ export const REDUCTIONS = [
   'grouping',
   'calm-skip',
   'cover',
+  'pooled-mail',
 ] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 

@@ -4,9 +4,15 @@ import { type ServerId, serverIds } from '../../../spec/election/ensemble.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import type { OrderResult, Stop } from '../../trace/report-schema.js';
 import { type Findings, mergeInto } from './findings.js';
+import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
+import { canPool } from './pooled-search.js';
 import type { Effort } from './search-start.js';
 import type { Searchers } from './searchers.js';
+
+const NO_LIMIT = Number.POSITIVE_INFINITY;
+const exact = (maxStates: number): Effort => ({ maxStates, endsAtViolation: true });
+const pooled = (maxStates: number): Effort => ({ ...exact(maxStates), poolsMail: true });
 
 /**
  * What is unfinished after one pass is searched again in the next, so the easy answers come first and a
@@ -14,14 +20,20 @@ import type { Searchers } from './searchers.js';
  */
 const PASSES: readonly Effort[] = [
   { maxStates: 2000, endsAtViolation: false },
-  ...[20_000, 200_000, Number.POSITIVE_INFINITY].map((maxStates) => ({ maxStates, endsAtViolation: true })),
+  exact(30_000),
+  pooled(100_000),
+  exact(1_000_000),
+  pooled(NO_LIMIT),
+  exact(NO_LIMIT),
 ];
 
 interface Case {
   readonly order: readonly ServerId[];
   readonly start: Start;
-  /** Of its latest search. */
+  /** Those of the search that finished. */
   findings?: Findings;
+  /** Those of its last search of pooled states. */
+  pooling?: Findings;
 }
 
 type Violation = NonNullable<OrderResult['violation']>;
@@ -36,8 +48,8 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
     violations.find(({ after }) => after.every((id, at) => id === order[at]));
   let stop: Stop | null = null;
 
-  for (const effort of PASSES) {
-    const open = cases.filter((one) => !isFinished(one) && !violationOf(one.order));
+  for (const effort of PASSES.filter(({ poolsMail }) => !poolsMail || canPool(plan))) {
+    const open = cases.filter((one) => !one.findings && !violationOf(one.order) && isWorth(effort, one));
     const searches: Promise<Findings>[] = [];
     for (const { start } of open) {
       await searchers.haveRoom();
@@ -48,12 +60,14 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
       searches.at(-1)?.catch(() => {});
     }
     for (const [at, findings] of (await Promise.all(searches)).entries()) {
-      mergeInto(total, { ...findings, stoppedBy: null, startStates: open[at].findings ? 0 : 1 });
-      open[at].findings = findings;
+      mergeInto(total, { ...findings, stoppedBy: null, startStates: effort === PASSES[0] ? 1 : 0 });
+      if (effort.poolsMail) open[at].pooling = findings;
+      else if (findings.stoppedBy === null) open[at].findings = findings;
       violations.push(...violationsIn(findings, plan));
       if (findings.stoppedBy !== 'violation' && findings.stoppedBy !== 'max-states')
         stop ??= findings.stoppedBy;
     }
+    acceptPooled(cases, plan, total);
     violations.sort((a, b) => a.after.length - b.after.length);
     if (stop || (plan.job.stopAtViolation && violations.length > 0)) break;
   }
@@ -72,7 +86,24 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
 }
 
 function isFinished({ findings }: Case): boolean {
-  return findings?.stoppedBy === null;
+  return findings !== undefined;
+}
+
+/** What has too many pooled states has more exact ones, so it waits for the last passes. */
+function isWorth({ poolsMail, maxStates }: Effort, { pooling }: Case): boolean {
+  const wasTooLarge = pooling?.stoppedBy === 'max-states';
+  return poolsMail ? !pooling || wasTooLarge : !wasTooLarge || maxStates === NO_LIMIT;
+}
+
+/** Pooled states settle a case only if all that they say is possible has real steps behind it. */
+function acceptPooled(cases: readonly Case[], { properties }: Plan, known: Findings): void {
+  const leaders = new Set([...known.outcomes].flatMap(leadersIn));
+  const isConfirmed = ({ pooled, witnesses }: Findings): boolean =>
+    pooled !== undefined &&
+    (witnesses.has(CHANGE_COMPLETES.name) || !properties.includes(CHANGE_COMPLETES)) &&
+    [...pooled.leaders].every((id) => leaders.has(id)) &&
+    [...pooled.established].every((id) => known.established.has(id));
+  for (const one of cases) if (one.pooling && isConfirmed(one.pooling)) one.findings ??= one.pooling;
 }
 
 function stopOf({ job: { maxStates = Number.POSITIVE_INFINITY } }: Plan, searchers: Searchers): Stop | null {

@@ -3,6 +3,7 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { InputError } from '../../text/input-error.js';
 import { addAll, type Findings, noFindings } from './findings.js';
 import type { Plan } from './plan.js';
+import { searchPooled } from './pooled-search.js';
 import { type Control, type Retreat, StartSearch } from './start-search.js';
 import { validReductions } from './valid-reductions.js';
 
@@ -10,6 +11,7 @@ import { validReductions } from './valid-reductions.js';
 export interface Effort {
   readonly maxStates: number;
   readonly endsAtViolation: boolean;
+  readonly poolsMail?: boolean;
 }
 
 export function searchWith(
@@ -20,7 +22,7 @@ export function searchWith(
 ): Promise<Findings> {
   if (!effort) return searchStart(plan, start, control);
   const job = { ...plan.job, stopAtViolation: plan.job.stopAtViolation || effort.endsAtViolation };
-  return searchStart({ ...plan, job }, start, {
+  return (effort.poolsMail ? searchPooled : searchStart)({ ...plan, job }, start, {
     ...control,
     maxStates: Math.min(control.maxStates, effort.maxStates),
   });

@@ -31,6 +31,8 @@ export function validReductions(plan: Plan): Set<Reduction> {
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
     cover: true,
+    // It is a search of its own, which only the survey of restart orders runs.
+    'pooled-mail': false,
   };
   return new Set([...reductions].filter((reduction) => holds[reduction]));
 }

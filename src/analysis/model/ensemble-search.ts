@@ -84,7 +84,12 @@ export class EnsembleSearch {
     const { nodes } = this.beginning;
     const reduced = { ...this.beginning, nodes: guesses ? (nodes as Server[]).map(withoutBallots) : nodes };
     const hint = (edge: Edge, message: number): boolean => this.namesResultingLeader(edge, message);
-    this.search = new Search(this.space, this.space.begin(reduced), reductions.has('subsume'));
+    this.search = new Search(
+      this.space,
+      this.space.begin(reduced),
+      reductions.has('subsume'),
+      reductions.has('pooled-mail'),
+    );
     this.unfolding = new Unfolding(this.search, this.plain, this.beginning, hint, reduced);
   }
 

@@ -57,6 +57,12 @@ export class AnyNetwork implements Network {
     return true;
   }
 
+  union(inbox: number, other: number): number {
+    this.read(inbox, this.set);
+    for (const message of this.contents(other)) this.set.add(message);
+    return this.numberOf(this.set, other);
+  }
+
   /** Folds the inbox into a power of 2 of words. Its bits there are among those of any inbox that includes it. */
   sketch(inbox: number, into: Int32Array): void {
     const page = this.lists.pageOf(inbox);
