@@ -12,7 +12,9 @@ export function changedVerdicts(left: Report, right: Report): Diff['verdicts'] {
 }
 
 export function outcomesOnlyIn(report: Report, other: Report): string[] {
-  if (other.stoppedBy) return [];
-  const theirs = new Set(other.outcomes);
+  const isBounded = other.config.network === 'tcp' && !other.reductions.used.includes('cover');
+  if (other.stoppedBy || isBounded) return [];
+  // What the cover of `tcp` left open may be reachable.
+  const theirs = new Set([...(other.outcomes ?? []), ...(other.unconfirmed?.outcomes ?? [])]);
   return (report.outcomes ?? []).filter((outcome) => !theirs.has(outcome));
 }

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diff } from '../../../src/analysis/diff/diff.js';
+import { scratch } from '../../support/cli.js';
 
 const QUIET = { giveUps: 0, workers: 1 };
 
@@ -23,4 +25,17 @@ test.each([
   const result = await diff('3.5.7', '3.5.8', { ...job, ...QUIET });
   expect(result).toMatchObject({ same: null, unreachedRules: [] });
   expect(result.notes.join()).toContain('does not compare every step');
+});
+
+test('an outcome that one side leaves open on tcp has not vanished', async () => {
+  const folder = scratch({
+    'queues.ts': `import { defineRules } from 'flecheck';
+      export default defineRules('3.9', () => ({ sendCapacity: () => 100, repeatsLastMessage: () => true }));`,
+  });
+  const job = { servers: 2, zxids: [0, 0], network: 'tcp', until: 'elected', outcomes: true };
+  const result = await diff('3.9', join(folder, 'queues.ts'), { ...job, ...QUIET, giveUps: 2 });
+  expect(result.left.outcomes.filter((one) => result.right.unconfirmed.outcomes.includes(one))).not.toEqual(
+    [],
+  );
+  expect(result).toMatchObject({ same: null, onlyLeft: [], onlyRight: [] });
 });
