@@ -18,7 +18,8 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
   const { states, transitions, depth, startStates, searches, stoppedBy, outcomes } = findings;
   const properties = verdictsOf(plan, findings);
   const unconfirmed = unconfirmedOf(plan, findings);
-  const isVague = unconfirmed && (job.outcomes || unconfirmed.leaders.length > 0);
+  const isVague =
+    findings.unconfirmed?.isBounded || (unconfirmed && (job.outcomes || unconfirmed.leaders.length > 0));
   const seconds = Math.round(performance.now() - began) / 1000;
   return {
     format: 'flecheck-report',

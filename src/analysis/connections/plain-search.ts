@@ -69,6 +69,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
     for (const move of visit.cluster.servers.flatMap((server) => movesOf(visit.cluster, server, setup))) {
       if (!isAffordable(move, visit, plan)) continue;
       if (move.action.action === 'timeout' && hasTraffic(visit.cluster, move.action.server)) {
+        unconfirmed.isBounded = true;
         for (const { name } of names) unconfirmed.properties.set(name, BOUND);
         continue;
       }

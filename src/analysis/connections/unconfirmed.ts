@@ -6,10 +6,12 @@ export interface Unconfirmed {
   readonly properties: Map<string, string>;
   readonly outcomes: Set<string>;
   readonly established: Set<ServerId>;
+  /** Steps were left untaken, so there may be more than these. */
+  isBounded: boolean;
 }
 
 export function nothingUnconfirmed(): Unconfirmed {
-  return { properties: new Map(), outcomes: new Set(), established: new Set() };
+  return { properties: new Map(), outcomes: new Set(), established: new Set(), isBounded: false };
 }
 
 export function mergeUnconfirmed(earlier: Unconfirmed | undefined, later: Unconfirmed): Unconfirmed {
@@ -18,5 +20,6 @@ export function mergeUnconfirmed(earlier: Unconfirmed | undefined, later: Unconf
     properties: new Map([...later.properties, ...earlier.properties]),
     outcomes: new Set([...earlier.outcomes, ...later.outcomes]),
     established: new Set([...earlier.established, ...later.established]),
+    isBounded: earlier.isBounded || later.isBounded,
   };
 }

@@ -105,6 +105,13 @@ describe("tcp's outcomes are among those of any", () => {
 describe('--without cover', () => {
   const TWO = { servers: 2, zxids: [0, 0], network: 'tcp' };
 
+  it('is no pass even if every property asked for has its example', async () => {
+    const job = { ...TWO, servers: 1, zxids: [0], without: ['cover'], properties: ['all-agree'] };
+    const report = await reportFor(await planWith(job));
+    expect(verdictsOf(report)).toEqual({ 'all-agree': 'possible' });
+    expect(report).toMatchObject({ stoppedBy: null, complete: false });
+  });
+
   it.each([
     { ...TWO, until: 'elected' },
     { ...EQUAL, network: 'tcp', down: [2], until: 'elected', wildcardAddresses: true, rules: '3.5.7' },
