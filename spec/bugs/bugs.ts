@@ -56,7 +56,7 @@ export function findBug(issue: number): Bug | undefined {
 }
 
 /** What `--rules` calls the rules before the fix, or after it. */
-export function rulesNameOf({ issue }: Bug, stage: Stage): string {
+function rulesNameOf({ issue }: Bug, stage: Stage): string {
   return `ZOOKEEPER-${issue}${stage === 'after' ? '-fixed' : ''}`;
 }
 

@@ -12,7 +12,7 @@ import { repeats, type Shape, shapeOf } from './repeats.js';
 import type { Setup } from './setup.js';
 
 /** A calm run that is longer than this has no answer. An election of five takes about 150 steps. */
-export const MAX_CALM_STEPS = 20_000;
+const MAX_CALM_STEPS = 20_000;
 
 /** Steps a link within which most runs settle, so that looking for a cycle would be time lost. */
 const SHORT_RUN = 40;

@@ -25,7 +25,7 @@ export function releasesLike(release: string): string[] {
 
 /** The five generations of the election. Within one, releases differ by single fixes and in the handshake. */
 // biome-ignore format: a table
-export const FAMILIES = {
+const FAMILIES = {
   A: [['3.3.6', '3.3.6']],
   B: [['3.4.0', '3.4.5']],
   C: [['3.4.6', '3.4.14'], ['3.5.5', '3.5.10']],

@@ -12,7 +12,7 @@ const rowSchema = z.object({
   ...answerSchema.shape,
 });
 
-export const resultSchema = z.object({
+const resultSchema = z.object({
   format: z.literal('flecheck-sweep'),
   version: z.literal(1),
   jobs: z.array(rowSchema),

@@ -64,7 +64,7 @@ export function recordConfig(
   };
 }
 
-export function recordStep(transition: Transition): TraceStep {
+function recordStep(transition: Transition): TraceStep {
   const { action, server, peer, mode, message } = transition.action;
   const { connections } = transition.after;
   return {

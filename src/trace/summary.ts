@@ -57,7 +57,7 @@ export function membersFacts(name: string, config: RunConfig): Record<string, st
   };
 }
 
-export function ensembleText({
+function ensembleText({
   voters,
   observers,
   groups,

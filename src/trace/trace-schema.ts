@@ -67,7 +67,7 @@ const stepSchema = z.object({
   connections: z.array(hostSchema(messageSchema)).optional().describe('On `tcp`, after the step'),
 });
 
-export const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
+const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
 
 /** What a trace and a report both say of their run. */
 export const runConfigSchema = ensembleSchema.extend({

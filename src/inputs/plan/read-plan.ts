@@ -5,7 +5,7 @@ import { MEBIBYTE } from '../files.js';
 import { PLAN_FLAGS, type PlanFlag, planSchema } from './plan-schema.js';
 import { readJson } from './read-json.js';
 
-export const MAX_JOBS = 10_000;
+const MAX_JOBS = 10_000;
 
 /** What would be typed after each flag of `check`. A switch that is on has `true`. */
 export type Flags = Readonly<Partial<Record<PlanFlag, string>>>;
