@@ -13,7 +13,11 @@ export const answerSchema = z.object({
   vacuous: z.array(z.string()).describe('The properties that could not have failed'),
   possibleLeaders: ids.describe('Null if the search was stopped'),
   establishedLeaders: ids.describe('Null if the search was stopped, or leaves out the handshake'),
-  outcomes: z.int().nonnegative().nullable().describe('How many; null if the search was stopped'),
+  outcomes: z
+    .int()
+    .nonnegative()
+    .nullable()
+    .describe('How many; null if the search was stopped, or pooled its mail'),
   safeOrders: z.int().nonnegative().optional().describe('Of a rolling restart, if every order has a verdict'),
 });
 
@@ -30,7 +34,7 @@ export function answerOf(report: Report): Answer {
     vacuous: properties.filter(({ vacuous }) => vacuous).map(({ name }) => name),
     possibleLeaders: stoppedBy ? null : report.possibleLeaders,
     establishedLeaders: stoppedBy ? null : (report.establishedLeaders ?? null),
-    outcomes: stoppedBy ? null : report.stats.outcomes,
+    outcomes: stoppedBy || report.reductions.used.includes('pooled-mail') ? null : report.stats.outcomes,
     ...(hasAllOrders && { safeOrders: orders?.filter(({ verdict }) => verdict === 'safe').length }),
   };
 }

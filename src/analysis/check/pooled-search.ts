@@ -1,12 +1,9 @@
 // The `pooled-mail` reduction. docs/reductions.md has the argument.
-import type { Action } from '../../../spec/cluster/action.js';
-import { perform } from '../../../spec/cluster/cluster.js';
-import { settle } from '../../../spec/cluster/settle.js';
-import { begin, type Start } from '../../../spec/cluster/start.js';
+import type { Start } from '../../../spec/cluster/start.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
-import { worldOf } from '../../../spec/properties/property.js';
 import { Pacer } from '../../engine/pacer.js';
 import { EnsembleSearch } from '../model/ensemble-search.js';
+import { calmChange } from './calm-change.js';
 import { addAll, type Counts, type Findings, noFindings } from './findings.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
@@ -60,20 +57,4 @@ export async function searchPooled(plan: Plan, start: Start, control: Control): 
     ...counts(),
     pooled: { leaders, established: new Set(sightings.ofEstablished.keys()) },
   };
-}
-
-/** Real steps that complete the change: each restart, and then the calm schedule. Null if those do not. */
-function calmChange({ ruleSet }: Plan, start: Start): Action[] | null {
-  let { setup, cluster } = begin(start, ruleSet.rules);
-  const actions: Action[] = [];
-  for (const server of setup.change?.order ?? []) {
-    const restart = perform(cluster, { action: 'restart', server }, setup);
-    if (!restart) return null;
-    for (const { action, after } of [restart, ...settle(restart.after, setup).transitions]) {
-      actions.push(action);
-      cluster = after;
-      if (CHANGE_COMPLETES.test(worldOf(cluster, setup))) return actions;
-    }
-  }
-  return null;
 }

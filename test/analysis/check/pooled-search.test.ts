@@ -4,6 +4,7 @@ import { leadersIn } from '../../../src/analysis/check/outcomes.js';
 import { searchPooled } from '../../../src/analysis/check/pooled-search.js';
 import { searchStart } from '../../../src/analysis/check/search-start.js';
 import { stepsOf } from '../../../src/analysis/check/witness-trace.js';
+import { answerOf } from '../../../src/sweep/answer.js';
 import { checked, planWith, verdictsOf } from './checking.js';
 
 const UNLIMITED = { maxStates: Number.POSITIVE_INFINITY, stopReason: () => null };
@@ -37,4 +38,5 @@ test('a survey gives the same answers with pooling and without', async () => {
     report.establishedLeaders,
   ];
   expect(answers(pooled)).toEqual(answers(exact));
+  expect([answerOf(pooled).outcomes, answerOf(exact).outcomes]).toEqual([null, exact.stats.outcomes]);
 });
