@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { Start } from '../../../spec/cluster/start.js';
 import { InputError } from '../../text/input-error.js';
@@ -8,7 +7,7 @@ import { type Limits, limitsOf, passedLimit } from './limits.js';
 import type { Plan } from './plan.js';
 import { type Effort, searchWith } from './search-start.js';
 import { SHARED } from './search-thread.js';
-import { ThreadPool } from './thread-pool.js';
+import { ThreadPool, threadsFor } from './thread-pool.js';
 
 /** A thread takes about this long to start, so a shorter job is done without. */
 const THREADS_AFTER_MS = 300;
@@ -32,10 +31,8 @@ export class Searchers {
     private readonly plan: Plan,
     private readonly signal?: AbortSignal,
   ) {
-    const { workers = availableParallelism(), maxStates, stopAtViolation } = plan.job;
     this.limits = limitsOf(plan.job);
-    // Where these two stop must not depend on which thread is quicker.
-    this.threads = maxStates !== undefined || stopAtViolation ? 0 : workers - 1;
+    this.threads = threadsFor(plan.job);
     this.pool = ThreadPool.takeSpare(this.threads);
     signal?.addEventListener('abort', this.interruptThreads);
   }

@@ -1,10 +1,23 @@
+import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
+import type { Job } from './job.js';
 import type { Answer, Task } from './search-thread.js';
 
 /** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
 const YOUNG_GENERATION_MB = 192;
 /** A thread needs seconds to compile the search, so it is worth keeping for a job that follows at once. */
 const KEPT_FOR_MS = 1000;
+
+/** Besides the main one. Where a limit on states or a violation stops a job must not depend on which thread is quicker. */
+export function threadsFor({ workers = availableParallelism(), maxStates, stopAtViolation }: Job): number {
+  return maxStates !== undefined || stopAtViolation ? 0 : workers - 1;
+}
+
+/** For a job that is sure to be long, and has other work to do first. It may not be valid yet. */
+export function startThreadsFor(job: Job): void {
+  const size = threadsFor(job);
+  if (Number.isSafeInteger(size) && size > 0) new ThreadPool(size).leave();
+}
 
 /** The threads of one job at a time. Idle ones keep no process alive. */
 export class ThreadPool {
@@ -17,7 +30,7 @@ export class ThreadPool {
       ({ Piscina }) =>
         new Piscina({
           filename: new URL('search-thread.js', import.meta.url).href,
-          minThreads: 0,
+          minThreads: 1,
           maxThreads: size,
           idleTimeout: Number.POSITIVE_INFINITY,
           resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },

@@ -1,3 +1,5 @@
+import { hasOneStart } from '../../analysis/check/job.js';
+import { startThreadsFor } from '../../analysis/check/thread-pool.js';
 import { diff } from '../../analysis/diff/diff.js';
 import { InputError } from '../../text/input-error.js';
 import type { Diff } from '../../trace/diff-schema.js';
@@ -31,6 +33,7 @@ export default defineCommand({
       throw new InputError(`give --format or --${json ? 'json' : 'outcomes'}, not both`);
     const job = { ...(await jobOf(flags)), outcomes };
     const out = await outFolder(flags.out);
+    if (!hasOneStart(job) && job.giveUps !== 0 && job.until !== 'elected') startThreadsFor(job);
     const result = await longRun((options) => diff(left, right, job, options));
     for (const warning of new Set([...result.left.warnings, ...result.right.warnings])) warn(warning);
 

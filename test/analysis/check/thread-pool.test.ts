@@ -33,3 +33,9 @@ it("a diff's second check has the first one's thread, and its own rules there", 
   expect(JSON.parse(one.bytes)).toMatchObject({ same: false, complete: true });
   expect(two.bytes).toBe(one.bytes);
 });
+
+it('threads that are started early neither hide a bad flag nor keep the command alive', () => {
+  const refusalOf = (workers) => flecheck(['diff', '3.9', '3.9', '--workers', workers, '--down', '9']);
+  expect(refusalOf('1.5')).toMatchObject({ status: 2, stderr: expect.stringContaining('--workers') });
+  expect(refusalOf('2')).toMatchObject({ status: 2, stderr: expect.stringContaining('--down') });
+});
