@@ -2,6 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
+import type { Search } from '../../engine/search.js';
 import type { OrderResult, Stop } from '../../trace/report-schema.js';
 import { mergeUnconfirmed, type Unconfirmed } from '../connections/unconfirmed.js';
 import type { Reduction } from './job.js';
@@ -53,6 +54,10 @@ export function noFindings(): Findings {
     used: new Set(),
     fallbacks: new Set(),
   };
+}
+
+export function countsOf({ visited, transitions, depth }: Search): Counts {
+  return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
 }
 
 export function addCounts(a: Counts, b: Counts): Counts {

@@ -4,7 +4,7 @@ import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import { Pacer } from '../../engine/pacer.js';
 import { EnsembleSearch } from '../model/ensemble-search.js';
 import { calmChange } from './calm-change.js';
-import { addAll, type Counts, type Findings, noFindings } from './findings.js';
+import { addAll, type Counts, countsOf, type Findings, noFindings } from './findings.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { Sightings } from './sightings.js';
@@ -19,10 +19,7 @@ export function canPool(plan: Plan): boolean {
 /** Finishes only if no property is violated. It stops for `violation`, with no witness, if one may be. */
 export async function searchPooled(plan: Plan, start: Start, control: Control): Promise<Findings> {
   const findings = noFindings();
-  const counts = (): Counts => {
-    const { visited, transitions, depth } = ensemble.search;
-    return { states: visited.size, transitions, depth, startStates: 1, searches: 1 };
-  };
+  const counts = (): Counts => ({ ...countsOf(ensemble.search), startStates: 1, searches: 1 });
   const pacer = new Pacer(() => {
     findings.stoppedBy ??= control.stopReason(counts());
     return findings.stoppedBy !== null;

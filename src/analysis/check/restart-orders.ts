@@ -7,7 +7,7 @@ import { type Findings, mergeInto } from './findings.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { canPool } from './pooled-search.js';
-import type { Effort } from './search-start.js';
+import type { Effort } from './search-with-fallbacks.js';
 import type { Searchers } from './searchers.js';
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;

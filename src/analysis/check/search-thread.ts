@@ -5,7 +5,7 @@ import type { Findings } from './findings.js';
 import type { Job } from './job.js';
 import { type Limits, passedLimit } from './limits.js';
 import { type Plan, planOf } from './plan.js';
-import { type Effort, searchWith } from './search-start.js';
+import { type Effort, searchWith } from './search-with-fallbacks.js';
 
 /** Where things are in the memory that a task shares with the main thread. */
 export const SHARED = { interrupt: 0, states: 1, transitions: 2, depth: 3, length: 4 } as const;

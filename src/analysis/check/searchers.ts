@@ -5,8 +5,8 @@ import type { Stop } from '../../trace/report-schema.js';
 import { addCounts, type Counts, type Findings, noFindings } from './findings.js';
 import { type Limits, limitsOf, passedLimit } from './limits.js';
 import type { Plan } from './plan.js';
-import { type Effort, searchWith } from './search-start.js';
 import { SHARED } from './search-thread.js';
+import { type Effort, searchWith } from './search-with-fallbacks.js';
 import { ThreadPool, threadsFor } from './thread-pool.js';
 
 /** A thread takes about this long to start, so a shorter job is done without. */

@@ -13,7 +13,7 @@ import { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
 import { isOrderStrict } from '../model/strict-order.js';
 import { Recovery } from '../recovery/recovery.js';
-import { addAll, type Counts, type Findings, noFindings, type Witness } from './findings.js';
+import { addAll, type Counts, countsOf, type Findings, noFindings, type Witness } from './findings.js';
 import type { Reduction } from './job.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
@@ -95,7 +95,7 @@ export class StartSearch {
       findings.used,
       [...ensemble.reductions].filter((reduction) => reduction !== 'grouping'),
     );
-    return { ...findings, ...this.counts(), startStates: 1, searches: 1 };
+    return { ...findings, ...countsOf(this.ensemble.search), startStates: 1, searches: 1 };
   }
 
   private isOrderStrict(): boolean {
@@ -108,13 +108,8 @@ export class StartSearch {
     this.retreat ??= { from, why: `no real steps were found for ${what}` };
   }
 
-  private counts(): Counts {
-    const { visited, transitions, depth } = this.ensemble.search;
-    return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
-  }
-
   private shouldStop(): boolean {
-    this.findings.stoppedBy ??= this.control.stopReason(this.counts());
+    this.findings.stoppedBy ??= this.control.stopReason(countsOf(this.ensemble.search));
     return this.findings.stoppedBy !== null;
   }
 

@@ -4,7 +4,7 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { Goal } from '../../engine/shrinking.js';
-import { addAll, type Counts, type Findings, noFindings } from '../check/findings.js';
+import { addAll, countsOf, type Findings, noFindings } from '../check/findings.js';
 import { leadersIn, outcomePart } from '../check/outcomes.js';
 import type { Plan } from '../check/plan.js';
 import { type Sighting, Sightings } from '../check/sightings.js';
@@ -81,16 +81,11 @@ export class CoverSearch {
       this.begun.transitions.flatMap(({ step }) => branchesOf(step.event)),
     );
     addAll(findings.used, ensemble.reductions);
-    return { ...findings, ...this.counts(), startStates: 1, searches: 1 };
-  }
-
-  private counts(): Counts {
-    const { visited, transitions, depth } = this.ensemble.search;
-    return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
+    return { ...findings, ...countsOf(this.ensemble.search), startStates: 1, searches: 1 };
   }
 
   private shouldStop(): boolean {
-    this.findings.stoppedBy ??= this.control.stopReason(this.counts());
+    this.findings.stoppedBy ??= this.control.stopReason(countsOf(this.ensemble.search));
     return this.findings.stoppedBy !== null;
   }
 

@@ -12,7 +12,7 @@ const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer
 
 const ADVISE_AFTER_MS = 5000;
 const LONG_JOB =
-  'recovers is checked from every order of the zxids in turn, which for five voters takes hours; ' +
+  'recovers is checked from every order of the zxids in turn, which for five voters can take an hour; ' +
   'add --skip recovers, or give one order with --zxids';
 
 export function isVeryLong(job: Job): boolean {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import { leadersIn } from '../../../src/analysis/check/outcomes.js';
 import { searchPooled } from '../../../src/analysis/check/pooled-search.js';
-import { searchStart } from '../../../src/analysis/check/search-start.js';
+import { searchStart } from '../../../src/analysis/check/search-with-fallbacks.js';
 import { stepsOf } from '../../../src/analysis/check/witness-trace.js';
 import { answerOf } from '../../../src/sweep/answer.js';
 import { checked, planWith, verdictsOf } from './checking.js';
