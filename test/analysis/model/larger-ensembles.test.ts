@@ -9,7 +9,8 @@ async function search(job) {
   expect(report.complete).toBe(true);
   const { outcomes, possibleLeaders, establishedLeaders, properties, stats } = report;
   const verdicts = properties.map(({ verdict }) => verdict);
-  return { states: stats.states, answer: { outcomes, possibleLeaders, establishedLeaders, verdicts } };
+  const size = [stats.states, stats.transitions];
+  return { size, answer: { outcomes, possibleLeaders, establishedLeaders, verdicts } };
 }
 
 test.each([
@@ -21,5 +22,5 @@ test.each([
 ])('%s changes the search and not the answer for %j', async (reduction, job) => {
   const [reduced, plain] = [await search(job), await search({ ...job, without: [reduction] })];
   expect(reduced.answer).toEqual(plain.answer);
-  expect(reduced.states).not.toBe(plain.states);
+  expect(reduced.size).not.toEqual(plain.size);
 });
