@@ -6,8 +6,11 @@ const QUIET_SECONDS = 1;
 const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=200';
 
 /** Shows progress on a terminal, and lets Ctrl-C end the work with a partial result. A second one kills it. */
-export async function longRun<Result>(work: (options: CheckOptions) => Promise<Result>): Promise<Result> {
-  setFlagsFromString(LESS_INLINING);
+export async function longRun<Result>(
+  work: (options: CheckOptions) => Promise<Result>,
+  repaysInlining = false,
+): Promise<Result> {
+  if (!repaysInlining) setFlagsFromString(LESS_INLINING);
   const interrupt = new AbortController();
   const abort = (): void => interrupt.abort();
   const { stderr } = process;

@@ -23,6 +23,10 @@ export function isVeryLong(job: Job): boolean {
   return checksRecovery && !hasOneStart(job) && voters >= 5;
 }
 
+function hasMillionsOfStates({ servers = 0, ensemble, crashes = 0, giveUps = 0 }: Job): boolean {
+  return (ensemble?.voters.length ?? servers) >= 5 && crashes + giveUps > 0;
+}
+
 export default defineCommand({
   flags: (yargs) =>
     withJobFlags(yargs).options({
@@ -38,7 +42,9 @@ export default defineCommand({
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
     const out = await outFolder(flags.out);
     const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
-    const report = await longRun((options) => check(job, options)).finally(() => clearTimeout(advice));
+    const report = await longRun((options) => check(job, options), hasMillionsOfStates(job)).finally(() =>
+      clearTimeout(advice),
+    );
     for (const warning of report.warnings) warn(warning);
 
     if (out) {
