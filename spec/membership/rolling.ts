@@ -39,20 +39,16 @@ export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): 
 /** What the operator waits for: every server serves, but those that have nobody to join or to elect with. */
 export function isQuiet(views: readonly View[], setup: Setup): boolean {
   const leaders = views.filter((view) => isEstablished(view) && !lacksQuorum(view, views, setup));
-  const looking = views.filter(({ state }) => state === 'LOOKING').map(({ id }) => id);
-  return (
-    views.filter(isRunning).every((view) => {
-      if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
-      const { quorum } = setup.contextOf(view);
-      const mayJoin = (leader: View): boolean =>
-        quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
-      return !includesQuorum(quorum, looking) && !leaders.some(mayJoin);
-    }) &&
-    !resendsTell(
-      views.filter(({ state }) => state === 'LOOKING'),
-      setup,
-    )
-  );
+  const looking = views.filter(({ state }) => state === 'LOOKING');
+  const lookingIds = looking.map(({ id }) => id);
+  const isAtRest = (view: View): boolean => {
+    if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
+    const { quorum } = setup.contextOf(view);
+    const mayJoin = (leader: View): boolean =>
+      quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
+    return !includesQuorum(quorum, lookingIds) && !leaders.some(mayJoin);
+  };
+  return views.filter(isRunning).every(isAtRest) && !resendsTell(looking, setup);
 }
 
 /** Whether the next resend of one of these LOOKING servers would change another's round or vote. */

@@ -16,15 +16,19 @@ const LONG_JOB =
   'add --skip recovers, or give one order with --zxids';
 
 export function isVeryLong(job: Job): boolean {
-  const { servers = 0, ensemble, until, properties, skip } = job;
+  const { until, properties, skip } = job;
   const checksRecovery =
     until !== 'elected' && (properties?.includes('recovers') ?? true) && !skip?.includes('recovers');
-  const voters = ensemble?.voters.length ?? servers;
-  return checksRecovery && !hasOneStart(job) && voters >= 5;
+  return checksRecovery && !hasOneStart(job) && hasFiveVoters(job);
 }
 
-function hasMillionsOfStates({ servers = 0, ensemble, crashes = 0, giveUps = 0 }: Job): boolean {
-  return (ensemble?.voters.length ?? servers) >= 5 && crashes + giveUps > 0;
+function hasMillionsOfStates(job: Job): boolean {
+  const { crashes = 0, giveUps = 0 } = job;
+  return hasFiveVoters(job) && crashes + giveUps > 0;
+}
+
+function hasFiveVoters({ servers = 0, ensemble }: Job): boolean {
+  return (ensemble?.voters.length ?? servers) >= 5;
 }
 
 export default defineCommand({
