@@ -74,7 +74,7 @@ export class StartSearch {
           if (this.recovery && !findings.witnesses.has(RECOVERS.name))
             this.checkRecovery(this.recovery, state, id);
         },
-        // Of the properties, only `best-loses` reads how far a learner has come.
+        // Only `best-loses` can lose its example when a learner is hurried.
         ignoresOrder: () =>
           ensemble.reductions.has('handshake-order') && (!bestLoses || sightings.ofProperties.has(bestLoses)),
         isDone: () => this.isDone(),
