@@ -20,6 +20,8 @@ export function toggle(describe: string) {
 
 export const JSON_FLAG = toggle('Print one JSON document');
 
+export const VERBOSE_FLAG = toggle('List the branches of the rules that the search never reached');
+
 export function outFolderFlag(files: string) {
   return valued(`Also write ${files} into this folder`);
 }

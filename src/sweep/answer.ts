@@ -18,6 +18,7 @@ export const answerSchema = z.object({
     .nonnegative()
     .nullable()
     .describe('How many; null if the search was stopped, or pooled its mail'),
+  noQuorum: z.literal(true).optional().describe('No quorum is up, so a pass says little'),
   safeOrders: z.int().nonnegative().optional().describe('Of a rolling restart, if every order has a verdict'),
 });
 
@@ -35,6 +36,7 @@ export function answerOf(report: Report): Answer {
     possibleLeaders: stoppedBy ? null : report.possibleLeaders,
     establishedLeaders: stoppedBy ? null : (report.establishedLeaders ?? null),
     outcomes: stoppedBy || report.reductions.used.includes('pooled-mail') ? null : report.stats.outcomes,
+    ...(report.noQuorum !== undefined && { noQuorum: true }),
     ...(hasAllOrders && { safeOrders: orders?.filter(({ verdict }) => verdict === 'safe').length }),
   };
 }

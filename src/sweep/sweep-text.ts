@@ -87,7 +87,7 @@ function possibleIn({ verdicts }: Row): string[] {
 function resultText(row: Row): string {
   const open = isOpen(row) && `incomplete${row.stoppedBy ? ` (${row.stoppedBy})` : ''}`;
   const failures = row.failed.length > 0 && `FAILED: ${row.failed.join(', ')}`;
-  return [failures, open].filter(Boolean).join('; ') || 'passed';
+  return [failures, open].filter(Boolean).join('; ') || (row.noQuorum ? 'no quorum' : 'passed');
 }
 
 function valueText(value: Change['actual'], absent: string): string {
@@ -95,8 +95,11 @@ function valueText(value: Change['actual'], absent: string): string {
 }
 
 function totalsOf(jobs: readonly Row[]): string {
-  const parts = (['passed', 'failed', 'incomplete'] as const)
-    .map((kind) => ({ kind, count: jobs.filter(({ result }) => result === kind).length }))
+  const kinds = jobs.map(({ result, noQuorum }) =>
+    result === 'passed' && noQuorum ? 'with no quorum' : result,
+  );
+  const parts = ['passed', 'with no quorum', 'failed', 'incomplete']
+    .map((kind) => ({ kind, count: kinds.filter((other) => other === kind).length }))
     .filter(({ count }) => count > 0)
     .map(({ kind, count }) => `${count} ${kind}`);
   return `${counted(jobs.length, 'job')}: ${parts.join(', ')}.`;

@@ -2,6 +2,7 @@ import { asMarkdown, asText, type Block, type Words } from './diff-blocks.js';
 import type { Diff } from './diff-schema.js';
 import { briefMessageText } from './message-text.js';
 import { describeNetworkDemands } from './network-demands.js';
+import { whyNoQuorum } from './no-quorum.js';
 import type { Report } from './report-schema.js';
 import { boundsOf } from './report-text.js';
 import { rulesText, summarise } from './summary.js';
@@ -27,7 +28,7 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     outcomeBlocks(diff),
     ...scheduleSections(diff),
     unreachedBlocks(diff),
-    diff.notes.map(paragraph),
+    diffNotes(diff).map(paragraph),
   ].filter((blocks) => blocks.length > 0);
   const conclusion = conclusionOf(diff);
   return format === 'markdown'
@@ -35,11 +36,19 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     : asText([...sections, [paragraph(conclusion)]]);
 }
 
+export function diffNotes({ left, right, notes }: Diff): string[] {
+  const why = whyNoQuorum(left);
+  const whose = left.config.change ? ' of the next ensemble' : '';
+  return [...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []), ...notes];
+}
+
 function conclusionOf(diff: Diff): Words {
   const both = [{ code: diff.left.config.rules }, ' and ', { code: diff.right.config.rules }];
   if (diff.same === false) return ['DIFFERENT: ', ...both, ' do not act alike.'];
   if (findsChange(diff))
     return ['DIFFERENT: ', ...both, ' get different verdicts, though no step was seen to differ.'];
+  if (diff.same && whyNoQuorum(diff.left))
+    return ['NO QUORUM: ', ...both, ' agree on every step, but there is no quorum to put them to the test.'];
   if (diff.same) return ['SAME: ', ...both, ' agree on every step within these bounds.'];
   const why = diff.unreachedRules.length > 0 ? 'a changed rule was never reached' : 'a search did not finish';
   return ['NO ANSWER: ', ...both, ` were not seen to differ, but ${why}.`];

@@ -67,6 +67,10 @@ export const reportSchema = z.object({
   }),
   possibleLeaders: z.array(idSchema).describe('Who can turn LEADING'),
   establishedLeaders: z.array(idSchema).optional().describe('Who can be established'),
+  noQuorum: z
+    .string()
+    .optional()
+    .describe('Why no quorum is up at the start, if none is. In a change, that of the next ensemble'),
   unconfirmed: z
     .object({
       count: count.describe('Of outcomes'),

@@ -3,10 +3,12 @@ import { isRulesFile } from '../text/is-rules-file.js';
 import { printable } from '../text/printable.js';
 import { shellWord } from '../text/shell-word.js';
 import { describeNetworkDemands } from './network-demands.js';
+import { noQuorumText, whyNoQuorum } from './no-quorum.js';
 import { orderLines } from './orders-text.js';
 import type { PropertyResult, Report, Stop } from './report-schema.js';
 import { membersFacts, rulesText } from './summary.js';
 import { renderTraceText } from './trace-text.js';
+import { unreachedLines } from './unreached-text.js';
 import { counted, listOf, wrap, zxidText } from './wording.js';
 
 const WIDTH = 100;
@@ -16,6 +18,8 @@ export interface ReportStyle {
   readonly out?: string;
   /** Print the first violation's steps too. */
   readonly showsTrace?: boolean;
+  /** List the branches that were never reached, and do not just count them. */
+  readonly verbose?: boolean;
   readonly color?: boolean;
 }
 
@@ -29,27 +33,23 @@ export function stopText(stop: Stop): string {
   return stop === 'violation' ? 'stopped at the first violation' : `stopped at the limit of --${stop}`;
 }
 
-export function renderReport(report: Report, { out, showsTrace, color = false }: ReportStyle = {}): string {
+export function renderReport(report: Report, style: ReportStyle = {}): string {
+  const { out, showsTrace, verbose = false, color = false } = style;
   const failed = report.properties.filter(({ fails }) => fails);
   const shown = showsTrace ? failed.find(({ trace }) => trace)?.trace : undefined;
   const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
   const sections = [
     text(facts(boundsOf(report.config))),
-    text(facts(leadersOf(report))),
+    text(leaderLines(report)),
     text(propertyLines(report.properties)),
     text(orderLines(report.orders ?? [], WIDTH)),
-    text(unreachedLines(report)),
-    text(
-      [
-        ...report.notes,
-        ...unconfirmedText(report),
-        ...report.reductions.fallbacks.map((why) => `Fell back: ${why}.`),
-      ].flatMap((note) => wrap(note, WIDTH)),
-    ),
+    text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose, WIDTH)),
+    text(notesOf(report).flatMap((note) => wrap(note, WIDTH))),
     shown ? renderTraceText(shown, { color }).trimEnd() : '',
     text([
       ...wrap(searchText(report), WIDTH),
-      ...wrap(conclusionOf(report, failed), WIDTH),
+      // The answer is one line however long, since people and scripts read the last.
+      conclusionOf(report),
       ...nextSteps(report, failed, out),
     ]),
   ];
@@ -113,13 +113,33 @@ function startText(config: Report['config']): string {
     .join('; ');
 }
 
-function leadersOf({ possibleLeaders, establishedLeaders, stoppedBy }: Report): Record<string, string> {
-  const text = (ids: readonly number[]): string =>
-    `${ids.join(', ') || 'nobody'}${stoppedBy ? ' (so far)' : ''}`;
-  return {
-    'Can be elected': text(possibleLeaders),
-    ...(establishedLeaders && { 'Can be established': text(establishedLeaders) }),
-  };
+export function notesOf(report: Report): string[] {
+  const fallbacks = report.reductions.fallbacks.map((why) => `Fell back: ${why}.`);
+  return [...report.notes, ...unconfirmedText(report), ...fallbacks];
+}
+
+export interface Leaders {
+  readonly label: string;
+  readonly stage: 'elected' | 'established';
+  readonly ids: readonly number[];
+  /** Follows the ids, where a search that went on might add to them. */
+  readonly caveat: string;
+}
+
+export function leadersOf({ possibleLeaders, establishedLeaders, stoppedBy }: Report): Leaders[] {
+  const caveat = stoppedBy ? ' (so far)' : '';
+  return (['elected', 'established'] as const).flatMap((stage) => {
+    const ids = stage === 'elected' ? possibleLeaders : establishedLeaders;
+    return ids ? [{ label: `Can be ${stage}`, stage, ids, caveat }] : [];
+  });
+}
+
+function leaderLines(report: Report): string[] {
+  const rows = leadersOf(report).map(({ label, ids, caveat }) => [
+    label,
+    (ids.join(', ') || 'nobody') + caveat,
+  ]);
+  return facts(Object.fromEntries(rows));
 }
 
 export function facts(byName: Record<string, string>): string[] {
@@ -147,24 +167,7 @@ function propertyLines(properties: readonly PropertyResult[]): string[] {
   });
 }
 
-function unreachedLines({ unreached, stoppedBy }: Report): string[] {
-  if (unreached.length === 0) return [];
-  if (stoppedBy)
-    return wrap(
-      `Not reached before the search stopped: ${unreached.map(({ branch }) => branch).join(', ')}`,
-      WIDTH,
-    );
-  const byNeed = new Map<string, string[]>();
-  for (const { branch, needs } of unreached) byNeed.set(needs, [...(byNeed.get(needs) ?? []), branch]);
-  const lines = [...byNeed].flatMap(([needs, branches]) =>
-    wrap(`${needs}: ${branches.join(', ')}`, WIDTH - 4).map(
-      (line, at) => `${at === 0 ? '  ' : '    '}${line}`,
-    ),
-  );
-  return ['Branches of the rules never reached, by what they need:', ...lines];
-}
-
-function searchText({ stats, reductions }: Report): string {
+export function searchText({ stats, reductions }: Report): string {
   const many = (count: number, one: string): string =>
     `${count.toLocaleString('en')} ${one}${count === 1 ? '' : 's'}`;
   const size = `${many(stats.states, 'state')}, ${many(stats.transitions, 'transition')} and ${many(stats.outcomes, 'outcome')}`;
@@ -172,15 +175,28 @@ function searchText({ stats, reductions }: Report): string {
   return `${size} from ${many(stats.startStates, 'start state')}, in ${stats.seconds.toFixed(1)} s. Reductions: ${used}.`;
 }
 
-function conclusionOf(report: Report, failed: readonly PropertyResult[]): string {
+export function conclusionOf(report: Report): string {
+  const failed = report.properties.filter(({ fails }) => fails);
   const open = report.properties.some(({ verdict }) => verdict === 'incomplete')
     ? 'a verdict is incomplete'
     : 'the outcomes may be incomplete';
   const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : open;
-  const but = report.possibleLeaders.length === 0 ? ', but nobody is ever elected' : '';
-  if (failed.length === 0)
-    return report.complete ? `PASS: no violation within these bounds${but}.` : `NO ANSWER: ${stop}.`;
-  return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
+  if (failed.length > 0)
+    return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
+  if (!report.complete) return `NO ANSWER: ${stop}.`;
+  return leaderlessText(report) ?? 'PASS: no violation within these bounds.';
+}
+
+/** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
+export function leaderlessText(report: Report): string | undefined {
+  const { config, possibleLeaders, establishedLeaders } = report;
+  const why = whyNoQuorum(report);
+  if (why) return noQuorumText(why, config, possibleLeaders.length > 0);
+  // A scenario or a change may start behind a leader that is established already.
+  const lacksEstablished = establishedLeaders?.length === 0 && config.from === undefined && !config.change;
+  if (possibleLeaders.length > 0 && !lacksEstablished) return undefined;
+  const stage = possibleLeaders.length === 0 ? 'elected' : 'established';
+  return `NO LEADER: nothing that was checked is violated, but nobody is ever ${stage}.`;
 }
 
 function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: string): string[] {

@@ -1,5 +1,6 @@
 import type { Diff } from '../trace/diff-schema.js';
-import { findsChange } from '../trace/diff-text.js';
+import { diffNotes, findsChange } from '../trace/diff-text.js';
+import { whyNoQuorum } from '../trace/no-quorum.js';
 import type { Report } from '../trace/report-schema.js';
 import { boundsOf } from '../trace/report-text.js';
 import { rulesText, summarise } from '../trace/summary.js';
@@ -23,6 +24,7 @@ const SIDES = ['left', 'right'] as const;
 export function diffTitle(diff: Diff): string {
   const both = `${diff.left.config.rules} and ${diff.right.config.rules}`;
   if (findsChange(diff)) return `${both} differ`;
+  if (diff.same && whyNoQuorum(diff.left)) return `There is no quorum to tell ${both} apart`;
   return diff.same ? `${both} act alike within these bounds` : `No answer on ${both}`;
 }
 
@@ -60,7 +62,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
     }
     ${SIDES.map((side) => stopNotice(diff[side], `The ${side} search`))}
     ${table(['', `Left: ${left.config.rules}`, `Right: ${right.config.rules}`], [...leaderRows(diff), ...verdictRows(diff)])}
-    ${listSection('Notes', diff.notes)}
+    ${listSection('Notes', diffNotes(diff))}
     ${listSection('Warnings', [...new Set([...left.warnings, ...right.warnings])])}
     ${listSection(
       'Changed rules that the search never reached',

@@ -1,6 +1,7 @@
+import { whyNoQuorum } from '../trace/no-quorum.js';
 import { orderPatterns } from '../trace/orders-text.js';
 import type { PropertyResult, Report } from '../trace/report-schema.js';
-import { boundsOf, resultOf, stopText, unconfirmedText } from '../trace/report-text.js';
+import { boundsOf, leaderlessText, resultOf, stopText, unconfirmedText } from '../trace/report-text.js';
 import type { TraceServer } from '../trace/trace-schema.js';
 import { counted, listOf } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
@@ -9,9 +10,14 @@ export function reportTitle(report: Report): string {
   const failing = report.properties.filter(({ fails }) => fails);
   return {
     failed: counted(failing.length, 'property fails', 'properties fail'),
-    passed: 'No violation within these bounds',
+    passed: passTitle(report),
     incomplete: 'No answer: the search is incomplete',
   }[resultOf(report)];
+}
+
+function passTitle(report: Report): string {
+  if (whyNoQuorum(report)) return 'There is no quorum';
+  return leaderlessText(report) ? 'There is never a leader' : 'No violation within these bounds';
 }
 
 export function reportOverview(report: Report): Markup {

@@ -40,7 +40,9 @@ describe('a finished search', () => {
     expect(stdout).toMatch(/Can be elected: +2, 3\n/);
     expect(stdout).toMatch(/0 crashes, 0 give-ups/);
     expect(stdout).toMatch(/holds +elected-has-history +could not have failed/);
-    expect(stdout).toMatch(/--give-ups 1: .*lower-round/);
+    expect(stdout).toMatch(/\n\n\d+ branches of the rules were never reached; --verbose .*\n\n/);
+    expect(stdout).not.toContain('lower-round');
+    expect(check(`${ELECTION} --verbose`).stdout).toMatch(/--give-ups 1: .*lower-round/);
     expect(stdout).toMatch(/^PASS/m);
   });
 

@@ -2,6 +2,7 @@ import type { Budgets, Conditions, Network } from '../../../spec/cluster/setup.j
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import type { FaultAllowance } from '../../../spec/connections/faults.js';
+import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
 import type { Property } from '../../../spec/properties/property.js';
@@ -29,6 +30,8 @@ export interface Plan {
   readonly added: readonly Property[];
   readonly checksRecovery: boolean;
   readonly quorumIsUp: boolean;
+  /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
+  readonly absent: readonly ServerId[];
   /** Those that are switched on. `validReductions` says which of them hold. */
   readonly reductions: ReadonlySet<Reduction>;
 }
@@ -76,6 +79,7 @@ export async function planOf(job: Job): Promise<Plan> {
     added: properties.filter((property) => loaded.properties.includes(property)),
     checksRecovery,
     quorumIsUp,
+    absent: cluster.servers.flatMap(({ view }) => (canRun(view) ? [] : view.id)),
     reductions: reductionsOf(job, setup),
   };
 }

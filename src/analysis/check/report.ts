@@ -35,6 +35,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     stats: { states, transitions, outcomes: outcomes.size, depth, startStates, searches, seconds },
     possibleLeaders: sortIds(new Set([...outcomes].flatMap(leadersIn))),
     ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
+    ...(!plan.quorumIsUp && { noQuorum: absenceText(plan) }),
     ...(unconfirmed && { unconfirmed }),
     properties,
     ...(findings.orders && { orders: findings.orders }),
@@ -43,6 +44,19 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     warnings: diskWarnings(first),
     ...(job.outcomes && { outcomes: [...outcomes].sort() }),
   };
+}
+
+function absenceText({ absent, first }: Plan): string {
+  const { ensemble, change, down } = first.conditions;
+  const voters = (change?.to ?? ensemble).voters.filter((id) => absent.includes(id));
+  const clause = (ids: readonly number[], one: string, many: string): string[] =>
+    ids.length > 0 ? [ids.length === 1 ? `server ${ids[0]} ${one}` : `${listOf(ids)} ${many}`] : [];
+  const [stopped, refusing] = [true, false].map((is) => voters.filter((id) => down.includes(id) === is));
+  const clauses = [
+    ...clause(stopped, 'is down', 'are down'),
+    ...clause(refusing, 'refuses to boot', 'refuse to boot'),
+  ];
+  return clauses.join(' and ') || 'the voters have too little weight';
 }
 
 /** After a stop nothing is known of what was not confirmed, and the report says that it is partial. */

@@ -87,6 +87,7 @@ export async function simulate(
     seed,
     stats: { ...stats, seconds: seconds() },
     leadersSeen: [...leaders].sort((a, b) => a - b),
+    ...(report.noQuorum && { noQuorum: report.noQuorum }),
     properties: report.properties.map(({ name, kind, claim, fails, note, trace }): SimulatedProperty => {
       const runs = counts.get(name) ?? 0;
       const verdict = runs === 0 ? 'not-found' : kind === 'sometimes' ? 'possible' : 'violated';

@@ -3,14 +3,17 @@ import { columns } from '../../text/columns.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
+import { noQuorumText } from '../../trace/no-quorum.js';
 import { boundsOf, facts, type ReportStyle, stopText } from '../../trace/report-text.js';
 import { renderTraceText } from '../../trace/trace-text.js';
+import { unreachedLines } from '../../trace/unreached-text.js';
 import { counted, listOf, wrap } from '../../trace/wording.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
 const WIDTH = 100;
 
-export function renderSimulation(simulation: Simulation, { out, color = false }: ReportStyle = {}): string {
+export function renderSimulation(simulation: Simulation, style: ReportStyle = {}): string {
+  const { out, verbose = false, color = false } = style;
   const { config, seed, leadersSeen, properties, unreached } = simulation;
   const failed = properties.filter(({ fails }) => fails);
   const shown = [...failed, ...properties].find(({ trace }) => trace)?.trace;
@@ -26,20 +29,13 @@ export function renderSimulation(simulation: Simulation, { out, color = false }:
       }),
     ),
     properties.length > 0 && text(columns(properties.map(propertyRow)).map((line) => `  ${line}`)),
-    unreached.length > 0 &&
-      text(
-        wrap(
-          `Branches of the rules never reached: ${unreached.map(({ branch }) => branch).join(', ')}`,
-          WIDTH,
-        ),
-      ),
+    text(unreachedLines({ unreached, isExhaustive: false }, verbose, WIDTH)),
     shown && renderTraceText(shown, { color }).trimEnd(),
     text([
-      ...[
-        searchText(simulation),
-        ...failed.flatMap(({ note }) => note ?? []),
-        conclusionOf(simulation, failed),
-      ].flatMap((line) => wrap(line, WIDTH)),
+      ...[searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])].flatMap((line) =>
+        wrap(line, WIDTH),
+      ),
+      conclusionOf(simulation, failed),
       ...nextSteps(config.rules, failed, out),
     ]),
   ];
@@ -66,9 +62,13 @@ function searchText({ stats, properties }: Simulation): string {
   return `${size} Of the runs, ${runsWithLeader} elected a leader${recovery}.${open}`;
 }
 
-function conclusionOf({ stoppedBy }: Simulation, failed: readonly SimulatedProperty[]): string {
+function conclusionOf(simulation: Simulation, failed: readonly SimulatedProperty[]): string {
+  const { stoppedBy, noQuorum, config, leadersSeen } = simulation;
   if (failed.length > 0) return `FAIL: ${listOf(failed.map(({ name }) => `${name} is violated`))}.`;
   if (stoppedBy) return `NO ANSWER: the simulation ${stopText(stoppedBy)}.`;
+  if (noQuorum) return noQuorumText(noQuorum, config, leadersSeen.length > 0);
+  if (leadersSeen.length === 0)
+    return 'NO LEADER: nothing was found in these runs, but none elected anybody.';
   return 'NOTHING FOUND in these runs. That is no proof: only flecheck check covers every interleaving.';
 }
 

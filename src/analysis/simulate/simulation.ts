@@ -46,6 +46,8 @@ export interface Simulation {
     readonly seconds: number;
   };
   readonly leadersSeen: readonly ServerId[];
+  /** Why no quorum is up, if none is. */
+  readonly noQuorum?: string;
   readonly properties: readonly SimulatedProperty[];
   readonly unreached: Report['unreached'];
   readonly warnings: readonly string[];

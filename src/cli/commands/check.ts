@@ -3,7 +3,7 @@ import { hasOneStart, type Job } from '../../analysis/check/job.js';
 import { renderReport, resultOf, stopText, unconfirmedText } from '../../trace/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { JSON_FLAG, outFolderFlag, single, toggle, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, single, toggle, VERBOSE_FLAG, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { print, printJson, printLines, warn } from '../output.js';
@@ -38,11 +38,12 @@ export default defineCommand({
       'stop-at-violation': toggle('End the search at the first violation'),
       outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),
+      verbose: VERBOSE_FLAG,
       json: JSON_FLAG,
     }),
 
   async run(flags) {
-    const { outcomes, stopAtViolation, json } = flags;
+    const { outcomes, stopAtViolation, verbose, json } = flags;
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
     const out = await outFolder(flags.out);
     const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
@@ -57,10 +58,11 @@ export default defineCommand({
     }
     if (json) printJson(report);
     else if (report.outcomes) printLines(report.outcomes);
-    else print(renderReport(report, { out, showsTrace: true, color: process.stdout.hasColors?.() }));
+    else print(renderReport(report, { out, verbose, showsTrace: true, color: process.stdout.hasColors?.() }));
 
     if (outcomes && !json) {
       if (report.stoppedBy) warn(`there may be more outcomes: the search ${stopText(report.stoppedBy)}`);
+      if (report.noQuorum) warn(`there is no quorum: ${report.noQuorum}`);
       for (const text of unconfirmedText(report)) warn(text);
       for (const { name, verdict, fails } of report.properties) if (fails) warn(`${name} is ${verdict}`);
     }

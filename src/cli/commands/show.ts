@@ -5,12 +5,12 @@ import { renderDiff } from '../../trace/diff-text.js';
 import { type FlecheckDocument, tracesOf } from '../../trace/document.js';
 import { traceToItf } from '../../trace/itf.js';
 import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../trace/mermaid.js';
-import { renderReport } from '../../trace/report-text.js';
+import { type ReportStyle, renderReport } from '../../trace/report-text.js';
 import { renderTraceText } from '../../trace/trace-text.js';
 import { renderHtml } from '../../viewer/page.js';
 import { namesOf, pickTrace } from '../../viewer/pick-trace.js';
 import { defineCommand, EXIT } from '../command.js';
-import { JSON_FLAG, outFileFlag, single, singleWord, valued } from '../flags.js';
+import { JSON_FLAG, outFileFlag, single, singleWord, VERBOSE_FLAG, valued } from '../flags.js';
 import { outFile } from '../out.js';
 import { jsonText, print, warn } from '../output.js';
 
@@ -32,9 +32,10 @@ export default defineCommand({
         valued("Show only this trace of a report (a property's name) or a diff (left, right, left/NAME)"),
       )
       .option('out', outFileFlag('the result'))
+      .option('verbose', VERBOSE_FLAG)
       .option('json', JSON_FLAG),
 
-  async run({ file, json, ...flags }) {
+  async run({ file, json, verbose, ...flags }) {
     const format = singleWord('format', flags.format, FORMATS);
     if (json && flags.format !== undefined) throw new InputError('give --format or --json, not both');
     const trace = single('trace', flags.trace);
@@ -43,7 +44,7 @@ export default defineCommand({
     const document = trace === undefined ? whole : pickTrace(whole, file, trace).trace;
     // `hasColors` honours NO_COLOR and TERM=dumb.
     const color = out === undefined && process.stdout.isTTY && process.stdout.hasColors();
-    const text = json ? jsonText(document) : await render(document, format, file, color);
+    const text = json ? jsonText(document) : await render(document, format, file, { color, verbose });
     if (out) await writeWhole(out, text);
     else print(text);
     return EXIT.ok;
@@ -56,11 +57,11 @@ async function render(
   document: FlecheckDocument,
   format: Format,
   file: string,
-  color: boolean,
+  style: ReportStyle,
 ): Promise<string> {
   if (format === 'html') return renderHtml(document);
   if (format === 'text' && document.format === 'flecheck-report')
-    return renderReport(document, { showsTrace: true, color });
+    return renderReport(document, { ...style, showsTrace: true });
   if (format === 'text' && document.format === 'flecheck-diff') return renderDiff(document, 'text');
 
   const { name, trace } = pickTrace(document, file);
@@ -68,7 +69,7 @@ async function render(
   if (others.length > 0) warn(`this is the trace ${name}; --trace picks another: ${namesOf(others)}`);
   switch (format) {
     case 'text':
-      return renderTraceText(trace, { color });
+      return renderTraceText(trace, { color: style.color });
     case 'itf':
       return jsonText(traceToItf(trace));
     case 'scenario':

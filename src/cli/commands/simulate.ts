@@ -3,7 +3,7 @@ import { DEFAULTS, type SimulationOptions } from '../../analysis/simulate/simula
 import { renderSimulation } from '../../analysis/simulate/simulation-text.js';
 import { JOB_FLAGS, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { single, singleNumber, valued } from '../flags.js';
+import { single, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { print, printJson, warn } from '../output.js';
@@ -20,6 +20,7 @@ const FLAGS = {
   seed: valued('The same seed gives the same runs', `${DEFAULTS.seed}`),
   runs: valued('How many runs to make', `${DEFAULTS.runs}, or all that fit into --max-seconds`),
   out: valued('Also write simulation.json and each trace into this folder'),
+  verbose: VERBOSE_FLAG,
   json: { type: 'boolean', describe: 'Print one JSON document' },
 } as const;
 
@@ -36,7 +37,10 @@ export default defineCommand({
     const traces = simulation.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
     if (out) await writeDocuments(out, [['simulation', simulation], ...traces]);
     if (flags.json) printJson(simulation);
-    else print(renderSimulation(simulation, { out, color: process.stdout.hasColors?.() }));
+    else
+      print(
+        renderSimulation(simulation, { out, verbose: flags.verbose, color: process.stdout.hasColors?.() }),
+      );
     if (simulation.properties.some(({ fails }) => fails)) return EXIT.finding;
     return simulation.stoppedBy ? EXIT.noAnswer : EXIT.ok;
   },
