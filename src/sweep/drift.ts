@@ -7,8 +7,8 @@ export interface Change {
   /** A property's verdict, or a field of the job. */
   readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes' | 'safeOrders';
   readonly property?: string;
-  /** Null for a property that only one side has. */
   readonly expected: Value;
+  /** Null for a property that is no longer checked. */
   readonly actual: Value;
 }
 
@@ -33,6 +33,16 @@ export function driftOf(expected: SweepResult, actual: SweepResult): Drift[] {
   return drift;
 }
 
+/** The properties that fail in a job whose stored result does not know them. That is no drift, but it is news. */
+export function unpinnedFailures(expected: SweepResult, actual: SweepResult): string[] {
+  const before = byFlags(expected);
+  const names = [...byFlags(actual)].flatMap(([job, { failed }]) => {
+    const old = before.get(job);
+    return old ? failed.filter((name) => !Object.hasOwn(old.verdicts, name)) : [];
+  });
+  return [...new Set(names)];
+}
+
 /** Whether the job leaves something open that it set out to answer, so that "no drift" cannot be said. */
 export function isOpen(row: Row): boolean {
   return !isFinal(row) || (row.stoppedBy === null && Object.values(row.verdicts).includes('incomplete'));
@@ -42,13 +52,14 @@ function byFlags({ jobs }: SweepResult): Map<string, Row> {
   return new Map(jobs.map((row) => [JSON.stringify(Object.entries(row.flags).sort()), row]));
 }
 
+/** Only stored verdicts are compared, so that a new property breaks nobody's stored result. */
 function verdictChanges(old: Row, row: Row): Change[] {
-  const [before, after] = [old, row].map(({ verdicts }) => new Map(Object.entries(verdicts)));
-  return [...new Set([...after.keys(), ...before.keys()])].flatMap((property): Change[] => {
-    const [expected, actual] = [before.get(property) ?? null, after.get(property) ?? null];
+  const verdicts = new Map(Object.entries(row.verdicts));
+  return Object.entries(old.verdicts).flatMap(([property, expected]): Change[] => {
+    const actual = verdicts.get(property) ?? null;
     // `incomplete` contradicts nothing, but only a failure that was pinned may pass.
     const isUnknown =
-      (actual === 'incomplete' && expected !== null) ||
+      actual === 'incomplete' ||
       (expected === 'incomplete' && actual !== null && !row.failed.includes(property));
     return expected === actual || isUnknown ? [] : [{ of: 'verdict', property, expected, actual }];
   });

@@ -19,9 +19,8 @@ import {
 import { hostOf } from '../../spec/connections/state.js';
 import { isRunning } from '../../spec/election/server.js';
 import { zxidFromHex, zxidToHex } from '../../spec/election/zxid.js';
-import { ELECTION_PROPERTIES } from '../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../spec/properties/handshake.js';
-import { MEMBERSHIP_PROPERTIES } from '../../spec/properties/membership.js';
+import { RESERVED_NAMES, storyProperties } from '../../spec/properties/built-in.js';
+import { RECOVERS } from '../../spec/properties/handshake.js';
 import { type Property, witnessedBy } from '../../spec/properties/property.js';
 import type { Rules } from '../../spec/releases/rule-set.js';
 import { decodeAction, decodeStart, encodeServer } from './encode.js';
@@ -83,10 +82,16 @@ function stillShows(
     const calm = transitions[(trace.calmFrom ?? transitions.length) - 1]?.after;
     return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), setup).end);
   }
-  const property = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, ...added].find(
-    ({ name }) => name === trace.property,
-  );
+  const property = propertyOf(trace, added);
   return property && transitions.some((transition) => witnessedBy(property, transition, setup));
+}
+
+/** A rules file's property may have the name of a built-in one. The trace's claim tells which it is about. */
+function propertyOf({ property, claim, config }: Trace, added: readonly Property[]): Property | undefined {
+  const builtIn = storyProperties(config.change !== undefined).find(({ name }) => name === property);
+  const isBuiltIn = builtIn && (RESERVED_NAMES.includes(builtIn.name) || claim === builtIn.claim);
+  if (isBuiltIn) return builtIn;
+  return added.find(({ name }) => name === property) ?? (claim === undefined ? builtIn : undefined);
 }
 
 /** Hands a running server a message that need not be in the network. Null for any other action. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { noAnswer } from '../../src/sweep/answer.js';
-import { driftOf, isOpen } from '../../src/sweep/drift.js';
+import { driftOf, isOpen, unpinnedFailures } from '../../src/sweep/drift.js';
 import { commandOf } from '../../src/sweep/result.js';
 import { renderSweep, renderSweepMarkdown } from '../../src/sweep/sweep-text.js';
 
@@ -18,6 +18,7 @@ const ROW = {
   outcomes: 38,
 };
 const VIOLATED = { result: 'failed', verdicts: { p: 'violated' }, failed: ['p'] };
+const NEW_FAILURE = { result: 'failed', verdicts: { p: 'holds', q: 'violated' }, failed: ['q'] };
 const CUT = { ...noAnswer(['p']), stoppedBy: 'max-seconds' };
 const resultOf = (...rows) => ({
   format: 'flecheck-sweep',
@@ -39,7 +40,9 @@ test.each([
   ],
   ['a new violation', {}, VIOLATED, ['p: holds > violated']],
   ['a violation that is gone', VIOLATED, {}, ['p: violated > holds']],
-  ['another property', {}, { verdicts: { q: 'holds' } }, ['q: null > holds', 'p: holds > null']],
+  ['a property that is no longer checked', {}, { verdicts: { q: 'holds' } }, ['p: holds > null']],
+  ['a new property', {}, { verdicts: { p: 'holds', q: 'possible' } }, []],
+  ['a new property that fails', {}, NEW_FAILURE, []],
   [
     'other leaders and outcomes',
     {},
@@ -53,6 +56,11 @@ test.each([
 ])('%s', (_, was, is, expected) => {
   expect(changes(was, is)).toEqual(expected);
   expect(driftOf(resultOf(was), resultOf(is))).toHaveLength(Math.min(1, expected.length));
+});
+
+test('a failure that the stored result does not know is named', () => {
+  expect(unpinnedFailures(resultOf({}), resultOf(NEW_FAILURE))).toEqual(['q']);
+  expect(unpinnedFailures(resultOf(NEW_FAILURE), resultOf(NEW_FAILURE))).toEqual([]);
 });
 
 test('a job that only one side has is drift', () => {

@@ -1,4 +1,5 @@
 import type { Conditions } from '../../../spec/cluster/setup.js';
+import { withOwnProperties } from '../../../spec/properties/built-in.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
@@ -15,7 +16,7 @@ export function selectProperties(
 ): { properties: Property[]; checksRecovery: boolean } {
   const hasHandshake = until === 'established';
   const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])];
-  const applicable = [...(change ? MEMBERSHIP_PROPERTIES : usual), ...added];
+  const applicable = withOwnProperties(change ? MEMBERSHIP_PROPERTIES : usual, added);
   const mayRecover = hasHandshake && quorumIsUp && !change;
   const names = [...applicable, ...(mayRecover ? [RECOVERS] : [])].map(({ name }) => name);
   const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, RECOVERS].map(

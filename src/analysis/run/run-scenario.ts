@@ -1,4 +1,5 @@
 import { makeSetup } from '../../../spec/cluster/setup.js';
+import { storyProperties } from '../../../spec/properties/built-in.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
@@ -11,7 +12,6 @@ import { Judge } from './judge.js';
 import { obey } from './obey.js';
 import { ownRules, scenarioOf } from './scenario-start.js';
 import { Impossible, Stage } from './stage.js';
-import { storyProperties } from './story-properties.js';
 
 export interface RunOptions {
   /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
@@ -47,10 +47,7 @@ export async function runScenario(source: ScenarioSource, options: RunOptions = 
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
   const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
-  const judge = new Judge(stage, [
-    ...storyProperties(scenario.conditions.change !== undefined),
-    ...properties,
-  ]);
+  const judge = new Judge(stage, storyProperties(scenario.conditions.change !== undefined, properties));
   const commands: PlayedCommand[] = [];
   const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);
 

@@ -1,6 +1,7 @@
 import { type Ensemble, serverIds } from '../../../spec/election/ensemble.js';
 import { describeZxid } from '../../../spec/election/zxid.js';
 import type { MembershipChange } from '../../../spec/membership/change.js';
+import { storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { factsText, messageText, serverFacts, wholeMessageText } from '../../inputs/scenario/facts.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
@@ -9,7 +10,6 @@ import { shellWord } from '../../text/shell-word.js';
 import { decodeStart } from '../../trace/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../trace/trace-schema.js';
 import { CUSTOM_RULES } from './scenario-start.js';
-import { storyProperties } from './story-properties.js';
 
 const ONE_WORD = /^[\w.-]+$/;
 
@@ -124,7 +124,7 @@ function expectServer(server: TraceServer, { config }: Trace): string {
 /** A rules file may give its property a name that is not one word, which a scenario cannot spell. */
 function expectProperty({ property, kind: recorded, config }: Trace): string[] {
   const known = storyProperties(config.change !== undefined).find(({ name }) => name === property);
-  const kind = known?.kind ?? recorded;
+  const kind = recorded ?? known?.kind;
   if (!property || !ONE_WORD.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
   return [`expect ${kind === 'always' ? 'violated' : 'possible'} ${property}`];
 }

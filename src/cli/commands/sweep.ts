@@ -4,7 +4,7 @@ import { makeFolder, writeWhole } from '../../inputs/files.js';
 import { type Flags, readPlan } from '../../inputs/plan/read-plan.js';
 import { isFinal } from '../../sweep/answer.js';
 import { AnswerStore } from '../../sweep/answer-store.js';
-import { driftOf, isOpen } from '../../sweep/drift.js';
+import { driftOf, isOpen, unpinnedFailures } from '../../sweep/drift.js';
 import { localRunner } from '../../sweep/local-runner.js';
 import { prepare } from '../../sweep/prepare.js';
 import { redisRunner } from '../../sweep/redis/redis-runner.js';
@@ -63,6 +63,8 @@ export default defineCommand({
     if (!cache && result.jobs.every(isFinal)) await store.remove();
 
     const comparison = file && expected ? { file, drift: driftOf(expected, result) } : undefined;
+    for (const name of expected ? unpinnedFailures(expected, result) : [])
+      warn(`${name} fails, which is no drift because ${file} does not know it; store a new result to pin it`);
     if (flags.json) printJson({ ...result, ...(comparison && { drift: comparison.drift }) });
     else print((format === 'markdown' ? renderSweepMarkdown : renderSweep)(result, comparison));
     if (comparison ? comparison.drift.length > 0 : result.jobs.some(({ failed }) => failed.length > 0))

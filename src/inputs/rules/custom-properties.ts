@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Event } from '../../../spec/cluster/action.js';
-import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
+import { RESERVED_NAMES } from '../../../spec/properties/built-in.js';
 import type { Change, Property, World } from '../../../spec/properties/property.js';
 import { InputError } from '../../text/input-error.js';
 import { BOOLEAN } from './answers.js';
@@ -31,7 +30,7 @@ export function customProperties(file: string, given: unknown, taken: readonly P
     const [{ path, message }] = parsed.error.issues;
     throw new InputError(`${file}: ${z.core.toDotPath(['properties', ...path])}: ${message}`);
   }
-  const names = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, RECOVERS, ...taken].map(({ name }) => name);
+  const names = [...RESERVED_NAMES, ...taken.map(({ name }) => name)];
   return parsed.data.map((property) => {
     if (names.includes(property.name)) {
       throw new InputError(`${file}: there is already a property called ${property.name}`);
