@@ -1,7 +1,7 @@
 // A server's life around its elections: `QuorumPeer.start` and `QuorumPeer.run`.
 import type { ServerId } from '../election/ensemble.js';
 import { lookForLeader } from '../election/look-for-leader.js';
-import { downServer, NO_BALLOTS, type Server, type View } from '../election/server.js';
+import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import type { ElectionStep } from '../election/step.js';
 import { makeVote, voteOf } from '../election/vote.js';
 import { makeZxid } from '../election/zxid.js';
@@ -54,7 +54,9 @@ export function withSessionIfDecided(step: ElectionStep, { until }: Context): St
   if (step.event.kind !== 'decided' || until === 'elected') return step;
   const { view, ballots } = step.server;
   const session =
-    view.state === 'LEADING' ? leaderSession(view.disk.log, view.lastZxid) : learnerSession('connecting');
+    view.state === 'LEADING'
+      ? leaderSession(historyInMemory(view), view.lastZxid)
+      : learnerSession('connecting');
   return { ...step, server: { view: { ...view, session }, ballots } };
 }
 

@@ -4,7 +4,14 @@ import { basisOf } from './basis.js';
 import { type ServerId, withId } from './ensemble.js';
 import type { Decided, ElectionEvent } from './events.js';
 import { agreeing } from './rules.js';
-import { type Ballots, NO_BALLOTS, proposalVote, type Server, type View } from './server.js';
+import {
+  type Ballots,
+  NO_BALLOTS,
+  proposalVote,
+  type Server,
+  type View,
+  withDiskInMemory,
+} from './server.js';
 import type { ElectionContext, ElectionStep } from './step.js';
 import {
   candidateOf,
@@ -21,9 +28,7 @@ import {
 
 /** A new round: it proposes itself, and tells every voter, itself included. */
 export function lookForLeader(server: Server, context: ElectionContext): ElectionStep {
-  const self = context.rules.keepsDatabase()
-    ? server.view
-    : { ...server.view, lastZxid: server.view.disk.zxid };
+  const self = context.rules.keepsDatabase() ? server.view : withDiskInMemory(server.view);
   const proposal = candidateOf(context.rules.initialVote(self, context.quorum));
   const view: View = { ...self, state: 'LOOKING', round: self.round + 1, proposal, session: null };
   return {

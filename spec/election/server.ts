@@ -1,4 +1,4 @@
-import type { Disk } from '../handshake/disk.js';
+import type { Disk, Log } from '../handshake/disk.js';
 import type { Session } from '../handshake/session.js';
 import type { ServerId } from './ensemble.js';
 import { type Candidate, EMPTY_CANDIDATE, makeVote, type PeerState, type Tally, type Vote } from './vote.js';
@@ -19,8 +19,13 @@ export interface View {
   readonly proposal: Candidate;
   /** `QuorumPeer.currentVote`: its last decision, which a return to LOOKING does not clear. */
   readonly currentVote: Vote;
-  /** `getLastLoggedZxid`. Ahead of the disk's once a leader has been established. */
+  /**
+   * `getLastLoggedZxid`, which in spite of its name is the zxid in memory. It is ahead of the disk's once a
+   * leader has been established, and behind it while there is an `applied`.
+   */
   readonly lastZxid: Zxid;
+  /** The history in memory, only while the disk holds a DIFF that memory lacks. */
+  readonly applied?: Log;
   readonly disk: Disk;
   /** Null while it is LOOKING or down, and whenever the handshake is not modelled. */
   readonly session: Session | null;
@@ -63,6 +68,17 @@ export function isRunning(view: View): boolean {
 
 export function isDecided(view: View): boolean {
   return view.state !== 'DOWN' && view.state !== 'LOOKING';
+}
+
+/** The history that a server would lead with, and that a leader takes it to have. */
+export function historyInMemory({ applied, disk }: View): Log {
+  return applied ?? disk.log;
+}
+
+/** `ZKDatabase.loadDataBase` and `fastForwardDataBase`: memory takes all that is on disk. */
+export function withDiskInMemory<T extends View>(view: T): T {
+  const { applied: _applied, ...rest } = view;
+  return { ...rest, lastZxid: view.disk.zxid } as T;
 }
 
 /** The proposal as the vote that a tally is searched for. */

@@ -75,8 +75,11 @@ function closeEpochAcks(leader: Leader, context: HandshakeContext): Leader {
   return done ? withSession(leader, { phase: 'new-leader-acks', counted: [] }) : leader;
 }
 
-/** Its last zxid becomes counter 0 of the new epoch, in memory only. */
-export function enterEpoch(leader: Leader): Leader {
+/**
+ * Its last zxid becomes counter 0 of the new epoch, in memory only. A DIFF that it never applied stays out
+ * of this session's history, and is taken to be in memory by the next, as it is after a restart.
+ */
+export function enterEpoch({ applied: _applied, ...leader }: Leader): Leader {
   const zxid = makeZxid(leader.session.epoch, 0);
   const entered = zxid > leader.lastZxid ? { ...leader, lastZxid: zxid } : leader;
   return zxid > leader.session.committedZxid ? withSession(entered, { committedZxid: zxid }) : entered;

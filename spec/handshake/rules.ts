@@ -29,6 +29,8 @@ export interface HandshakeRules {
   storesEpochs(): boolean;
   /** `Learner.syncWithLeader`: what a learner must do before what. */
   syncPlan(mode: SyncMode): Required<SyncPlan>;
+  /** `Learner.syncWithLeader`: does a DIFF reach memory as it is logged, or only after UPTODATE? */
+  appliesDiffWhenLogged(): boolean;
   /** `Leader.waitForNewLeaderAck`: are these enough acks to establish it? */
   newLeaderQuorum(counted: readonly ServerId[], quorum: Quorum): boolean;
   /** `QuorumPeer.updateElectionVote`: the decided vote after a sync. */
@@ -76,6 +78,8 @@ export function handshakeRules(): HandshakeRules {
     storesEpochs: () => true,
 
     syncPlan: () => HISTORY_FIRST,
+
+    appliesDiffWhenLogged: () => true,
 
     newLeaderQuorum: (counted, quorum) => quorum.contains(counted),
 

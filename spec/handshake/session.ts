@@ -51,8 +51,8 @@ export interface LearnerSession extends AnySession {
     | 'orphaned';
   /** What is left to do of the sync. */
   readonly plan: SyncPlan;
-  /** The leader's history, received and not yet on disk. */
-  readonly received: { readonly log: Log; readonly zxid: Zxid } | null;
+  /** The leader's history, received and not yet on disk. If `appliedLate`, memory waits for UPTODATE. */
+  readonly received: { readonly log: Log; readonly zxid: Zxid; readonly appliedLate?: true } | null;
 }
 
 export type SyncMode = 'diff' | 'trunc' | 'snap';

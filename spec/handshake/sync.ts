@@ -1,5 +1,6 @@
 // Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
 import { withId } from '../election/ensemble.js';
+import { historyInMemory, withDiskInMemory } from '../election/server.js';
 import { voteOf } from '../election/vote.js';
 import { zxidToHex } from '../election/zxid.js';
 import { activateAfterSync, activateOnLeader } from '../membership/activation.js';
@@ -15,7 +16,7 @@ import type { HandshakeContext, HandshakeEvent, HandshakeStep, Leader, Learner }
 export function syncModes(leader: Leader, learner: Learner): SyncMode[] {
   const { committed, committedZxid } = leader.session;
   if (learner.lastZxid === committedZxid) return ['diff'];
-  if (!hasAllOf(committed, learner.disk.log)) return ['trunc', 'snap'];
+  if (!hasAllOf(committed, historyInMemory(learner))) return ['trunc', 'snap'];
   return learner.lastZxid > committedZxid ? ['snap'] : ['diff', 'snap'];
 }
 
@@ -27,15 +28,19 @@ export function sync(
   context: HandshakeContext,
 ): HandshakeStep {
   const { committed: log, committedZxid } = leader.session;
-  const unchanged = before.lastZxid === committedZxid || (mode === 'diff' && hasAllOf(before.disk.log, log));
-  const zxid = mode === 'snap' ? committedZxid : unchanged ? before.lastZxid : lastZxidOf(log);
+  const isDiff = mode === 'diff';
+  const isEmpty = before.lastZxid === committedZxid || (isDiff && hasAllOf(historyInMemory(before), log));
+  const zxid = mode === 'snap' ? committedZxid : isEmpty ? before.lastZxid : lastZxidOf(log);
+  // An earlier sync that was cut short may have logged this DIFF already.
+  const unchanged = isEmpty || (isDiff && hasAllOf(before.disk.log, log));
+  const appliedLate = isDiff && !context.rules.appliesDiffWhenLogged();
   const whole = context.rules.syncPlan(mode);
   const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
   // NEWLEADER carries the last configuration that the leader has seen, committed or not.
   const syncing = withSession(withPending(before, lastSeen(leader.disk)), {
     phase: 'syncing',
     plan: unchanged ? without(plan, 'store-history') : plan,
-    received: unchanged ? null : { log, zxid },
+    received: unchanged ? null : { log, zxid, ...(appliedLate && { appliedLate }) },
   });
   const stored = readyTasks(syncing.session.plan).join() === 'store-history';
   const learner = stored ? storeHistory(finish(syncing, 'store-history')) : syncing;
@@ -80,7 +85,8 @@ export function doSyncTask(
       };
     }
     case 'up-to-date': {
-      const active = activateAfterSync(learner);
+      // From here on the server is running, so that a give-up would fast-forward its memory over its log.
+      const active = activateAfterSync(learner.applied ? withDiskInMemory(learner) : learner);
       const synced = active.session.phase === 'orphaned' ? active : refreshVote(active, epoch, context);
       return { leader, learner: synced, event: { kind: 'up-to-date', epoch } };
     }
@@ -114,9 +120,12 @@ function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: Hand
 }
 
 function storeHistory(learner: Learner): Learner {
-  const { received } = learner.session;
+  const { received, plan } = learner.session;
   if (!received) return learner;
-  return withSession({ ...withDisk(learner, received), lastZxid: received.zxid }, { received: null });
+  const { log, zxid, appliedLate } = received;
+  const stored = withSession(withDisk(learner, { log, zxid }), { received: null });
+  const waits = appliedLate && plan['up-to-date'] !== undefined;
+  return waits ? { ...stored, applied: historyInMemory(learner) } : withDiskInMemory(stored);
 }
 
 function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {

@@ -3,7 +3,7 @@ import type { Move, Step } from '../cluster/action.js';
 import type { Context } from '../cluster/setup.js';
 import type { Ensemble } from '../election/ensemble.js';
 import { includesQuorum, quorumOf } from '../election/quorum.js';
-import { NO_BALLOTS, type Server, type View } from '../election/server.js';
+import { historyInMemory, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import { candidateOf } from '../election/vote.js';
 import { zxidToHex } from '../election/zxid.js';
 import { leaderSession, learnerSession } from '../handshake/session.js';
@@ -85,7 +85,12 @@ function activate(leader: Leader, before: Learner, config: Configuration): Step 
 function turnToVote(view: View): View {
   const proposal = candidateOf(view.currentVote);
   if (proposal.leader === view.id)
-    return { ...view, proposal, state: 'LEADING', session: leaderSession(view.disk.log, view.lastZxid) };
+    return {
+      ...view,
+      proposal,
+      state: 'LEADING',
+      session: leaderSession(historyInMemory(view), view.lastZxid),
+    };
   const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';
   return { ...view, proposal, state, session: learnerSession('connecting') };
 }

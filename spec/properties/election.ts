@@ -1,6 +1,6 @@
 import type { Setup } from '../cluster/setup.js';
 import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../election/quorum.js';
-import { isDecided, isRunning, type View } from '../election/server.js';
+import { historyInMemory, isDecided, isRunning, type View } from '../election/server.js';
 import { type Candidate, compareCandidates } from '../election/vote.js';
 import { isLeader } from '../handshake/step.js';
 import type { Change, Property, World } from './property.js';
@@ -34,7 +34,7 @@ export const ELECTION_PROPERTIES: readonly Property[] = [
     name: 'elected-has-history',
     kind: 'always',
     claim: 'A LEADING server has all that was committed before the run',
-    test: (world) => leading(world).every(({ disk }) => hasHistory(disk.log.base, world.setup)),
+    test: (world) => leading(world).every((view) => hasHistory(historyInMemory(view).base, world.setup)),
   },
   {
     name: 'two-leading',

@@ -51,6 +51,7 @@ export const DIFFERENCES: readonly Difference[] = [
   difference(handshake.markerRepairsEpoch, 'boot repairs currentEpoch after a crash in a sync', null, ['3.4.6', '3.4.14']),
   difference(handshake.diffLoggedLast, 'a DIFF is logged after UPTODATE', 3911, ['3.4.10', '3.4.14'], ['3.5.3', '3.5.9'], ['3.6.0', '3.6.2']),
   difference(handshake.diffLoggedInBackground, 'a DIFF is logged in the background', 4785, ['3.5.10', '3.5.10'], ['3.6.3', '3.8.4'], ['3.9.0', '3.9.1']),
+  difference(handshake.diffAppliedLast, 'a DIFF reaches memory after UPTODATE', 4394, ['3.4.10', '3.4.14'], ['3.5.3', '3.9.2']),
 
   difference(connections.longSendQueues, 'a send queue holds 100, and a new connection always repeats', null, ONLY_3_3),
   difference(connections.wildcardIsCalledBack, 'a wildcard address is called back', 2164, ['3.5.0', '3.5.7'], ['3.6.0', '3.6.0']),

@@ -45,6 +45,7 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   checkEpochAck: ['what the leader makes of the answer', { '3.4.0': 'Leader.waitForEpochAck' }],
   storesEpochs: ['whether epochs go to disk', { '3.4.0': 'QuorumPeer.setCurrentEpoch' }],
   syncPlan: ["the order of a learner's sync", always('Learner.syncWithLeader')],
+  appliesDiffWhenLogged: ['when a DIFF reaches memory', always('Learner.syncWithLeader')],
   newLeaderQuorum: ['when a leader is established', { '3.3.6': 'Leader.processAck', '3.4.6': NEW_LEADER }],
   updateElectionVote: ['the decided vote after a sync', { '3.4.6': 'QuorumPeer.updateElectionVote' }],
   servesBeforeEstablished: ['whether a leader writes early', always('Leader.lead')],

@@ -56,6 +56,14 @@ export const diffLoggedInBackground: Old = {
 };
 
 /**
+ * The COMMITs of a DIFF are only noted until UPTODATE. A server that is not yet running is not
+ * fast-forwarded when it shuts down, so one that gives up before UPTODATE keeps its old memory.
+ */
+export const diffAppliedLast: Old = {
+  appliesDiffWhenLogged: () => false,
+};
+
+/**
  * The `updatingEpoch` file spans the snapshot and the write of currentEpoch. Only a crash between those two
  * leaves a zxid above currentEpoch, so the model needs no file to know that it is there.
  */

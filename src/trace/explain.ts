@@ -2,6 +2,7 @@ import { serverOf, type Transition } from '../../spec/cluster/cluster.js';
 import type { ElectionEvent } from '../../spec/election/events.js';
 import type { View } from '../../spec/election/server.js';
 import { epochOf } from '../../spec/election/zxid.js';
+import { lastZxidOf } from '../../spec/handshake/disk.js';
 import { explainConnection, explainDrops } from './explain-connections.js';
 import { explainElection } from './explain-election.js';
 import { explainMembership, explainSideEffects } from './explain-membership.js';
@@ -9,7 +10,12 @@ import { idSet, zxidText } from './wording.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
-  return explainEvent(transition) + explainSideEffects(transition) + explainDrops(transition);
+  return (
+    explainEvent(transition) +
+    explainMemory(transition) +
+    explainSideEffects(transition) +
+    explainDrops(transition)
+  );
 }
 
 function explainEvent(transition: Transition): string {
@@ -104,6 +110,31 @@ function explainEvent(transition: Transition): string {
       return explainConnection(event, transition);
     default:
       return explainElection(event satisfies ElectionEvent, transition);
+  }
+}
+
+/** Where a DIFF is on disk before it is in memory, what the step makes of the difference. */
+function explainMemory({ action, step, before }: Transition): string {
+  const { view } = step.server;
+  if (step.event.kind === 'established') {
+    const leader = serverOf(before, action.peer ?? action.server)?.view;
+    return leader?.applied
+      ? `, with the history in its memory, which ends at zxid ${zxidText(lastZxidOf(leader.applied))}`
+      : '';
+  }
+  const [inMemory, onDisk] = [view.lastZxid, view.disk.zxid].map((zxid) => zxidText(zxid));
+  switch (step.event.kind) {
+    case 'synced':
+    case 'history-stored':
+      return view.applied ? `; its memory stays at zxid ${inMemory} until UPTODATE` : '';
+    case 'gave-up':
+      return view.applied
+        ? `; it never applied the DIFF to ${onDisk} in its log, so it now claims zxid ${inMemory} with epoch ${view.disk.currentEpoch}`
+        : '';
+    case 'up-to-date':
+      return serverOf(before, view.id)?.view.applied ? `, and applies its log up to zxid ${onDisk}` : '';
+    default:
+      return '';
   }
 }
 

@@ -73,6 +73,7 @@ export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Nam
   checkEpochAck: oneOf('counted', 'not-counted', 'ahead'),
   storesEpochs: BOOLEAN,
   syncPlan: { expected: 'a list of earlier tasks for each task', schema: z.record(tasks, z.array(tasks)) },
+  appliesDiffWhenLogged: BOOLEAN,
   newLeaderQuorum: BOOLEAN,
   updateElectionVote: VOTE,
   servesBeforeEstablished: BOOLEAN,

@@ -107,6 +107,7 @@ export const MUTATIONS = {
     'epoch first': () => ({ ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['store-epoch'] }),
     'ack first': () => ({ ...HISTORY_FIRST, 'ack-new-leader': [] }),
   },
+  appliesDiffWhenLogged: { opposite: YES_OR_NO.opposite },
   newLeaderQuorum: COUNTS,
   updateElectionVote: { ...VOTE_EDITS, kept: (_, vote) => vote },
   servesBeforeEstablished: { yes: YES_OR_NO.yes },

@@ -63,6 +63,43 @@ describe('Learner.syncWithLeader', () => {
   });
 });
 
+describe('a DIFF that is logged and acked, before UPTODATE', () => {
+  const [OLD, NEW] = [makeZxid(1, 1), makeZxid(1, 2)];
+  const acked = (release, mode = 'diff') =>
+    `rules ${release}; ${BEHIND}; store-epoch 3; sync 1 ${mode}; store-epoch 1; ack-new-leader 1`;
+  const voteAfter = (commands) => story(commands).view(1).proposal;
+
+  test.each([
+    ['3.8.6', OLD],
+    ['3.9.2', OLD],
+    ['3.9.3', NEW],
+    ['3.4.9', NEW],
+  ])('in %s, leaves a learner that gives up with the new epoch and zxid %s', (release, zxid) => {
+    expect(voteAfter(`${acked(release)}; give-up 1`)).toEqual({ leader: 1, zxid, peerEpoch: 2 });
+    expect(story(`${acked(release)}; give-up 1`).disk(1).zxid).toBe(NEW);
+  });
+
+  test('in 3.8.4, is not in memory even once the logging thread has written it', () => {
+    expect(voteAfter(`${acked('3.8.4')}; store-history 1; give-up 1`).zxid).toBe(OLD);
+    expect(voteAfter(`${acked('3.8.4')}; store-history 1; up-to-date 1; give-up 1`).zxid).toBe(NEW);
+    expect(voteAfter(`${acked('3.8.4')}; up-to-date 1; store-history 1; give-up 1`).zxid).toBe(NEW);
+  });
+
+  test('in 3.8.6, reaches memory by UPTODATE or by a restart, and a snapshot needs neither', () => {
+    expect(voteAfter(`${acked('3.8.6')}; up-to-date 1; give-up 1`).zxid).toBe(NEW);
+    expect(voteAfter(`${acked('3.8.6')}; crash 1; start 1`).zxid).toBe(NEW);
+    expect(voteAfter(`${acked('3.8.6', 'snap')}; give-up 1`).zxid).toBe(makeZxid(1, 2));
+  });
+
+  test('in 3.8.6, is sent again to a learner that comes back', () => {
+    const back = `${acked('3.8.6')}; sync 2; store-epoch 2; ack-new-leader 2; up-to-date 2;
+      give-up 1; deliver all; report-epoch 1; answer-epoch 1; ack-epoch 1`;
+    expect(story(`${back}; sync 1 diff`).event).toMatchObject({ zxid: '0x100000002', stored: false });
+    const view = story(`${back}; settle`).view(1);
+    expect([view.session.phase, view.lastZxid, view.applied]).toEqual(['serving', NEW, undefined]);
+  });
+});
+
 describe('Leader.waitForNewLeaderAck', () => {
   const synced = (id) => `sync ${id}; store-epoch ${id}; ack-new-leader ${id}`;
 

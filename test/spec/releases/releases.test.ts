@@ -47,7 +47,8 @@ describe('names', () => {
       '3.5.0 to 3.5.4',
       '3.6.0 to master',
     ]);
-    expect(describeReleases(releasesLike('3.9.5'))).toBe('3.8.5 to 3.8.6, 3.9.2 to master');
+    expect(describeReleases(releasesLike('3.9.5'))).toBe('3.9.3 to master');
+    expect(describeReleases(releasesLike('3.8.6'))).toBe('3.8.5 to 3.8.6, 3.9.2');
   });
 
   test('a rule moves between Java methods', () => {
@@ -98,6 +99,7 @@ describe('the releases in which', () => {
     ['a zxid above currentEpoch boots', '3.3.6, 3.4.6 to 3.4.14', (r) => r.boot(makeDisk(makeZxid(2, 1), 1, 2)) !== null],
     ['a DIFF is logged last', '3.4.10 to 3.4.14, 3.5.3 to 3.5.9, 3.6.0 to 3.6.2', (r) => diffPlan(r) === 'up-to-date'],
     ['a DIFF is logged in the background', '3.5.10, 3.6.3 to 3.8.4, 3.9.0 to 3.9.1', (r) => diffPlan(r) === 'store-epoch'],
+    ['a DIFF reaches memory after UPTODATE', '3.4.10 to 3.4.14, 3.5.3 to 3.9.2', (r) => !r.appliesDiffWhenLogged()],
   ])('%s are %s', (_does, releases, isTrue) => expect(where(isTrue)).toBe(releases));
 });
 
