@@ -16,7 +16,21 @@ export { type Conformance, type ConformOptions, conform } from './conform/confor
 export type { JarOptions } from './conform/driver.js';
 export { replayOnJar } from './conform/replay-on-jar.js';
 export { readDocument, readTrace } from './inputs/read-document.js';
-export * from './inputs/rules/define-rules.js';
+export {
+  type CustomProperty,
+  defineRules,
+  type Notification,
+  type ObservedEvent,
+  type ObservedState,
+  type ObservedStep,
+  type Quorum,
+  type Rules,
+  type RulesDefinition,
+  type RulesPatch,
+  type Tally,
+  type View,
+  type Vote,
+} from './inputs/rules/define-rules.js';
 export type { ScenarioSource } from './inputs/scenario/scenario.js';
 export { describeWarning, readZooCfg, type Warning, type ZooCfg } from './inputs/zoo-cfg/read-zoo-cfg.js';
 export { InputError } from './text/input-error.js';
