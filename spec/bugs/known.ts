@@ -2,6 +2,8 @@ import { serves } from '../cluster/calm.js';
 import type { Transition } from '../cluster/cluster.js';
 import type { CalmRun } from '../cluster/settle.js';
 import { isRunning } from '../election/server.js';
+import { epochOf } from '../election/zxid.js';
+import type { Disk } from '../handshake/disk.js';
 import { isEstablished } from '../handshake/step.js';
 
 /**
@@ -20,6 +22,14 @@ export function isKnown4040({ end, transitions, loop }: CalmRun): boolean {
       return leader !== undefined && rest.every((view) => view === leader || serves(view, leader));
     })
   );
+}
+
+/**
+ * Whether this is the disk of ZOOKEEPER-2354, from which no server boots: it accepted a leader's epoch and
+ * stored that leader's history, and crashed before it wrote `currentEpoch`.
+ */
+export function isKnown2354({ zxid, currentEpoch, acceptedEpoch }: Disk): boolean {
+  return currentEpoch < epochOf(zxid) && epochOf(zxid) <= acceptedEpoch;
 }
 
 function refusesLowerEpoch({ step: { event, server, peer } }: Transition): boolean {

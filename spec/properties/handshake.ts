@@ -1,7 +1,16 @@
+import { missedForQuorum } from '../cluster/restarts.js';
 import { epochOf } from '../election/zxid.js';
 import { hasAllOf, hasWrite } from '../handshake/disk.js';
 import { hasHistory } from './election.js';
-import type { Property } from './property.js';
+import { isRefusedBoot, type Property } from './property.js';
+
+export const REFUSES_TO_BOOT: Property = {
+  name: 'refuses-to-boot',
+  kind: 'sometimes',
+  claim: 'A server refuses to start from its own disk',
+  when: isRefusedBoot,
+  test: () => true,
+};
 
 export const HANDSHAKE_PROPERTIES: readonly Property[] = [
   {
@@ -53,6 +62,7 @@ export const HANDSHAKE_PROPERTIES: readonly Property[] = [
       );
     },
   },
+  REFUSES_TO_BOOT,
 ];
 
 /** It is not a test of one state: `check` runs the calm schedule from each. */
@@ -61,3 +71,14 @@ export const RECOVERS = {
   kind: 'eventually',
   claim: 'Once faults stop, all running servers get behind one established leader',
 } as const;
+
+/**
+ * The part of `recovers` that is a test of one state. Where too few servers run, the crashed ones are started
+ * again. That costs no budget, so if it makes a quorum, a search meets the result and runs the calm schedule
+ * from there. What is left to ask is whether it does make one.
+ */
+export const QUORUM_CAN_BOOT: Property = {
+  ...RECOVERS,
+  kind: 'always',
+  test: ({ servers, setup }) => missedForQuorum(servers, setup).length === 0,
+};

@@ -12,7 +12,7 @@ export interface World {
   readonly setup: Setup;
 }
 
-/** A step that changed a view: the one or two servers in it, before and after, with the actor first. */
+/** A step that changed a view, or a refused boot: the one or two servers in it, before and after, with the actor first. */
 export interface Change {
   readonly event: Event;
   readonly before: readonly View[];
@@ -39,10 +39,21 @@ export function worldOf({ servers, history }: Cluster, setup: Setup): World {
   return { servers: servers.map(({ view }) => view), history, setup };
 }
 
-/** Undefined for a step that changes no view, which no property sees. */
+/** A refused boot is the one step that changes no view and that properties see. */
+export function isRefusedBoot({ event }: Pick<Step, 'event'>): boolean {
+  return event.kind === 'boot-refused';
+}
+
+/** Undefined for a step that no property sees. */
 export function changeOf(actors: readonly Server[], step: Step): Change | undefined {
   const change = changeBy(actors, step);
-  return change.after.every((view, at) => sameValue(view, change.before[at])) ? undefined : change;
+  const isSeen = isRefusedBoot(step) || change.after.some((view, at) => !sameValue(view, change.before[at]));
+  return isSeen ? change : undefined;
+}
+
+export function changeIn({ before, step }: Transition): Change | undefined {
+  const actors = [step.server, step.peer].flatMap((next) => (next && serverOf(before, next.view.id)) ?? []);
+  return changeOf(actors, step);
 }
 
 /** For a step that is known to change a view. */
@@ -52,7 +63,6 @@ export function changeBy(actors: readonly Server[], { event, server, peer }: Ste
 }
 
 /** Whether the property is witnessed by this step, or by the state that it ends in. */
-export function witnessedBy(property: Property, { before, step, after }: Transition, setup: Setup): boolean {
-  const actors = [step.server, step.peer].flatMap((next) => (next && serverOf(before, next.view.id)) ?? []);
-  return isWitness(property, worldOf(after, setup), property.when && changeOf(actors, step));
+export function witnessedBy(property: Property, transition: Transition, setup: Setup): boolean {
+  return isWitness(property, worldOf(transition.after, setup), property.when && changeIn(transition));
 }

@@ -45,6 +45,7 @@ export interface Step<Node, Message, Label> {
   readonly cost?: number;
   /** The node's messages to itself are lost. */
   readonly dropsOwnMail?: boolean;
+  /** It is recorded in the history, and observers are told of it even if it changes no view. */
   readonly historic?: boolean;
   /** It must change the node's view. */
   readonly barrier?: boolean;

@@ -20,6 +20,11 @@ export class Pacer {
     return ++this.polls % POLLS_PER_LOOK === 0 && performance.now() > this.deadline;
   }
 
+  /** For work that may have taken a whole slice: the next `isDue` looks at the clock. */
+  noteSlowWork(): void {
+    this.polls = POLLS_PER_LOOK - 1;
+  }
+
   /** Pauses the work of an `attempt`. Outside one, nobody would catch the pause, so it does nothing. */
   readonly poll = (): void => {
     if (this.attempting && this.isDue) throw PAUSE;

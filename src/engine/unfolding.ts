@@ -76,7 +76,9 @@ export class Unfolding {
       const isNews = reply.sent.some((to, at) => at % 2 === 0 && !has(to, reply.sent[at + 1]));
       if (!isNews || !has(actor, reply.message)) continue;
       const edges = machine.edgesOf(state[actor], reply.message, state[inboxesAt + actor]);
-      const edge = edges.find(({ visible, sent }) => !visible && String(sent) === String(reply.sent));
+      const alike = edges.filter(({ visible, sent }) => !visible && String(sent) === String(reply.sent));
+      // The search left this node as it was. Only a node whose hidden part it guessed may have to change.
+      const edge = alike.find((other) => other.reply) ?? alike[0];
       if (!edge) continue;
       this.real.apply(state.slice(), edge, actor, state);
       taken.push({ edge, actor });

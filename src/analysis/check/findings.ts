@@ -33,6 +33,8 @@ export interface Findings extends Counts {
   /** From a finished search of pooled states: who may lead, with no real steps behind it. */
   pooled?: { readonly leaders: Set<ServerId>; readonly established: Set<ServerId> };
   readonly witnesses: Map<string, Witness>;
+  /** The properties of steps whose `when` was true of some step. */
+  readonly concerned: Set<string>;
   readonly outcomes: Set<string>;
   readonly established: Set<ServerId>;
   readonly branches: Set<Branch>;
@@ -48,6 +50,7 @@ export function noFindings(): Findings {
     stoppedBy: null,
     recoveryIsOpen: false,
     witnesses: new Map(),
+    concerned: new Set(),
     outcomes: new Set(),
     established: new Set(),
     branches: new Set(),
@@ -77,6 +80,7 @@ export function mergeInto(total: Findings, more: Findings): void {
   total.recoveryIsOpen ||= more.recoveryIsOpen;
   for (const [name, witness] of more.witnesses)
     if (!total.witnesses.has(name)) total.witnesses.set(name, witness);
+  addAll(total.concerned, more.concerned);
   addAll(total.outcomes, more.outcomes);
   addAll(total.established, more.established);
   addAll(total.branches, more.branches);

@@ -5,6 +5,7 @@ import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/election/quorum.js';
 import type { View } from '../../../spec/election/server.js';
+import { QUORUM_CAN_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
@@ -43,6 +44,11 @@ const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
   tcp: GENERIC,
 };
 
+/** What a search tests in each state and step. */
+export function watchedBy({ properties, checksRecovery }: Plan): readonly Property[] {
+  return checksRecovery ? [...properties, QUORUM_CAN_BOOT] : properties;
+}
+
 export async function planOf(job: Job): Promise<Plan> {
   validateJob(job);
   const scenario = job.from && (await import('../run/scenario-start.js'));
@@ -66,7 +72,7 @@ export async function planOf(job: Job): Promise<Plan> {
     setup.change ? quorumOf(setup.change.to) : setup.quorum,
     cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
   );
-  const { properties, checksRecovery } = selectProperties(job, setup, quorumIsUp, loaded.properties);
+  const { properties, checksRecovery } = selectProperties(job, setup, loaded.properties);
   const { crashes = 0, giveUps = 0, writes = 0, wipes = 0 } = job;
   return {
     job,

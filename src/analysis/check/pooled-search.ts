@@ -47,6 +47,7 @@ export async function searchPooled(plan: Plan, start: Start, control: Control): 
   const actions = calmChange(plan, start);
   if (actions) findings.witnesses.set(CHANGE_COMPLETES.name, { start, actions });
   addAll(findings.branches, sightings.branches());
+  addAll(findings.concerned, sightings.concerned());
   addAll(findings.used, reductions);
   const leaders = new Set([...sightings.eachOutcome()].flatMap(([outcome]) => leadersIn(outcome)));
   return {

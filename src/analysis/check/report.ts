@@ -149,7 +149,7 @@ function notesOf(plan: Plan): string[] {
     ...(change ? changeNotes(change, plan) : []),
     !quorumIsUp &&
       !change &&
-      `No quorum is up, so no leader can be established${until === 'established' ? ', and recovers is left out' : ''}.`,
+      `No quorum is up, so no leader can be established${until === 'established' && !checksRecovery ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
     staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
     job.from &&

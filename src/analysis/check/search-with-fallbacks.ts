@@ -1,9 +1,10 @@
-import type { Start } from '../../../spec/cluster/start.js';
+import { begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { InputError } from '../../text/input-error.js';
-import { addAll, type Findings, noFindings } from './findings.js';
+import { addAll, type Findings, mergeInto, noFindings } from './findings.js';
 import type { Plan } from './plan.js';
 import { searchPooled } from './pooled-search.js';
+import { prefixFindings } from './prefix-witnesses.js';
 import { type Control, type Retreat, StartSearch } from './start-search.js';
 import { validReductions } from './valid-reductions.js';
 
@@ -14,7 +15,23 @@ export interface Effort {
   readonly poolsMail?: boolean;
 }
 
-export function searchWith(
+/** All that one start state shows: in its prefix, and in a search from there. */
+export async function searchWith(
+  effort: Effort | undefined,
+  plan: Plan,
+  start: Start,
+  control: Control,
+): Promise<Findings> {
+  const early = prefixFindings(start, begin(start, plan.ruleSet.rules), plan.properties);
+  const isViolated = plan.properties.some(({ name, kind }) => kind === 'always' && early.witnesses.has(name));
+  if (isViolated && plan.job.stopAtViolation)
+    return { ...noFindings(), ...early, startStates: 1, stoppedBy: 'violation' };
+  const findings = await searchWithin(effort, plan, start, control);
+  mergeInto(findings, { ...noFindings(), ...early });
+  return findings;
+}
+
+function searchWithin(
   effort: Effort | undefined,
   plan: Plan,
   start: Start,

@@ -1,4 +1,5 @@
-import type { Conditions } from '../../../spec/cluster/setup.js';
+import type { Conditions, Setup } from '../../../spec/cluster/setup.js';
+import { includesQuorum } from '../../../spec/election/quorum.js';
 import { withOwnProperties } from '../../../spec/properties/built-in.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
@@ -10,14 +11,15 @@ import type { Job } from './job.js';
 /** The properties that apply and that the job asks for. */
 export function selectProperties(
   { properties: only = [], skip = [] }: Job,
-  { until, change }: Conditions,
-  quorumIsUp: boolean,
+  { until, change, ids, down, quorum }: Setup,
   added: readonly Property[],
 ): { properties: Property[]; checksRecovery: boolean } {
   const hasHandshake = until === 'established';
   const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])];
   const applicable = withOwnProperties(change ? MEMBERSHIP_PROPERTIES : usual, added);
-  const mayRecover = hasHandshake && quorumIsUp && !change;
+  // A server that refuses to boot is no reason to leave `recovers` out: that is a way to violate it.
+  const meantToRun = ids.filter((id) => !down.includes(id));
+  const mayRecover = hasHandshake && !change && includesQuorum(quorum, meantToRun);
   const names = [...applicable, ...(mayRecover ? [RECOVERS] : [])].map(({ name }) => name);
   const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, RECOVERS].map(
     ({ name }) => name,

@@ -97,6 +97,11 @@ export class Sightings {
     return [...reached];
   }
 
+  /** The names of the properties of steps whose `when` was true of some step. */
+  concerned(): string[] {
+    return [...new Set(this.taken.flatMap((taken) => taken?.concerns ?? []))].map(({ name }) => name);
+  }
+
   private take(edge: Edge): Taken {
     const change = this.ensemble.changeOf(edge);
     const taken = {

@@ -16,7 +16,7 @@ import { Recovery } from '../recovery/recovery.js';
 import { addAll, type Counts, countsOf, type Findings, noFindings, type Witness } from './findings.js';
 import type { Reduction } from './job.js';
 import { leadersIn } from './outcomes.js';
-import type { Plan } from './plan.js';
+import { type Plan, watchedBy } from './plan.js';
 import { type Sighting, Sightings } from './sightings.js';
 import { validReductions } from './valid-reductions.js';
 import { calmRunOf, stepsOf } from './witness-trace.js';
@@ -59,7 +59,7 @@ export class StartSearch {
       validReductions(plan),
       this.pacer.poll,
     );
-    this.sightings = new Sightings(this.ensemble, plan.properties);
+    this.sightings = new Sightings(this.ensemble, watchedBy(plan));
     this.recovery = plan.checksRecovery ? new Recovery(this.ensemble) : null;
   }
 
@@ -83,9 +83,10 @@ export class StartSearch {
     );
     if (ensemble.reductions.has('strict-order') && !this.isOrderStrict())
       this.retreat = { from: 'strict-order', why: 'the vote order is not strict' };
+    await this.confirmSightings();
     if (this.idleDoubts > 0 && !findings.witnesses.has(RECOVERS.name))
       this.disown('tallies', 'a failure to recover');
-    await this.confirmSightings();
+    addAll(findings.concerned, sightings.concerned());
     const prefix = begin(this.start, plan.ruleSet.rules).transitions;
     addAll(findings.branches, [
       ...sightings.branches(),
@@ -126,6 +127,7 @@ export class StartSearch {
   private checkRecovery(recovery: Recovery, state: State, id: number): void {
     const survivors = recovery.doubt(state);
     if (survivors === NONE) return;
+    this.pacer.noteSlowWork();
     const suspect = recovery.suspect(id, survivors);
     const witness = suspect && { start: this.start, ...suspect };
     const end = witness && calmRunOf(witness, this.plan.ruleSet).calm.end;
@@ -137,6 +139,8 @@ export class StartSearch {
   private async confirmSightings(): Promise<void> {
     const { sightings, findings, pacer } = this;
     for (const [property, candidates] of sightings.ofProperties) {
+      // A calm run that fails is kept, so that a refused boot, which today's releases have, does not hide it.
+      if (findings.witnesses.has(property.name)) continue;
       const end = this.confirm(candidates, property.name);
       const witness = end && { start: this.start, actions: this.stepsShowing(property, end) };
       if (witness && this.isReal(property, witness)) findings.witnesses.set(property.name, witness);

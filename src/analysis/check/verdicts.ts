@@ -1,5 +1,5 @@
 import { isKnown4040 } from '../../../spec/bugs/known.js';
-import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import type { PropertyResult } from '../../trace/report-schema.js';
 import type { Findings } from './findings.js';
@@ -26,17 +26,21 @@ function verdictOf(property: Property, plan: Plan, findings: Findings): Property
       ...about,
       verdict: kind === 'always' ? 'violated' : 'possible',
       fails: kind === 'always',
+      ...(trace.diagnosis && { note: trace.diagnosis }),
       trace,
     };
   }
   if (findings.stoppedBy) return { ...about, verdict: 'incomplete', fails: false };
   const doubt = findings.unconfirmed?.properties.get(name);
   if (doubt) return { ...about, verdict: 'incomplete', fails: false, note: doubt };
+  const isUntested = plan.added.includes(property) && property.when && !findings.concerned.has(name);
+  const note = isUntested
+    ? 'Its test never ran: its when is true of no step.'
+    : whatWouldReach(property, plan);
   if (kind === 'always') {
     const vacuous = whyVacuous(name, plan, findings);
-    return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }) };
+    return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }), ...(note && { note }) };
   }
-  const note = whatWouldReach(name, plan);
   return {
     ...about,
     verdict: 'unreachable',
@@ -65,8 +69,8 @@ function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
 /** Why a property that holds could not have failed, whatever the rules had done. */
 function whyVacuous(
   name: string,
-  { first, budgets, job }: Plan,
-  { outcomes, branches }: Findings,
+  { first, budgets, job, ruleSet }: Plan,
+  { outcomes, branches, concerned }: Findings,
 ): string | false {
   const { ensemble, committed, change } = first.conditions;
   const hasGroups = (change ? [change.from, change.to] : [ensemble]).some(({ groups }) => groups);
@@ -86,7 +90,7 @@ function whyVacuous(
         (!change && !hasGroups && ensemble.observers.length === 0 && 'every server is a voter of weight 1')
       );
     case 'elected-by-quorum':
-      return noLeader;
+      return !concerned.has(name) && (noLeader || 'no server turns LEADING in the run');
     case 'elected-has-history':
       return noLeader || nothingToLose;
     case 'one-leader-per-epoch':
@@ -96,17 +100,21 @@ function whyVacuous(
       return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && !change && nothingToLose);
     }
     case 'epochs-never-decrease':
+      // A boot may write an epoch too, and every run has boots.
+      if (ruleSet.opaque.has('boot')) return false;
       return !branches.has('epoch-fixed') && !branches.has('epoch-accepted') && 'no epoch is ever written';
     default:
       return false;
   }
 }
 
-function whatWouldReach(name: string, { budgets, quorumIsUp, first }: Plan): string | false {
+function whatWouldReach(property: Property, { budgets, quorumIsUp, first }: Plan): string | false {
+  const { name } = property;
   if (!quorumIsUp) return false;
   if (name === 'all-agree' && first.conditions.change?.by === 'reconfig')
     return 'A leader refuses a reconfig until a quorum of the new voters follow it; observers do not count.';
-  if (name === 'follows-dead-server') return budgets.crashes === 0 && 'Try --crashes 1.';
+  if (name === 'follows-dead-server' || property === REFUSES_TO_BOOT)
+    return budgets.crashes === 0 && 'Try --crashes 1.';
   const lacksFailover = budgets.writes === 0 || budgets.crashes + budgets.giveUps === 0;
   return name === 'write-survives-failover' && lacksFailover && 'Try --writes 1 --crashes 1.';
 }

@@ -6,16 +6,17 @@ import {
   sameLink,
   type Transition,
 } from '../../../spec/cluster/cluster.js';
+import { restartsOf } from '../../../spec/cluster/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/cluster/settle.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import type { Envelope } from '../../../spec/election/vote.js';
-import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import { type Property, witnessedBy } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { recordTrace } from '../../trace/record.js';
 import type { Trace } from '../../trace/trace-schema.js';
-import { diagnose } from '../recovery/diagnosis.js';
+import { diagnose, refusalOf } from '../recovery/diagnosis.js';
 import type { Witness } from './findings.js';
 import type { Plan } from './plan.js';
 
@@ -54,8 +55,10 @@ export function traceOf(property: Property, witness: Witness, rendering: Renderi
   const transitions = stepsOf(property, witness, ruleSet);
   if (!transitions) throw new Error(`the steps found for ${property.name} do not show it`);
   const { name, kind, claim } = property;
+  const { view } = transitions[transitions.length - 1].step.server;
+  const why = property === REFUSES_TO_BOOT && { diagnosis: `${refusalOf(view)}.` };
   return recordTrace(
-    { property: name, kind, claim, searchFrom: start.prefix.length },
+    { property: name, kind, claim, ...why, searchFrom: start.prefix.length },
     { start, ruleSet, budgets, connectionFaults, transitions },
   );
 }
@@ -63,17 +66,20 @@ export function traceOf(property: Property, witness: Witness, rendering: Renderi
 export function calmRunOf(
   { start, actions, stopped = [] }: Witness,
   { rules }: RuleSet,
-): { before: Transition[]; calm: CalmRun } {
+): { before: Transition[]; calm: CalmRun; setup: Setup } {
   const { setup, cluster, transitions: prefix } = begin(start, rules);
   const taken = takeAll(
     cluster,
     [...actions, ...stopped.map((server): Action => ({ action: 'crash', server }))],
     setup,
   );
-  if (!taken) throw new Error('the steps found for a failure to recover are not possible');
+  const end = taken?.at(-1)?.after ?? cluster;
+  const restarts = taken && takeAll(end, restartsOf(end, setup), setup);
+  if (!restarts) throw new Error('the steps found for a failure to recover are not possible');
   return {
-    before: [...prefix, ...taken],
-    calm: settle(startOfCalm(taken.at(-1)?.after ?? cluster, setup), setup),
+    before: [...prefix, ...taken, ...restarts],
+    calm: settle(startOfCalm(restarts.at(-1)?.after ?? end, setup), setup),
+    setup,
   };
 }
 
@@ -82,12 +88,12 @@ export function recoveryTraceOf(
   { ruleSet, budgets, connectionFaults }: Rendering,
 ): { trace: Trace; calm: CalmRun } {
   const { start, stopped = [] } = witness;
-  const { before, calm } = calmRunOf(witness, ruleSet);
+  const { before, calm, setup } = calmRunOf(witness, ruleSet);
   const heading = {
     property: RECOVERS.name,
     kind: RECOVERS.kind,
     claim: RECOVERS.claim,
-    diagnosis: diagnose(calm),
+    diagnosis: diagnose(calm, setup),
     searchFrom: start.prefix.length,
     stopped: [...stopped],
     calmFrom: before.length,

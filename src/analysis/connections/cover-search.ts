@@ -6,7 +6,7 @@ import { Pacer } from '../../engine/pacer.js';
 import type { Goal } from '../../engine/shrinking.js';
 import { addAll, countsOf, type Findings, noFindings } from '../check/findings.js';
 import { leadersIn, outcomePart } from '../check/outcomes.js';
-import type { Plan } from '../check/plan.js';
+import { type Plan, watchedBy } from '../check/plan.js';
 import { type Sighting, Sightings } from '../check/sightings.js';
 import type { Control } from '../check/start-search.js';
 import { validReductions } from '../check/valid-reductions.js';
@@ -39,7 +39,8 @@ export class CoverSearch {
     start: Start,
     private readonly control: Control,
   ) {
-    const { ruleSet, budgets, properties } = plan;
+    const { ruleSet, budgets } = plan;
+    const properties = watchedBy(plan);
     this.begun = begin(start, ruleSet.rules);
     const { setup, cluster } = this.begun;
     const cover = coverOf(setup, cluster);
@@ -53,7 +54,9 @@ export class CoverSearch {
     );
     this.sightings = new Sightings(this.ensemble, properties, RESERVE);
     this.real = new RealRuns(this.findings, start, setup, properties);
-    this.recovery = plan.checksRecovery ? new TcpRecovery(plan, start, this.begun, this.ensemble) : null;
+    this.recovery = plan.checksRecovery
+      ? new TcpRecovery(plan, start, this.begun, this.ensemble, this.pacer)
+      : null;
   }
 
   async run(): Promise<Findings> {
@@ -68,13 +71,14 @@ export class CoverSearch {
       },
       this.pacer,
     );
-    if (findings.stoppedBy === null) await recovery?.checkFurther(this.pacer);
+    if (findings.stoppedBy === null) await recovery?.checkFurther();
     const verdict = recovery?.conclude();
     if (typeof verdict === 'string') this.unconfirmed.properties.set(RECOVERS.name, verdict);
     else if (verdict) findings.witnesses.set(RECOVERS.name, verdict);
     this.confirmProperties();
     this.confirmEstablished();
     await this.confirmOutcomes();
+    addAll(findings.concerned, sightings.concerned());
     addAll(findings.branches, sightings.branches());
     addAll(
       findings.branches,
@@ -94,7 +98,7 @@ export class CoverSearch {
     if (this.ensemble.search.visited.size > this.control.maxStates) findings.stoppedBy ??= 'max-states';
     if (plan.job.stopAtViolation) {
       this.confirmProperties();
-      const isViolated = plan.properties.some(
+      const isViolated = watchedBy(plan).some(
         ({ name, kind }) => kind === 'always' && findings.witnesses.has(name),
       );
       if (isViolated || this.recovery?.witness) findings.stoppedBy ??= 'violation';

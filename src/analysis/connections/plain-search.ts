@@ -8,7 +8,7 @@ import type { ServerId } from '../../../spec/election/ensemble.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { Pacer } from '../../engine/pacer.js';
 import { addAll, type Counts, type Findings, noFindings } from '../check/findings.js';
-import type { Plan } from '../check/plan.js';
+import { type Plan, watchedBy } from '../check/plan.js';
 import type { Control } from '../check/start-search.js';
 import { shortKeys } from '../model/short-keys.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
@@ -30,7 +30,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   const { setup, cluster, transitions: prefix } = begin(start, plan.ruleSet.rules);
   const unconfirmed = nothingUnconfirmed();
   const findings: Findings = { ...noFindings(), unconfirmed };
-  const real = new RealRuns(findings, start, setup, plan.properties);
+  const real = new RealRuns(findings, start, setup, watchedBy(plan));
   const calm = new CalmVerdicts(setup);
   const numberOf = shortKeys();
   const keyOf = ({ cluster: { servers, connections, history, spent }, struck }: Visit): number =>
@@ -50,6 +50,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   const checkRecovery = (visit: Visit): void => {
     for (const stopped of stopsOf(visit.cluster, setup)) {
       const end = calm.endOf(visit.cluster, stopped);
+      pacer.noteSlowWork();
       if (end === 'out-of-steps') findings.recoveryIsOpen = true;
       else if (end !== 'settled') {
         findings.witnesses.set(RECOVERS.name, { start, actions: actionsTo(visit), stopped });

@@ -2,7 +2,13 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import { isWitness, type Property, witnessedBy, worldOf } from '../../../spec/properties/property.js';
+import {
+  changeIn,
+  isRefusedBoot,
+  isWitness,
+  type Property,
+  worldOf,
+} from '../../../spec/properties/property.js';
 import type { Findings } from '../check/findings.js';
 import { outcomePart } from '../check/outcomes.js';
 
@@ -26,11 +32,15 @@ export class RealRuns {
   noteStep(transition: Transition, actions: () => Action[], properties = this.properties): void {
     const { findings, start, setup } = this;
     const { step, before, after } = transition;
-    if (!step.peer && before.servers.some(({ view }) => view === step.server.view)) return;
+    const keepsViews = !step.peer && before.servers.some(({ view }) => view === step.server.view);
+    if (keepsViews && !isRefusedBoot(step)) return;
     this.noteOutcome(after);
     if (step.event.kind === 'established') findings.established.add((step.peer ?? step.server).view.id);
+    if (properties.length === 0) return;
+    const [world, change] = [worldOf(after, setup), changeIn(transition)];
     for (const property of properties) {
-      if (!findings.witnesses.has(property.name) && witnessedBy(property, transition, setup))
+      if (change && property.when?.(change)) findings.concerned.add(property.name);
+      if (!findings.witnesses.has(property.name) && isWitness(property, world, change))
         findings.witnesses.set(property.name, { start, actions: actions() });
     }
   }

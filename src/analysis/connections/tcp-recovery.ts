@@ -42,6 +42,7 @@ export class TcpRecovery {
     private readonly start: Start,
     private readonly begun: Begun,
     private readonly ensemble: EnsembleSearch,
+    private readonly pacer: Pacer,
   ) {
     const { budgets, connectionFaults = { budget: 0, kinds: [] } } = plan;
     const restarts = budgets.crashes + budgets.wipes > 0;
@@ -57,7 +58,8 @@ export class TcpRecovery {
   }
 
   /** After it, with each greater number of faults in turn, so that a failure has the fewest that it needs. */
-  async checkFurther(pacer: Pacer): Promise<void> {
+  async checkFurther(): Promise<void> {
+    const { pacer } = this;
     for (let faults = 2; faults <= this.wirings.mostFaults && !this.witness; faults++) {
       const pass = this.passFor(faults);
       this.passes.push(pass);
@@ -85,6 +87,7 @@ export class TcpRecovery {
         const witness = this.failureAt(attempt);
         this.witness = witness ?? this.witness;
         if (witness) return;
+        this.pacer.noteSlowWork();
         yield;
       }
       if (++this.idleDoubts >= MAX_IDLE_DOUBTS) return;

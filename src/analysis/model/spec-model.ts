@@ -15,6 +15,7 @@ import { isRunning, type Server, type View } from '../../../spec/election/server
 import type { Notification } from '../../../spec/election/vote.js';
 import { isLearner } from '../../../spec/handshake/step.js';
 import { restartMoves } from '../../../spec/membership/rolling.js';
+import { isRefusedBoot } from '../../../spec/properties/property.js';
 import type { Edge } from '../../engine/edge.js';
 import type { Step as EngineStep, Model } from '../../engine/model.js';
 import { changeProgress, rollingBarrier } from './membership.js';
@@ -62,7 +63,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       sent,
       cost: fault && FAULTS.indexOf(fault),
       dropsOwnMail: losesOwnMessages(step.event),
-      historic: changesHistory(step),
+      historic: changesHistory(step) || isRefusedBoot(step),
       barrier: action.action === 'restart',
       independent: mayBeIndependent && isIndependent?.(step),
       label: { action, step },

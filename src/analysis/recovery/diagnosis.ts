@@ -1,14 +1,20 @@
+import { isKnown2354 } from '../../../spec/bugs/known.js';
 import { serves } from '../../../spec/cluster/calm.js';
+import { missedForQuorum } from '../../../spec/cluster/restarts.js';
 import type { CalmRun } from '../../../spec/cluster/settle.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
 import { isRunning, type View } from '../../../spec/election/server.js';
-import { NO_DATA } from '../../../spec/election/zxid.js';
+import { epochOf, NO_DATA } from '../../../spec/election/zxid.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
 import { listOf, zxidText } from '../../trace/wording.js';
 import { blameConnections } from '../connections/blame.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
-export function diagnose(run: CalmRun): string {
-  const views = run.cluster.servers.map(({ view }) => view).filter(isRunning);
+export function diagnose(run: CalmRun, setup: Setup): string {
+  const all = run.cluster.servers.map(({ view }) => view);
+  const missed = missedForQuorum(all, setup);
+  if (missed.length > 0) return `No quorum can ever run: ${missed.map(refusalOf).join('; ')}.`;
+  const views = all.filter(isRunning);
   const leader = views.find(isEstablished);
   const out = views.filter((view) => !leader || (view !== leader && !serves(view, leader)));
   const who = listOf((out.length > 0 ? out : views).map(({ id }) => id));
@@ -16,6 +22,21 @@ export function diagnose(run: CalmRun): string {
     ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
     : `No leader is ever established among ${who}`;
   return `${what}: ${blameConnections(run) ?? causeOf(run, out)}.`;
+}
+
+/** A clause on why a server does not start from its disk. */
+export function refusalOf({ id, disk }: View): string {
+  const { zxid, currentEpoch, acceptedEpoch } = disk;
+  const refuses = `${id} refuses to boot, because`;
+  if (epochOf(zxid) > currentEpoch) {
+    const known = isKnown2354(disk)
+      ? ', as after a crash between the disk writes of a sync (ZOOKEEPER-2354)'
+      : '';
+    return `${refuses} its last zxid ${zxidText(zxid)} is from after its currentEpoch ${currentEpoch}${known}`;
+  }
+  return acceptedEpoch < currentEpoch
+    ? `${refuses} its acceptedEpoch ${acceptedEpoch} is below its currentEpoch ${currentEpoch}`
+    : `${refuses} its rules turn down a disk with zxid ${zxidText(zxid)}, currentEpoch ${currentEpoch} and acceptedEpoch ${acceptedEpoch}`;
 }
 
 function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {

@@ -8,6 +8,7 @@ import { isWitness, worldOf } from '../../../spec/properties/property.js';
 import type { Pacer } from '../../engine/pacer.js';
 import { addAll, type Witness } from '../check/findings.js';
 import type { Plan } from '../check/plan.js';
+import { prefixFindings } from '../check/prefix-witnesses.js';
 import { bareQuorum } from './casts.js';
 import { type Aftermath, aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
 import { finishChange } from './offers.js';
@@ -33,11 +34,13 @@ export async function runOnce(
 ): Promise<RunFindings | null> {
   const { episodes, dice } = stormOf(seed, run);
   const start = randomStart(plan, dice);
-  const { setup, cluster, transitions: prefix } = begin(start, plan.ruleSet.rules);
-  const found: RunFindings = { steps: 0, witnesses: new Map(), leaders: new Set(), branches: new Set() };
+  const begun = begin(start, plan.ruleSet.rules);
+  const { setup, cluster, transitions: prefix } = begun;
+  const { witnesses } = prefixFindings(start, begun, plan.properties);
+  const found: RunFindings = { steps: 0, witnesses, leaders: new Set(), branches: new Set() };
   const actions: Action[] = [];
   let end = cluster;
-  let unseen = plan.properties;
+  let unseen = plan.properties.filter(({ name }) => !witnesses.has(name));
   const note = (shown: Plan['properties']): void => {
     for (const { name } of shown) found.witnesses.set(name, { start, actions: [...actions] });
     if (shown.length > 0) unseen = unseen.filter((property) => !shown.includes(property));
@@ -71,5 +74,5 @@ export async function runOnce(
   if (aftermath.end === 'failed' || aftermath.end === 'known')
     found.witnesses.set(RECOVERS.name, { start, actions: [...actions], stopped: aftermath.stopped });
   // As far as the budgets go, these are steps like any others.
-  return (await watch([...aftermath.stops, ...aftermath.calm.transitions])) ? found : null;
+  return (await watch([...aftermath.prelude, ...aftermath.calm.transitions])) ? found : null;
 }

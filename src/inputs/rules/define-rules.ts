@@ -38,7 +38,7 @@ export interface ObservedState {
   readonly committed: Zxid;
 }
 
-/** A step that changed a view: the one or two servers in it, before and after, with the actor first. */
+/** A step that changed a view, or a refused boot: the one or two servers in it, before and after, with the actor first. */
 export interface ObservedStep {
   readonly event: ObservedEvent;
   readonly before: readonly View[];

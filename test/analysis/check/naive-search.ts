@@ -15,7 +15,20 @@ export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecove
   let recovers = 'holds';
   let states = 0;
   for (const start of starts) {
-    const { setup, cluster: root } = begin(start, ruleSet.rules);
+    const { setup, cluster: root, transitions: prefix } = begin(start, ruleSet.rules);
+    let isOpening = true;
+    for (const transition of prefix) {
+      const { action } = transition.action;
+      isOpening &&= action === 'start' || action === 'resume';
+      for (const property of properties) {
+        const isShown = property.when
+          ? action !== 'resume' && witnessedBy(property, transition, setup)
+          : !isOpening &&
+            property.kind === 'always' &&
+            isWitness(property, worldOf(transition.before, setup));
+        if (isShown) witnessed.add(property);
+      }
+    }
     const calmEnds = new Map();
     const seen = new Map([[keyOf(root, setup), root]]);
     for (const cluster of seen.values()) {
@@ -29,7 +42,8 @@ export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecove
       for (const transition of transitionsFrom(cluster, setup, budgets)) {
         const { step, after } = transition;
         if (step.event.kind === 'established') established.add((step.peer ?? step.server).view.id);
-        if (step.peer || step.server.view !== cluster.servers[setup.ids.indexOf(step.server.view.id)].view)
+        const { view } = cluster.servers[setup.ids.indexOf(step.server.view.id)];
+        if (step.peer || step.server.view !== view || step.event.kind === 'boot-refused')
           for (const property of properties)
             if (property.when && witnessedBy(property, transition, setup)) witnessed.add(property);
         const key = keyOf(after, setup);
@@ -63,8 +77,14 @@ function transitionsFrom(cluster, setup, budgets) {
 }
 
 /** A verdict other than `holds`, if the calm schedule fails with some set of survivors that has a quorum. */
-function recoveryFrom(cluster, setup, calmEnds) {
-  const running = cluster.servers.filter(({ view }) => view.state !== 'DOWN').map(({ view }) => view.id);
+function recoveryFrom(state, setup, calmEnds) {
+  let cluster = state;
+  if (!hasQuorum(setup.ensemble, runningIn(state))) {
+    for (const server of setup.ids)
+      cluster = perform(cluster, { action: 'start', server }, setup)?.after ?? cluster;
+  }
+  const running = runningIn(cluster);
+  if (!hasQuorum(setup.ensemble, running)) return 'violated';
   const ends = powerSet(running)
     .filter((survivors) => hasQuorum(setup.ensemble, survivors))
     .map((survivors) => {
@@ -80,6 +100,10 @@ function recoveryFrom(cluster, setup, calmEnds) {
     });
   if (ends.includes('stuck') || ends.includes('cycle')) return 'violated';
   return ends.includes('out-of-steps') ? 'incomplete' : undefined;
+}
+
+function runningIn({ servers }) {
+  return servers.filter(({ view }) => view.state !== 'DOWN').map(({ view }) => view.id);
 }
 
 function hasQuorum(ensemble, ids) {
