@@ -184,7 +184,7 @@ export function conclusionOf(report: Report): string {
   if (failed.length > 0)
     return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
   if (!report.complete) return `NO ANSWER: ${stop}.`;
-  return leaderlessText(report) ?? 'PASS: no violation within these bounds.';
+  return leaderlessText(report) ?? uncommittedText(report) ?? 'PASS: no violation within these bounds.';
 }
 
 /** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
@@ -197,6 +197,14 @@ export function leaderlessText(report: Report): string | undefined {
   if (possibleLeaders.length > 0 && !lacksEstablished) return undefined;
   const stage = possibleLeaders.length === 0 ? 'elected' : 'established';
   return `NO LEADER: nothing that was checked is violated, but nobody is ever ${stage}.`;
+}
+
+/** The same, if clients write and nothing is ever committed. A leader at its last counter takes no write. */
+function uncommittedText({ config, unreached }: Report): string | undefined {
+  const isUnreached = (wanted: string): boolean => unreached.some(({ branch }) => branch === wanted);
+  return config.budgets?.writes && isUnreached('committed') && isUnreached('rolled-over')
+    ? 'NO COMMIT: nothing that was checked is violated, but no write is ever committed.'
+    : undefined;
 }
 
 function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: string): string[] {

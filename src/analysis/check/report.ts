@@ -11,6 +11,7 @@ import type { Findings } from './findings.js';
 import { hasOneStart, REDUCTIONS } from './job.js';
 import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
+import { untestedNotes } from './untested.js';
 import { verdictsOf } from './verdicts.js';
 
 export function reportOf(plan: Plan, findings: Findings, began: number): Report {
@@ -40,7 +41,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     properties,
     ...(findings.orders && { orders: findings.orders }),
     unreached: unreachedOf(plan, findings),
-    notes: notesOf(plan),
+    notes: [...notesOf(plan), ...untestedNotes(plan, findings)],
     warnings: diskWarnings(first),
     ...(job.outcomes && { outcomes: [...outcomes].sort() }),
   };
