@@ -1,16 +1,9 @@
-import { setFlagsFromString } from 'node:v8';
 import type { CheckOptions, Progress } from '../analysis/check/job.js';
 
 const QUIET_SECONDS = 1;
-/** With V8's own 920, compiling takes each thread seconds of a second core, which short searches never repay. */
-const LESS_INLINING = '--max-inlined-bytecode-size-cumulative=200';
 
 /** Shows progress on a terminal, and lets Ctrl-C end the work with a partial result. A second one kills it. */
-export async function longRun<Result>(
-  work: (options: CheckOptions) => Promise<Result>,
-  repaysInlining = false,
-): Promise<Result> {
-  if (!repaysInlining) setFlagsFromString(LESS_INLINING);
+export async function longRun<Result>(work: (options: CheckOptions) => Promise<Result>): Promise<Result> {
   const interrupt = new AbortController();
   const abort = (): void => interrupt.abort();
   const { stderr } = process;

@@ -2,9 +2,9 @@
 import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
 import { InputError } from '../text/input-error.js';
-import { printable } from '../text/printable.js';
 import { VERSION } from '../text/version.js';
-import { type Command, EXIT } from './command.js';
+import { type Command, EXIT, type ExitCode } from './command.js';
+import { runToExit } from './exit.js';
 import { PARSING } from './flags.js';
 import { print } from './output.js';
 
@@ -30,12 +30,7 @@ async function load(usage: string): Promise<Command<unknown>> {
   return (await import(`./commands/${usage.split(' ')[0]}.js`)).default;
 }
 
-/** Once a command runs, yargs lays out its help in case that is wanted later: a tenth of a short check. */
-function skipHelpLayout(): void {
-  type Inner = { getInternalMethods?(): { getUsageInstance(): object } };
-  const usage = (parser as Inner).getInternalMethods?.().getUsageInstance();
-  Object.assign(usage ?? {}, { cacheHelpMessage() {} });
-}
+let exitCode: ExitCode = EXIT.ok;
 
 const parser = yargs()
   .scriptName('flecheck')
@@ -59,32 +54,23 @@ for (const [usage, summary] of Object.entries(COMMANDS)) {
     summary,
     async (builder) => (await load(usage)).flags(builder),
     async (flags) => {
-      skipHelpLayout();
+      // yargs now lays out the command's help, in case that is wanted later. Wrapping it is the slow part.
+      parser.wrap(null);
       // yargs neither uses nor refuses what follows `--`.
       if (flags._.length > 1)
         throw new InputError(
           `${flags._[1]}: nothing may follow --; write a name that begins with - as ./-NAME`,
         );
-      process.exitCode = await (await load(usage)).run(flags);
+      exitCode = await (await load(usage)).run(flags);
     },
   );
 }
 
-// A reader that has seen enough, such as `head`, is no failure of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-try {
+await runToExit(async () => {
   await parser.parseAsync(
     hideBin(process.argv),
     {},
     (_error, _flags, output) => void (output && print(output)),
   );
-} catch (error) {
-  const badInput = error instanceof Error && ['InputError', 'YError'].includes(error.name);
-  if (badInput) process.stderr.write(`flecheck: ${printable(error.message)}\n`);
-  else console.error('flecheck: internal error, so there is no answer:', error);
-  // Node's own exit code for a crash is 1, which would read as a violation.
-  process.exitCode = badInput ? EXIT.badInput : EXIT.noAnswer;
-}
+  return exitCode;
+});

@@ -1,20 +1,23 @@
 // Where `--out` leads.
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makeFolder, writeWhole } from '../inputs/files.js';
+import { makeFolder, requireRoomIn, requireWritable, writeWhole } from '../inputs/files.js';
 import { InputError } from '../text/input-error.js';
+import { fail } from './exit.js';
 import { single } from './flags.js';
 import { jsonText, warn } from './output.js';
 
 const found = (path: string) => stat(path, { bigint: true }).catch(() => undefined);
 
-/** The file that `--out` names, which must be none of those that the command reads. */
+/** The file that `--out` names, which must be writable, and none of those that the command reads. */
 export async function outFile(
   flag: string | undefined,
   inputs: readonly (string | undefined)[],
 ): Promise<string | undefined> {
   const path = single('out', flag);
-  const target = path === undefined ? undefined : await found(path);
+  if (path === undefined) return undefined;
+  await requireWritable(path);
+  const target = await found(path);
   if (!target?.isFile()) return path;
   for (const input of inputs) {
     const source = input === undefined ? undefined : await found(input);
@@ -24,21 +27,39 @@ export async function outFile(
   return path;
 }
 
-/** Makes the folder at once: one that cannot be made should not cost the user a long search. */
+/** Makes the folder at once: one that cannot be written should not cost the user a long search. */
 export async function outFolder(flag: string | undefined): Promise<string | undefined> {
   const path = single('out', flag);
-  if (path) await makeFolder(path);
+  if (path === undefined) return undefined;
+  await makeFolder(path);
+  await requireRoomIn(path, path);
   return path;
 }
 
-/** Where this run has no document, an earlier run's file is kept, since it may be wanted for `replay`. */
+/** A failure decides the exit code but is not thrown, so that the command still prints its answer. */
+export async function save(path: string, text: string): Promise<boolean> {
+  try {
+    await writeWhole(path, text);
+    return true;
+  } catch (error) {
+    fail(error);
+    return false;
+  }
+}
+
+/**
+ * Gives back the folder if everything is now in it.
+ * Where this run has no document, an earlier run's file is kept, since it may be wanted for `replay`.
+ */
 export async function writeDocuments(
-  folder: string,
+  folder: string | undefined,
   documents: readonly (readonly [name: string, document: object | null | undefined])[],
-): Promise<void> {
+): Promise<string | undefined> {
+  if (folder === undefined) return undefined;
   for (const [name, document] of documents) {
     const path = join(folder, `${name}.json`);
-    if (document) await writeWhole(path, jsonText(document));
-    else if (await found(path)) warn(`${path} is from an earlier run; this one has no such trace`);
+    if (document && !(await save(path, jsonText(document)))) return undefined;
+    if (!document && (await found(path))) warn(`${path} is from an earlier run; this one has no such trace`);
   }
+  return folder;
 }

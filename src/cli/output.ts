@@ -1,7 +1,17 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { fileError } from '../inputs/files.js';
 import { printable } from '../text/printable.js';
 
 export function print(text: string): void {
-  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+  const lines = text.endsWith('\n') ? text : `${text}\n`;
+  const { stdout } = process;
+  try {
+    // Node's stream for a file takes a short write for a whole one, so a disk that fills would go unnoticed.
+    if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, lines);
+    else stdout.write(lines);
+  } catch (error) {
+    throw fileError('stdout', 'write', error);
+  }
 }
 
 export function printLines(lines: readonly string[]): void {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../text/input-error.js';
 
@@ -38,7 +38,7 @@ export async function writeWhole(path: string, text: string): Promise<void> {
   try {
     const existing = await stat(path).catch(() => undefined);
     if (existing && !existing.isFile()) return await writeFile(path, text);
-    await mkdir(dirname(target), { recursive: true });
+    await makeFolders(dirname(target));
     await writeFile(draft, text, { mode: existing?.mode });
     await rename(draft, target);
   } catch (error) {
@@ -48,9 +48,44 @@ export async function writeWhole(path: string, text: string): Promise<void> {
 }
 
 export async function makeFolder(path: string): Promise<void> {
-  await mkdir(path, { recursive: true }).catch((error) => {
+  await makeFolders(path).catch((error) => {
     throw fileError(path, 'create', error);
   });
+}
+
+/** Node's own `recursive` tries for ever where the system says that a parent is missing and it is not, as in /proc. */
+async function makeFolders(path: string): Promise<void> {
+  if (await isFolder(path)) return;
+  if (dirname(path) !== path) await makeFolders(dirname(path));
+  await mkdir(path).catch(async (error) => {
+    if (!(await isFolder(path))) throw error;
+  });
+}
+
+async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+/** Refuses now a path that `writeWhole` would refuse later, and leaves nothing behind. */
+export async function requireWritable(path: string): Promise<void> {
+  const existing = await stat(path).catch(() => undefined);
+  if (existing?.isDirectory()) throw new InputError(`${path}: cannot write it: it is a folder`);
+  if (existing && !existing.isFile()) return;
+  let folder = dirname(await realpath(path).catch(() => path));
+  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
+  await requireRoomIn(folder, path);
+}
+
+/** Only a real write tells: permissions say nothing of a full disk. `name` is the path that the user gave. */
+export async function requireRoomIn(folder: string, name: string): Promise<void> {
+  const trial = join(folder, `${randomUUID()}.tmp`);
+  try {
+    await writeFile(trial, '\n');
+  } catch (error) {
+    throw fileError(name, 'write', error);
+  } finally {
+    await rm(trial, { force: true }).catch(() => undefined);
+  }
 }
 
 /** Turns a system error into one line for the user, and leaves any other error alone. */

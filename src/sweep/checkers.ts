@@ -1,7 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { Piscina } from 'piscina';
 import { limitsOf } from '../analysis/check/limits.js';
 import { validateJob } from '../analysis/check/validate-job.js';
+import { WatchedPool } from '../analysis/check/watched-pool.js';
+import { StuckError } from '../inputs/rules/activity.js';
+import { InputError } from '../text/input-error.js';
 import type { Order } from './job-thread.js';
 import type { Reply, Task } from './task.js';
 
@@ -15,7 +17,7 @@ export interface Capacity {
   readonly maxMemory?: number;
 }
 
-type Thread = Piscina<Order, Reply>;
+type Thread = WatchedPool<Order, Reply>;
 
 /** Checks each job on a thread of its own. The caller keeps to `size` jobs at a time. */
 export class Checkers {
@@ -32,15 +34,20 @@ export class Checkers {
 
   /** Aborting the signal ends the thread, and rejects. */
   async run({ job, rulesDigest }: Task, rulesFile: string | undefined, signal: AbortSignal): Promise<Reply> {
-    const filename = new URL('job-thread.js', import.meta.url).href;
-    const thread: Thread = this.idle.pop() ?? new Piscina({ filename, minThreads: 1, maxThreads: 1 });
+    const thread: Thread =
+      this.idle.pop() ?? new WatchedPool(new URL('job-thread.js', import.meta.url), { maxThreads: 1 });
     const order = { job: { ...job, rules: rulesFile ?? job.rules, maxMemory: this.maxMemory }, rulesDigest };
     const began = performance.now();
+    const { deadline } = limitsOf(job);
     let isFresh = false;
     try {
-      const reply = await thread.run(order, { signal });
+      const reply = await thread.run(order, () => Date.now() >= deadline, signal);
       isFresh = performance.now() - began < RETIRE_AFTER_MS && !ranOutOfMemory(reply);
       return reply;
+    } catch (error) {
+      if (error instanceof InputError) return { badInput: error.message };
+      if (error instanceof StuckError) return { failure: error.message };
+      throw error;
     } finally {
       if (isFresh) this.idle.push(thread);
       else await thread.destroy();

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeWhole } from '../../src/inputs/files.js';
 import { flecheck, scratch } from '../support/cli.js';
+import { needs } from '../support/needs.js';
 
 const STORY = 'servers 3\nstart 1\n';
 
@@ -57,4 +58,32 @@ test("an earlier run's counterexample is kept, and said to be old", () => {
       'warning: found/elected-by-quorum.trace.json is from an earlier run; this one has no such trace\n',
   });
   expect(existsSync(join(cwd, 'found/elected-by-quorum.trace.json'))).toBe(true);
+});
+
+// Not even root can write there.
+needs('/proc', existsSync('/proc/self'))('a place that cannot be written', () => {
+  test.each([
+    ['check', '--out', '/proc'],
+    ['check', '--out', '/proc/new/folder'],
+    ['diff', '3.8', '3.9', '--out', '/proc'],
+    ['simulate', '--out', '/proc'],
+    ['bugs', '--out', '/proc'],
+    ['conform', '--jar', 'none.jar', '--out', '/proc/new/trace.json'],
+    ['run', 'none.txt', '--out', '/proc'],
+  ])('is refused before the work: %s %s %s', (...args) => {
+    const stderr = expect.stringMatching(/^flecheck: \/proc\S*: cannot (write|create) it: .*\n$/);
+    expect(flecheck(args)).toEqual({ status: 2, stdout: '', stderr });
+  });
+});
+
+test('a failure to write after the search still prints the report', () => {
+  const cwd = scratch();
+  mkdirSync(join(cwd, 'found/report.json'), { recursive: true });
+  const args = ['check', '--rules', '3.3.6', '--zxids', '0,0,0', '--until', 'elected'];
+  expect(flecheck([...args, '--out', 'found'], { cwd })).toEqual({
+    status: 2,
+    stdout: expect.stringMatching(/^(?!.*found\/).*FAIL/s),
+    stderr: expect.stringMatching(/^flecheck: found\/report.json: cannot write it: .*\n$/),
+  });
+  expect(readdirSync(join(cwd, 'found'))).toEqual(['report.json']);
 });

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import type { Piscina } from 'piscina';
 import type { Job } from './job.js';
-import type { Answer, Task } from './search-thread.js';
+import { type Answer, SHARED, type Task } from './search-thread.js';
+import type { WatchedPool } from './watched-pool.js';
 
 /** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
 const YOUNG_GENERATION_MB = 192;
@@ -22,15 +22,13 @@ export function startThreadsFor(job: Job): void {
 /** The threads of one job at a time. Idle ones keep no process alive. */
 export class ThreadPool {
   private static spare: ThreadPool | undefined;
-  private readonly piscina: Promise<Piscina<Task, Answer>>;
+  private readonly threads: Promise<WatchedPool<Task, Answer>>;
   private expiry: NodeJS.Timeout | undefined;
 
   constructor(private readonly size: number) {
-    this.piscina = import('piscina').then(
-      ({ Piscina }) =>
-        new Piscina({
-          filename: new URL('search-thread.js', import.meta.url).href,
-          minThreads: 1,
+    this.threads = import('./watched-pool.js').then(
+      ({ WatchedPool }) =>
+        new WatchedPool(new URL('search-thread.js', import.meta.url), {
           maxThreads: size,
           idleTimeout: Number.POSITIVE_INFINITY,
           resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
@@ -48,7 +46,9 @@ export class ThreadPool {
   }
 
   async run(task: Task): Promise<Answer> {
-    return (await this.piscina).run(task);
+    const isOverdue = (): boolean =>
+      task.shared[SHARED.interrupt] === 1 || Date.now() >= task.limits.deadline;
+    return (await this.threads).run(task, isOverdue);
   }
 
   /** For a pool with no task left. */
@@ -59,6 +59,6 @@ export class ThreadPool {
 
   async destroy(): Promise<void> {
     if (ThreadPool.spare === this) ThreadPool.spare = undefined;
-    await (await this.piscina).destroy();
+    await (await this.threads).destroy();
   }
 }

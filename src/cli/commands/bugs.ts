@@ -18,11 +18,10 @@ export default defineCommand({
   async run({ issues, out, json }) {
     const folder = await outFolder(out);
     const results = await longRun((options) => checkBugs(issues, options));
-    if (folder)
-      await writeDocuments(
-        folder,
-        results.map(({ issue, trace }) => [`ZOOKEEPER-${issue}.trace`, trace]),
-      );
+    await writeDocuments(
+      folder,
+      results.map(({ issue, trace }) => [`ZOOKEEPER-${issue}.trace`, trace]),
+    );
     const document = { format: 'flecheck-bugs', version: 1, bugs: results.map(({ trace, ...bug }) => bug) };
     if (json) printJson(document);
     else print(bugsText(results));

@@ -22,11 +22,6 @@ export function isVeryLong(job: Job): boolean {
   return checksRecovery && !hasOneStart(job) && hasFiveVoters(job);
 }
 
-function hasMillionsOfStates(job: Job): boolean {
-  const { crashes = 0, giveUps = 0 } = job;
-  return hasFiveVoters(job) && crashes + giveUps > 0;
-}
-
 function hasFiveVoters({ servers = 0, ensemble }: Job): boolean {
   return (ensemble?.voters.length ?? servers) >= 5;
 }
@@ -45,17 +40,13 @@ export default defineCommand({
   async run(flags) {
     const { outcomes, stopAtViolation, verbose, json } = flags;
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
-    const out = await outFolder(flags.out);
+    const folder = await outFolder(flags.out);
     const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
-    const report = await longRun((options) => check(job, options), hasMillionsOfStates(job)).finally(() =>
-      clearTimeout(advice),
-    );
+    const report = await longRun((options) => check(job, options)).finally(() => clearTimeout(advice));
     for (const warning of report.warnings) warn(warning);
 
-    if (out) {
-      const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
-      await writeDocuments(out, [['report', report], ...traces]);
-    }
+    const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
+    const out = await writeDocuments(folder, [['report', report], ...traces]);
     if (json) printJson(report);
     else if (report.outcomes) printLines(report.outcomes);
     else print(renderReport(report, { out, verbose, showsTrace: true, color: process.stdout.hasColors?.() }));

@@ -1,9 +1,8 @@
 import { conform, DEFAULT_SEED, DEFAULT_STEPS } from '../../conform/conform.js';
 import { conformText } from '../../conform/conform-text.js';
-import { writeWhole } from '../../inputs/files.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, singleNumber, valued } from '../flags.js';
-import { outFile } from '../out.js';
+import { outFile, save } from '../out.js';
 import { jsonText, print, printJson } from '../output.js';
 
 export default defineCommand({
@@ -25,9 +24,9 @@ export default defineCommand({
     const out = await outFile(flags.out, [jar, rules]);
     const result = await conform({ jar, rules, steps, seed });
     const [mismatch] = result.mismatches;
-    if (mismatch && out) await writeWhole(out, jsonText(mismatch.trace));
+    const isSaved = mismatch && out && (await save(out, jsonText(mismatch.trace)));
     if (flags.json) printJson(result);
-    else print(conformText(result, jar, out));
+    else print(conformText(result, jar, isSaved ? out : undefined));
     return mismatch ? EXIT.finding : EXIT.ok;
   },
 });

@@ -37,10 +37,8 @@ export default defineCommand({
     const result = await longRun((options) => diff(left, right, job, options));
     for (const warning of new Set([...result.left.warnings, ...result.right.warnings])) warn(warning);
 
-    if (out) {
-      const files = { diff: result, 'left.trace': result.trace, 'right.trace': result.rightTrace };
-      await writeDocuments(out, Object.entries(files));
-    }
+    const files = { diff: result, 'left.trace': result.trace, 'right.trace': result.rightTrace };
+    await writeDocuments(out, Object.entries(files));
     if (json) printJson(result);
     else if (outcomes) printOutcomes(result);
     else print(renderDiff(result, format));

@@ -1,10 +1,9 @@
 import { runScenario } from '../../analysis/run/run-scenario.js';
 import { runText } from '../../analysis/run/run-text.js';
-import { writeWhole } from '../../inputs/files.js';
 import { readScenario } from '../../inputs/scenario/parse-scenario.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
-import { outFile } from '../out.js';
+import { outFile, save } from '../out.js';
 import { jsonText, print, printJson } from '../output.js';
 
 const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
@@ -27,7 +26,7 @@ export default defineCommand({
     const rules = single('rules', flags.rules);
     const out = await outFile(flags.out, [scenario, rules]);
     const run = await runScenario(await readScenario(scenario), { rules });
-    if (out) await writeWhole(out, jsonText(run.trace));
+    if (out) await save(out, jsonText(run.trace));
     if (json) printJson(run);
     else print(runText(run));
     return EXITS[run.verdict];

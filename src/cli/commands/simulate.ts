@@ -30,12 +30,12 @@ export default defineCommand({
   async run(flags) {
     const [seed, runs] = (['seed', 'runs'] as const).map((flag) => singleNumber(flag, flags[flag]));
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), seed, runs };
-    const out = await outFolder(flags.out);
+    const folder = await outFolder(flags.out);
     const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
     for (const warning of simulation.warnings) warn(warning);
 
     const traces = simulation.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
-    if (out) await writeDocuments(out, [['simulation', simulation], ...traces]);
+    const out = await writeDocuments(folder, [['simulation', simulation], ...traces]);
     if (flags.json) printJson(simulation);
     else
       print(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Job } from '../../analysis/check/job.js';
-import { makeFolder, writeWhole } from '../../inputs/files.js';
+import { makeFolder } from '../../inputs/files.js';
 import { type Flags, readPlan } from '../../inputs/plan/read-plan.js';
 import { isFinal } from '../../sweep/answer.js';
 import { AnswerStore } from '../../sweep/answer-store.js';
@@ -17,6 +17,7 @@ import { defineCommand, EXIT } from '../command.js';
 import { ensembleIn } from '../ensemble-in.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
+import { outFolder, save } from '../out.js';
 import { jsonText, print, printJson, warn } from '../output.js';
 import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG } from '../sweep-flags.js';
 
@@ -46,21 +47,23 @@ export default defineCommand({
     if (expected?.jobs.some(isOpen)) warn(`${file} has jobs that did not finish, so it pins little of them`);
     const prepared = await prepare(await readPlan(flags.plan), jobReader());
     for (const warning of prepared.warnings) warn(warning);
-    for (const folder of [out, cache]) if (folder) await makeFolder(folder);
+    await outFolder(out);
+    if (cache) await makeFolder(cache);
 
     const store = new AnswerStore(cache ?? `${flags.plan}.progress`, warn);
     const result = await longRun(({ signal = new AbortController().signal }) =>
       sweep(prepared, { runner, store, signal, warn, onProgress }),
     );
+    let isSaved = true;
     if (result.jobs.some(({ stoppedBy }) => stoppedBy === 'interrupt'))
       warn(
         `the sweep is unfinished${out ? `, so ${out} is left as it was` : ''}; the same command resumes it`,
       );
-    else if (out) {
-      await writeWhole(join(out, 'sweep.json'), jsonText(result));
-      await writeWhole(join(out, 'sweep.md'), renderSweepMarkdown(result));
-    }
-    if (!cache && result.jobs.every(isFinal)) await store.remove();
+    else if (out)
+      isSaved =
+        (await save(join(out, 'sweep.json'), jsonText(result))) &&
+        (await save(join(out, 'sweep.md'), renderSweepMarkdown(result)));
+    if (!cache && isSaved && result.jobs.every(isFinal)) await store.remove();
 
     const comparison = file && expected ? { file, drift: driftOf(expected, result) } : undefined;
     for (const name of expected ? unpinnedFailures(expected, result) : [])

@@ -5,6 +5,7 @@ import { sameValue } from '../../../spec/cluster/canonical-key.js';
 import { InputError } from '../../text/input-error.js';
 import type { Answer } from './answers.js';
 import { describeThrown, describeValue, placeOf } from './describe.js';
+import { calling } from './user-code.js';
 
 /** Each of a function's first calls is audited, and then one in `AUDIT_INTERVAL`. */
 const AUDITED_CALLS = 256;
@@ -50,7 +51,7 @@ export function guard<Args extends unknown[], Result>(
     }
   };
 
-  return (...given) => {
+  const checked = (given: Args): Result => {
     const args = given.map(frozen) as Args;
     const answer = ask(suspect, run, args);
     if (repeating) return answer;
@@ -66,6 +67,8 @@ export function guard<Args extends unknown[], Result>(
     calls += 1;
     return answer;
   };
+  const what = `${suspect.file}: ${suspect.name}`;
+  return (...given) => calling(what, () => checked(given));
 }
 
 /** What its owner may go on changing is copied first: a tally, or anything that a user's rule has made. */

@@ -8,6 +8,7 @@ import type { RulesDefinition, RulesPatch } from './define-rules.js';
 import { describeThrown, describeValue, placeOf } from './describe.js';
 import { guard } from './guard.js';
 import { runModule } from './run-module.js';
+import { loading } from './user-code.js';
 
 export async function loadRulesFile(file: string): Promise<LoadedRules> {
   const { exported, digest } = await runModule(file);
@@ -31,7 +32,7 @@ export async function loadRulesFile(file: string): Promise<LoadedRules> {
 function runPatch(file: string, run: () => RulesPatch): RulesPatch {
   let patch: RulesPatch;
   try {
-    patch = run();
+    patch = loading(file, run);
   } catch (error) {
     throw new InputError(`${placeOf(file, error)}: ${describeThrown(error)}`);
   }

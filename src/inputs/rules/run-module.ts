@@ -7,6 +7,7 @@ import { InputError } from '../../text/input-error.js';
 import { MEBIBYTE, readText } from '../files.js';
 import { defineRules } from './define-rules.js';
 import { describeThrown, placeOf } from './describe.js';
+import { loading } from './user-code.js';
 
 const MAX_RULES_BYTES = MEBIBYTE;
 
@@ -37,7 +38,7 @@ export async function runModule(file: string): Promise<RanModule> {
   try {
     // Not async: jiti would leave ES modules to Node, which never reads one twice and knows no `flecheck`.
     const options = { filename, ext: extname(file).toLowerCase(), cache, forceTranspile: true };
-    exports = jiti.evalModule(source, options) as typeof exports;
+    exports = loading(file, () => jiti.evalModule(source, options)) as typeof exports;
   } catch (error) {
     throw loadError(file, error);
   } finally {
