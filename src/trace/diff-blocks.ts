@@ -30,7 +30,7 @@ export function asMarkdown(heading: Words, sections: readonly (readonly Block[])
   return `${[`### ${markdown(heading)}`, ...blocks].join('\n\n')}\n`;
 }
 
-function plain(words: Words): string {
+export function plain(words: Words): string {
   return printable(
     [words].flat().reduce<string>((text, part) => text + (typeof part === 'string' ? part : part.code), ''),
   );

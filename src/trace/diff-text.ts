@@ -30,7 +30,7 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     unreachedBlocks(diff),
     diffNotes(diff).map(paragraph),
   ].filter((blocks) => blocks.length > 0);
-  const conclusion = conclusionOf(diff);
+  const conclusion = diffConclusion(diff);
   return format === 'markdown'
     ? asMarkdown(conclusion, sections)
     : asText([...sections, [paragraph(conclusion)]]);
@@ -42,7 +42,7 @@ export function diffNotes({ left, right, notes }: Diff): string[] {
   return [...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []), ...notes];
 }
 
-function conclusionOf(diff: Diff): Words {
+export function diffConclusion(diff: Diff): Words {
   const both = [{ code: diff.left.config.rules }, ' and ', { code: diff.right.config.rules }];
   if (diff.same === false) return ['DIFFERENT: ', ...both, ' do not act alike.'];
   if (findsChange(diff))
@@ -100,8 +100,15 @@ function verdictBlocks({ verdicts, left, right }: Diff): Block[] {
   return rows.length === 0 ? [sentence] : [sentence, { kind: 'table', head: ['', 'left', 'right'], rows }];
 }
 
-function outcomeBlocks({ left, right, onlyLeft, onlyRight }: Diff): Block[] {
+export function outcomesText({ left, right, onlyLeft, onlyRight }: Diff): string {
   const count = ({ stats, stoppedBy }: Report): string => `${stoppedBy ? 'at least ' : ''}${stats.outcomes}`;
+  const areSame = !left.stoppedBy && !right.stoppedBy && onlyLeft.length + onlyRight.length === 0;
+  return areSame
+    ? `Both sides have the same ${counted(left.stats.outcomes, 'outcome')}.`
+    : `Outcomes: ${count(left)} on the left, ${count(right)} on the right.`;
+}
+
+function outcomeBlocks(diff: Diff): Block[] {
   const listed = (outcomes: readonly string[], one: string, many: string): Block[] => {
     if (outcomes.length === 0) return [];
     const rest = outcomes.length - OUTCOMES_SHOWN;
@@ -109,15 +116,10 @@ function outcomeBlocks({ left, right, onlyLeft, onlyRight }: Diff): Block[] {
     if (rest > 0) items.push(`and ${rest} more, which --outcomes lists`);
     return [paragraph(`${counted(outcomes.length, one, many)}:`), { kind: 'list', items }];
   };
-  const areSame = !left.stoppedBy && !right.stoppedBy && onlyLeft.length + onlyRight.length === 0;
   return [
-    paragraph(
-      areSame
-        ? `Both sides have the same ${counted(left.stats.outcomes, 'outcome')}.`
-        : `Outcomes: ${count(left)} on the left, ${count(right)} on the right.`,
-    ),
-    ...listed(onlyLeft, 'vanishes', 'vanish'),
-    ...listed(onlyRight, 'appears', 'appear'),
+    paragraph(outcomesText(diff)),
+    ...listed(diff.onlyLeft, 'vanishes', 'vanish'),
+    ...listed(diff.onlyRight, 'appears', 'appear'),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { printable } from '../text/printable.js';
 import { connectionChanges } from './connection-text.js';
-import { dialOf, messageText, oddityOf, packetOf } from './message-text.js';
+import { dialsOf, messageText, oddityOf, packetOf } from './message-text.js';
 import { MILESTONES, openingOf, type Scene, scenesOf } from './scenes.js';
 import { climaxText, loopEndText, summarise } from './summary.js';
 import type { Trace } from './trace-schema.js';
@@ -40,8 +40,8 @@ function statementsOf(scene: Scene, actor: (id: number) => string): string[] {
     `${actor(from)}${line}${actor(to)}: ${label(BANNER_WIDTH, text)}`;
   const packet = packetOf(scene);
   const statements = packet ? [arrow(packet.from, '->>', packet.to, packet.name)] : [];
-  const dial = dialOf(scene);
-  if (dial) statements.push(arrow(dial.from, dial.fails ? '--x' : '-->>', dial.to, dial.name));
+  for (const dial of dialsOf(scene))
+    statements.push(arrow(dial.from, dial.fails ? '--x' : '-->>', dial.to, dial.name));
   if (arrival) {
     const { message, to } = arrival;
     const oddity = oddityOf(arrival);

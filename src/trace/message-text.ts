@@ -95,9 +95,7 @@ const DIALS = {
 };
 
 /** On `tcp`, what a step does to the connection between two servers. */
-export function dialOf({
-  step: { action, server, peer, event },
-}: Scene): (Packet & { fails: boolean }) | undefined {
+export function dialsOf({ step: { action, server, peer, event } }: Scene): (Packet & { fails: boolean })[] {
   const dial = event?.kind === 'dialled' ? DIALS[event.result] : 'dials';
   const names: Partial<Record<typeof action, string>> = {
     connect: dial,
@@ -106,7 +104,11 @@ export function dialOf({
     block: 'one way only',
   };
   const name = names[action];
-  if (name === undefined || peer === undefined) return undefined;
+  if (name === undefined || peer === undefined) return [];
   const fails = action !== 'connect' || name === DIALS['peer-down'] || name === DIALS.blocked;
-  return { from: server, to: peer, name, fails };
+  const isLooped = event?.kind === 'dialled' && event.result === 'call-back-looped';
+  return [
+    { from: server, to: peer, name, fails },
+    ...(isLooped ? [{ from: peer, to: peer, name: 'calls itself', fails: false }] : []),
+  ];
 }

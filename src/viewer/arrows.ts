@@ -1,5 +1,5 @@
 import type { Flight } from '../trace/flights.js';
-import { dialOf, oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
+import { dialsOf, oddityOf, type Packet, packetOf, stanceText } from '../trace/message-text.js';
 import type { Scene } from '../trace/scenes.js';
 import { changesOf } from '../trace/server-text.js';
 import type { Grid } from './grid.js';
@@ -25,7 +25,6 @@ export type Side = -1 | 1;
 
 export function arrowsOf(scene: Scene, grid: Grid): Arrow[] {
   const packet = packetOf(scene);
-  const dial = dialOf(scene);
   // On `tcp` a message changes a server only when it is polled, in a later step.
   const isQuiet =
     scene.step.action !== 'receive' &&
@@ -33,13 +32,13 @@ export function arrowsOf(scene: Scene, grid: Grid): Arrow[] {
   return [
     ...(scene.arrival ? [{ ...deliveryArrow(scene.arrival, scene.number, grid), isQuiet }] : []),
     ...(packet ? [levelArrow('packet', packet, scene.number, grid)] : []),
-    ...(dial ? [levelArrow(dial.fails ? 'cut' : 'dial', dial, scene.number, grid)] : []),
+    ...dialsOf(scene).map((dial) => levelArrow(dial.fails ? 'cut' : 'dial', dial, scene.number, grid)),
     ...scene.lost.map((flight) => lostArrow(flight, scene.number, grid)),
   ];
 }
 
 /** Labels go on top of every line, so each arrow is drawn in two parts. */
-export function drawArrows(arrows: readonly Arrow[]): Markup {
+export function drawArrows(arrows: readonly Arrow[], hasWords: boolean): Markup {
   const part = ({ kind, sent, arrives, isQuiet }: Arrow, shape: Markup): Markup => {
     const end = arrives !== undefined && html` data-step="${arrives}"`;
     return html`<g class="arrow ${kind}${isQuiet && ' quiet'}" data-sent="${sent}"${end}>${shape}</g>`;
@@ -52,7 +51,7 @@ export function drawArrows(arrows: readonly Arrow[]): Markup {
       part(arrow, html`<text x="${label.x}" y="${label.y}" ${anchor(label.side)}>${label.text}</text>`)
     );
   });
-  return html`${lines}${labels}`;
+  return html`${lines}${hasWords && labels}`;
 }
 
 export function anchor(side: Side): Markup {
@@ -67,9 +66,11 @@ function deliveryArrow(flight: Flight, arrives: number, grid: Grid): Arrow {
   const [x1, y1, x2, y2] = [grid.x(message.from), grid.y(sent), grid.x(to), grid.y(arrives)];
   const side = x1 > x2 ? 1 : -1;
   const tip = x2 + side * GAP;
-  let path = `M${x1} ${y1}C${x1 - side * 34} ${y1 + 14} ${x2 + side * 78} ${y2} ${tip} ${y2}`;
-  if (message.from === to) path = `M${x1} ${y1}C${x1 - 26} ${y1 + 12} ${x1 - 44} ${y2} ${tip} ${y2}`;
-  if (sentAt === null) path = `M${x2 + side * 60} ${y2}H${tip}`;
+  const bend = Math.round(grid.lane / 3);
+  let path = `M${x1} ${y1}C${x1 - side * bend} ${y1 + 14} ${x2 + side * (2 * bend + 4)} ${y2} ${tip} ${y2}`;
+  const loop = Math.max(16, bend + 4);
+  if (message.from === to) path = `M${x1} ${y1}C${x1 - loop / 2} ${y1 + 12} ${x1 - loop} ${y2} ${tip} ${y2}`;
+  if (sentAt === null) path = `M${x2 + side * 2 * bend} ${y2}H${tip}`;
   const text = `${message.from} ${stanceText(message)}${oddity ? `, ${oddity}` : ''}`;
   return {
     kind: oddity ?? 'delivered',
@@ -83,13 +84,16 @@ function deliveryArrow(flight: Flight, arrives: number, grid: Grid): Arrow {
 function levelArrow(kind: ArrowKind, { from, to, name }: Packet, step: number, grid: Grid): Arrow {
   const [x1, x2, y] = [grid.x(from), grid.x(to), grid.y(step)];
   const side = x1 > x2 ? 1 : -1;
-  return {
-    kind,
-    sent: step,
-    arrives: step,
-    path: `M${x1} ${y}H${x2 + side * GAP}`,
-    label: { text: name, x: x2 + side * 11, y: y - 6, side },
-  };
+  const ends = { kind, sent: step, arrives: step };
+  if (from !== to)
+    return {
+      ...ends,
+      path: `M${x1} ${y}H${x2 + side * GAP}`,
+      label: { text: name, x: x2 + side * 11, y: y - 6, side },
+    };
+  // Only a call back reaches its own sender, and the caller, whose id is lower, is on the left.
+  const path = `M${x1} ${y - 9}h8a8 8 0 0 1 0 16h-6`;
+  return { ...ends, path, label: { text: name, x: x1 + 20, y: y + 3, side: 1 } };
 }
 
 /** It ends in a cross just short of the server that it was meant for. */

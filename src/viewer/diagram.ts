@@ -3,7 +3,7 @@ import { changesOf } from '../trace/server-text.js';
 import { loopEndText } from '../trace/summary.js';
 import type { Trace, TraceServer } from '../trace/trace-schema.js';
 import { anchor, arrowsOf, drawArrows, type Side } from './arrows.js';
-import { type Grid, gridOf } from './grid.js';
+import { type Grid, gridOf, LAYOUTS } from './grid.js';
 import { html, type Markup } from './markup.js';
 import { drawMark, markOf } from './symbols.js';
 
@@ -30,40 +30,52 @@ export function drawDiagram({ trace, caption, ending }: Run, keyStep?: number): 
   const opening = openingOf(trace);
   const ids = opening.map(({ id }) => id);
   const scenes = scenesOf(trace);
-  const grid = gridOf(ids, scenes, caption !== undefined);
-  const arrows = scenes.map((scene) => arrowsOf(scene, grid));
-  const row = (number: number, text: string): Markup => {
+  const texts = [OPENING_TEXT, ...scenes.map(({ reason }) => reason), ...(ending ? [ending] : [])];
+  const [wide, narrow] = [caption ? LAYOUTS.paired : LAYOUTS.alone, LAYOUTS.narrow].map((layout) => {
+    const grid = gridOf(ids, scenes, texts, layout);
+    return { ...grid, name: layout.name, arrows: scenes.flatMap((scene) => arrowsOf(scene, grid)) };
+  });
+  const sizes = (name: string, size: (grid: Grid) => number): string =>
+    `--wide-${name}:${size(wide)}px;--narrow-${name}:${size(narrow)}px;`;
+  const row = (number: number): Markup => {
     const kinds = [number === keyStep && 'key', number > (trace.loop ?? Infinity) && 'cycle'].filter(Boolean);
-    return html`<li data-step="${number}" class="${kinds.join(' ')}"><b>${number}</b><p>${text}</p></li>`;
+    const height = sizes('height', ({ rowHeights }) => rowHeights[number]);
+    return html`<li data-step="${number}" class="${kinds.join(' ')}" style="${height}"><b>${number}</b><p>${texts[number]}</p></li>`;
   };
   const divider = (text: string): Markup => html`<li class="milestone"><p>${text}</p></li>`;
-  const heading = (id: number): Markup =>
-    html`<span style="left:${grid.x(id)}px">${trace.config.observers.includes(id) ? 'observer' : 'server'} ${id}</span>`;
+  const heading = (id: number): Markup => {
+    const kind = trace.config.observers.includes(id) ? 'observer' : 'server';
+    return html`<span style="${sizes('x', ({ x }) => x(id))}">${wide.lane >= 72 && html`<i>${kind} </i>`}${id}</span>`;
+  };
+  const picture = (grid: typeof wide): Markup => {
+    const hasWords = grid === wide;
+    return html`<svg class="${grid.name}" width="${grid.width}" height="${grid.height}" aria-hidden="true">
+      ${opening.map((server, lane) => lifeline(server, lane, scenes, grid))}
+      ${drawArrows(grid.arrows, hasWords)}
+      ${scenes.map((scene) => ids.map((_, lane) => drawChange(scene, lane, grid, hasWords)))}
+    </svg>`;
+  };
 
-  const markup = html`<div class="run" style="--lanes:${grid.width}px">
+  const widths = sizes('lanes', ({ width }) => width) + sizes('least', ({ leastWidth }) => leastWidth);
+  const markup = html`<div class="run" style="${widths}">
     <div class="lanes">${ids.map(heading)}${caption && html`<h2>${caption}</h2>`}</div>
     <div class="steps">
       <ol>
-        ${row(0, OPENING_TEXT)}
-        ${scenes.map(({ number, reason, milestones }) => [
+        ${row(0)}
+        ${scenes.map(({ number, milestones }) => [
           milestones.map((name) => divider(`${name === 'loop' ? '↻ ' : ''}${MILESTONES[name]}`)),
-          row(number, reason),
+          row(number),
         ])}
         ${trace.loop !== undefined && divider(`↻ ${loopEndText(trace.loop)}`)}
-        ${ending && row(scenes.length + 1, ending)}
+        ${ending && row(scenes.length + 1)}
       </ol>
-      <svg width="${grid.width}" height="${grid.height}" aria-hidden="true">
-        ${opening.map((server, lane) => lifeline(server, lane, scenes, grid))}
-        ${drawArrows(arrows.flat())}
-        ${scenes.map((scene) => ids.map((_, lane) => drawChange(scene, lane, grid)))}
-      </svg>
+      ${[wide, narrow].map(picture)}
     </div>
   </div>`;
-  const used = scenes.flatMap((scene, at) => [
-    ...arrows[at].map(({ kind }) => kind),
-    ...scene.after.flatMap(({ state }, lane) => [state, markOf(scene, lane) ?? 'step']),
-  ]);
-  return { markup, used: ['DOWN', ...new Set(used)] };
+  const used = scenes.flatMap((scene) =>
+    scene.after.flatMap(({ state }, lane) => [state, markOf(scene, lane) ?? 'step']),
+  );
+  return { markup, used: ['DOWN', ...used, ...wide.arrows.map(({ kind }) => kind)] };
 }
 
 /** One stroke for each stretch that the server spends in one state. */
@@ -78,13 +90,13 @@ function lifeline({ id, state }: TraceServer, lane: number, scenes: readonly Sce
 }
 
 /** A step's mark on one lifeline, and beside it what changed there, on the side that no arrow is on. */
-function drawChange(scene: Scene, lane: number, grid: Grid): Markup {
+function drawChange(scene: Scene, lane: number, grid: Grid, hasWords: boolean): Markup {
   const { step, number } = scene;
   const [before, after] = [scene.before[lane], scene.after[lane]];
   const [x, y] = [grid.x(after.id), grid.y(number)];
   const other = step.message?.from ?? (after.id === step.server ? step.peer : step.server);
   const side: Side = other !== undefined && grid.x(other) > x ? -1 : 1;
-  const tags = changesOf(before, after);
+  const tags = hasWords ? changesOf(before, after) : [];
   const mark = markOf(scene, lane);
   return html`${mark && drawMark(mark, x, y)}${tags.map(
     (tag, at) =>

@@ -1,18 +1,18 @@
+import { plain } from '../trace/diff-blocks.js';
 import type { Diff } from '../trace/diff-schema.js';
-import { diffNotes, findsChange } from '../trace/diff-text.js';
-import { whyNoQuorum } from '../trace/no-quorum.js';
+import { diffConclusion, diffNotes, outcomesText } from '../trace/diff-text.js';
 import type { Report } from '../trace/report-schema.js';
-import { boundsOf } from '../trace/report-text.js';
+import { boundsOf, stopText } from '../trace/report-text.js';
+import { purposeText, ruleOnSide } from '../trace/rule-text.js';
 import { rulesText, summarise } from '../trace/summary.js';
-import { listOf } from '../trace/wording.js';
+import { counted, listOf } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
 import type { Player } from './player.js';
 import {
-  code,
   leaderFacts,
   listSection,
+  outcomeList,
   remarks,
-  stopNotice,
   table,
   unreachedSection,
   verdictCell,
@@ -22,10 +22,11 @@ const VIEW = 'difference';
 const SIDES = ['left', 'right'] as const;
 
 export function diffTitle(diff: Diff): string {
-  const both = `${diff.left.config.rules} and ${diff.right.config.rules}`;
-  if (findsChange(diff)) return `${both} differ`;
-  if (diff.same && whyNoQuorum(diff.left)) return `There is no quorum to tell ${both} apart`;
-  return diff.same ? `${both} act alike within these bounds` : `No answer on ${both}`;
+  return plain(diffConclusion(diff));
+}
+
+function captionsOf({ left, right }: Diff): string[] {
+  return [`Left: ${left.config.rules}`, `Right: ${right.config.rules}`];
 }
 
 /** The two runs side by side, up to the first step on which they part. Either may be unable to take it. */
@@ -39,11 +40,11 @@ export function differencePlayer(diff: Diff): Player | undefined {
   return {
     view: VIEW,
     title: diffTitle(diff),
-    intro: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${causeOf(diff)}.
-      In the panel below, ≠ marks what differs between them.</p>${factList(facts)}`,
-    runs: SIDES.map((side) => ({
+    banner: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${causeOf(diff)}.</p>`,
+    intro: html`${factList(facts)}${ruleTable(diff, diff.decisiveRules)}`,
+    runs: SIDES.map((side, at) => ({
       trace: traces[side],
-      caption: diff[side].config.rules,
+      caption: captionsOf(diff)[at],
       ending: traces[side].steps.length < keyStep ? 'These rules do not allow this step' : undefined,
       lastDetails: differences.map((part) => `${part.server}'s ${part.field}: ${part[side]}`),
     })),
@@ -52,16 +53,24 @@ export function differencePlayer(diff: Diff): Player | undefined {
 }
 
 export function diffOverview(diff: Diff, difference: Player | undefined): Markup {
-  const { left, right, changedRules, unreachedRules } = diff;
+  const { left, right, changedRules, decisiveRules, unreachedRules } = diff;
   const { Rules: _, ...bounds } = boundsOf(left.config);
   const step = difference?.keyStep;
+  const foremost = decisiveRules.length > 0 ? decisiveRules : changedRules;
+  const others = changedRules.filter((rule) => !foremost.includes(rule));
   return html`
     ${
       step !== undefined &&
       html`<p class="callout bad"><a href="${linkTo(VIEW, step)}">See the two runs side by side</a>: they part at step ${step}${causeOf(diff)}.</p>`
     }
-    ${SIDES.map((side) => stopNotice(diff[side], `The ${side} search`))}
-    ${table(['', `Left: ${left.config.rules}`, `Right: ${right.config.rules}`], [...leaderRows(diff), ...verdictRows(diff)])}
+    ${SIDES.map((side) => {
+      const { stoppedBy } = diff[side];
+      return (
+        stoppedBy !== null && html`<p class="callout bad">The ${side} search ${stopText(stoppedBy)}.</p>`
+      );
+    })}
+    ${ruleTable(diff, foremost)}
+    ${table(['Property', ...captionsOf(diff)], [...leaderRows(diff), ...verdictRows(diff)])}
     ${listSection('Notes', diffNotes(diff))}
     ${listSection('Warnings', [...new Set([...left.warnings, ...right.warnings])])}
     ${listSection(
@@ -69,23 +78,35 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
       unreachedRules.map(({ rule, needs }) => `${rule}: needs ${needs}`),
     )}
     <h2>What was searched</h2>
-    ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), Changed: listOf(changedRules), ...bounds })}
-    ${listSection('Outcomes only on the left', diff.onlyLeft.map(code))}
-    ${listSection('Outcomes only on the right', diff.onlyRight.map(code))}
-    ${unreachedSection('Branches that the search never reached on the right', right)}`;
+    ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), ...bounds })}
+    ${others.length > 0 && html`<details><summary>${counted(others.length, 'more changed rule')}</summary>${ruleTable(diff, others)}</details>`}
+    <h2>Outcomes</h2>
+    <p>${outcomesText(diff)}</p>
+    ${outcomeList(`${counted(diff.onlyLeft.length, 'outcome')} only on the left`, diff.onlyLeft)}
+    ${outcomeList(`${counted(diff.onlyRight.length, 'outcome')} only on the right`, diff.onlyRight)}
+    ${unreachedSection(right, 'On the right, ')}`;
 }
 
 function causeOf({ decisiveRules }: Diff): string {
-  return decisiveRules.length > 0 ? `, because of ${listOf(decisiveRules)}` : '';
+  const rules = decisiveRules.map((rule) => (purposeText(rule) ? `${rule} (${purposeText(rule)})` : rule));
+  return rules.length > 0 ? `, because of ${listOf(rules)}` : '';
+}
+
+function ruleTable(diff: Diff, rules: readonly string[]): Content {
+  const cell = ({ does, method }: ReturnType<typeof ruleOnSide>): Markup =>
+    html`<td>${does}<small>${method}</small></td>`;
+  const rows = rules.map(
+    (rule) => html`<tr><th scope="row">${rule}<small>${purposeText(rule)}</small></th>
+      ${SIDES.map((side) => cell(ruleOnSide(rule, diff[side].config)))}</tr>`,
+  );
+  return rows.length > 0 && table(['Changed rule', ...captionsOf(diff)], rows);
 }
 
 function leaderRows(diff: Diff): Markup[] {
   const [left, right] = SIDES.map((side) => leaderFacts(diff[side], `${side}/`));
-  return Object.keys(left)
-    .filter((label) => left[label])
-    .map(
-      (label) => html`<tr><th scope="row">${label}</th><td>${left[label]}</td><td>${right[label]}</td></tr>`,
-    );
+  return Object.keys(left).map(
+    (label) => html`<tr><th scope="row">${label}</th><td>${left[label]}</td><td>${right[label]}</td></tr>`,
+  );
 }
 
 /** Those that changed come first. */

@@ -14,6 +14,8 @@ const LINK_HEADINGS = ['to', 'socket', 'queue', 'wire', 'last sent'];
 
 export interface Frame {
   readonly reason: string;
+  /** The server that takes the step. */
+  readonly actor?: number;
   /** What was received, sent and lost. */
   readonly details: readonly string[];
   /** For each server, an index into `cards`. */
@@ -46,6 +48,7 @@ export function filmOf({ trace, ending, lastDetails = [] }: Run): Film {
     { reason: OPENING_TEXT, details: [], ...stateOf(opening, openingHostsOf(trace)) },
     ...scenesOf(trace).map((scene) => ({
       reason: scene.reason,
+      actor: scene.step.server,
       details: [...detailsOf(scene), ...(scene.number === trace.steps.length ? lastDetails : [])],
       ...stateOf(scene.after, scene.hosts),
     })),

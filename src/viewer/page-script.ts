@@ -5,28 +5,56 @@ import type { Facts, Film, Table } from './frames.js';
 function startPage(): void {
   const views = [...document.querySelectorAll<HTMLElement>('[data-view]')];
   const players = new Map<HTMLElement, Stepper>();
+  const key = find(document.body, '#key');
+  const notice = Object.assign(make('p', 'callout bad'), { role: 'alert' });
   let shown: HTMLElement | undefined;
+  let wayBack: { link: HTMLElement; top: number } | undefined;
+  // The browser would scroll before the verdicts are shown again, while there is nothing to scroll.
+  history.scrollRestoration = 'manual';
 
+  const returnFrom = ({ dataset }: HTMLElement): void => {
+    const leadsThere = ({ hash }: HTMLAnchorElement) =>
+      new URLSearchParams(hash.slice(1)).get('trace') === dataset.view;
+    if (wayBack) scrollTo(0, wayBack.top);
+    (wayBack?.link ?? [...views[0].querySelectorAll('a')].find(leadsThere))?.focus();
+    wayBack = undefined;
+  };
   const follow = (): void => {
     const link = new URLSearchParams(location.hash.slice(1));
-    const view = views.find(({ dataset }) => dataset.view === (link.get('trace') ?? '')) ?? views[0];
+    const name = link.get('trace') ?? '';
+    const named = views.find(({ dataset }) => dataset.view === name);
+    const view = named ?? views[0];
     for (const other of views) other.hidden = other !== view;
-    if (shown && shown !== view) find(view, 'h1').focus();
+    if (shown) players.get(shown)?.pause();
+    notice.textContent = `No trace of this page goes by the name "${name}".`;
+    if (named) notice.remove();
+    else find(view, 'header').append(notice);
+    if (shown && (shown !== view || !named)) find(view, 'h1').focus();
+    if (shown && shown !== view && named === views[0]) returnFrom(shown);
     shown = view;
     if (!view.matches('.player')) return;
     const player = players.get(view) ?? startPlayer(view);
     players.set(view, player);
-    player.show(Math.trunc(Number(link.get('step'))) || 0, 'center');
+    player.show((named && Math.trunc(Number(link.get('step')))) || 0, 'center');
   };
   addEventListener('hashchange', follow);
-  // A link to the step that is already in the address changes no hash, and should still scroll there.
   addEventListener('click', ({ target }) => {
-    if ((target as Element).closest('a')?.hash === location.hash) follow();
+    const link = (target as Element).closest('a');
+    if (link?.closest('.overview')) wayBack = { link, top: scrollY };
+    // A link to the step that is already in the address changes no hash, and should still scroll there.
+    if (link?.hash === location.hash) follow();
   });
   addEventListener('keydown', (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey || !shown) return;
-    if (event.key === 'Escape' && shown.dataset.view) location.hash = '';
-    else if (players.get(shown)?.press(event.key)) event.preventDefault();
+    const isOwnKey =
+      (event.key === ' ' && document.activeElement?.matches('button')) ||
+      (/Up|Down/.test(event.key) && document.activeElement?.matches('.cards, .now'));
+    const name =
+      event.key === ' ' ? 'Space' : event.key.replace(/^Arrow/, event.shiftKey ? 'Shift' : 'Arrow');
+    if (name === '?') key.togglePopover();
+    else if (isOwnKey || key.matches(':popover-open')) return;
+    else if (name === 'Escape' && shown.dataset.view) location.hash = '';
+    else if (players.get(shown)?.press(name)) event.preventDefault();
   });
   follow();
 }
@@ -35,29 +63,43 @@ interface Stepper {
   show(step: number, block: ScrollLogicalPosition): void;
   /** False for a key that means nothing here. */
   press(key: string): boolean;
+  pause(): void;
 }
 
 function startPlayer(view: HTMLElement): Stepper {
+  const STEP_MS = 1200;
   const films: Film[] = JSON.parse(find(view, 'script').textContent ?? '');
   const slider = find<HTMLInputElement>(view, 'input');
+  const [story, playButton] = [find(view, '.story'), find(view, '[data-key=Space]')];
   const panels = view.querySelectorAll('.panel');
+  const last = Number(slider.max);
   let current = 0;
   let marked: Element[] = [];
   let linking = 0;
+  let playing = 0;
 
   const show: Stepper['show'] = (step, block) => {
     clearTimeout(linking);
-    current = Math.max(0, Math.min(Number(slider.max), step));
+    current = Math.max(0, Math.min(last, step));
     slider.value = find(view, '.position b').textContent = String(current);
     for (const element of marked) element.removeAttribute('aria-current');
     marked = [...view.querySelectorAll(`[data-step="${current}"], [data-sent="${current}"]`)];
     for (const element of marked) element.setAttribute('aria-current', 'step');
     for (const [side, film] of films.entries()) fillPanel(panels[side], film, current, films[1 - side]);
-    if (current === 0) find(view, '.story').scrollTo(0, 0);
-    else marked.find((element) => element.matches('li'))?.scrollIntoView({ block });
+    const left = story.scrollLeft;
+    for (const row of marked.filter((element) => element.matches('li'))) row.scrollIntoView({ block });
+    story.scrollTo(left, current === 0 ? 0 : story.scrollTop);
   };
-  const move = (step: number): void => {
+  const play = (isOn: boolean): void => {
+    clearTimeout(playing);
+    playing = isOn ? window.setTimeout(() => move(current + 1, true), STEP_MS) : 0;
+    playButton.ariaLabel = isOn ? 'Pause' : 'Play';
+    playButton.title = `${playButton.ariaLabel} (Space)`;
+    find(playButton, 'path').setAttribute('d', isOn ? 'M5 3v10M11 3v10' : 'M5 3l8 5-8 5z');
+  };
+  const move = (step: number, playsOn = false): void => {
     show(step, 'nearest');
+    play(playsOn && current < last);
     const name = view.dataset.view;
     const link = new URLSearchParams({ ...(name && { trace: name }), step: String(current) });
     // Browsers refuse a flood of history calls, which a key held down would make.
@@ -68,27 +110,56 @@ function startPlayer(view: HTMLElement): Stepper {
       ...{ ArrowLeft: -1, ArrowUp: -1, k: -1, PageUp: -10, Home: -Infinity },
       ...{ ArrowRight: 1, ArrowDown: 1, j: 1, PageDown: 10, End: Infinity },
     };
-    const stride = strides[key];
-    // The panel may need the vertical keys to scroll.
-    if (stride === undefined || (/Up|Down/.test(key) && document.activeElement?.matches('aside')))
-      return false;
-    move(current + stride);
+    const shifts: Record<string, ScrollToOptions | undefined> = {
+      ...{ ShiftLeft: { left: -100 }, ShiftRight: { left: 100 } },
+      ...{ ShiftUp: { top: -100 }, ShiftDown: { top: 100 } },
+    };
+    const [stride, shift] = [strides[key], shifts[key]];
+    if (stride !== undefined) move(current + stride);
+    else if (key === 'Space' && playing) play(false);
+    else if (key === 'Space') move(current < last ? current + 1 : 0, true);
+    else if (shift) story.scrollBy(shift);
+    else if (key === 's') {
+      view.classList.toggle('shows-right');
+      move(current);
+    } else return false;
     return true;
   };
 
   slider.addEventListener('input', () => move(slider.valueAsNumber));
-  view.addEventListener('click', ({ target }) => {
-    const { key, step } = (target as Element).closest<HTMLElement>('[data-key], [data-step]')?.dataset ?? {};
+  view.addEventListener('click', (event) => {
+    const target = arrowAt(event) ?? (event.target as Element);
+    const { key, step, sent } =
+      target.closest<HTMLElement>('[data-key], [data-step], [data-sent]')?.dataset ?? {};
     if (key) press(key);
-    if (step) move(Number(step));
+    if (step ?? sent) move(Number(step ?? sent));
   });
-  return { show, press };
+  return { show, press, pause: () => play(false) };
+}
+
+/** Arrows run close together, so a click goes to the nearest. One on a step's mark is meant for its row. */
+function arrowAt({ target, clientX, clientY }: MouseEvent): Element | undefined {
+  const pictures = [...((target as Element).closest('.steps')?.querySelectorAll('svg') ?? [])];
+  const picture = pictures.find(({ clientWidth }) => clientWidth > 0);
+  const pen = document.createElement('canvas').getContext('2d');
+  if (!picture || !pen) return undefined;
+  const { left, top } = picture.getBoundingClientRect();
+  const [x, y] = [clientX - left, clientY - top];
+  const isOnMark = (mark: SVGUseElement) =>
+    Math.hypot(mark.x.baseVal.value - x, mark.y.baseVal.value - y) < 6;
+  if ([...picture.querySelectorAll('use')].some(isOnMark)) return undefined;
+  const paths = [...picture.querySelectorAll('.arrow path')];
+  for (pen.lineWidth = 0.5; pen.lineWidth < 14; pen.lineWidth *= 1.5) {
+    const hit = paths.find((path) => pen.isPointInStroke(new Path2D(path.getAttribute('d') ?? ''), x, y));
+    if (hit) return hit;
+  }
+  return undefined;
 }
 
 function fillPanel(panel: Element, film: Film, step: number, beside: Film | undefined): void {
   const frameOf = ({ frames }: Film, at: number) => frames[Math.max(0, Math.min(at, frames.length - 1))];
   const factsOf = (of: Film, at: number, lane: number): Facts => of.cards[frameOf(of, at).cards[lane]];
-  const { reason, details } = frameOf(film, step);
+  const { reason, details, actor } = frameOf(film, step);
   const isShared = (text: string): boolean => !beside || frameOf(beside, step).details.includes(text);
   const lines = details.map((text) => make('p', isShared(text) ? '' : 'differs', text));
   find(panel, '.now').replaceChildren(make('p', 'reason', reason), ...lines);
@@ -107,6 +178,11 @@ function fillPanel(panel: Element, film: Film, step: number, beside: Film | unde
     if (table) card.append(drawTable(table, tableOf(film, step - 1, lane), tableOf(beside, step, lane)));
   }
   find(panel, '.cards').replaceChildren(...cards);
+  // What comes later matters more, and wins where the panel has no room for all.
+  const own = cards.filter((_, lane) => film.ids[lane] === actor);
+  const changed = [...cards, ...own].filter((card) => card.querySelector('mark'));
+  for (const card of [...own, ...changed])
+    for (const part of [card, card.querySelector('mark')]) part?.scrollIntoView({ block: 'nearest' });
 }
 
 function drawCard(id: number, facts: Facts, before: Facts, beside: Facts | undefined): HTMLElement {
@@ -161,4 +237,4 @@ function find<Found extends HTMLElement>(parent: Element, selector: string): Fou
   return parent.querySelector(selector) as Found;
 }
 
-export const PAGE_SCRIPT = `${[startPage, startPlayer, fillPanel, drawCard, drawTable, make, find].join('\n')}\n${startPage.name}();`;
+export const PAGE_SCRIPT = `${[startPage, startPlayer, arrowAt, fillPanel, drawCard, drawTable, make, find].join('\n')}\n${startPage.name}();`;

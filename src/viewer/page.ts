@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { type FlecheckDocument, tracesOf } from '../trace/document.js';
+import { conclusionOf } from '../trace/report-text.js';
 import { differencePlayer, diffOverview, diffTitle } from './diff-view.js';
+import { KEY, KEY_BUTTON } from './key.js';
 import { html, type Markup } from './markup.js';
 import { PAGE_SCRIPT } from './page-script.js';
 import { drawPlayer, type Player, tracePlayer } from './player.js';
-import { reportOverview, reportTitle } from './report-view.js';
+import { reportOverview } from './report-view.js';
 import { DIAGRAM_STYLE } from './style/diagram.js';
 import { LAYOUT_STYLE } from './style/layout.js';
 import { THEME_STYLE } from './style/theme.js';
@@ -34,9 +36,10 @@ export function renderHtml(document: FlecheckDocument): string {
     <body>
       ${SYMBOLS}
       <main>
-        ${overview && html`<section class="overview" data-view=""><h1 tabindex="-1">${title}</h1>${overview}</section>`}
+        ${overview && html`<section class="overview" data-view=""><header><h1 tabindex="-1">${title}</h1>${KEY_BUTTON}</header>${overview}</section>`}
         ${players.map(drawPlayer)}
       </main>
+      ${KEY}
       <script>${{ source: PAGE_SCRIPT }}</script>
     </body>
     </html>
@@ -53,7 +56,7 @@ function contentsOf(document: FlecheckDocument): Contents {
     .filter(({ path }) => path.length > 1)
     .map(({ name, trace }) => tracePlayer(name, trace));
   if (document.format === 'flecheck-report')
-    return { title: reportTitle(document), overview: reportOverview(document), players };
+    return { title: conclusionOf(document), overview: reportOverview(document), players };
   const difference = differencePlayer(document);
   return {
     title: diffTitle(document),

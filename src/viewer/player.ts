@@ -2,6 +2,7 @@ import { summarise } from '../trace/summary.js';
 import type { Trace } from '../trace/trace-schema.js';
 import { drawDiagram, type Run } from './diagram.js';
 import { filmOf } from './frames.js';
+import { KEY_BUTTON } from './key.js';
 import { factList, html, jsonScript, linkTo, type Markup } from './markup.js';
 import { legend } from './symbols.js';
 
@@ -9,6 +10,8 @@ export interface Player {
   /** Its name in links. Empty if the page is this one trace. */
   readonly view: string;
   readonly title: string;
+  /** Stays in view, below the title. */
+  readonly banner?: Markup;
   readonly intro: Markup;
   /** One run, or two that are stepped together. */
   readonly runs: readonly Run[];
@@ -28,7 +31,7 @@ export function tracePlayer(view: string, trace: Trace): Player {
 }
 
 /** The controls, the summary and diagrams in a pane that scrolls, and a panel that the script fills. */
-export function drawPlayer({ view, title, intro, runs, keyStep }: Player): Markup {
+export function drawPlayer({ view, title, banner, intro, runs, keyStep }: Player): Markup {
   const diagrams = runs.map((run) => drawDiagram(run, keyStep));
   const films = runs.map(filmOf);
   const last = Math.max(...films.map(({ frames }) => frames.length - 1));
@@ -42,18 +45,26 @@ export function drawPlayer({ view, title, intro, runs, keyStep }: Player): Marku
       <div class="controls">
         ${button('Home', 'First step', 'M4 3v10M12 3L7 8l5 5')}
         ${button('ArrowLeft', 'Previous step', 'M10 3L5 8l5 5')}
+        ${button('Space', 'Play', 'M5 3l8 5-8 5z')}
         <input type="range" min="0" max="${last}" value="0" aria-label="Step">
         ${button('ArrowRight', 'Next step', 'M6 3l5 5-5 5')}
         ${button('End', 'Last step', 'M12 3v10M4 3l5 5-5 5')}
         <span class="position">Step <b>0</b> of ${last}</span>
+        ${runs.length > 1 && html`<button type="button" data-key="s" title="Other side (s)">Other side</button>`}
+        ${KEY_BUTTON}
       </div>
+      ${banner}
     </header>
     <div class="story" tabindex="0" role="region" aria-label="Summary and steps">
       <div class="intro">${intro}${legend(new Set(diagrams.flatMap(({ used }) => used)))}</div>
       <div class="runs">${diagrams.map(({ markup }) => markup)}</div>
     </div>
-    <aside tabindex="0" aria-label="The servers after this step">
-      ${runs.map(() => html`<div class="panel"><div class="now" aria-live="polite"></div><div class="cards"></div></div>`)}
+    <aside aria-label="The servers after this step">
+      ${runs.map(
+        ({ caption }) => html`<div class="panel">${caption && html`<h2>${caption}</h2>`}
+          <div class="now" aria-live="polite"></div>
+          <div class="cards" tabindex="0" role="group" aria-label="Servers"></div></div>`,
+      )}
     </aside>
     ${jsonScript(films)}
   </section>`;

@@ -1,43 +1,28 @@
-import { whyNoQuorum } from '../trace/no-quorum.js';
 import { orderPatterns } from '../trace/orders-text.js';
 import type { PropertyResult, Report } from '../trace/report-schema.js';
-import { boundsOf, leaderlessText, resultOf, stopText, unconfirmedText } from '../trace/report-text.js';
+import { boundsOf, leadersOf, notesOf, searchText } from '../trace/report-text.js';
 import type { TraceServer } from '../trace/trace-schema.js';
-import { counted, listOf } from '../trace/wording.js';
+import { unreachedSummary } from '../trace/unreached-text.js';
+import { counted } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
 
-export function reportTitle(report: Report): string {
-  const failing = report.properties.filter(({ fails }) => fails);
-  return {
-    failed: counted(failing.length, 'property fails', 'properties fail'),
-    passed: passTitle(report),
-    incomplete: 'No answer: the search is incomplete',
-  }[resultOf(report)];
-}
-
-function passTitle(report: Report): string {
-  if (whyNoQuorum(report)) return 'There is no quorum';
-  return leaderlessText(report) ? 'There is never a leader' : 'No violation within these bounds';
-}
-
 export function reportOverview(report: Report): Markup {
-  const { config, properties, warnings, notes, reductions, outcomes = [] } = report;
+  const { config, properties, warnings, outcomes = [] } = report;
   const rows = properties
     .toSorted((a, b) => Number(b.fails) - Number(a.fails))
     .map(
-      (result) => html`<tr><td>${verdictCell(result)}</td><th scope="row">${result.name}</th>
+      (result) => html`<tr><th scope="row">${result.name}</th><td>${verdictCell(result)}</td>
         <td>${result.claim}${remarks(result)}</td></tr>`,
     );
   return html`
-    ${stopNotice(report)}
     ${factList(leaderFacts(report))}
-    ${table(['Verdict', 'Property', 'Claim'], rows)}
+    ${table(['Property', 'Verdict', 'Claim'], rows)}
     ${ordersSection(report)}${listSection('Warnings', warnings)}
     <h2>What was searched</h2>
     ${factList({ ...boundsOf(config), Search: searchText(report) })}
-    ${listSection('Notes', [...unconfirmedText(report), ...notes, ...reductions.fallbacks])}
-    ${unreachedSection('Rules that the search never reached', report)}
-    ${listSection('Outcomes', outcomes.map(code))}`;
+    ${listSection('Notes', notesOf(report))}
+    ${unreachedSection(report)}
+    ${outcomeList(counted(outcomes.length, 'outcome'), outcomes)}`;
 }
 
 function ordersSection({ orders = [] }: Report): Content {
@@ -60,13 +45,6 @@ export function remarks({ note, vacuous }: PropertyResult): Markup {
   return html`${note && html`<small>${note}</small>`}${vacuous && html`<small>Could not have failed: ${vacuous}</small>`}`;
 }
 
-export function stopNotice({ stoppedBy }: Report, search = 'The search'): Content {
-  return (
-    stoppedBy !== null &&
-    html`<p class="callout bad">${search} ${stopText(stoppedBy)}, so more may be possible.</p>`
-  );
-}
-
 /** Each leader links to a step where it gets that far, if a trace of the report has one. */
 export function leaderFacts(report: Report, prefix = ''): Record<string, Content> {
   const chips = (ids: readonly number[], hasWon: (server: TraceServer) => boolean): Content => {
@@ -80,26 +58,26 @@ export function leaderFacts(report: Report, prefix = ''): Record<string, Content
     };
     return ids.length > 0 ? ids.map(chip) : 'nobody';
   };
-  const { possibleLeaders, establishedLeaders } = report;
-  return {
-    'Can be elected': chips(possibleLeaders, ({ state }) => state === 'LEADING'),
-    'Can be established':
-      establishedLeaders && chips(establishedLeaders, ({ phase }) => phase === 'established'),
+  const hasWon = {
+    elected: ({ state }: TraceServer) => state === 'LEADING',
+    established: ({ phase }: TraceServer) => phase === 'established',
   };
+  return Object.fromEntries(
+    leadersOf(report).map(({ label, stage, ids, caveat }) => [label, [chips(ids, hasWon[stage]), caveat]]),
+  );
 }
 
-function searchText({ stats, reductions }: Report): string {
-  const sizes = [
-    counted(stats.states, 'state'),
-    counted(stats.transitions, 'transition'),
-    counted(stats.outcomes, 'outcome'),
-  ];
-  return `${listOf(sizes)}; reductions: ${reductions.used.join(', ') || 'none'}`;
-}
-
-export function unreachedSection(heading: string, { unreached }: Report): Content {
-  const rows = unreached.map(({ does, needs }) => html`<tr><td>${does}</td><td>${needs}</td></tr>`);
-  return rows.length > 0 && html`<h2>${heading}</h2>${table(['Branch', 'Needs'], rows)}`;
+/** Only a search that covered its bounds can say what a branch needs. */
+export function unreachedSection({ unreached, stoppedBy }: Report, where = ''): Content {
+  const isExhaustive = !stoppedBy;
+  const rows = unreached.map(
+    ({ does, needs }) => html`<tr><td>${does}</td>${isExhaustive && html`<td>${needs}</td>`}</tr>`,
+  );
+  return (
+    rows.length > 0 &&
+    html`<details><summary>${where}${unreachedSummary({ unreached, isExhaustive })}</summary>
+      ${table(isExhaustive ? ['Branch', 'Needs'] : ['Branch'], rows)}</details>`
+  );
 }
 
 export function table(headings: readonly string[], rows: readonly Markup[]): Markup {
@@ -111,6 +89,10 @@ export function listSection(heading: string, items: readonly Content[]): Content
   return items.length > 0 && html`<h2>${heading}</h2><ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-export function code(text: string): Markup {
-  return html`<code>${text}</code>`;
+export function outcomeList(summary: string, outcomes: readonly string[]): Content {
+  const items = outcomes.map((outcome) => html`<li><code>${outcome}</code></li>`);
+  return (
+    items.length > 0 &&
+    html`<details><summary>${summary}</summary><small>Each part is SERVER:STATE/ROUND/LEADER.</small><ul>${items}</ul></details>`
+  );
 }

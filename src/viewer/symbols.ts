@@ -6,7 +6,7 @@ import { html, type Markup } from './markup.js';
 
 const MARKS = {
   start: { means: 'start', shape: html`<path class="solid" d="M-7-5h14l-7 12z"/>` },
-  step: { means: '', shape: html`<circle class="solid" r="4"/>` },
+  step: { means: 'step', shape: html`<circle class="solid" r="4"/>` },
   timer: { means: 'timer', shape: html`<circle r="7.5"/><path class="line" d="M0-4.5V0l3.5 2"/>` },
   disk: {
     means: 'disk write',
@@ -81,7 +81,7 @@ export const SYMBOLS = html`<svg class="symbols" aria-hidden="true"><defs>
 /** Explains only what the diagram uses: its marks, kinds of arrow and states. */
 export function legend(used: ReadonlySet<string>): Markup {
   const entry = (name: string, means: string, sample: Markup): Markup | false =>
-    used.has(name) && means !== '' && html`<li><svg aria-hidden="true">${sample}</svg>${means}</li>`;
+    used.has(name) && html`<li><svg aria-hidden="true">${sample}</svg>${means}</li>`;
   return html`<ul class="legend" aria-label="Legend">
     ${LIFELINES.map((state) => entry(state, state, html`<path class="life ${state}" d="M15 0v22"/>`))}
     ${Object.entries(ARROWS).map(([kind, means]) =>

@@ -34,7 +34,7 @@ test('a stored report says so as text and as a page, with or without the field',
     const input = JSON.stringify(stored);
     expect(endOf('show -', { input })[1]).toMatch(/^NO QUORUM/);
     expect(flecheck(['show', '-', '--format', 'html'], { input }).stdout).toContain(
-      '>There is no quorum</h1>',
+      'tabindex="-1">NO QUORUM',
     );
     expect(flecheck(['show', '-', '--verbose'], { input }).stdout).toContain('decide-finalize');
   }

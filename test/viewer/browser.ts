@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
@@ -7,6 +7,20 @@ import { flecheck, scratch } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 
 const CHROMIUM = process.env.CHROMIUM ?? '/usr/bin/chromium';
+
+const pages = new WeakMap();
+
+/** Several tests open one document, and the command is slow to start. */
+function pageOf(document) {
+  if (!pages.has(document)) {
+    const { stdout, ...rest } = flecheck(['show', '-', '--format', 'html'], {
+      input: JSON.stringify(document),
+    });
+    expect(rest).toEqual({ status: 0, stderr: '' });
+    pages.set(document, stdout);
+  }
+  return pages.get(document);
+}
 
 /**
  * `tests` gets `open(document, fragment, options)`, which shows the document with the built command. A test
@@ -22,10 +36,7 @@ export function inChromium(name, tests) {
 
     tests(async (document, fragment = '', options = {}) => {
       const path = join(scratch(), 'page.html');
-      const shown = flecheck(['show', '-', '--format', 'html', '--out', path], {
-        input: JSON.stringify(document),
-      });
-      expect(shown).toEqual({ status: 0, stdout: '', stderr: '' });
+      writeFileSync(path, pageOf(document));
       const url = pathToFileURL(path).href;
       const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
       const noise = [];

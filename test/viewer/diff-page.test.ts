@@ -6,7 +6,7 @@ import { eventually, inChromium, shown, stepOf } from './browser.js';
 inChromium("a diff's page", (open) => {
   test('opens on the changed verdict, which leads to its trace', async () => {
     const page = await open(await diff('3.9', '3.3.6', { zxids: [0, 0, 0], until: 'elected', giveUps: 0 }));
-    expect(await shown(page, 'h1').textContent()).toBe('3.9.5 and 3.3.6 differ');
+    expect(await shown(page, 'h1').textContent()).toBe('DIFFERENT: 3.9.5 and 3.3.6 do not act alike.');
     expect(await page.locator('tr:has(mark)').innerText()).toMatch(/elected-by-quorum.*holds.*violated/s);
     await page.getByRole('link', { name: /violated/ }).click();
     await eventually(() => shown(page, 'h1').textContent()).toBe(
@@ -28,6 +28,22 @@ inChromium("a diff's page", (open) => {
     expect(differences).toEqual([expect.stringMatching(/round: 1$/), expect.stringMatching(/round: -1$/)]);
     await page.keyboard.press('ArrowLeft');
     expect(await shown(page, '.differs').count()).toBe(0);
+  });
+
+  test('says what a changed rule is, even one that it does not know, and folds the outcomes', async () => {
+    const document = await subtleDiff();
+    const changedRules = [...document.changedRules, 'constructor'];
+    const page = await open({ ...document, changedRules, onlyRight: ['1:FOLLOWING/-1/2'] });
+    expect(await shown(page, 'table').first().innerText()).toMatch(
+      /Left: 3.9.5\s+Right: 3.5.4\s+decidedVote\s+what it keeps of its decision\s+today's rule.*has round -1/s,
+    );
+    await page.getByText('more changed rules').press('Enter');
+    expect(await page.locator('details tr').filter({ hasText: 'constructor' }).innerText()).toContain(
+      'as in 3.5.4',
+    );
+    expect(await shown(page, 'li code').count()).toBe(0);
+    await page.getByText('1 outcome only on the right').press('Enter');
+    expect(await shown(page, 'li code').textContent()).toBe('1:FOLLOWING/-1/2');
   });
 
   test('says so if one side cannot take the last step', async () => {

@@ -79,7 +79,7 @@ inChromium("a trace's page", (open) => {
 
   test('an arrow runs from the row and lifeline of its send to those of its delivery', async () => {
     const page = await open(await twoLeading());
-    const ends = await page.locator('.arrow[data-step="10"] path').evaluate((path) =>
+    const ends = await page.locator('.wide .arrow[data-step="10"] path').evaluate((path) =>
       [0, path.getTotalLength()].map((length) => {
         const { x, y } = path.getPointAtLength(length).matrixTransform(path.getScreenCTM());
         const at = (selector, contains) =>
@@ -141,7 +141,7 @@ inChromium("a trace's page", (open) => {
   test('a trace with only the required fields shows what it has', async () => {
     const page = await open(bare(await twoLeading()), '#step=7');
     expect(await page.locator('.reason').textContent()).toBe('2 ends its wait');
-    expect(await page.locator('.steps .arrow path').count()).toBe(6);
+    expect(await page.locator('.wide .arrow path').count()).toBe(6);
     expect(await page.locator('main').innerText()).not.toMatch(/undefined|NaN/);
   });
 

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { check } from '../../src/analysis/check/check.js';
 import { printable } from '../../src/text/printable.js';
+import { renderReport } from '../../src/trace/report-text.js';
 import { failingReport } from '../trace/searches.js';
 import { HOSTILE } from '../trace/stories.js';
 import { eventually, inChromium, shown, stepOf } from './browser.js';
@@ -10,21 +11,21 @@ inChromium("a report's page", (open) => {
 
   test('opens on verdicts and leaders, which lead to their traces and back', async () => {
     const page = await open(await failingReport());
-    expect(await heading(page)).toBe('1 property fails');
-    expect(await page.locator('tbody tr').first().innerText()).toMatch(/violated.*recovers/s);
+    expect(await heading(page)).toBe('FAIL: recovers is violated.');
+    expect(await page.locator('tbody tr').first().innerText()).toMatch(/recovers.*violated/s);
 
     await page.getByRole('link', { name: /violated/ }).press('Enter');
     await eventually(() => heading(page)).toBe('recovers is violated');
     await page.keyboard.press('ArrowRight');
     await page.waitForURL(/#trace=recovers&step=1$/);
     await page.keyboard.press('Escape');
-    await eventually(() => heading(page)).toBe('1 property fails');
+    await eventually(() => heading(page)).toBe('FAIL: recovers is violated.');
 
     await page.getByRole('link', { name: 'server 2' }).first().click();
     await eventually(() => stepOf(page)).toBeGreaterThan(0);
     expect(await shown(page, '.reason').textContent()).toMatch(/^2 decides to lead/);
     await page.getByRole('link', { name: 'All verdicts' }).click();
-    await eventually(() => heading(page)).toBe('1 property fails');
+    await eventually(() => heading(page)).toBe('FAIL: recovers is violated.');
   });
 
   test('has the orders of a rolling restart, and what the cover of tcp left open', async () => {
@@ -35,15 +36,17 @@ inChromium("a report's page", (open) => {
     expect(text).toContain('2 more outcomes, neither ruled out');
   });
 
-  test('a search that was stopped does not look like a pass', async () => {
-    const page = await open({
-      ...(await failingReport()),
-      properties: [],
-      complete: false,
-      stoppedBy: 'max-states',
-    });
-    expect(await heading(page)).toBe('No answer: the search is incomplete');
-    expect(await page.locator('.callout').textContent()).toContain('--max-states');
+  test('a search that was stopped reads as its text does, and claims no needs', async () => {
+    const report = await check({ maxStates: 20, workers: 1 });
+    const page = await open(report);
+    const text = renderReport(report);
+    expect(await heading(page)).toBe(text.trimEnd().split('\n').at(-1));
+    expect(await heading(page)).toMatch(/^NO ANSWER.*--max-states/);
+    await page.getByText(/\d+ branches .* before the search stopped/.exec(text)[0]).click();
+    const words = await page.locator('.overview').innerText();
+    expect(words.match(/\(so far\)/g)).toEqual(text.match(/\(so far\)/g));
+    expect(words).toContain(report.unreached[0].does);
+    expect(await page.locator('details td').count()).toBe(report.unreached.length);
   });
 
   test("a property's name stays text, and still links to its trace", async () => {

@@ -1,4 +1,16 @@
-import { MILESTONE_HEIGHT, ROW_HEIGHT } from '../grid.js';
+import { LINE_HEIGHT, MILESTONE_HEIGHT } from '../grid.js';
+
+/** Shows one of the two layouts that each diagram within `scope` is drawn in. */
+const layout = (scope: string, shown: string, hidden: string): string => `
+${scope} .run { --lanes: var(--${shown}-lanes); min-width: var(--${shown}-least); }
+${scope} .steps li[data-step] { height: var(--${shown}-height); }
+${scope} .lanes span { left: var(--${shown}-x); }
+${scope} .${shown} { display: block; }
+${scope} .${hidden} { display: none; }`;
+
+const narrow = (scope: string): string => `${layout(scope, 'narrow', 'wide')}
+${scope} .lanes i { display: none; }
+${scope} .steps li b { width: 30px; padding: 0; }`;
 
 export const DIAGRAM_STYLE = `
 .symbols { position: absolute; width: 0; height: 0; }
@@ -6,25 +18,25 @@ export const DIAGRAM_STYLE = `
 .legend li { display: flex; align-items: center; gap: 4px; }
 .legend svg { width: 30px; height: 22px; }
 
-.run { --gutter: 46px; flex: 1 0 calc(var(--gutter) + var(--lanes) + 230px); min-width: 0; }
+.run { flex: 1; }
 .run + .run { border-left: 1px solid var(--rule); }
 .lanes { position: sticky; top: 0; z-index: 2; height: 32px; border-block: 1px solid var(--rule); background: var(--panel); font-weight: 600; line-height: 30px; white-space: nowrap; }
-.lanes span { position: absolute; margin-left: var(--gutter); transform: translateX(-50%); }
-.lanes h2 { margin-left: calc(var(--gutter) + var(--lanes) + 8px); overflow: hidden; text-overflow: ellipsis; color: var(--accent); font-size: inherit; }
+.lanes span { position: absolute; transform: translateX(-50%); }
+.lanes i { font-style: normal; }
+.lanes h2 { margin-left: var(--lanes); overflow: hidden; text-overflow: ellipsis; color: var(--accent); font-size: inherit; }
 .steps { position: relative; padding-bottom: 24px; }
 .steps ol { margin: 0; padding: 0; list-style: none; }
-.steps li { display: flex; align-items: center; height: ${ROW_HEIGHT}px; overflow: hidden; border-left: 4px solid transparent; cursor: pointer; }
-.steps li b { flex: none; width: calc(var(--gutter) - 4px); padding-right: 6px; text-align: right; color: var(--faint); font-size: 12px; font-weight: 400; }
-.steps li p { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; margin: 0 12px 0 calc(var(--lanes) + 8px); font-size: 13px; line-height: 16px; }
-.pair .steps li p { margin-right: 4px; font-size: 12px; }
+.steps li { display: flex; align-items: center; overflow: hidden; border-left: 4px solid transparent; cursor: pointer; }
+.steps li b { position: absolute; white-space: nowrap; width: 42px; padding-right: 6px; text-align: right; color: var(--faint); font-size: 12px; font-weight: 400; }
+.steps li p { min-width: 0; max-height: 100%; margin: 0 2px 0 calc(var(--lanes) - 4px); font-size: 12.5px; line-height: ${LINE_HEIGHT}px; }
 .steps li:hover { background: var(--panel); }
 .steps li.cycle { border-left: 4px double var(--odd); background: var(--odd-wash); }
-.steps li.key p, .steps li.key b { font-weight: 700; color: var(--ink); }
-.steps li.key b::before { content: "▸ "; color: var(--bad); }
+.steps li.key p, .steps li.key b { color: var(--ink); -webkit-text-stroke: 0.5px; }
+.steps li.key b::before { content: "▸"; color: var(--bad); }
 .steps li[aria-current] { border-left: 4px solid var(--accent); background: var(--accent-wash); box-shadow: inset 0 1px var(--accent), inset 0 -1px var(--accent); }
 .steps li.milestone { height: ${MILESTONE_HEIGHT}px; border-top: 1px dashed var(--wire); border-left: 0; background: var(--panel); cursor: auto; }
-.steps li.milestone p { -webkit-line-clamp: 1; margin-left: calc(var(--gutter) + var(--lanes) + 8px); color: var(--faint); font-size: 12px; font-style: italic; }
-.steps svg { position: absolute; top: 0; left: var(--gutter); overflow: visible; pointer-events: none; }
+.steps li.milestone p { margin-left: var(--lanes); color: var(--faint); font-size: 11px; font-style: italic; }
+.steps svg { position: absolute; top: 0; left: 0; overflow: visible; pointer-events: none; }
 
 .life { stroke: var(--role); stroke-width: 1.25; }
 .life.DOWN { stroke-dasharray: 1.5 5; }
@@ -63,4 +75,12 @@ export const DIAGRAM_STYLE = `
 .head.odd { fill: var(--odd); }
 .head.packet { fill: var(--follow); }
 .head.lost { stroke: var(--bad); stroke-width: 1.6; }
+.controls [data-key=s] { display: none; }
+${layout('.player', 'wide', 'narrow')}
+@media screen and (width < 900px) { ${narrow('.player')} }
+@media screen and (width < 1240px) { ${narrow('.pair')} }
+@media screen and (scripting: enabled) and (width < 740px) {
+  .controls [data-key=s] { display: block; }
+  .pair.shows-right :is(.run, .panel):first-child, .pair:not(.shows-right) :is(.run, .panel):last-child { display: none; }
+}
 `;
