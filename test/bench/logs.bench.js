@@ -40,7 +40,41 @@ function writeLog(path) {
   return runs;
 }
 
+/** A follower of an ensemble that flaps and takes no writes, so that every term has the same leader and zxid. */
+function flapping(elections) {
+  const vote = (from, leader, round) =>
+    `Notification: my state:LOOKING; n.sid:${from}, n.state:LOOKING, n.leader:${leader}, n.round:0x${round.toString(16)}, n.peerEpoch:0x${round.toString(16)}, n.zxid:0x100000005, message format version:0x2, n.config version:0x0`;
+  return Array.from({ length: elections }, (_, at) =>
+    [
+      'LOOKING',
+      'New election. My id = 1, proposed zxid=0x100000005',
+      ...[vote(1, 1, at + 1), vote(3, 3, at + 1), vote(1, 3, at + 1)],
+      'FOLLOWING',
+      'Getting a diff from the leader 0x100000005',
+      'Learner received UPTODATE message',
+      'Exception when following the leader',
+    ].map((message) => `${new Date(at * 60_000).toISOString()} [myid:1] - INFO - ${message}\n`),
+  )
+    .flat()
+    .join('');
+}
+
 export default [
+  {
+    name: 'logs: 10,000 and 40,000 elections with no write between them',
+    target: 'under 5 s, and under five times that',
+    run() {
+      const [few, many] = [10_000, 40_000].map((count) => {
+        const options = { input: flapping(count), stdio: ['pipe', 'pipe', 'inherit', 'pipe'] };
+        const { seconds, stdout } = measure(['logs', '-', '--json'], options);
+        return { seconds, isRight: JSON.parse(stdout).leaders.length === count };
+      });
+      return {
+        result: `${few.seconds.toFixed(1)} s and ${many.seconds.toFixed(1)} s`,
+        met: few.isRight && many.isRight && few.seconds < 5 && many.seconds < 5 * few.seconds,
+      };
+    },
+  },
   {
     name: 'logs: 1 GB, mostly other lines',
     target: 'under 20 s and 200 MB',

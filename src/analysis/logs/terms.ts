@@ -15,6 +15,7 @@ import {
   votesIn,
 } from './attempts.js';
 import type { Verdict } from './decisions.js';
+import { TermIndex } from './term-index.js';
 
 /** One server's time without a leader: its attempts, up to the one that ended it if any did. */
 export interface Episode {
@@ -61,48 +62,75 @@ function isEndOfTerm(attempt: Attempt): boolean {
 
 export function termsOf(episodes: readonly Episode[], verdicts: Verdicts): Term[] {
   const terms: Term[] = [];
-  const index = new Map<string, Term[]>();
-  const file = (term: Term): void => {
-    for (const key of keysOf(term.leader, term.vote, term.epoch))
-      if (!index.get(key)?.push(term)) index.set(key, [term]);
-  };
+  const byVote = new TermIndex(keysOf, beganAt);
   const open = (term: Term): void => {
     terms.push(term);
-    file(term);
+    byVote.add(term);
   };
   for (const episode of episodes) {
     const { established, server } = episode.last;
     const vote = openingVotes(episode.last)[0] ?? null;
     if (established) open({ leader: server.id, epoch: established.epoch, vote, episodes: [episode] });
   }
-  const learners = episodes.filter(({ last }) => served(last) && !last.established);
-  const choices = learners.map((episode) => ({ episode, vote: choiceOf(episode.last, verdicts) }));
-  for (const { episode, vote } of choices.sort((a, b) => Number(!a.vote) - Number(!b.vote))) {
+  const unexplained: Episode[] = [];
+  for (const episode of episodes.filter(({ last }) => served(last) && !last.established)) {
+    const vote = choiceOf(episode.last, verdicts);
+    if (!vote) {
+      unexplained.push(episode);
+      continue;
+    }
     const epoch = epochJoined(episode, vote);
-    const keys = vote ? keysOf(vote.leader, vote, epoch ?? vote.peerEpoch, vote.peerEpoch + 1) : [];
-    const rivals = vote
-      ? keys.flatMap((key) => index.get(key) ?? [])
-      : terms.filter((term) => !hasServer(term, episode));
-    const term = nearest(
-      rivals.filter((rival) => fits(rival, vote, epoch)),
-      episode,
-    );
-    if (!term) open({ leader: vote?.leader ?? null, epoch, vote, episodes: [episode] });
-    else {
-      term.episodes.push(episode);
-      if (term.epoch === null && epoch !== null) file(Object.assign(term, { epoch }));
+    const term = byVote.nearest(keysFitting(vote, epoch), joinedAt(episode));
+    if (term) term.episodes.push(episode);
+    else open({ leader: vote.leader, epoch, vote, episodes: [episode] });
+    if (term?.epoch === null && epoch !== null) {
+      byVote.remove(term);
+      byVote.add(Object.assign(term, { epoch }));
     }
   }
+  placeWithoutVotes(unexplained, terms);
   return inOrder(terms, episodes);
+}
+
+/** A learner whose log shows no vote joined a term that it is not yet in, of its epoch if the log shows that. */
+function placeWithoutVotes(episodes: readonly Episode[], terms: Term[]): void {
+  for (const server of new Set(episodes.map(({ last }) => last.server))) {
+    const own = episodes.filter(({ last }) => last.server === server);
+    const unjoined = new TermIndex<Term>(({ epoch }) => ['any', String(epoch)], beganAt);
+    for (const term of terms) if (!hasServer(term, own[0])) unjoined.add(term);
+    for (const episode of own) {
+      const epoch = epochJoined(episode, null);
+      const term = unjoined.nearest([String(epoch ?? 'any')], joinedAt(episode));
+      if (term) {
+        unjoined.remove(term);
+        term.episodes.push(episode);
+      } else terms.push({ leader: null, epoch, vote: null, episodes: [episode] });
+    }
+  }
 }
 
 export function hasServer({ episodes }: Term, { last }: Episode): boolean {
   return episodes.some((episode) => episode.last.server === last.server);
 }
 
-function keysOf(leader: ServerId | null, vote: Candidate | null, ...epochs: (number | null)[]): string[] {
-  const byEpoch = epochs.flatMap((epoch) => (epoch === null ? [] : `${leader} in ${epoch}`));
-  return vote ? [`${leader} at ${vote.zxid}`, ...byEpoch] : byEpoch;
+/** A vote keeps the zxid of election time. Its epoch is the winner's old one, and after a sync the new one. */
+function keysOf({ leader, vote, epoch }: Term): string[] {
+  if (epoch === null) return vote ? [`${leader} at ${vote.zxid}`] : [];
+  if (!vote) return [`${leader} in ${epoch}`, `${leader} at some zxid in ${epoch}`];
+  return [
+    `${leader} in ${epoch}`,
+    ...[vote.peerEpoch, epoch].map((of) => `${leader} at ${vote.zxid} in ${of}`),
+  ];
+}
+
+/** The keys of the terms that a learner may have joined. Where both epochs are known, they alone decide. */
+function keysFitting({ leader, zxid, peerEpoch }: Candidate, epoch: number | null): string[] {
+  if (epoch !== null) return [`${leader} in ${epoch}`, `${leader} at ${zxid}`];
+  return [
+    `${leader} at ${zxid} in ${peerEpoch}`,
+    `${leader} at ${zxid}`,
+    ...[peerEpoch, peerEpoch + 1].map((of) => `${leader} at some zxid in ${of}`),
+  ];
 }
 
 /** The vote that it decided for: the spec's, or failing that the log's best hint. */
@@ -129,19 +157,8 @@ function epochJoined({ last, after }: Episode, vote: Candidate | null): number |
   return next && next >= (vote?.peerEpoch ?? 0) ? next : null;
 }
 
-/** A vote keeps the zxid of election time. Its epoch is the winner's old one, and after a sync the new one. */
-function fits(term: Term, vote: Candidate | null, epoch: number | null): boolean {
-  if (epoch !== null && term.epoch !== null) return epoch === term.epoch;
-  if (!vote) return epoch === null;
-  if (!term.vote) return (term.epoch ?? Infinity) - vote.peerEpoch <= 1;
-  const isSameEpoch = term.epoch === null || [term.vote.peerEpoch, term.epoch].includes(vote.peerEpoch);
-  return term.vote.zxid === vote.zxid && isSameEpoch;
-}
-
-function nearest(terms: readonly Term[], { last }: Episode): Term | undefined {
-  const time = servedAt(last)?.time?.ms ?? 0;
-  const distance = (term: Term): number => Math.abs((beganAt(term) ?? time) - time);
-  return terms.toSorted((a, b) => distance(a) - distance(b))[0];
+function joinedAt({ last }: Episode): number {
+  return servedAt(last)?.time?.ms ?? 0;
 }
 
 /** The line that shows it serving. */
