@@ -27,9 +27,14 @@ export async function readLogs(args: readonly string[]): Promise<Logs> {
   let readable = 0;
   for (const group of groups) {
     const results = [];
-    for (const source of group.files) results.push(await readSource(source));
+    for (const source of group.files) results.push({ name: source.name, ...(await readSource(source)) });
     const logs = results.filter(({ isLog }) => isLog);
     for (const log of logs) for (const segment of log.segments) segments.push(segment);
+    for (const { name, binaryLine } of logs)
+      if (binaryLine)
+        warnings.push(
+          `${name}:${binaryLine}: binary data, which is not read; if it is a gzipped log, give it as a file of its own`,
+        );
     readable += logs.length;
     if (logs.length > 0) continue;
     // A log that has just been rotated is empty, and a glob names it with the rest.

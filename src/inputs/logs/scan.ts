@@ -11,12 +11,16 @@ export const MAX_LINE_BYTES = 16_384;
 const CHUNK_BYTES = 65_536;
 const NEWLINE = 0x0a;
 const ZOOKEEPER = /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]|ZooKeeperServer|ServerCnxn|QuorumPeer/;
+/** Gzip and UTF-16 have short runs of NUL. A long one is a hole that a crash or `copytruncate` left in sound text. */
+const BINARY = /[^\0]\0{1,8}[^\0]/;
 
 export interface Scanned {
   readonly bytes: number;
   /** Some line names a class or a thread of ZooKeeper's. */
   readonly namesZooKeeper: boolean;
   readonly hasNul: boolean;
+  /** Where binary data begins, if there is any. */
+  readonly binaryLine: number | null;
   /** The file's last few lines. */
   readonly tail: string;
 }
@@ -38,7 +42,13 @@ export async function scan(
   chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
   onLine: OnLine,
 ): Promise<Scanned> {
-  const seen = { bytes: 0, namesZooKeeper: false, hasNul: false, tail: '' };
+  const seen = {
+    bytes: 0,
+    namesZooKeeper: false,
+    hasNul: false,
+    binaryLine: null as number | null,
+    tail: '',
+  };
   let line = 1;
   const scanLines = (bytes: Buffer): void => {
     // Latin-1 keeps the offsets of the bytes. A line is decoded on its own, so that it does not pin its chunk.
@@ -55,7 +65,6 @@ export async function scan(
       start = end + 1;
     }
     seen.namesZooKeeper ||= ZOOKEEPER.test(text);
-    seen.hasNul ||= bytes.includes(0);
     seen.tail = (seen.tail + text.slice(-MAX_LINE_BYTES)).slice(-MAX_LINE_BYTES);
   };
 
@@ -63,6 +72,12 @@ export async function scan(
   for await (const chunk of chunks) {
     seen.bytes += chunk.length;
     const bytes = Buffer.concat([unfinished, chunk]);
+    if (seen.binaryLine === null && bytes.includes(0)) {
+      const text = bytes.toString('latin1');
+      const at = text.search(BINARY);
+      seen.hasNul = true;
+      if (at >= 0) seen.binaryLine = line + text.slice(0, at + 1).split('\n').length - 1;
+    }
     const whole = bytes.lastIndexOf(NEWLINE) + 1;
     scanLines(bytes.subarray(0, whole));
     unfinished = bytes.subarray(whole, whole + MAX_LINE_BYTES);

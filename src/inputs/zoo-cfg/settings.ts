@@ -37,17 +37,28 @@ function propertiesOf(text: string, file: string): PropertyNode[] {
     // The package drops a byte order mark from the first line, where Java makes it part of the key.
     return new Properties(`\n${text}`).getProperties();
   } catch (error) {
-    const index = text.split(/\r\n|\r|\n/).findIndex(hasBrokenEscape);
-    if (index < 0) throw error;
-    throw refusal(
-      { file, line: index + 1 },
-      'Java reads \\u as the start of a four-digit escape, and refuses this one; in a path, write / or \\\\',
-    );
+    throw brokenEscape(text, file) ?? error;
   }
 }
 
-function hasBrokenEscape(line: string): boolean {
-  return !/^[ \t\f]*[#!]/.test(line) && /\\u(?![\da-fA-F]{4})/.test(line.replaceAll('\\\\', '//'));
+/** The package names no line. With a NUL for the `u` of each escape it refuses nothing, and joins lines as before. */
+function brokenEscape(text: string, file: string): Error | undefined {
+  const isBroken = (part: string): boolean =>
+    part
+      .replaceAll('\\\\', '//')
+      .split('\\\0')
+      .some((after, at) => at > 0 && !/^[\da-f]{4}/i.test(after));
+  const node = new Properties(`\n${text.replaceAll('\\u', '\\\0')}`)
+    .getProperties()
+    .find(({ escapedKey, escapedValue }) => isBroken(escapedKey) || isBroken(escapedValue));
+  if (!node) return undefined;
+  const offset = node.rawLines.findIndex(isBroken);
+  const line = node.startingLineNumber - 1 + offset;
+  const joined = offset > 0 ? `the backslash that ends line ${line - 1} joins this line to it; ` : '';
+  return refusal(
+    { file, line },
+    `${joined}Java reads \\u as the start of a four-digit escape, and refuses this one; in a path, write / or \\\\`,
+  );
 }
 
 /** Lines that look as if they set something, but that ZooKeeper never sees as such. */

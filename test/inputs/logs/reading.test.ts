@@ -157,6 +157,16 @@ describe('sources', () => {
   });
 
   it.each([
+    ['a gzipped log', gzipSync(text)],
+    ['one in UTF-16', Buffer.from(text, 'utf16le')],
+  ])('may end in %s, with a warning', async (_, binary) => {
+    const log = `${scratch({ log: Buffer.concat([Buffer.from(text), binary]) })}/log`;
+    const { servers, warnings } = await readLogs([log]);
+    expect(servers).toMatchObject([{ id: 1 }]);
+    expect(warnings).toEqual([expect.stringContaining(`${log}:${text.split('\n').length}: binary data`)]);
+  });
+
+  it.each([
     ['', '', /log: not a ZooKeeper log: it is empty/],
     [
       '',
@@ -165,6 +175,7 @@ describe('sources', () => {
     ],
     ['', 'server.1=a:2888:3888', /log: not a ZooKeeper log/],
     ['', Buffer.from(text, 'utf16le'), /log: .*UTF-16/],
+    ['', Buffer.concat([gzipSync(text), Buffer.from(text)]), /log: cannot unzip it/],
     ['', gzipSync(text).subarray(0, 500), /log: cannot unzip it: unexpected end/],
     [
       '',

@@ -109,6 +109,12 @@ test.each([
   [`${TWO}server.02=b:2888:3888:observer`, /:3: .*different roles/],
   [THREE.replaceAll('\n', ' '), /:1: server\.1: a second server follows on the same line/],
   [`${THREE}dataDir=C:\\users\\zk`, /:4: Java reads \\u/],
+  [
+    `${THREE}foo=x,\\\n#C:\\users`,
+    /:5: the backslash that ends line 4 joins this line to it; Java reads \\u/,
+  ],
+  [`${THREE}foo=x,\\\r\n  y,\\\r\n!\\u12`, /:6: the backslash that ends line 5/],
+  [`a=\\u00\\\n31\n#\\u\nb=\\\\u\nc\\u=1\n${THREE}`, /:5: Java reads \\u/],
   [`${THREE}groupId=kafka`, /:4: groupId: .*any key that starts with "group"/],
   [`${THREE}group.1=1:2\ngroup.01=3`, /:5: .*two spellings of group\.1/],
   [`${THREE}group.1=1:2:3\nweight.1=0.5`, /:5: weight\.1: the weight "0\.5"/],
