@@ -1,5 +1,6 @@
 // Before 3.9.3 a DIFF reaches memory only after UPTODATE, and a vote carries the zxid in memory.
 import { expect, test } from 'vitest';
+import { HISTORY_FIRST } from '../../../spec/handshake/rules.js';
 import { answersOf, checked, failuresOf, resultFor } from './checking.js';
 
 /** Small enough for an exact search. Both servers must give up before there is a second election. */
@@ -24,4 +25,18 @@ test.each(['3.8.4', '3.8.6'])('on %s the reductions change no answer', async (ru
   expect(failuresOf(auto)).toContain('established-has-history');
   const exact = await checked({ ...TWO_UP, rules, reductions: 'generic', without: ['calm-skip'] });
   expect(answersOf(auto)).toEqual(answersOf(exact));
+});
+
+test('a rules file that sets syncPlan alone keeps when its release applies a DIFF', async () => {
+  const historyFirst = () => ({ syncPlan: () => HISTORY_FIRST });
+  const [onOld, onNew] = [
+    { ...BEHIND, rules: '3.8.4' },
+    { ...BEHIND, rules: '3.9.3' },
+  ];
+  expect(failuresOf(await checked({ ...onOld, ...TWO_UP }, historyFirst))).toEqual([
+    'established-has-history',
+  ]);
+  expect(failuresOf(await checked({ ...onNew, ...TWO_UP }, historyFirst))).toEqual([]);
+  const mended = () => ({ ...historyFirst(), appliesDiffWhenLogged: () => true });
+  expect(failuresOf(await checked({ ...onOld, ...TWO_UP }, mended))).toEqual([]);
 });
