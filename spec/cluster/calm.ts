@@ -1,8 +1,9 @@
 // The calm schedule: no more faults, and timers that fire in the order of their real lengths.
 import type { ServerId } from '../election/ensemble.js';
-import { includesQuorum } from '../election/quorum.js';
+import { someFormQuorum } from '../election/quorum.js';
 import { isRunning, type Server, type View } from '../election/server.js';
 import { isAttached, isEstablished, isLeader, isLearner } from '../handshake/step.js';
+import { countsInBroadcast } from '../handshake/writes.js';
 import { offeredConfig } from '../membership/adoption.js';
 import type { Action, Step } from './action.js';
 import { handshakeMoves } from './moves.js';
@@ -95,12 +96,16 @@ export function serves(view: View, leader: View, reach: Reach = EVERYWHERE): boo
   return view.session?.phase === 'serving' && isAttached(view, leader) && reach(view.id, leader.id);
 }
 
+/** The check that `Leader.lead` makes at each tick, of the servers that answer its pings. */
 export function lacksQuorum(leader: View, views: readonly View[], setup: Setup, reach = EVERYWHERE): boolean {
   if (!isEstablished(leader) || leader.session.successor !== undefined) return true;
-  return !includesQuorum(setup.contextOf(leader).quorum, followersOf(leader, views, reach));
+  const context = setup.contextOf(leader);
+  const counted = followersOf(leader, views, reach).filter((view) => countsInBroadcast(view, context));
+  const ids = counted.map(({ id }) => id);
+  return !someFormQuorum(context.quorum, ids);
 }
 
 /** The leader, and all that serve it. */
-export function followersOf(leader: View, views: readonly View[], reach = EVERYWHERE): ServerId[] {
-  return views.filter((view) => view === leader || serves(view, leader, reach)).map(({ id }) => id);
+export function followersOf(leader: View, views: readonly View[], reach = EVERYWHERE): View[] {
+  return views.filter((view) => view === leader || serves(view, leader, reach));
 }

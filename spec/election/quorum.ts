@@ -57,7 +57,12 @@ export function isMonotone(quorum: Quorum): boolean {
 /** Whether some of these servers are voters that form a quorum. */
 export function includesQuorum(quorum: Quorum, ids: Iterable<ServerId>): boolean {
   const voters = [...ids].filter((id) => quorum.voters.includes(id));
-  return isMonotone(quorum) ? quorum.contains(voters) : subsetsOf(voters).some((set) => quorum.contains(set));
+  return someFormQuorum(quorum, voters);
+}
+
+/** Whether some of these servers form a quorum, for a caller that has already chosen who counts. */
+export function someFormQuorum(quorum: Quorum, ids: readonly ServerId[]): boolean {
+  return isMonotone(quorum) ? quorum.contains(ids) : subsetsOf(ids).some((set) => quorum.contains(set));
 }
 
 /** The quorums that have no smaller quorum inside them, by size and then by id. */

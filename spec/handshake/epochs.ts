@@ -1,5 +1,5 @@
 // Agreeing on a new epoch: `Learner.registerWithLeader`, `Leader.getEpochToPropose` and `waitForEpochAck`.
-import { type ServerId, withId } from '../election/ensemble.js';
+import { withId } from '../election/ensemble.js';
 import type { Quorum } from '../election/quorum.js';
 import type { View } from '../election/server.js';
 import { makeZxid } from '../election/zxid.js';
@@ -20,7 +20,7 @@ export function reportEpoch(before: Leader, reporter: View, context: HandshakeCo
     };
   }
   const epoch = rules.nextEpoch(before.session.epoch, reporter, before);
-  const leader = withSession(count(connected, reporter.id, context), { epoch });
+  const leader = withSession(count(connected, reporter, context), { epoch });
   return rules.epochQuorum(leader.session.counted, before, quorumIn(before, context))
     ? { leader: fixEpoch(leader, context), event: { kind: 'epoch-reported', epoch, result: 'fixed' } }
     : { leader, event: { kind: 'epoch-reported', epoch, result: 'waiting' } };
@@ -32,7 +32,7 @@ function fixEpoch(before: Leader, context: HandshakeContext): Leader {
   const asking = withSession(numberConfig(before, context), { phase: 'epoch-acks', counted: [] });
   const leader = rules.storesEpochs() ? withDisk(asking, { acceptedEpoch: before.session.epoch }) : asking;
   const own = rules.checkEpochAck({ currentEpoch: leader.disk.currentEpoch, zxid: leader.lastZxid }, leader);
-  const acked = closeEpochAcks(own === 'counted' ? count(leader, leader.id, context) : leader, context);
+  const acked = closeEpochAcks(own === 'counted' ? count(leader, leader, context) : leader, context);
   return rules.servesBeforeEstablished() ? enterEpoch(acked) : acked;
 }
 
@@ -59,7 +59,7 @@ export function ackEpoch(before: Leader, learner: Learner, context: HandshakeCon
     before.session.phase === 'epoch-acks'
       ? context.rules.checkEpochAck({ currentEpoch, zxid: learner.lastZxid }, before)
       : 'late';
-  const leader = verdict === 'counted' ? closeEpochAcks(count(before, learner.id, context), context) : before;
+  const leader = verdict === 'counted' ? closeEpochAcks(count(before, learner, context), context) : before;
   return {
     leader,
     learner: inPhase(learner, verdict === 'ahead' ? 'refused' : 'acked'),
@@ -85,9 +85,10 @@ export function enterEpoch({ applied: _applied, ...leader }: Leader): Leader {
   return zxid > leader.session.committedZxid ? withSession(entered, { committedZxid: zxid }) : entered;
 }
 
-export function count(leader: Leader, id: ServerId, context: HandshakeContext): Leader {
-  if (!context.rules.countsInHandshake(id, quorumIn(leader, context), leader.session.phase)) return leader;
-  return withSession(leader, { counted: withId(leader.session.counted, id) });
+export function count(leader: Leader, { id, state }: View, context: HandshakeContext): Leader {
+  const { phase, counted } = leader.session;
+  const counts = context.rules.countsInHandshake(id, quorumIn(leader, context), phase, state === 'OBSERVING');
+  return counts ? withSession(leader, { counted: withId(counted, id) }) : leader;
 }
 
 /** The epoch is agreed in the active configuration alone. NEWLEADER needs a pending one too. */

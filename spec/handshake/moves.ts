@@ -4,7 +4,7 @@ import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
 import type { SyncMode, SyncTask } from './session.js';
 import { type HandshakeContext, type HandshakeStep, isAttached, type Leader, type Learner } from './step.js';
 import { doSyncTask, owesOwnAck, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
-import { ackWrite, appendLog, nextLog, unackedWrite } from './writes.js';
+import { ackWrite, appendLog, countsInBroadcast, nextLog, unackedWrite } from './writes.js';
 
 export type HandshakeAction =
   'report-epoch' | 'answer-epoch' | 'ack-epoch' | 'sync' | SyncTask | 'log' | 'ack-write';
@@ -78,7 +78,7 @@ function writeMoves(
   const moves: HandshakeMove[] = [];
   const self = learner ?? leader;
   const write = unackedWrite(leader, self);
-  if (write && context.quorum.voters.includes(self.id) && leader.session.successor === undefined) {
+  if (write && countsInBroadcast(self, context) && leader.session.successor === undefined) {
     moves.push({
       action: 'ack-write',
       take: () => ({ ...ackWrite(leader, self.id, write, context), learner }),

@@ -17,8 +17,11 @@ export interface EpochAck {
 export interface HandshakeRules {
   /** `Leader.getEpochToPropose`: the tentative epoch, -1 at first, after a server's report. */
   nextEpoch(tentative: number, reporter: View, leader: View): number;
-  /** `Leader.isParticipant`: does this server count towards the quorum of this phase? */
-  countsInHandshake(id: ServerId, quorum: Quorum, phase: LeaderSession['phase']): boolean;
+  /**
+   * `Leader.isParticipant`: does this server count towards the quorum of this phase? `quorum` is the
+   * leader's, and `observes` is whether the server connected as an observer, which its own file decides.
+   */
+  countsInHandshake(id: ServerId, quorum: Quorum, phase: LeaderSession['phase'], observes?: boolean): boolean;
   /** `Leader.getEpochToPropose` and `waitForEpochAck`: are these enough reports, or enough acks? */
   epochQuorum(counted: readonly ServerId[], leader: View, quorum: Quorum): boolean;
   /** `Learner.registerWithLeader`: its answer to the leader's epoch. */
@@ -37,6 +40,8 @@ export interface HandshakeRules {
   updateElectionVote(vote: Vote, epoch: number): Vote;
   /** `Leader.lead`: does it move to the new epoch's zxids, and take writes, before it is established? */
   servesBeforeEstablished(): boolean;
+  /** `Leader.processAck` and `lead`: does this server count towards a commit, and towards keeping a quorum? */
+  countsInBroadcast(id: ServerId, quorum: Quorum, observes: boolean): boolean;
   /** `Leader.tryToCommit`: are these enough acks to commit a write? */
   commitQuorum(acks: readonly ServerId[], quorum: Quorum): boolean;
   /** `QuorumPeer.loadDataBase`: the disk that it starts with, or null if it refuses to start. */
@@ -86,6 +91,8 @@ export function handshakeRules(): HandshakeRules {
     updateElectionVote: (vote, epoch) => ({ ...vote, peerEpoch: epoch }),
 
     servesBeforeEstablished: () => false,
+
+    countsInBroadcast: (id, quorum) => quorum.voters.includes(id),
 
     commitQuorum: (acks, quorum) => quorum.contains(acks),
 

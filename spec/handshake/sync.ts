@@ -81,7 +81,7 @@ export function doSyncTask(
       const event: HandshakeEvent = { kind: 'new-leader-acked', late };
       return {
         learner,
-        ...(late ? { leader, event } : tryToEstablish(count(leader, learner.id, context), event, context)),
+        ...(late ? { leader, event } : tryToEstablish(count(leader, learner, context), event, context)),
       };
     }
     case 'up-to-date': {
@@ -96,14 +96,14 @@ export function doSyncTask(
 /** `Leader.lead`: it writes currentEpoch without waiting for any learner, and acknowledges NEWLEADER itself. */
 export function storeLeaderEpoch(before: Leader, context: HandshakeContext): HandshakeStep {
   const { epoch } = before.session;
-  const leader = count(storeEpoch(before, epoch, context), before.id, context);
+  const leader = count(storeEpoch(before, epoch, context), before, context);
   return tryToEstablish(leader, { kind: 'epoch-stored', epoch }, context);
 }
 
 /** A leader that does not count has done its part once the epoch is on its disk. */
 export function owesOwnAck({ id, disk, session }: Leader, { rules, quorum }: HandshakeContext): boolean {
   if (session.phase !== 'new-leader-acks') return false;
-  return rules.countsInHandshake(id, quorum, session.phase)
+  return rules.countsInHandshake(id, quorum, session.phase, false)
     ? !session.counted.includes(id)
     : rules.storesEpochs() && disk.currentEpoch !== session.epoch;
 }

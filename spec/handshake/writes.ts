@@ -15,6 +15,11 @@ export function takesWrites({ session }: Leader, { rules }: HandshakeContext): b
   );
 }
 
+/** Whether the leader, whose `context` it is, heeds this server's acknowledgements and pings. */
+export function countsInBroadcast({ id, state }: View, { rules, quorum }: HandshakeContext): boolean {
+  return rules.countsInBroadcast(id, quorum, state === 'OBSERVING');
+}
+
 /** The last counter is never used: the leader shuts down instead, so that a new epoch begins. */
 export function propose(leader: Leader): HandshakeStep {
   const { outstanding, committedZxid } = leader.session;
@@ -38,6 +43,11 @@ export function nextLog(leader: Leader, { state, disk }: View): Log | null {
   const reconfig = versionOf(lastSeen(leader.disk));
   const waits = next?.zxid === reconfig && versionOf(lastSeen(disk)) < reconfig;
   return next && !waits ? withWrites(disk.log, [next]) : null;
+}
+
+/** Whether this server has yet to log something that its leader has committed. */
+export function lagsCommits(leader: Leader, view: View): boolean {
+  return nextLog(withSession(leader, { outstanding: [] }), view) !== null;
 }
 
 export function appendLog<T extends View>(view: T, log: Log): T {

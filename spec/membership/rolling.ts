@@ -10,7 +10,8 @@ import { includesQuorum } from '../election/quorum.js';
 import { deliver } from '../election/receiver.js';
 import { isRunning, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import { learnerSession } from '../handshake/session.js';
-import { isEstablished } from '../handshake/step.js';
+import { isEstablished, type Leader } from '../handshake/step.js';
+import { lagsCommits } from '../handshake/writes.js';
 import { hasChanged } from './change.js';
 import { withConfigs } from './configuration.js';
 
@@ -36,19 +37,31 @@ export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): 
   return change.order === undefined || change.order.find((other) => !isDone(other)) === id;
 }
 
-/** What the operator waits for: every server serves, but those that have nobody to join or to elect with. */
+/**
+ * What the operator waits for: every server serves and has logged what is committed, but those that have
+ * nobody to join or to elect with.
+ */
 export function isQuiet(views: readonly View[], setup: Setup): boolean {
-  const leaders = views.filter((view) => isEstablished(view) && !lacksQuorum(view, views, setup));
+  const leaders = views.filter(isEstablished).filter((view) => !lacksQuorum(view, views, setup));
   const looking = views.filter(({ state }) => state === 'LOOKING');
   const lookingIds = looking.map(({ id }) => id);
   const isAtRest = (view: View): boolean => {
-    if (view.state !== 'LOOKING') return leaders.some((leader) => view === leader || serves(view, leader));
+    if (view.state !== 'LOOKING') return leaders.some((leader) => isInStep(view, leader));
     const { quorum } = setup.contextOf(view);
     const mayJoin = (leader: View): boolean =>
-      quorum.voters.includes(leader.id) && includesQuorum(quorum, followersOf(leader, views));
+      quorum.voters.includes(leader.id) && includesQuorum(quorum, votersFor(leader, views));
     return !includesQuorum(quorum, lookingIds) && !leaders.some(mayJoin);
   };
   return views.filter(isRunning).every(isAtRest) && !resendsTell(looking, setup);
+}
+
+function isInStep(view: View, leader: Leader): boolean {
+  return (view === leader || serves(view, leader)) && !lagsCommits(leader, view);
+}
+
+/** Who would tell a LOOKING server of this leader. An OBSERVING notification is never counted. */
+function votersFor(leader: View, views: readonly View[]): ServerId[] {
+  return followersOf(leader, views).flatMap(({ id, state }) => (state === 'OBSERVING' ? [] : id));
 }
 
 /** Whether the next resend of one of these LOOKING servers would change another's round or vote. */

@@ -49,6 +49,7 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   newLeaderQuorum: ['when a leader is established', { '3.3.6': 'Leader.processAck', '3.4.6': NEW_LEADER }],
   updateElectionVote: ['the decided vote after a sync', { '3.4.6': 'QuorumPeer.updateElectionVote' }],
   servesBeforeEstablished: ['whether a leader writes early', always('Leader.lead')],
+  countsInBroadcast: ['who counts towards a commit', { '3.3.6': 'Leader.processAck', '3.5.0': 'SyncedLearnerTracker.addAck' }],
   commitQuorum: ['when a write is committed', { '3.3.6': 'Leader.processAck', '3.5.0': 'Leader.tryToCommit' }],
   boot: ['which disks it starts with', { '3.3.6': 'QuorumPeer.start', '3.4.0': 'QuorumPeer.loadDataBase' }],
   wipedDisk: ['what a lost disk looks like', always('FileTxnSnapLog.restore')],

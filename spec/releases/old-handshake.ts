@@ -28,6 +28,20 @@ export const observersCountForEpoch: Old = {
   countsInHandshake: (id, quorum, phase) => phase !== 'new-leader-acks' || quorum.voters.includes(id),
 };
 
+/**
+ * The leader never looks an id up in its own file. For NEWLEADER it goes by how the learner connected.
+ * A rules file may leave `observes` out, and the leader's file then stands in for the learner's.
+ */
+export const anyFollowerCountsInHandshake: Old = {
+  countsInHandshake: (id, quorum, phase, observes = !quorum.voters.includes(id)) =>
+    phase !== 'new-leader-acks' || !observes,
+};
+
+/** `QuorumMaj.containsQuorum` only measures the set, so a follower that the leader's file lacks counts. */
+export const anyFollowerCountsInBroadcast: Old = {
+  countsInBroadcast: (_id, _quorum, observes) => !observes,
+};
+
 export const voteNeverRefreshed: Old = {
   updateElectionVote: (vote) => vote,
 };

@@ -11,6 +11,7 @@ const CALLED_IN: Partial<Record<RuleName, Branch>> = {
   replyToNonVoter: 'reply-to-non-voter',
   resendsOnTimeout: 'timeout',
   consultsOracle: 'decide-oracle',
+  countsInBroadcast: 'committed',
   commitQuorum: 'committed',
 };
 

@@ -71,7 +71,7 @@ function whyNoRestart({ cluster, setup }: Stage, { view }: Server): string {
   if (setup.change && hasChanged(view, setup.change.to)) return 'it has the next file already';
   return isQuiet(views, setup)
     ? `the order is ${setup.change?.order?.join(', ')}`
-    : 'the operator first waits for every server that can to serve; "settle" does that';
+    : 'the operator first waits for every server that can to serve, and to log what is committed; "settle" does that';
 }
 
 function commandOf({ action, mode }: Pick<Action, 'action' | 'mode'>): string {

@@ -77,6 +77,7 @@ export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Nam
   newLeaderQuorum: BOOLEAN,
   updateElectionVote: VOTE,
   servesBeforeEstablished: BOOLEAN,
+  countsInBroadcast: BOOLEAN,
   commitQuorum: BOOLEAN,
   boot: { expected: 'a disk or null', schema: disk.nullable() },
   wipedDisk: { expected: 'a disk', schema: disk },

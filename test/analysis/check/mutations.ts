@@ -111,6 +111,7 @@ export const MUTATIONS = {
   newLeaderQuorum: COUNTS,
   updateElectionVote: { ...VOTE_EDITS, kept: (_, vote) => vote },
   servesBeforeEstablished: { yes: YES_OR_NO.yes },
+  countsInBroadcast: YES_OR_NO,
   commitQuorum: COUNTS,
   boot: {
     'forgets acceptedEpoch': (usual) => usual && { ...usual, acceptedEpoch: usual.currentEpoch },

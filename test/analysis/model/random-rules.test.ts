@@ -26,6 +26,7 @@ const NEEDS = {
   keepsDatabase: { faults: [{ giveUps: 1 }], scopes: ESTABLISHED },
   appliesDiffWhenLogged: { faults: [{ giveUps: 1 }] },
   servesBeforeEstablished: { faults: [{ writes: 1 }] },
+  countsInBroadcast: { faults: [{ writes: 1 }] },
   commitQuorum: { faults: [{ writes: 1 }] },
   boot: { faults: [{ crashes: 1 }] },
   wipedDisk: { faults: [{ wipes: 1 }] },
