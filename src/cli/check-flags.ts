@@ -59,7 +59,11 @@ type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
 type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses'>;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
-  return yargs.options(JOB_FLAGS) as Argv<T & Flags>;
+  const writes = { ...JOB_FLAGS.writes, defaultDescription: '0, or 1 with --rolling' };
+  return (yargs.options({ ...JOB_FLAGS, writes }) as Argv<T & Flags>).middleware((flags: Flags) => {
+    // Clients go on writing through a rolling change, and some orders of it are safe only if none does.
+    if (flags.rolling) flags.writes ??= '1';
+  });
 }
 
 export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Job> {

@@ -26,8 +26,17 @@ export async function readResult(file: string): Promise<SweepResult> {
   return (await readJson(file, format)).value;
 }
 
+/** A plan's rolling change has no write unless it asks for one, so the command line must be told that. */
+export function flagsForCheck(flags: Row['flags']): Row['flags'] {
+  return flags.rolling ? { ...flags, writes: flags.writes ?? '0' } : flags;
+}
+
 /** The command that runs one job, from the plan's folder. */
 export function commandOf(flags: Row['flags']): string {
+  return commandWith(flagsForCheck(flags));
+}
+
+export function commandWith(flags: Row['flags']): string {
   const words = Object.entries(flags).map(([flag, value]) => {
     if (isSwitch(flag)) return `--${flag}`;
     // `shellWord` would take a negative number for a path.

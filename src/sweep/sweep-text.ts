@@ -3,7 +3,7 @@ import { printable } from '../text/printable.js';
 import { asMarkdown, asText, type Block, type Words } from '../trace/diff-blocks.js';
 import { counted, idSet } from '../trace/wording.js';
 import { type Change, type Drift, isOpen } from './drift.js';
-import { commandOf, type Row, type SweepResult } from './result.js';
+import { commandOf, commandWith, flagsForCheck, type Row, type SweepResult } from './result.js';
 
 export interface Comparison {
   readonly file: string;
@@ -45,7 +45,7 @@ function paragraph(words: Words): Block {
 
 function matricesOf(jobs: readonly Row[]): Matrix[] {
   const rowsOf = new Map<string, Row[]>(jobs.map(({ matrix }) => [matrix, []]));
-  for (const row of jobs) rowsOf.get(row.matrix)?.push(row);
+  for (const row of jobs) rowsOf.get(row.matrix)?.push({ ...row, flags: flagsForCheck(row.flags) });
   return [...rowsOf].map(([name, rows]) => matrixOf(name, rows));
 }
 
@@ -77,7 +77,7 @@ function matrixOf(name: string, rows: readonly Row[]): Matrix {
     possibleInAll.length > 0 && `Possible in every job: ${possibleInAll.join(', ')}.`,
     vacuousInAll.length > 0 && `Could not have failed in any: ${vacuousInAll.join(', ')}.`,
   ].filter((note) => note !== false);
-  return { name, command: commandOf(Object.fromEntries(shared)), blocks: [table, ...notes.map(paragraph)] };
+  return { name, command: commandWith(Object.fromEntries(shared)), blocks: [table, ...notes.map(paragraph)] };
 }
 
 function possibleIn({ verdicts }: Row): string[] {
@@ -87,7 +87,13 @@ function possibleIn({ verdicts }: Row): string[] {
 function resultText(row: Row): string {
   const open = isOpen(row) && `incomplete${row.stoppedBy ? ` (${row.stoppedBy})` : ''}`;
   const failures = row.failed.length > 0 && `FAILED: ${row.failed.join(', ')}`;
-  return [failures, open].filter(Boolean).join('; ') || (row.noQuorum ? 'no quorum' : 'passed');
+  return [failures, open].filter(Boolean).join('; ') || passText(row);
+}
+
+function passText({ noQuorum, flags }: Row): string {
+  if (noQuorum) return 'no quorum';
+  const isChange = 'next-servers' in flags || 'next-config' in flags;
+  return isChange && Number(flags.writes ?? 0) === 0 ? 'passed; no client wrote' : 'passed';
 }
 
 function valueText(value: Change['actual'], absent: string): string {

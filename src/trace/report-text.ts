@@ -184,7 +184,12 @@ export function conclusionOf(report: Report): string {
   if (failed.length > 0)
     return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
   if (!report.complete) return `NO ANSWER: ${stop}.`;
-  return leaderlessText(report) ?? uncommittedText(report) ?? 'PASS: no violation within these bounds.';
+  return leaderlessText(report) ?? uncommittedText(report) ?? passText(report);
+}
+
+function passText({ config: { change, budgets } }: Report): string {
+  const caveat = change && budgets?.writes === 0 ? ' No client wrote during the search.' : '';
+  return `PASS: no violation within these bounds.${caveat}`;
 }
 
 /** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */

@@ -8,10 +8,19 @@ export default [
   timed('Membership: reconfig from 3 to 4', change(3, 4), TWO_MINUTES),
   timed('Membership: reconfig from 3 to 5', change(3, 5), TWO_MINUTES),
   timed('Membership: reconfig from 3 to 4, with a crash', change(3, 4, ' --crashes 1'), TWO_MINUTES),
-  timed('Membership: restarts from 1 to 3, every order', change(1, 3, ' --rolling'), TWO_MINUTES),
   timed(
-    'Membership: restarts from 3 to 4, in id order',
-    change(3, 4, ' --rolling --order 1,2,3,4'),
+    'Membership: restarts from 1 to 3, every order, no write',
+    change(1, 3, ' --rolling --writes 0'),
+    TWO_MINUTES,
+  ),
+  timed(
+    'Membership: restarts from 3 to 4, in id order, no write',
+    change(3, 4, ' --rolling --order 1,2,3,4 --writes 0'),
+    TWO_MINUTES,
+  ),
+  timed(
+    'Membership: restarts from 3 to 5, in id order, no write',
+    change(3, 5, ' --rolling --order 1,2,3,4,5 --writes 0'),
     TWO_MINUTES,
   ),
   timed(

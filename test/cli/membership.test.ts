@@ -43,3 +43,15 @@ test('a change gets no advice about recovers, which it does not check', () => {
   expect(isVeryLong({ servers: 5 })).toBe(true);
   expect(isVeryLong({ servers: 5, nextServers: 3 })).toBe(false);
 });
+
+test('a rolling change is checked with one write, and a pass with none says so', () => {
+  const shrink = '--servers 3 --next-servers 1 --rolling --order 2,1,3';
+  const [usual, idle] = [check(shrink), check(`${shrink} --writes 0`)];
+  expect(usual).toMatchObject({ status: 1, stdout: expect.stringContaining('0 give-ups, 1 write and') });
+  expect(idle.status).toBe(0);
+  expect(idle.stdout).toMatch(/^PASS.* No client wrote during the search\.\n$/m);
+});
+
+test('a reconfig has no write unless it is given one', () => {
+  expect(JSON.parse(check('--servers 1 --next-servers 2 --json').stdout).config.budgets.writes).toBe(0);
+});

@@ -225,6 +225,19 @@ test('a plan can change membership and use tcp, and its switches are written as 
   const { jobs } = JSON.parse(readFileSync(join(cwd, 'out/sweep.json'), 'utf8'));
   expect(jobs.slice(0, 2).map(({ verdicts }) => verdicts['history-survives'])).toEqual(['holds', 'violated']);
   expect(jobs.map(({ safeOrders }) => safeOrders)).toEqual([undefined, 4, undefined]);
-  expect(commandOf(jobs[1].flags)).toBe('flecheck check --servers 1 --next-config next.cfg --rolling');
+  expect(commandOf(jobs[1].flags)).toBe(
+    'flecheck check --servers 1 --next-config next.cfg --rolling --writes 0',
+  );
   expect(stdout).toContain('--network tcp --connection-faults 1 --wildcard-addresses --until elected');
+});
+
+test('a rolling change in a plan has no write unless it asks, and its pass says so', () => {
+  const shrink = { servers: 3, 'next-servers': 1, rolling: true, order: '2,1,3' };
+  const cwd = scratch({ 'plan.json': planText(shrink, { ...shrink, writes: [null, 1] }) });
+  const { stdout } = flecheck(['sweep', 'plan.json', '--workers', '1'], { cwd });
+  const command = 'flecheck check --servers 3 --next-servers 1 --rolling --order 2,1,3';
+  expect(stdout).toContain(`${command} --writes 0\n`);
+  expect(stdout).toContain(`${command}\n`);
+  expect(stdout).toMatch(/^ *0 +passed; no client wrote /m);
+  expect(stdout).toMatch(/^ *1 +FAILED:/m);
 });

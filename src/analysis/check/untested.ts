@@ -19,6 +19,9 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
     ...(lacksFailover(plan, findings)
       ? ['No leader comes after the one that commits a write, so a lost write cannot show: try --crashes 1.']
       : []),
+    ...(plan.first.conditions.change && plan.budgets.writes === 0
+      ? ['No client wrote during the search, and a change can be safe for that reason alone: try --writes 1.']
+      : []),
   ];
 }
 
