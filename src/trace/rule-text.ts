@@ -1,7 +1,8 @@
 // What a rule that two sides define differently is for, and what each side does there.
+import { findBug } from '../../spec/bugs/bugs.js';
 import { javaMethodOf, purposeOf } from '../../spec/releases/java-methods.js';
 import { differencesOf } from '../../spec/releases/releases.js';
-import { buildRuleSet, RULE_NAMES } from '../../spec/releases/rule-set.js';
+import { buildRuleSet, type Layer, RULE_NAMES } from '../../spec/releases/rule-set.js';
 import { RELEASES } from '../../spec/releases/versions.js';
 import type { RunConfig } from './trace-schema.js';
 
@@ -19,10 +20,18 @@ export function ruleOnSide(
   { rules, release = rules, changedRules }: RunConfig,
 ): { does: string; method?: string } {
   const rule = known(name);
-  const own = changedRules?.includes(name) ? `its own, in place of that of ${release}` : undefined;
-  if (!rule || !RELEASES.includes(release)) return { does: own ?? `as in ${release}` };
-  const old = differencesOf(release).find((layer) =>
-    buildRuleSet(release, release, [layer]).changed.has(rule),
-  );
-  return { does: own ?? old?.says ?? "today's rule", method: javaMethodOf(rule, release) ?? undefined };
+  if (!rule || !RELEASES.includes(release)) return { does: `as in ${rules}` };
+  const method = javaMethodOf(rule, release) ?? undefined;
+  const changesIt = (layer: Layer): boolean => buildRuleSet(release, release, [layer]).changed.has(rule);
+  const [, issue, fixed] = /^ZOOKEEPER-(\d+)(-fixed)?$/.exec(rules) ?? [];
+  const bug = findBug(Number(issue));
+  if (bug?.[fixed ? 'fix' : 'fault']?.some(changesIt))
+    return { does: `the ${fixed ? 'fix' : 'fault'} of ZOOKEEPER-${issue}: ${bug.title}`, method };
+  if (changedRules?.includes(rule)) return { does: `its own, in place of that of ${release}`, method };
+  const does = differencesOf(release).find(changesIt)?.says ?? "today's rule";
+  // A rules file may be built on a bug, which a diff does not record.
+  return {
+    does: rules === release || bug ? does : `not overridden by the file; in ${release}, ${does}`,
+    method,
+  };
 }
