@@ -6,8 +6,10 @@ import type { Trace } from './trace-schema.js';
 export type FlecheckDocument = Trace | Report | Diff;
 
 export interface HeldTrace {
-  /** What `--trace` and a page's links call it: a property, or in a diff `left`, `right` or `left/PROPERTY`. */
+  /** What `--trace` and a page's links call it: a property or `elected/2`, or in a diff `left` or `left/NAME`. */
   readonly name: string;
+  /** If the trace does not say what it shows. */
+  readonly title?: string;
   /** Where it is in the document's JSON. */
   readonly path: readonly PropertyKey[];
   readonly trace: Trace;
@@ -18,16 +20,24 @@ export function tracesOf(document: FlecheckDocument): HeldTrace[] {
     case 'flecheck-trace':
       return [{ name: document.property ?? 'trace', path: [], trace: document }];
     case 'flecheck-report':
-      return document.properties.flatMap(({ name, trace }, index) =>
-        trace ? [{ name, path: ['properties', index, 'trace'], trace }] : [],
-      );
+      return [
+        ...document.properties.flatMap(({ name, trace }, index) =>
+          trace ? [{ name, path: ['properties', index, 'trace'], trace }] : [],
+        ),
+        ...(document.leaderTraces ?? []).map(({ stage, server, trace }, index) => ({
+          name: `${stage}/${server}`,
+          title: `Server ${server} is ${stage}`,
+          path: ['leaderTraces', index, 'trace'],
+          trace,
+        })),
+      ];
     case 'flecheck-diff': {
       const { trace, rightTrace } = document;
       const ofReports = (['left', 'right'] as const).flatMap((side) =>
         tracesOf(document[side]).map((held) => ({
+          ...held,
           name: `${side}/${held.name}`,
           path: [side, ...held.path],
-          trace: held.trace,
         })),
       );
       return [

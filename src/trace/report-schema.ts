@@ -32,6 +32,12 @@ const orderResultSchema = z.object({
     .optional(),
 });
 
+const leaderTraceSchema = z.object({
+  stage: z.enum(['elected', 'established']),
+  server: idSchema,
+  trace: traceSchema.describe('Its last step elects or establishes the server'),
+});
+
 export const reportSchema = z.object({
   format: z.literal('flecheck-report'),
   version: z.literal(1),
@@ -67,6 +73,10 @@ export const reportSchema = z.object({
   }),
   possibleLeaders: z.array(idSchema).describe('Who can turn LEADING'),
   establishedLeaders: z.array(idSchema).optional().describe('Who can be established'),
+  leaderTraces: z
+    .array(leaderTraceSchema)
+    .optional()
+    .describe('A run for each of those leaders, but for one that only leads from before the search'),
   noQuorum: z
     .string()
     .optional()
@@ -89,6 +99,7 @@ export const reportSchema = z.object({
 
 export type Report = z.infer<typeof reportSchema>;
 export type PropertyResult = z.infer<typeof propertyResultSchema>;
+export type LeaderTrace = z.infer<typeof leaderTraceSchema>;
 export type OrderResult = z.infer<typeof orderResultSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type Stop = z.infer<typeof stopSchema>;

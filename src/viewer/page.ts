@@ -54,7 +54,7 @@ function contentsOf(document: FlecheckDocument): Contents {
   // A diff's own two traces, which lie at its top level, are shown together.
   const players = tracesOf(document)
     .filter(({ path }) => path.length > 1)
-    .map(({ name, trace }) => tracePlayer(name, trace));
+    .map(({ name, title, trace }) => ({ ...tracePlayer(name, trace), ...(title && { title }) }));
   if (document.format === 'flecheck-report')
     return { title: conclusionOf(document), overview: reportOverview(document), players };
   const difference = differencePlayer(document);

@@ -1,7 +1,8 @@
+import { tracesOf } from '../trace/document.js';
 import { orderPatterns } from '../trace/orders-text.js';
 import type { PropertyResult, Report } from '../trace/report-schema.js';
-import { boundsOf, leadersOf, notesOf, searchText } from '../trace/report-text.js';
-import type { TraceServer } from '../trace/trace-schema.js';
+import { boundsOf, type Leaders, leadersOf, notesOf, searchText } from '../trace/report-text.js';
+import type { TraceStep } from '../trace/trace-schema.js';
 import { unreachedSummary } from '../trace/unreached-text.js';
 import { counted } from '../trace/wording.js';
 import { type Content, factList, html, linkTo, type Markup } from './markup.js';
@@ -45,25 +46,37 @@ export function remarks({ note, vacuous }: PropertyResult): Markup {
   return html`${note && html`<small>${note}</small>`}${vacuous && html`<small>Could not have failed: ${vacuous}</small>`}`;
 }
 
-/** Each leader links to a step where it gets that far, if a trace of the report has one. */
+/** Each leader links to the step that makes it one. A report with no `leaderTraces` may have it in another trace. */
 export function leaderFacts(report: Report, prefix = ''): Record<string, Content> {
-  const chips = (ids: readonly number[], hasWon: (server: TraceServer) => boolean): Content => {
-    const chip = (id: number): Markup => {
-      for (const { name, trace } of report.properties) {
-        const at =
-          trace?.steps.findIndex(({ servers }) => servers.some((one) => one.id === id && hasWon(one))) ?? -1;
-        if (at >= 0) return html`<a class="chip" href="${linkTo(prefix + name, at + 1)}">server ${id}</a>`;
-      }
-      return html`<span class="chip">server ${id}</span>`;
-    };
-    return ids.length > 0 ? ids.map(chip) : 'nobody';
-  };
-  const hasWon = {
-    elected: ({ state }: TraceServer) => state === 'LEADING',
-    established: ({ phase }: TraceServer) => phase === 'established',
+  const { config, leaderTraces, stoppedBy } = report;
+  const traces = tracesOf(report);
+  const beginsLed = leaderTraces && !stoppedBy && (config.change || config.from !== undefined);
+  const chip = (stage: Leaders['stage'], id: number): Markup => {
+    const own = traces.filter(({ name }) => name === `${stage}/${id}`);
+    for (const { name, trace } of [...own, ...traces]) {
+      const at = trace.steps.findLastIndex((step) => makesLeader(step, stage, id));
+      if (at >= 0) return html`<a class="chip" href="${linkTo(prefix + name, at + 1)}">server ${id}</a>`;
+    }
+    return html`<span class="chip">server ${id}${beginsLed && ', which leads from the start'}</span>`;
   };
   return Object.fromEntries(
-    leadersOf(report).map(({ label, stage, ids, caveat }) => [label, [chips(ids, hasWon[stage]), caveat]]),
+    leadersOf(report).map(({ label, stage, ids, caveat }) => [
+      label,
+      [ids.length > 0 ? ids.map((id) => chip(stage, id)) : 'nobody', caveat],
+    ]),
+  );
+}
+
+function makesLeader(
+  { event, server, peer, servers }: TraceStep,
+  stage: Leaders['stage'],
+  id: number,
+): boolean {
+  if (stage === 'established') return event?.kind === 'established' && (peer ?? server) === id;
+  return (
+    event?.kind === 'decided' &&
+    server === id &&
+    servers.some((one) => one.id === id && one.state === 'LEADING')
   );
 }
 

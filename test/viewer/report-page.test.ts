@@ -28,6 +28,34 @@ inChromium("a report's page", (open) => {
     await eventually(() => heading(page)).toBe('FAIL: recovers is violated.');
   });
 
+  test('every leader links to the step that elects or establishes it', async () => {
+    const page = await open(await check({ properties: ['leader-is-voter'], workers: 1 }));
+    const steps = [];
+    for (const chip of await page.locator('.chip').all()) {
+      await chip.press('Enter');
+      await eventually(() => heading(page)).toMatch(/^Server/);
+      steps.push(
+        `${await heading(page)}: ${await shown(page, '.card.LEADING:has(mark) h3 b').textContent()}`,
+      );
+      await page.keyboard.press('Escape');
+      await eventually(() => heading(page)).toMatch(/^PASS/);
+    }
+    expect(steps).toEqual(
+      ['elected', 'established'].flatMap((stage) => [1, 2, 3].map((id) => `Server ${id} is ${stage}: ${id}`)),
+    );
+  });
+
+  test('a leader from before the run links to no election, in a report without their traces either', async () => {
+    const report = await check({ servers: 2, nextServers: 3, leader: 2, workers: 1 });
+    for (const [leaderTraces, text] of [
+      [report.leaderTraces, 'server 2, which leads from the start'],
+      [undefined, 'server 2'],
+    ]) {
+      const page = await open({ ...report, leaderTraces });
+      expect(await page.locator('span.chip').allTextContents()).toEqual([text]);
+    }
+  });
+
   test('has the orders of a rolling restart, and what the cover of tcp left open', async () => {
     const report = await check({ servers: 1, nextServers: 3, rolling: true, workers: 1 });
     const page = await open({ ...report, unconfirmed: { count: 2, leaders: [], outcomes: [] } });

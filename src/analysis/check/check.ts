@@ -1,5 +1,6 @@
 import type { Report } from '../../trace/report-schema.js';
 import type { CheckOptions, Job } from './job.js';
+import { leaderTracesOf } from './leader-traces.js';
 import { planOf } from './plan.js';
 import { reportOf } from './report.js';
 import { searchAll } from './search-all.js';
@@ -8,5 +9,6 @@ import { searchAll } from './search-all.js';
 export async function check(job: Job = {}, options: CheckOptions = {}): Promise<Report> {
   const began = performance.now();
   const plan = await planOf(job);
-  return reportOf(plan, await searchAll(plan, options), began);
+  const findings = await searchAll(plan, options);
+  return { ...reportOf(plan, findings, began), leaderTraces: leaderTracesOf(plan, findings) };
 }

@@ -1,9 +1,11 @@
+import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { serverIds } from '../../../spec/election/ensemble.js';
 import { Pacer } from '../../engine/pacer.js';
 import { type Findings, mergeInto, noFindings } from './findings.js';
 import { canGroup, placeOf } from './grouping.js';
 import type { CheckOptions } from './job.js';
+import { renamedWins } from './leader-traces.js';
 import { usedMemoryMb } from './limits.js';
 import { renameOutcomes } from './outcomes.js';
 import type { Plan } from './plan.js';
@@ -49,7 +51,6 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
 
 async function dispatch(plan: Plan, searchers: Searchers, total: Findings): Promise<void> {
   const groups = canGroup(plan) ? new Map<string, Group>() : null;
-  const ids = serverIds(plan.first.conditions.ensemble);
   const pacer = new Pacer(() => searchers.stopReason() !== null);
   let ranksStanding = plan.properties.some(({ name }) => name === 'best-loses');
   let merging: Promise<unknown> = Promise.resolve();
@@ -74,7 +75,7 @@ async function dispatch(plan: Plan, searchers: Searchers, total: Findings): Prom
     if (stop) merge(Promise.resolve({ ...noFindings(), stoppedBy: stop }));
     if (stop || hasEnded) break;
     if (place && group) {
-      merge(renamedFindings(group, place.order, ids));
+      merge(renamedFindings(group, place.order, start, plan));
       continue;
     }
     const findings = searchers.run(start);
@@ -93,16 +94,18 @@ async function dispatch(plan: Plan, searchers: Searchers, total: Findings): Prom
 async function renamedFindings(
   group: Group,
   order: readonly ServerId[],
-  ids: readonly ServerId[],
+  start: Start,
+  plan: Plan,
 ): Promise<Findings> {
   const member: Findings = { ...noFindings(), startStates: 1, used: new Set(['grouping']) };
   if (group.merged.has(order.join())) return member;
   group.merged.add(order.join());
-  const { outcomes, established } = await group.findings;
+  const { outcomes, established, witnesses } = await group.findings;
   const rename = (id: ServerId): ServerId => order[group.order.indexOf(id)];
   return {
     ...member,
-    outcomes: new Set(renameOutcomes(outcomes, ids, rename)),
+    outcomes: new Set(renameOutcomes(outcomes, serverIds(start.conditions.ensemble), rename)),
+    witnesses: renamedWins(witnesses, start, rename, plan),
     established: new Set([...established].map(rename)),
   };
 }

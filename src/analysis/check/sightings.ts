@@ -8,6 +8,7 @@ import { Interner } from '../../engine/store/interner.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
+import { winIn } from './leader-traces.js';
 import { outcomePart } from './outcomes.js';
 
 /** A state of the search, or a step out of one. */
@@ -23,12 +24,15 @@ interface Taken {
   readonly change: Change | undefined;
   /** The properties of steps that are about this one. */
   readonly concerns: readonly Property[];
+  readonly win: string | undefined;
 }
 
 /** Watches a search, and notes where it met each witness of a property, each outcome and each leader. */
 export class Sightings {
   readonly ofProperties = new Map<Property, Sighting[]>();
   readonly ofEstablished = new Map<ServerId, Sighting[]>();
+  /** The steps that elect or establish a leader, by the name of their witness. */
+  readonly ofWins = new Map<string, Sighting[]>();
   private readonly ofOutcomes: Sighting[][] = [];
   private readonly outcomes: TupleStore;
   private readonly parts = new Interner<string>((part) => part);
@@ -66,12 +70,13 @@ export class Sightings {
   }
 
   onEdge(edge: Edge, actor: number, from: number, next: State): void {
-    const { change, concerns } = this.taken[edge.id] ?? this.take(edge);
+    const { change, concerns, win } = this.taken[edge.id] ?? this.take(edge);
     for (const property of concerns) {
       if (this.ofProperties.get(property)?.length === this.reserve.property) continue;
       if (isWitness(property, this.ensemble.worldOf(next), change))
         this.note(this.ofProperties, property, { id: from, hop: { edge, actor } });
     }
+    if (win) this.note(this.ofWins, win, { id: from, hop: { edge, actor } });
     if (edge.historic && change?.event.kind === 'established')
       this.note(this.ofEstablished, change.after[change.after.length - 1].id, {
         id: from,
@@ -106,6 +111,7 @@ export class Sightings {
     const change = this.ensemble.changeOf(edge);
     const taken = {
       change,
+      win: change && winIn(change),
       concerns: this.properties.filter((property) => change && property.when?.(change)),
     };
     while (this.taken.length < edge.id) this.taken.push(undefined);

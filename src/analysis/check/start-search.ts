@@ -15,6 +15,7 @@ import { isOrderStrict } from '../model/strict-order.js';
 import { Recovery } from '../recovery/recovery.js';
 import { addAll, type Counts, countsOf, type Findings, noFindings, type Witness } from './findings.js';
 import type { Reduction } from './job.js';
+import { winProperty } from './leader-traces.js';
 import { leadersIn } from './outcomes.js';
 import { type Plan, watchedBy } from './plan.js';
 import { type Sighting, Sightings } from './sightings.js';
@@ -147,6 +148,15 @@ export class StartSearch {
     }
     for (const [leader, candidates] of sightings.ofEstablished)
       if (this.confirm(candidates, `establishing ${leader}`)) findings.established.add(leader);
+    // No verdict rests on these runs, so one that is not found is no reason to search again.
+    for (const [name, candidates] of sightings.ofWins) {
+      const end = this.reach(candidates);
+      if (end)
+        findings.witnesses.set(name, {
+          start: this.start,
+          actions: this.stepsShowing(winProperty(name), end),
+        });
+    }
 
     const leaders = new Set<number>();
     for (const [outcome, candidates] of sightings.eachOutcome()) {
@@ -161,13 +171,19 @@ export class StartSearch {
     }
   }
 
-  private confirm(candidates: readonly Sighting[], what: string): Unfolded | null {
+  private reach(candidates: readonly Sighting[]): Unfolded | null {
     const { unfolding } = this.ensemble;
     for (const { id, hop } of candidates) {
       const reached = unfolding.reach(id);
       const end = reached && hop ? unfolding.follow(reached, hop) : reached;
       if (end) return end;
     }
+    return null;
+  }
+
+  private confirm(candidates: readonly Sighting[], what: string): Unfolded | null {
+    const end = this.reach(candidates);
+    if (end) return end;
     if (!this.ensemble.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
     this.disown('tallies', what);
     return null;

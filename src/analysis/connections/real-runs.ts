@@ -10,6 +10,7 @@ import {
   worldOf,
 } from '../../../spec/properties/property.js';
 import type { Findings } from '../check/findings.js';
+import { winIn } from '../check/leader-traces.js';
 import { outcomePart } from '../check/outcomes.js';
 
 /** Notes what real steps on `tcp` show. Nothing gets into the findings in any other way. */
@@ -36,8 +37,11 @@ export class RealRuns {
     if (keepsViews && !isRefusedBoot(step)) return;
     this.noteOutcome(after);
     if (step.event.kind === 'established') findings.established.add((step.peer ?? step.server).view.id);
+    const change = changeIn(transition);
+    const win = change && winIn(change);
+    if (win && !findings.witnesses.has(win)) findings.witnesses.set(win, { start, actions: actions() });
     if (properties.length === 0) return;
-    const [world, change] = [worldOf(after, setup), changeIn(transition)];
+    const world = worldOf(after, setup);
     for (const property of properties) {
       if (change && property.when?.(change)) findings.concerned.add(property.name);
       if (!findings.witnesses.has(property.name) && isWitness(property, world, change))
