@@ -19,7 +19,8 @@ export function printLines(lines: readonly string[]): void {
 }
 
 export function jsonText(document: unknown): string {
-  return `${JSON.stringify(document, null, 2)}\n`;
+  // JSON may hold C1 controls and direction marks raw. Their escapes mean the same, and drive no terminal.
+  return `${JSON.stringify(document, null, 2).replace(/[^\n -~]+/g, printable)}\n`;
 }
 
 export function printJson(document: { readonly format: string; readonly version: number }): void {

@@ -7,6 +7,7 @@ import { configInconsistencies, type Inconsistency, traceInconsistencies } from 
 import { reportSchema } from '../trace/report-schema.js';
 import { type Trace, traceSchema } from '../trace/trace-schema.js';
 import { MEBIBYTE, readText } from './files.js';
+import { TO_FIRST_FAULT } from './first-fault.js';
 
 const MAX_DOCUMENT_BYTES = 256 * MEBIBYTE;
 const VERSION = 1;
@@ -79,9 +80,7 @@ function syntaxFault(text: string): string {
 }
 
 function validated<Value>(schema: z.ZodType<Value>, json: unknown, source: string): Value {
-  const result = schema.safeParse(json, {
-    error: (issue) => (issue.input === undefined ? 'it is missing' : undefined),
-  });
+  const result = schema.safeParse(json, TO_FIRST_FAULT);
   if (result.success) return result.data;
   throw faultAt(source, result.error.issues[0]);
 }

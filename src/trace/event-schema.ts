@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Event } from '../../spec/cluster/action.js';
 import { CONNECTION_EVENTS } from './connection-schema.js';
 
-export const idSchema = z.int();
+export const idSchema = z.int({ abort: true });
 export const zxidSchema = z
   .string()
-  .regex(/^0x[0-9a-fA-F]{1,16}$/, 'expected a zxid in hex, such as "0x100000001"');
+  .regex(/^0x[0-9a-fA-F]{1,16}$/, { error: 'expected a zxid in hex, such as "0x100000001"', abort: true });
 export const syncModeSchema = z.enum(['diff', 'trunc', 'snap']);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();

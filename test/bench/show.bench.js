@@ -46,6 +46,19 @@ async function timePage(url) {
 
 export default [
   {
+    name: 'show, refusing a trace of 300,000 empty steps',
+    target: 'under 1 s and 200 MB',
+    async run() {
+      const { trace } = await runScenario({ name: 'one', text: 'servers 1\nstart 1\n' });
+      const input = JSON.stringify({ ...trace, steps: Array(300_000).fill({}) });
+      const { seconds, peakMb, status } = measure(['show', '-'], { input, stdio: Array(4).fill('pipe') });
+      return {
+        result: `${seconds.toFixed(2)} s, ${Math.round(peakMb)} MB`,
+        met: status === 2 && seconds < 1 && peakMb < 200,
+      };
+    },
+  },
+  {
     name: 'show --format html, 2,000 steps of five servers',
     target: 'under 2 s',
     run: () =>

@@ -106,3 +106,10 @@ test("a scenario's advice quotes the name of a rules file for the shell", () => 
   const custom = { ...trace, config: { ...trace.config, rules: 'my $(rules).ts' } };
   expect(show(custom, '--format', 'scenario').stdout).toContain("--rules 'my $(rules).ts'\n");
 });
+
+test.each([[['--format', 'itf']], [['--json']]])('%j escapes control and direction characters', (flags) => {
+  const reason = 'é\u001b\u007f\u009b\u202e\u2066\u2028';
+  const { stdout } = show({ ...trace, steps: trace.steps.map((step) => ({ ...step, reason })) }, ...flags);
+  expect(stdout).toContain('"é\\u001b\\u007f\\u009b\\u202e\\u2066\\u2028"');
+  expect(JSON.stringify(JSON.parse(stdout))).toContain(JSON.stringify(reason));
+});

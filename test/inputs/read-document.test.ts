@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAX_SERVERS } from '../../src/analysis/check/job.js';
+import { TO_FIRST_FAULT } from '../../src/inputs/first-fault.js';
 import { readDocument, readTrace } from '../../src/inputs/read-document.js';
 import { MAX_TRACE_SERVERS } from '../../src/trace/inconsistency.js';
+import { traceSchema } from '../../src/trace/trace-schema.js';
 import { scratch } from '../support/cli.js';
 import { failingReport } from '../trace/searches.js';
 import { bare, eventful, twoLeading } from '../trace/stories.js';
@@ -76,4 +78,14 @@ test('a report is read, a fault in one of its traces has its whole path, and it 
 
 test('whatever `check` can write is within the limit', () => {
   expect(MAX_TRACE_SERVERS).toBeGreaterThanOrEqual(MAX_SERVERS);
+});
+
+test.each([
+  (t) => (t.steps = Array(1000).fill({})),
+  (t) => (t.config.voters = Array(1000).fill(1e99)),
+  (t) => (t.steps[0].servers[0].disk.writes = Array(1000).fill('')),
+])('of a thousand faults, only the first is collected: %#', (spoil) => {
+  const spoilt = structuredClone(trace);
+  spoil(spoilt);
+  expect(traceSchema.safeParse(spoilt, TO_FIRST_FAULT).error.issues).toHaveLength(1);
 });

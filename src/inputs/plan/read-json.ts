@@ -10,6 +10,7 @@ import {
 import { z } from 'zod';
 import { InputError } from '../../text/input-error.js';
 import { readText } from '../files.js';
+import { TO_FIRST_FAULT } from '../first-fault.js';
 
 export interface JsonFormat<Value> {
   readonly format: string;
@@ -39,9 +40,7 @@ export async function readJson<Value>(file: string, wanted: JsonFormat<Value>): 
   if (format !== wanted.format) throw fault(['format'], `expected "${wanted.format}"`);
   if (typeof version === 'number' && version > wanted.version)
     throw fault(['version'], `${version} is newer than this flecheck reads (${wanted.version}); upgrade it`);
-  const result = wanted.schema.safeParse(json, {
-    error: (issue) => (issue.input === undefined ? 'it is missing' : undefined),
-  });
+  const result = wanted.schema.safeParse(json, TO_FIRST_FAULT);
   if (result.success) return { value: result.data, fault };
   const [issue] = result.error.issues;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;
