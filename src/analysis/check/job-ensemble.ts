@@ -40,6 +40,9 @@ export function downOf({ down = [], leaderLost }: Job, ensemble: Ensemble): Serv
   if (leaderLost !== undefined && !ensemble.voters.includes(leaderLost))
     throw new InputError(`--leader-lost takes one of the voters (${ensemble.voters.join(', ')})`);
   const all = ids.filter((id) => down.includes(id) || id === leaderLost);
-  if (all.length === ids.length) throw new InputError('--down: no server is left to start');
+  if (all.length === ids.length) {
+    const flags = [down.length > 0 && '--down', leaderLost !== undefined && '--leader-lost'].filter(Boolean);
+    throw new InputError(`${flags.join(' with ')}: no server is left to start`);
+  }
   return all;
 }

@@ -3,7 +3,7 @@ import { type Conditions, highestQuorumZxid } from '../../../spec/cluster/setup.
 import type { Start } from '../../../spec/cluster/start.js';
 import { type Ensemble, type ServerId, serverIds } from '../../../spec/election/ensemble.js';
 import { quorumOf } from '../../../spec/election/quorum.js';
-import { epochOf, makeZxid, type Zxid } from '../../../spec/election/zxid.js';
+import { epochOf, LAST_COUNTER, makeZxid, type Zxid } from '../../../spec/election/zxid.js';
 import { makeDisk } from '../../../spec/handshake/disk.js';
 import { LAST_EPOCH, parseZxid } from '../../inputs/zxid.js';
 import { InputError } from '../../text/input-error.js';
@@ -74,9 +74,13 @@ export function startStates(job: Job): Iterable<Start> {
 
 export function zxidOf(field: string, text: string | number): Zxid {
   const zxid = parseZxid(String(text));
-  if (zxid === undefined || epochOf(zxid) > MAX_EPOCH)
+  if (zxid === undefined)
     throw new InputError(
-      `${flagOf(field)}: "${text}" is not a zxid (decimal, hex such as 0x100000005, or EPOCH.COUNTER)`,
+      `${flagOf(field)}: "${text}" is not a zxid (decimal, hex such as 0x100000005, or EPOCH.COUNTER, with an epoch up to ${MAX_EPOCH} and a counter up to ${LAST_COUNTER})`,
+    );
+  if (epochOf(zxid) > MAX_EPOCH)
+    throw new InputError(
+      `${flagOf(field)}: the epoch of "${text}" is ${epochOf(zxid)}; the limit is ${MAX_EPOCH}, which leaves room for the epochs that a run adds`,
     );
   return zxid;
 }
