@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Report, stopSchema, verdictSchema } from '../trace/report-schema.js';
 import { resultOf } from '../trace/report-text.js';
 
-const ids = z.array(z.int()).nullable();
+const ids = z.array(z.int({ abort: true })).nullable();
 
 /** What a sweep keeps of a report: nothing that depends on the machine, or on how the search went about it. */
 export const answerSchema = z.object({

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 
-const id = z.int();
+const id = z.int({ abort: true });
 const ids = z.array(id).readonly();
 
 export const connectionFaultSchema = z.enum(CONNECTION_FAULTS);
