@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
@@ -25,6 +26,7 @@ const GATED_PLAN = { 'plan.json': planText({ ...QUICK, rules: ['3.9', 'gated.ts'
 const OPEN_GATE = { 'gated.ts': GATED, go: '' };
 const outcomesOf = ({ stdout }) => JSON.parse(stdout).jobs.map(({ outcomes }) => outcomes);
 const count = (text, part) => text.split(part).length - 1;
+const denying = (command) => ['--user', 'default', 'on', 'nopass', '~*', '&*', '+@all', `-${command}`];
 
 /** Each worker has a folder of its own, as if on another machine, and is given the rules files in it. */
 async function cluster(files, ...redisFlags) {
@@ -246,7 +248,38 @@ withRedis('a sweep through Redis', () => {
       cwd,
     );
     expect((await sweep({ FLECHECK_REDIS_PASSWORD: 'open sesame' }).ended).status).toBe(0);
-    expect(wrong.stderr + worker.stderr).not.toMatch(/mistaken|sesame/);
+    const named = launch(installed, ['worker', '--redis', redis.url.replace('//', '//default@')], cwd, {
+      FLECHECK_REDIS_PASSWORD: 'open sesame',
+    });
+    await named.says('is taking jobs');
+    expect(wrong.stderr + worker.stderr + named.stderr).not.toMatch(/mistaken|sesame/);
+  });
+
+  test('needs no CLIENT command to tell its own worker from one on another database', async () => {
+    const { installed, cwd, redis, sweep, worker } = await cluster(GATED_PLAN, ...denying('client'));
+    await launch(installed, ['worker', '--redis', `${redis.url}/1`], cwd).says('is taking jobs');
+    const run = sweep();
+    await run.says('no worker of flecheck');
+    const { folder } = await worker({ 'gated.ts': GATED });
+    await untilBlocked(folder);
+    // This is long enough for a second warning, if a busy worker were taken for none.
+    await setTimeout(3500);
+    writeFileSync(join(folder, 'go'), '');
+    const result = await run.ended;
+    expect([result.status, outcomesOf(result), count(result.stderr, 'warning')]).toEqual([0, [38, 38], 1]);
+  });
+
+  test.each([
+    ['denies INFO', denying('info'), /NOPERM.*'info'/],
+    ['denies scripts', denying('@scripting'), /NOPERM.*'eval/],
+    ['is out of memory', ['--maxmemory', '1'], /OOM/],
+  ])('has a worker that exits with the cause if Redis %s', async (_, flags, cause) => {
+    const { url } = await startRedis(...flags);
+    const { status, stderr } = await launch(ROOT, ['worker', '--redis', url], ROOT).ended;
+    const lines = stderr.trimEnd().split('\n');
+    expect([status, lines.length]).toEqual([2, 2]);
+    expect(lines[1]).toMatch(/^flecheck: --redis: cannot use /);
+    expect(lines[1]).toMatch(cause);
   });
 });
 
@@ -262,6 +295,21 @@ test('a URL must name its host, and nothing is connected to if it does not', () 
   expect(flecheck(['worker', '--redis', 'redis://'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('--redis takes redis://'),
+  });
+});
+
+withRedis('a URL that cannot be read', () => {
+  test.each([
+    [':%ff@', 'write % itself as %25'],
+    [':100%@', 'write % itself as %25'],
+    ['127.0.0.1:PORT#x@', '--redis takes redis://'],
+  ])('is refused: %s', async (credentials, cause) => {
+    const { url, port } = await startRedis();
+    const unreadable = url.replace('//', `//${credentials.replace('PORT', port)}`);
+    expect(await launch(ROOT, ['worker', '--redis', unreadable], ROOT).ended).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    });
   });
 });
 

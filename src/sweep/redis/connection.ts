@@ -23,15 +23,17 @@ export interface Connection {
 
 /** The first connection must succeed. Later ones are tried for as long as it takes. */
 export async function connect({ url, queue = 'default' }: QueueAddress, build: string): Promise<Connection> {
-  const place = placeOf(url);
+  const address = parseUrl(url);
+  const place = address.host;
+  // The client would take the empty password of `USER@HOST` over one that is given as an option.
+  address.password ||= encodeURIComponent(process.env.FLECHECK_REDIS_PASSWORD ?? '');
   if (!/^[\w.-]{1,64}$/.test(queue))
     throw new InputError('--queue takes a name of up to 64 letters, digits, dots, dashes and underscores');
   const [bullmq, { Redis }] = await Promise.all([import('bullmq'), import('ioredis')]).catch((error) => {
     if (!/MODULE_NOT_FOUND/.test(error.code)) throw error;
     throw new InputError('--redis needs two optional packages: npm install bullmq ioredis');
   });
-  const redis = new Redis(new URL(url).href, {
-    password: process.env.FLECHECK_REDIS_PASSWORD,
+  const redis = new Redis(address.href, {
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
@@ -40,21 +42,32 @@ export async function connect({ url, queue = 'default' }: QueueAddress, build: s
   // `connect` only says that the connection closed. The cause comes as an event.
   const refusal = new Promise<never>((_, reject) => redis.on('error', reject));
   try {
-    await within(PATIENCE_SECONDS, Promise.race([refusal, redis.connect().then(() => redis.ping())]));
+    // The queue cannot start without INFO, which a user's ACL may deny.
+    await within(PATIENCE_SECONDS, Promise.race([refusal, redis.connect().then(() => redis.info())]));
   } catch (error) {
     redis.disconnect();
-    throw new InputError(`--redis: cannot use ${place}: ${causeOf(error)}`);
+    throw unusable(place, error);
   }
   return { bullmq, redis, place, queueName: `flecheck-${queue}-${build}` };
 }
 
-function placeOf(url: string): string {
+function parseUrl(url: string): URL {
   const parts = URL.canParse(url) ? new URL(url) : undefined;
   const isSound =
     parts && /^rediss?:$/.test(parts.protocol) && parts.hostname && /^(\/\d*)?$/.test(parts.pathname);
-  // A query would set any option of the client, and a stray percent sign would crash it.
-  if (isSound && !parts.search && !/%(?![0-9a-f]{2})/i.test(url)) return parts.host;
-  throw new InputError('--redis takes redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS');
+  // A query would set any option of the client, and a `#` in a password would make the user's name the host.
+  if (!isSound || parts.search || parts.hash)
+    throw new InputError('--redis takes redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS');
+  try {
+    decodeURIComponent(parts.href);
+  } catch {
+    throw new InputError('--redis: a % in the URL must begin an escape of UTF-8 text; write % itself as %25');
+  }
+  return parts;
+}
+
+export function unusable(place: string, error: unknown): InputError {
+  return new InputError(`--redis: cannot use ${place}: ${causeOf(error)}`);
 }
 
 export function causeOf(error: unknown): string {

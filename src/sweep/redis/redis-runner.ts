@@ -34,10 +34,15 @@ export function redisRunner(address: QueueAddress, warn: (message: string) => vo
     const queue = new bullmq.Queue(queueName, { connection: redis }).on('error', () => {});
     const collector = new Collector(queue, batch);
     try {
-      for (let polls = 0; collector.pending.size > 0 && !batch.signal.aborted; polls++) {
+      let unattended = 0;
+      while (collector.pending.size > 0 && !batch.signal.aborted) {
         await collector.reconcile();
-        if (polls === POLLS_BEFORE_WARNING && (await collector.ask(queue.getWorkersCount())) === 0)
-          warn(`no worker of flecheck ${build} is on this queue yet; start \`flecheck worker --redis URL\``);
+        // Each worker renews this key as it looks for stalled jobs. CLIENT LIST is often denied, and spans databases.
+        unattended = (await collector.ask(redis.exists(queue.toKey('stalled-check')))) ? 0 : unattended + 1;
+        if (unattended === POLLS_BEFORE_WARNING)
+          warn(
+            `no worker of flecheck ${build} is on this queue and database; start \`flecheck worker --redis URL\``,
+          );
         if (collector.pending.size > 0) await setTimeout(POLL_MS);
       }
     } catch (error) {

@@ -6,7 +6,7 @@ import { InputError } from '../../text/input-error.js';
 import { buildId } from '../build-id.js';
 import type { Checkers } from '../checkers.js';
 import type { Reply } from '../task.js';
-import { causeOf, connect, GOODBYE_SECONDS, type QueueAddress, within } from './connection.js';
+import { causeOf, connect, GOODBYE_SECONDS, type QueueAddress, unusable, within } from './connection.js';
 import { taskSchema } from './messages.js';
 
 /** A killed worker's job is free again when its lock has run out and another worker has looked. */
@@ -21,13 +21,13 @@ export interface Service {
   readonly log: (line: string) => void;
 }
 
-/** Takes jobs from the queue until it is told to stop. It outlasts any outage of Redis. */
+/** Takes jobs from the queue until it is told to stop, or Redis refuses a command. It outlasts any outage of Redis. */
 export async function serve(address: QueueAddress, service: Service): Promise<void> {
   const { checkers, log } = service;
   const build = buildId();
   const { bullmq, redis, place, queueName } = await connect(address, build);
-  const rebuilt = new AbortController();
-  const stop = AbortSignal.any([service.signal, rebuilt.signal]);
+  const failure = new AbortController();
+  const stop = AbortSignal.any([service.signal, failure.signal]);
   setMaxListeners(0, stop);
   const running = new Set<Promise<unknown>>();
 
@@ -43,8 +43,8 @@ export async function serve(address: QueueAddress, service: Service): Promise<vo
       );
       // A thread that started after a rebuild ran other code than this queue is for.
       if (buildId() !== build)
-        rebuilt.abort(new InputError('flecheck was rebuilt or upgraded; start the worker again'));
-      rebuilt.signal.throwIfAborted();
+        failure.abort(new InputError('flecheck was rebuilt or upgraded; start the worker again'));
+      failure.signal.throwIfAborted();
       log(`${name}: ${'answer' in reply ? reply.answer.result : `refused: ${Object.values(reply)[0]}`}`);
       return reply;
     } catch (error) {
@@ -75,7 +75,11 @@ export async function serve(address: QueueAddress, service: Service): Promise<vo
   worker
     .on('lockRenewalFailed', (ids) => ids.map((id) => worker.cancelJob(id)))
     .on('failed', (job, error) => log(`job ${job?.id?.slice(0, 12)}: ${causeOf(error)}`))
-    .on('error', (error) => isConnected && redis.status === 'ready' && log(causeOf(error)));
+    .on('error', (error) => {
+      // The queue would repeat a refused command at once and for ever, as when Redis is out of memory.
+      if (error.name === 'ReplyError') failure.abort(unusable(place, error));
+      else if (isConnected && redis.status === 'ready' && !stop.aborted) log(causeOf(error));
+    });
   log(`flecheck ${build} is taking jobs from ${place}, ${checkers.size} at a time`);
 
   if (!stop.aborted) await once(stop, 'abort');
@@ -84,7 +88,7 @@ export async function serve(address: QueueAddress, service: Service): Promise<vo
   await within(GOODBYE_SECONDS, worker.close(true)).catch(() => {});
   redis.disconnect();
   await checkers.release();
-  rebuilt.signal.throwIfAborted();
+  failure.signal.throwIfAborted();
 }
 
 async function replyTo(data: unknown, build: string, service: Service, signal: AbortSignal): Promise<Reply> {
