@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { RECOVERS } from '../../spec/properties/handshake.js';
 import { diskWarnings } from '../analysis/check/disk-warnings.js';
 import type { Job } from '../analysis/check/job.js';
 import { planOf } from '../analysis/check/plan.js';
 import type { Cell, Flags } from '../inputs/plan/read-plan.js';
-import { loadRules } from '../inputs/rules/load-rules.js';
+import { targetOf } from '../inputs/rules/describe.js';
+import { type LoadedRules, loadRules } from '../inputs/rules/load-rules.js';
 import { InputError } from '../text/input-error.js';
 import { isRulesFile } from '../text/is-rules-file.js';
 import { buildId } from './build-id.js';
@@ -31,16 +33,28 @@ export async function prepare(
   jobOf: (flags: Flags) => Promise<Job>,
 ): Promise<Prepared> {
   const build = buildId();
-  const digests = new Map<string, string>();
+  const files = new Map<string, LoadedRules>();
+  const nonce = randomUUID();
   const warnings = new Set<string>();
   const entries: Entry[] = [];
 
   const taskOf = async ({ rules, from, ...rest }: Job): Promise<Task> => {
     const job = { ...rest, from: from && { name: 'the scenario', text: from.text } };
     if (!rules || !isRulesFile(rules)) return { build, job: { ...job, rules } };
-    const rulesDigest = digests.get(rules) ?? (await loadRules(rules)).digest;
-    digests.set(rules, rulesDigest);
-    return { build, job, rulesDigest };
+    const loaded = files.get(rules) ?? (await loadRules(rules));
+    files.set(rules, loaded);
+    const { digest: rulesDigest, unhashable } = loaded;
+    if (!unhashable) return { build, job, rulesDigest };
+    // A job names its rules by their digest alone, so one of two such files would answer for both.
+    for (const [other, { digest }] of files)
+      if (digest === rulesDigest && targetOf(other) !== targetOf(rules))
+        throw new InputError(
+          `${other} and ${rules} have the same hash, but may load different code; add a comment to one of them`,
+        );
+    warnings.add(
+      `the jobs of ${rules} are not cached or resumed, because no hash can follow \`require\` or \`import()\` in ${unhashable}`,
+    );
+    return { build, job, rulesDigest, nonce };
   };
 
   for (const cell of cells) {
@@ -55,7 +69,7 @@ export async function prepare(
       throw error instanceof InputError ? jobFault(cell, error.message) : error;
     }
   }
-  return { entries, rulesFiles: new Map([...digests].map(([path, digest]) => [digest, path])), warnings };
+  return { entries, rulesFiles: new Map([...files].map(([path, { digest }]) => [digest, path])), warnings };
 }
 
 export function jobFault(cell: Cell, cause: string): InputError {

@@ -41,7 +41,7 @@ export async function sweep({ entries, rulesFiles }: Prepared, options: SweepOpt
         if ('failure' in reply) return warn(jobFault(entry.cell, reply.failure).message);
         answers.set(key, reply.answer);
         // A thread that started after a rebuild ran other code than the key says.
-        if (entry.task.build === buildId()) await store.keep(key, reply.answer);
+        if (entry.task.build === buildId() && !entry.task.nonce) await store.keep(key, reply.answer);
         report();
       },
     });

@@ -9,6 +9,8 @@ export interface Task {
   readonly job: Job;
   /** Stands for a rules file, in place of the job's `rules`. */
   readonly rulesDigest?: string;
+  /** Random, if the digest may miss a change. No other sweep then has this task, or takes its answer. */
+  readonly nonce?: string;
 }
 
 export function keyOf(task: Task): string {

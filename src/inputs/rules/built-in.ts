@@ -11,6 +11,8 @@ export interface LoadedRules {
   readonly properties: readonly Property[];
   /** Changes whenever the rules may have: a built-in name, or a hash of a file and the files it imports. */
   readonly digest: string;
+  /** A file of the rules that may load code which the digest misses. */
+  readonly unhashable?: string;
 }
 
 export const UNKNOWN_RELEASE = `is not a known release (${RELEASES[0]} to ${RELEASES.at(-2)}, or master)`;

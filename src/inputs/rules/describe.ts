@@ -1,4 +1,5 @@
 // The parts of a message about a rules file, each on one line.
+import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inspect } from 'node:util';
 
@@ -19,6 +20,15 @@ export function describeThrown(error: unknown): string {
 /** The file, with the line if the error's stack passes through it. jiti keeps lines, but not columns. */
 export function placeOf(file: string, error: unknown): string {
   const stack = error instanceof Error ? (error.stack ?? '') : '';
-  const line = /^\d+/.exec(stack.split(`${resolve(file)}:`)[1] ?? '');
+  const line = /^\d+/.exec(stack.split(`${targetOf(file)}:`)[1] ?? '');
   return line ? `${file}:${line[0]}` : file;
+}
+
+/** The path under which a file runs. As in Node, a symbolic link runs as its target, and imports from beside that. */
+export function targetOf(file: string): string {
+  try {
+    return realpathSync(file);
+  } catch {
+    return resolve(file);
+  }
 }

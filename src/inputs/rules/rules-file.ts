@@ -11,7 +11,7 @@ import { runModule } from './run-module.js';
 import { loading } from './user-code.js';
 
 export async function loadRulesFile(file: string): Promise<LoadedRules> {
-  const { exported, digest } = await runModule(file);
+  const { exported, ...identity } = await runModule(file);
   const { release, patch } = (exported ?? {}) as Partial<RulesDefinition>;
   if (typeof release !== 'string' || typeof patch !== 'function') {
     throw new InputError(`${file}: expected export default defineRules('3.9', (base) => ({ ... }))`);
@@ -26,7 +26,7 @@ export async function loadRulesFile(file: string): Promise<LoadedRules> {
     return guardedRules(file, overrides, base);
   });
   const properties = [...below.properties, ...customProperties(file, added, below.properties)];
-  return { ruleSet, properties, digest };
+  return { ruleSet, properties, ...identity };
 }
 
 function runPatch(file: string, run: () => RulesPatch): RulesPatch {

@@ -61,6 +61,7 @@ export const taskSchema = z.strictObject({
   build: word,
   job: z.strictObject(JOB_FIELDS).partial(),
   rulesDigest: z.hash('sha256').optional(),
+  nonce: word.optional(),
 });
 
 export const replySchema = z.union([z.object({ answer: answerSchema }), z.object({ badInput: z.string() })]);

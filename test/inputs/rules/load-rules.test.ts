@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { NO_HISTORY } from '../../../spec/cluster/history.js';
@@ -96,6 +96,21 @@ describe('a rules file', () => {
       true,
     ]);
     expect(loaded.map(({ digest }) => digest === loaded[0].digest)).toEqual([true, false, true]);
+  });
+
+  test('that is a symbolic link imports from beside its target, and its faults have their lines', async () => {
+    const target = join(scratch({ 'h.ts': 'export const least = 1;' }), 'real.ts');
+    const link = join(scratch({ 'h.ts': 'export const least = 9;' }), 'link.ts');
+    symlinkSync(target, link);
+    writeFileSync(
+      target,
+      patch('termPredicate: (tally) => tally.size > least', "import { least } from './h';"),
+    );
+    expect((await loadRules(link)).ruleSet.rules.termPredicate(tally(1, 1), vote(1), quorum)).toBe(true);
+    writeFileSync(target, patch('sameVote: missing'));
+    await expect(loadRules(link)).rejects.toEqual(refusal(/link.ts:3: ReferenceError/));
+    writeFileSync(target, patch('sameVote: 1 1'));
+    await expect(loadRules(link)).rejects.toEqual(refusal(/link.ts:3: syntax error/));
   });
 
   const property = (fields) =>
