@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { idSchema, zxidSchema } from './event-schema.js';
 import { runConfigSchema, traceSchema } from './trace-schema.js';
 
-const count = z.int().nonnegative();
+const count = z.int({ abort: true }).nonnegative({ abort: true });
 
 export const verdictSchema = z.enum(['holds', 'violated', 'possible', 'unreachable', 'incomplete']);
 export const stopSchema = z.enum(['max-seconds', 'max-states', 'max-memory', 'interrupt', 'violation']);
