@@ -1,15 +1,12 @@
 import { freemem } from 'node:os';
-import { getHeapStatistics } from 'node:v8';
-import { resourceLimits } from 'node:worker_threads';
 import type { Stop } from '../../trace/report-schema.js';
+import { isHeapFull } from './heap.js';
 import type { Job } from './job.js';
 
 const MEGABYTE = 2 ** 20;
 /** A table that doubles needs room for its new self at once, so the search stops short of the cap. */
 const SHARE_OF_CAP = 0.8;
 const SHARE_OF_FREE = 0.9;
-const SHARE_OF_HEAP = 0.8;
-const DEFAULT_YOUNG_MB = 48;
 const READING_LASTS_MS = 50;
 
 /** Plain data, so that each thread can hold a search to the same limits. */
@@ -35,11 +32,5 @@ export function usedMemoryMb(): number {
 
 export function passedLimit({ deadline, memoryMb }: Limits): Stop | null {
   if (Date.now() >= deadline) return 'max-seconds';
-  const heap = getHeapStatistics();
-  // The heap's limit counts the young generation, in which nothing can stay.
-  const young = (resourceLimits.maxYoungGenerationSizeMb ?? DEFAULT_YOUNG_MB) * MEGABYTE;
-  const isFull =
-    usedMemoryMb() > memoryMb * SHARE_OF_CAP ||
-    heap.used_heap_size > (heap.heap_size_limit - young) * SHARE_OF_HEAP;
-  return isFull ? 'max-memory' : null;
+  return usedMemoryMb() > memoryMb * SHARE_OF_CAP || isHeapFull() ? 'max-memory' : null;
 }
