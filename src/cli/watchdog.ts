@@ -41,6 +41,8 @@ async function isTooLong({ isLoading, seconds }: Call): Promise<boolean> {
 
 // The main thread may enter the rule again before it reads the message.
 for (;;) {
-  parentPort?.postMessage(await activity.untilStuck(isTooLong));
+  const message = await activity.untilStuck(isTooLong);
   await askMainThread('Runtime.terminateExecution');
+  // Only now, since Node prints a line of its own if it exits while the inspector is connected.
+  parentPort?.postMessage(message);
 }

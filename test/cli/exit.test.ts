@@ -9,17 +9,19 @@ import { eventually, launch, planText, QUICK, rulesText } from '../sweep/plans.j
 const SMALL = ['--zxids', '0,0,0', '--until', 'elected'];
 const SAME = 'sameVote: (a, b) => base.sameVote(a, b)';
 const THREADS = "import { isMainThread } from 'node:worker_threads';";
-const LATE = "require('node:fs/promises').readFile('missing.json');";
+const READ = "import { readFile } from 'node:fs/promises';";
+const LATE = `${READ} readFile('missing.json');`;
 
-/** Slow on the main thread, so that the job goes on to use a second one. */
+/** Pauses once on the main thread, so that the job goes on to use a second one. */
 const inThread = (fault) =>
   rulesText(
     `totalOrderPredicate: (a, b, quorum) => {
       if (!isMainThread) { ${fault} }
-      else if (!existsSync('entered')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      else if (isFirst) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
+      isFirst = false;
       return base.totalOrderPredicate(a, b, quorum);
     }`,
-    `${THREADS} import { existsSync, writeFileSync } from 'node:fs'; if (!isMainThread) writeFileSync('entered', '');`,
+    `${THREADS} import { writeFileSync } from 'node:fs'; let isFirst = true;`,
   );
 
 const folderWith = (rules, job = {}) =>
@@ -61,7 +63,11 @@ describe('a rules file cannot forge a verdict', () => {
     [LATE, ['check', '--rules', 'mine.ts'], /mine\.ts: code that it left running failed with Error: ENOENT/],
     [LATE, ['rules', 'mine.ts'], /mine\.ts: .*ENOENT/],
     [LATE, ['sweep', 'plan.json'], /mine\.ts: .*ENOENT/],
-    [`${THREADS} if (!isMainThread) ${LATE}`, ['sweep', 'plan.json'], /mine\.ts: .*ENOENT/],
+    [
+      `${THREADS} ${READ} if (!isMainThread) readFile('missing.json');`,
+      ['sweep', 'plan.json'],
+      /mine\.ts: .*ENOENT/,
+    ],
     ["setTimeout(() => { throw new Error('late'); });", ['rules', 'mine.ts'], /mine\.ts:2: .*Error: late/],
     ['Promise.reject(7);', ['rules', 'mine.ts'], /mine\.ts: .*failed with 7/],
     ['setTimeout(() => process.exit(0));', ['check', '--rules', 'mine.ts'], /mine\.ts: .*process\.exit/],
