@@ -57,7 +57,7 @@ export function leaderFacts(report: Report, prefix = ''): Record<string, Content
       const at = trace.steps.findLastIndex((step) => makesLeader(step, stage, id));
       if (at >= 0) return html`<a class="chip" href="${linkTo(prefix + name, at + 1)}">server ${id}</a>`;
     }
-    return html`<span class="chip">server ${id}${beginsLed && ', which leads from the start'}</span>`;
+    return html`<span class="chip">server ${id}${beginsLed && ', only as leader at the start'}</span>`;
   };
   return Object.fromEntries(
     leadersOf(report).map(({ label, stage, ids, caveat }) => [

@@ -44,7 +44,7 @@ test('a report shows as `check` prints it, or gives up one of its traces', async
   const { stdout: input } = show(report, '--format', 'scenario');
   expect(input).toContain('expect cycle');
   expect(flecheck(['run', '-'], { input }).status).toBe(0);
-  expect(show({ ...report, properties: [] }, '--format', 'itf')).toEqual({
+  expect(show({ ...report, properties: [], leaderTraces: [] }, '--format', 'itf')).toEqual({
     status: 2,
     stdout: '',
     stderr: 'flecheck: -: it holds no trace\n',

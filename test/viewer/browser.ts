@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest';
 import { flecheck, scratch } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 
@@ -54,8 +54,32 @@ export function inChromium(name, tests) {
   });
 }
 
+const SCREENS = { laptop: { width: 1366, height: 650 }, phone: { width: 390, height: 720 } };
+
+/** Runs `tests` once for each screen, with an `open` that shows its pages there in dark mode. */
+export function onEachScreen(open, tests) {
+  describe.each(Object.entries(SCREENS))('in the dark on a %s', (screen, viewport) => {
+    tests((document, fragment = '') => open(document, fragment, { viewport, colorScheme: 'dark' }), screen);
+  });
+}
+
+/** Reaches a control by Tab and presses Enter. A locator's own `press` would skip the order of the tabs. */
+export async function activate(control) {
+  const { keyboard } = control.page();
+  const hasFocus = () => control.evaluate((element) => element === document.activeElement);
+  for (let tabs = 0; tabs < 60 && !(await hasFocus()); tabs++) await keyboard.press('Tab');
+  expect(await hasFocus()).toBe(true);
+  await keyboard.press('Enter');
+}
+
 export const shown = (page, selector) => page.locator(`${selector} >> visible=true`);
 export const stepOf = async (page) => Number(await shown(page, '.position b').textContent());
 
 /** Retries, since a link is followed a moment after its click. */
 export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+
+/** A document that is made once is also rendered once. */
+export const once = (make) => {
+  let made: unknown;
+  return () => (made ??= make());
+};

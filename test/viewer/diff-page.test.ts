@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { diff } from '../../src/analysis/diff/diff.js';
 import { subtleDiff } from '../trace/searches.js';
-import { eventually, inChromium, shown, stepOf } from './browser.js';
+import { activate, eventually, inChromium, onEachScreen, shown, stepOf } from './browser.js';
 
 inChromium("a diff's page", (open) => {
   test('opens on the changed verdict, which leads to its trace', async () => {
@@ -30,22 +30,6 @@ inChromium("a diff's page", (open) => {
     expect(await shown(page, '.differs').count()).toBe(0);
   });
 
-  test('says what a changed rule is, even one that it does not know, and folds the outcomes', async () => {
-    const document = await subtleDiff();
-    const changedRules = [...document.changedRules, 'constructor'];
-    const page = await open({ ...document, changedRules, onlyRight: ['1:FOLLOWING/-1/2'] });
-    expect(await shown(page, 'table').first().innerText()).toMatch(
-      /Left: 3.9.5\s+Right: 3.5.4\s+decidedVote\s+what it keeps of its decision\s+today's rule.*has round -1/s,
-    );
-    await page.getByText('more changed rules').press('Enter');
-    expect(await page.locator('details tr').filter({ hasText: 'constructor' }).innerText()).toContain(
-      'as in 3.5.4',
-    );
-    expect(await shown(page, 'li code').count()).toBe(0);
-    await page.getByText('1 outcome only on the right').press('Enter');
-    expect(await shown(page, 'li code').textContent()).toBe('1:FOLLOWING/-1/2');
-  });
-
   test('says so if one side cannot take the last step', async () => {
     const { trace, ...rest } = await subtleDiff();
     const shorter = { ...trace, steps: trace.steps.slice(0, -1) };
@@ -54,5 +38,23 @@ inChromium("a diff's page", (open) => {
       'These rules do not allow this step',
       rest.rightTrace.steps.at(-1).reason,
     ]);
+  });
+
+  onEachScreen(open, (open) => {
+    test('says what a changed rule is, even one that it does not know, and folds the outcomes', async () => {
+      const document = await subtleDiff();
+      const changedRules = [...document.changedRules, 'constructor'];
+      const page = await open({ ...document, changedRules, onlyRight: ['1:FOLLOWING/-1/2'] });
+      expect(await shown(page, 'table').first().innerText()).toMatch(
+        /Left: 3.9.5\s+Right: 3.5.4\s+decidedVote\s+what it keeps of its decision\s+today's rule.*has round -1/s,
+      );
+      await activate(page.locator('summary', { hasText: 'more changed rules' }));
+      expect(await page.locator('details tr').filter({ hasText: 'constructor' }).innerText()).toContain(
+        'as in 3.5.4',
+      );
+      expect(await shown(page, 'li code').count()).toBe(0);
+      await activate(page.locator('summary', { hasText: '1 outcome only on the right' }));
+      expect(await shown(page, 'li code').textContent()).toBe('1:FOLLOWING/-1/2');
+    });
   });
 });

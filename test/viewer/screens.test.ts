@@ -1,19 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { diff } from '../../src/analysis/diff/diff.js';
 import { renderMermaid } from '../../src/trace/mermaid.js';
 import { failingReport } from '../trace/searches.js';
 import { randomWalk, twoLeading } from '../trace/stories.js';
-import { eventually, inChromium, shown, stepOf } from './browser.js';
-
-const SCREENS = { laptop: { width: 1366, height: 650 }, phone: { width: 390, height: 720 } };
+import { activate, eventually, inChromium, once, onEachScreen, shown, stepOf } from './browser.js';
 
 const bug = (number) => JSON.parse(readFileSync(`reports/bugs/ZOOKEEPER-${number}.trace.json`, 'utf8'));
 const [CYCLE, WILDCARD] = [4040, 2164].map(bug);
-const once = (make) => {
-  let made: unknown;
-  return () => (made ??= make());
-};
 const report = once(failingReport);
 const diffOfFive = once(() =>
   diff('3.9', '3.5.4', { servers: 5, zxids: [0, 0, 0, 0, 0], down: [4, 5], until: 'elected', giveUps: 0 }),
@@ -38,10 +32,8 @@ const isSeen = (locator) =>
     return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
   });
 
-inChromium('a page in the dark', (openOn) => {
-  describe.each(Object.entries(SCREENS))('on a %s', (screen, viewport) => {
-    const open = (document, fragment = '') => openOn(document, fragment, { viewport, colorScheme: 'dark' });
-
+inChromium('a page', (openOn) => {
+  onEachScreen(openOn, (open, screen) => {
     test('a click on the middle of an arrow selects its delivery, or the send of a lost one', async () => {
       const page = await open(CYCLE);
       // Between narrow lanes, the stub of a lost message may lie on another arrow.
@@ -62,6 +54,15 @@ inChromium('a page in the dark', (openOn) => {
       );
       expect(results.length).toBeGreaterThan(22);
       expect(results.filter(([wanted, got]) => wanted !== got)).toEqual([]);
+    });
+
+    test('stepping by a key marks the arrow of each delivery', async () => {
+      const page = await open(CYCLE);
+      for (const [at, { action }] of CYCLE.steps.entries()) {
+        await page.keyboard.press('ArrowRight');
+        const marked = await shown(page, `.arrow[aria-current][data-step="${at + 1}"]:has(path)`).count();
+        expect([at, marked]).toEqual([at, action === 'deliver' ? 1 : 0]);
+      }
     });
 
     test('no server, explanation, card or table is cut off', async () => {
@@ -130,56 +131,64 @@ inChromium('a page in the dark', (openOn) => {
       await page.keyboard.press('Escape');
       expect([await page.locator('#key').isVisible(), await stepOf(page)]).toEqual([false, 3]);
     });
-  });
 
-  test('keys scroll a diagram that is too wide for any layout', async () => {
-    const voters = Array.from({ length: 14 }, (_, at) => at + 1);
-    const trace = randomWalk(1, 5, { ensemble: { voters, observers: [] } });
-    const page = await openOn(trace, '', { viewport: SCREENS.phone });
-    await page.keyboard.press('Shift+ArrowRight');
-    await page.keyboard.press('ArrowRight');
-    expect([
-      await page.locator('.story').evaluate(({ scrollLeft }) => scrollLeft),
-      await stepOf(page),
-    ]).toEqual([100, 1]);
-  });
+    test('an explanation beside sixteen servers fits, or keys scroll to it', async () => {
+      const voters = Array.from({ length: 16 }, (_, at) => at + 1);
+      const trace = randomWalk(1, 5, { ensemble: { voters, observers: [] } });
+      const page = await open(trace);
+      const fits = () =>
+        shown(page, '.steps p')
+          .first()
+          .evaluate(
+            (reason) => reason.getBoundingClientRect().right <= reason.closest('.story').clientWidth + 1,
+          );
+      expect(await fits()).toBe(screen === 'laptop');
+      for (let presses = 0; presses < 5; presses++) await page.keyboard.press('Shift+ArrowRight');
+      await page.keyboard.press('ArrowRight');
+      expect([await fits(), await stepOf(page)]).toEqual([true, 1]);
+    });
 
-  test('it plays to the end, and pauses on request or when it is stepped', async () => {
-    const page = await openOn(await twoLeading());
-    await page.clock.install();
-    const after = async (key, ms) => {
-      await page.keyboard.press(key);
-      await page.clock.runFor(ms);
-      return [await stepOf(page), await page.locator('[data-key=Space]').getAttribute('aria-label')];
-    };
-    await page.clock.pauseAt(Date.now() + 60_000);
-    expect(await after('Space', 2500)).toEqual([3, 'Pause']);
-    expect(await after('Space', 5000)).toEqual([3, 'Play']);
-    expect(await after('Space', 0)).toEqual([4, 'Pause']);
-    expect(await after('k', 5000)).toEqual([3, 'Play']);
-    await page.getByRole('button', { name: 'Play' }).focus();
-    expect(await after('Space', 60_000)).toEqual([11, 'Play']);
-    expect(await after('Enter', 0)).toEqual([0, 'Pause']);
-  });
+    test('it plays to the end, and pauses on request or when it is stepped', async () => {
+      const page = await open(await twoLeading());
+      await page.clock.install();
+      const after = async (key, ms) => {
+        await page.keyboard.press(key);
+        await page.clock.runFor(ms);
+        return [await stepOf(page), await page.locator('[data-key=Space]').getAttribute('aria-label')];
+      };
+      await page.clock.pauseAt(Date.now() + 60_000);
+      expect(await after('Space', 2500)).toEqual([3, 'Pause']);
+      expect(await after('Space', 5000)).toEqual([3, 'Play']);
+      expect(await after('Space', 0)).toEqual([4, 'Pause']);
+      expect(await after('k', 5000)).toEqual([3, 'Play']);
+      await activate(page.locator('[data-key=Space]'));
+      expect(await after('Space', 0)).toEqual([4, 'Play']);
+      expect(await after('Space', 60_000)).toEqual([11, 'Play']);
+      expect(await after('Enter', 0)).toEqual([0, 'Pause']);
+    });
 
-  test('a link to an unknown trace says so', async () => {
-    for (const document of [await report(), await twoLeading()]) {
-      const page = await openOn(document, '#trace=<i>gone&step=3');
-      expect(await shown(page, '[role=alert]').textContent()).toContain('"<i>gone"');
-      await page.evaluate(() => Object.assign(location, { hash: '' }));
-      await eventually(() => page.getByRole('alert').count()).toBe(0);
-    }
-  });
+    test('a link to an unknown trace says so', async () => {
+      for (const document of [await report(), await twoLeading()]) {
+        const page = await open(document, '#trace=<i>gone&step=3');
+        expect(await shown(page, '[role=alert]').textContent()).toContain('"<i>gone"');
+        expect(await isSeen(page.getByRole('alert'))).toBe(true);
+        await page.evaluate(() => Object.assign(location, { hash: '' }));
+        await eventually(() => page.getByRole('alert').count()).toBe(0);
+      }
+    });
 
-  test('a call back that reaches its own sender is drawn, in Mermaid too', async () => {
-    const trace = WILDCARD;
-    const at = trace.steps.findIndex(({ event }) => event.result === 'call-back-looped');
-    const page = await openOn(trace, `#step=${at + 1}`);
-    expect(await page.locator('.dial[aria-current] text').allTextContents()).toEqual([
-      'dials, hangs up',
-      'calls itself',
-    ]);
-    const { peer } = trace.steps[at];
-    expect(renderMermaid(trace)).toContain(`S${peer}-->>S${peer}: calls itself`);
+    test('a call back that reaches its own sender is drawn, in Mermaid too', async () => {
+      const trace = WILDCARD;
+      const at = trace.steps.findIndex(({ event }) => event.result === 'call-back-looped');
+      const page = await open(trace, `#step=${at + 1}`);
+      expect(await page.locator('.dial[aria-current] text').allTextContents()).toEqual([
+        'dials, hangs up',
+        'calls itself',
+      ]);
+      expect(await isSeen(shown(page, 'li[aria-current]'))).toBe(true);
+      expect(await shown(page, '.steps svg').locator('.dial[aria-current] path').count()).toBe(2);
+      const { peer } = trace.steps[at];
+      expect(renderMermaid(trace)).toContain(`S${peer}-->>S${peer}: calls itself`);
+    });
   });
 });
