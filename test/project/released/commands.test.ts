@@ -18,6 +18,13 @@ function answerOf({ status, stdout, stderr }) {
   return stdout;
 }
 
+/** Release 0bdd908 checked a rolling change with no write, and so called orders safe that one write breaks. */
+function withCorrectedDefaults(config, words) {
+  const hasOneWrite =
+    ['check', 'diff'].includes(words[0]) && words.includes('--rolling') && !words.includes('--writes');
+  return hasOneWrite ? { ...config, budgets: { ...config.budgets, writes: 1 } } : config;
+}
+
 /**
  * The part of a document that repeats what was asked, to catch a flag that is accepted and then ignored.
  * The rules count only if the line names them in full, since `3.9` and the default move on to later releases.
@@ -26,7 +33,7 @@ function questionOf({ format, version, config, properties, left, trace }, words)
   if (left) return { format, version, left: questionOf(left, words) };
   if (format === 'flecheck-run') return { format, version, trace: questionOf(trace, words) };
   if (!config) return { format, version };
-  const { rules, release: _release, ...asked } = config;
+  const { rules, release: _release, ...asked } = withCorrectedDefaults(config, words);
   return {
     format,
     version,
