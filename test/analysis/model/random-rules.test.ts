@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { electionRules } from '../../../spec/election/rules.js';
 import { RULE_NAMES } from '../../../spec/releases/rule-set.js';
 import { seeded } from '../../support/seeded.js';
-import { answersOf } from '../check/checking.js';
+import { answersOf, resultFor } from '../check/checking.js';
 import { EXACT, expectAnswers, finishedReport, requireSmall } from '../check/comparing.js';
 import { MUTATIONS, mutationsOf } from '../check/mutations.js';
 import { cases, jobs, NO_FAULT, ONE_FAULT, SHAPES } from '../check/random-cases.js';
@@ -50,17 +50,23 @@ function casesFor(rule) {
   );
 }
 
-/** For each random change to the rule, whether it changed the outcomes. */
+/** The outcomes say who leads, so a change to what commits a write shows only in whether one is committed. */
+function effectOf(rule, report) {
+  const decidesCommits = rule === 'countsInBroadcast' || rule === 'commitQuorum';
+  return [report.outcomes, decidesCommits && resultFor(report, 'write-committed').verdict];
+}
+
+/** For each random change to the rule, whether it had an effect. */
 async function compare(rule) {
   const changed = [];
   const property = fc.asyncProperty(casesFor(rule), async (drawn) => {
     await requireSmall(drawn, EXACT, 600);
-    const exact = answersOf(await finishedReport(drawn, EXACT));
-    await expectAnswers(drawn, {}, exact);
+    const exact = await finishedReport(drawn, EXACT);
+    await expectAnswers(drawn, {}, answersOf(exact));
     // A random walk goes elsewhere under other rules, so only a search from the start can be compared.
     if (drawn.walk.steps > 0) return;
     const usual = await finishedReport({ ...drawn, mutations: [] }, { properties: ['all-agree'], skip: [] });
-    changed.push(!isDeepStrictEqual(usual.outcomes, exact.outcomes));
+    changed.push(!isDeepStrictEqual(effectOf(rule, usual), effectOf(rule, exact)));
   });
   await fc.assert(property, seeded(isOfElection(rule) ? 7 : 3, RULE_NAMES.indexOf(rule)));
   return changed;
@@ -81,7 +87,7 @@ it.each(RULE_NAMES)('auto answers as an exact search does under random changes t
   await compareOnce(rule);
 });
 
-it('at least a quarter of the random changes change the outcomes', async () => {
+it('at least a quarter of the random changes have an effect', async () => {
   const changed = [];
   for (const rule of RULE_NAMES) changed.push(...(await compareOnce(rule)));
   expect(changed.filter(Boolean).length / changed.length).toBeGreaterThanOrEqual(0.25);
