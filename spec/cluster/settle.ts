@@ -2,9 +2,9 @@ import { isFlooded, linkSummary, liveLinks, serveLinks, type Traffic } from '../
 import { failsToLead } from '../connections/faults.js';
 import { type Link, linksOf } from '../connections/state.js';
 import type { ServerId } from '../election/ensemble.js';
-import { isRunning } from '../election/server.js';
+import { isRunning, type Server } from '../election/server.js';
 import type { Envelope } from '../election/vote.js';
-import type { Action } from './action.js';
+import type { Action, Step } from './action.js';
 import { EVERYWHERE, isSettled, nextTurn, type Reach, sendsChatter, urgentAction } from './calm.js';
 import { canonicalKey, sameValue } from './canonical-key.js';
 import { type Cluster, perform, sameLink, serverOf, type Transition } from './cluster.js';
@@ -50,7 +50,7 @@ export function settle(
     const transition = perform(cluster, action, setup);
     if (!transition) throw new Error(`the calm schedule chose an impossible ${action.action}`);
     transitions.push(transition);
-    cluster = transition.after;
+    cluster = withBroadcastInOrder(transition.after, transition.step, setup);
     hasReset ||= transition.step.server.view.round < 0;
     // What a new connection carries is an old message like any other.
     if (action.action === 'connect') {
@@ -110,13 +110,13 @@ export function settle(
     const resendsAreFutile = beforeResend !== null && isUnchanged(beforeResend, cluster);
     beforeResend = null;
     const { connections } = cluster;
-    const inTouch = cluster.servers.filter(({ view }) => !failsToLead(connections, view));
+    const inTouch = inCalmOrder(cluster, setup).filter(({ view }) => !failsToLead(connections, view));
     const urgent = urgentAction(inTouch, setup, reach);
     if (urgent) {
       act(urgent);
       continue;
     }
-    const views = cluster.servers.map(({ view }) => view);
+    const views = inCalmOrder(cluster, setup).map(({ view }) => view);
     if (isSettled(views, setup, reach)) return { end: 'settled', transitions, cluster };
     const loop = earlierVisit({ served, resendsAreFutile });
     if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
@@ -131,7 +131,7 @@ export function settle(
     const portless = views.filter((view) => failsToLead(connections, view));
     for (const { id } of portless) act({ action: 'give-up', server: id });
     const turn = nextTurn(
-      cluster.servers.map(({ view }) => view),
+      inCalmOrder(cluster, setup).map(({ view }) => view),
       served,
       setup,
       reach,
@@ -142,6 +142,23 @@ export function settle(
     if (willSettle?.(cluster, served)) return { end: 'settled', transitions, cluster };
   }
   return { end: 'out-of-steps', transitions, cluster };
+}
+
+function inCalmOrder({ servers }: Cluster, { ids, calmOrder }: Setup): Server[] {
+  return calmOrder.map((id) => servers[ids.indexOf(id)]);
+}
+
+/** A step sends its reply, if it has one, and then its broadcast, which it addresses in id order. */
+export function broadcastOf({ event, sent }: Step): readonly Envelope[] {
+  return 'reply' in event && event.reply ? sent.slice(1) : sent;
+}
+
+function withBroadcastInOrder(cluster: Cluster, step: Step, { ids, calmOrder }: Setup): Cluster {
+  if (calmOrder === ids) return cluster;
+  const broadcast = broadcastOf(step);
+  const placeOf = (envelope: Envelope): number =>
+    broadcast.includes(envelope) ? calmOrder.indexOf(envelope.to) : -1;
+  return { ...cluster, inFlight: cluster.inFlight.toSorted((a, b) => placeOf(a) - placeOf(b)) };
 }
 
 function isUnchanged(before: Cluster, after: Cluster): boolean {

@@ -40,6 +40,8 @@ export interface Conditions {
 export interface Setup extends Conditions {
   /** Every server, in id order, which is also the order of every list of servers. */
   readonly ids: readonly ServerId[];
+  /** The order in which the calm schedule serves the servers. It is that of `ids` unless a caller changes it. */
+  readonly calmOrder: readonly ServerId[];
   /** That of `ensemble`. It is nobody's if there is a `change`. */
   readonly quorum: Quorum;
   /** What every server goes by, if there is no `change`. */
@@ -49,6 +51,7 @@ export interface Setup extends Conditions {
 
 export function makeSetup(conditions: Conditions, rules: Rules): Setup {
   const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
+  const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
   const context: Context = { rules, quorum, until, change };
   return {
@@ -59,7 +62,8 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
     committed,
     change,
     wildcardAddresses,
-    ids: serverIds(ensemble),
+    ids,
+    calmOrder: ids,
     quorum,
     context,
     contextOf: change ? contextsByConfiguration(context) : () => context,

@@ -1,3 +1,4 @@
+import { type ServerId, serverIds } from '../election/ensemble.js';
 import type { Disk } from '../handshake/disk.js';
 import type { Rules } from '../releases/rule-set.js';
 import type { Action } from './action.js';
@@ -17,6 +18,24 @@ export interface Begun {
   readonly transitions: readonly Transition[];
   /** The prefix's faults are not charged to the search's budgets. */
   readonly cluster: Cluster;
+}
+
+/**
+ * The voters by their zxids at the start, lowest first, and then the observers in the same way. Between equal
+ * zxids ids decide. Servers that never start come before all, wherever their zxids would put them.
+ */
+export function rankOrder({ conditions: { ensemble, down }, disks }: Start): ServerId[] {
+  const servers = serverIds(ensemble).map((id, at) => ({
+    id,
+    zxid: disks[at].zxid,
+    runs: Number(!down.includes(id)),
+    votes: Number(ensemble.voters.includes(id)),
+  }));
+  return servers
+    .sort(
+      (a, b) => a.runs - b.runs || b.votes - a.votes || (a.runs && Number(a.zxid - b.zxid)) || a.id - b.id,
+    )
+    .map(({ id }) => id);
 }
 
 export function begin({ conditions, disks, prefix }: Start, rules: Rules): Begun {

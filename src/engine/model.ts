@@ -26,6 +26,11 @@ export interface Model<Node, Message, History, Label> {
   /** Grows with each step that is free of cost. It decides only the order of a search that subsumes. */
   progressOf(node: Node): number;
   readonly barrier?: Barrier<Node>;
+  /**
+   * The nodes that no step of another node reads. What they send draws no answer that their first
+   * message has not drawn. It saves work, and may be left out.
+   */
+  readonly passive?: readonly number[];
 }
 
 /** What a step that is a `barrier` waits for and does among all the nodes. It reads only their views. */

@@ -2,6 +2,7 @@ import { type Edge, NONE } from './edge.js';
 import { MaximalStates } from './maximal-states.js';
 import { AnyNetwork } from './network/any-network.js';
 import type { Pacer } from './pacer.js';
+import { PassiveSteps } from './passive-steps.js';
 import { PooledStates } from './pooled-states.js';
 import type { EdgeListener, Space, State } from './space.js';
 import { AllStates, type Visited } from './visited.js';
@@ -12,9 +13,12 @@ export interface Watcher {
   onState?(state: State, id: number): void;
   /** Called for each edge that changes a view or the history, or has a cost. */
   onEdge?(edge: Edge, actor: number, from: number, next: State): void;
-  /** Called for each state that is expanded. Every reachable state is one of these, or covered by one. */
-  onExpand?(state: State, id: number): void;
-  /** True once nothing that is watched depends on when an independent step is taken. */
+  /**
+   * Called for each state that is expanded. Every reachable state is one of these, or covered by one.
+   * If it returns a promise, the search waits for that.
+   */
+  onExpand?(state: State, id: number): unknown;
+  /** True once nothing that is watched depends on when an independent or passive step is taken. */
   ignoresOrder?(): boolean;
   /** True ends the search. */
   isDone?(): boolean;
@@ -30,6 +34,8 @@ export class Search {
   readonly visited: Visited;
   transitions = 0;
   private latest = 0;
+  private expanded = 0;
+  private mostWaiting = 1;
 
   constructor(
     readonly space: Space,
@@ -47,6 +53,16 @@ export class Search {
     return this.visited.length === 0 ? 0 : this.ancestry(this.latest).length - 1;
   }
 
+  /**
+   * A guess, for telling the time left. The number of states that wait tends to rise and fall like a
+   * parabola, so the search is taken to be half done at its peak.
+   */
+  get shareDone(): number {
+    const waiting = Math.max(0, this.visited.size - this.expanded);
+    this.mostWaiting = Math.max(this.mostWaiting, waiting);
+    return (1 + Math.sqrt(1 - waiting / this.mostWaiting)) / 2;
+  }
+
   /** True if it covered the whole space. */
   async run(watcher: Watcher, pacer: Pacer): Promise<boolean> {
     const { space, visited } = this;
@@ -58,20 +74,29 @@ export class Search {
       successors.add(edge, actor);
     };
 
+    const { passive: passiveNodes } = space.machine.model;
+    const passive = passiveNodes && new PassiveSteps(space, visited, passiveNodes);
+
     visited.add([this.first], 1, NONE, successors.ids);
     watcher.onState?.(this.first, successors.ids[0]);
     for (let id = visited.next(); id !== NONE; id = visited.next()) {
       if (watcher.isDone?.()) return false;
       if (pacer.isDue && !(await pacer.rest())) return false;
       this.latest = id;
+      this.expanded++;
       visited.read(id, state);
       successors.count = 0;
-      if (!(watcher.ignoresOrder?.() && space.forEachIndependentEdge(state, follow))) {
+      const ignoresOrder = watcher.ignoresOrder?.() ?? false;
+      const isHurried = ignoresOrder && space.forEachIndependentEdge(state, follow);
+      passive?.noteExpansion(id, isHurried);
+      if (!isHurried) {
         while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
-        space.forEachEdge(state, follow);
+        if (passive && ignoresOrder) passive.forEachEdge(state, id, follow);
+        else space.forEachEdge(state, follow);
       }
       this.visit(successors, watcher);
-      watcher.onExpand?.(state, id);
+      const work = watcher.onExpand?.(state, id);
+      if (work instanceof Promise) await work;
     }
     return true;
   }

@@ -87,20 +87,22 @@ export class Space {
   }
 
   forEachEdge(state: State, listener: EdgeListener): void {
+    for (let actor = 0; actor < this.size; actor++) this.forEachEdgeOf(actor, state, listener);
+  }
+
+  forEachEdgeOf(actor: number, state: State, listener: EdgeListener): void {
     const { machine } = this;
-    for (let actor = 0; actor < this.size; actor++) {
-      const node = state[actor];
-      const inbox = state[this.inboxesAt + actor];
-      if (this.folding) {
-        this.offer(this.folding.movesOf(node, inbox), state, actor, listener);
-      } else {
-        for (const message of this.network.offers(inbox))
-          this.offer(machine.edgesOf(node, message, inbox), state, actor, listener);
-        this.offer(machine.edgesOf(node, NONE, inbox), state, actor, listener);
-      }
-      const partner = machine.tables.partners[node];
-      if (partner !== undefined) this.offer(machine.jointEdges(node, state[partner]), state, actor, listener);
+    const node = state[actor];
+    const inbox = state[this.inboxesAt + actor];
+    if (this.folding) {
+      this.offer(this.folding.movesOf(node, inbox), state, actor, listener);
+    } else {
+      for (const message of this.network.offers(inbox))
+        this.offer(machine.edgesOf(node, message, inbox), state, actor, listener);
+      this.offer(machine.edgesOf(node, NONE, inbox), state, actor, listener);
     }
+    const partner = machine.tables.partners[node];
+    if (partner !== undefined) this.offer(machine.jointEdges(node, state[partner]), state, actor, listener);
   }
 
   /** Writes the state after the edge into `next`. `onReply` is told of each reply that is sent at once. */

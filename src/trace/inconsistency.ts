@@ -29,6 +29,9 @@ export function* traceInconsistencies(trace: Trace, at: Path): Findings {
   const disks = config.disks.map(({ id }) => id);
   yield* listed(disks, ids, (index) => [...at, 'config', 'disks', index, 'id']);
   yield* listed(trace.stopped ?? [], ids, (index) => [...at, 'stopped', index]);
+  yield* listed(trace.calmOrder ?? [], ids, (index) => [...at, 'calmOrder', index]);
+  if (trace.calmOrder && trace.calmOrder.length < ids.length)
+    yield { path: [...at, 'calmOrder'], message: 'it must list every server' };
   const limits = { searchFrom: steps.length, calmFrom: steps.length, loop: steps.length - 1 };
   for (const field of ['searchFrom', 'calmFrom', 'loop'] as const) {
     const index = trace[field];

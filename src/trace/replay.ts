@@ -80,7 +80,8 @@ function stillShows(
 ): boolean | undefined {
   if (trace.property === RECOVERS.name) {
     const calm = transitions[(trace.calmFrom ?? transitions.length) - 1]?.after;
-    return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), setup).end);
+    const ordered = { ...setup, calmOrder: trace.calmOrder ?? setup.ids };
+    return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), ordered).end);
   }
   const property = propertyOf(trace, added);
   return property && transitions.some((transition) => witnessedBy(property, transition, setup));

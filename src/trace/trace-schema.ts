@@ -103,6 +103,7 @@ export const traceSchema = z.object({
     .describe('The steps before this index set up the start state, outside the budgets'),
   stopped: ids.optional().describe('Servers stopped just before the calm schedule, outside the budgets'),
   calmFrom: count.optional().describe('The index of the first step of the calm schedule'),
+  calmOrder: ids.optional().describe('The order in which the calm schedule serves the servers, if not by id'),
   loop: count.optional().describe('The index of the step where the final cycle begins'),
   steps: z.array(stepSchema),
 });

@@ -1,5 +1,8 @@
 import { measure } from './measure.js';
 
+const FIVE = 'docs/examples/zoo.cfg';
+const WITH_OBSERVER = 'test/bench/five-and-an-observer.cfg';
+
 export const equal = (size) => `--servers ${size} --zxids ${Array(size).fill(0)}`;
 
 /** A case that must finish within its time and memory. It is stopped at `patience` times its time. */
@@ -56,7 +59,17 @@ export default [
     seconds: 30,
     workers: 2,
   }),
-  timed('5 at the defaults, two cores', '--servers 5', { seconds: 30, workers: 2, patience: 1 }),
+  timed('5 at the defaults, two cores', `--config ${FIVE}`, { seconds: 40, megabytes: 1536, workers: 2 }),
+  timed('5 and an observer at the defaults, two cores', `--config ${WITH_OBSERVER}`, {
+    seconds: 120,
+    workers: 2,
+    patience: 2,
+  }),
+  timed('5 after the loss of their leader, all zxids, two cores', `--config ${FIVE} --leader-lost 5`, {
+    seconds: 120,
+    workers: 2,
+    patience: 2,
+  }),
   speedUp(
     'Two cores: 3 with a crash and a give-up, all zxids, without `recovers`',
     '--crashes 1 --give-ups 1 --skip recovers',

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { isVeryLong } from '../../src/cli/commands/check.js';
 import { flecheck, scratch } from '../support/cli.js';
 
 const servers = (...ids) => ids.map((id) => `server.${id}=zk${id}:2888:3888\r\n`).join('');
@@ -37,11 +36,6 @@ test.each([
 
 test('reconfigEnabled suits a reconfig', () => {
   expect(check('--servers 1 --next-config dynamic.cfg').status).toBe(0);
-});
-
-test('a change gets no advice about recovers, which it does not check', () => {
-  expect(isVeryLong({ servers: 5 })).toBe(true);
-  expect(isVeryLong({ servers: 5, nextServers: 3 })).toBe(false);
 });
 
 test('a rolling change is checked with one write, and a pass with none says so', () => {

@@ -13,6 +13,8 @@ export interface Witness {
   readonly actions: readonly Action[];
   /** For `recovers`: who is stopped before the calm schedule. */
   readonly stopped?: readonly ServerId[];
+  /** For `recovers`, if the calm schedule fails only when it goes by rank. */
+  readonly calmOrder?: readonly ServerId[];
 }
 
 export interface Counts {
@@ -21,11 +23,15 @@ export interface Counts {
   readonly depth: number;
   readonly startStates: number;
   readonly searches: number;
+  /** Of a search that is running: a guess from 0 to 1. */
+  readonly shareDone?: number;
 }
 
 /** What one or more searches found, as data that can cross a thread. All of it has real steps behind it. */
 export interface Findings extends Counts {
   stoppedBy: Stop | null;
+  /** Every start state's own search has finished, so a stop leaves only `recovers` without a verdict. */
+  onlyRecoveryIsLeft?: boolean;
   /** A calm run was too long to give an answer. */
   recoveryIsOpen: boolean;
   /** For a rolling restart. */
@@ -61,6 +67,10 @@ export function noFindings(): Findings {
 
 export function countsOf({ visited, transitions, depth }: Search): Counts {
   return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
+}
+
+export function progressOf(search: Search): Counts {
+  return { ...countsOf(search), shareDone: search.shareDone };
 }
 
 export function addCounts(a: Counts, b: Counts): Counts {

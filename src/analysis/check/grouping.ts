@@ -3,7 +3,7 @@
 import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
 import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
-import type { Start } from '../../../spec/cluster/start.js';
+import { rankOrder, type Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { isMonotone, minimalQuorums, type Quorum } from '../../../spec/election/quorum.js';
 import { downServer, isRunning, type View } from '../../../spec/election/server.js';
@@ -18,6 +18,8 @@ import { NO_DATA } from '../../../spec/election/zxid.js';
 import { hasHistory, standing } from '../../../spec/properties/election.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
+import { labelled } from '../recovery/shared/labelled-start.js';
+import { ownSchedulesOf } from './calm-schedules.js';
 import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 
@@ -27,7 +29,8 @@ export interface Place {
   readonly order: readonly ServerId[];
 }
 
-export function canGroup({ reductions, ruleSet, budgets, added, first, job, checksRecovery }: Plan): boolean {
+export function canGroup(plan: Plan): boolean {
+  const { reductions, ruleSet, budgets, added, first, job } = plan;
   const { ensemble, until } = first.conditions;
   const { opaque, changed } = ruleSet;
   if (!reductions.has('grouping') || hasOneStart(job)) return false;
@@ -37,7 +40,7 @@ export function canGroup({ reductions, ruleSet, budgets, added, first, job, chec
   if (job.leaderLost !== undefined && !hasOneEpoch) return false;
   if (until === 'established') {
     const isCalm = Object.values(budgets).every((budget) => budget === 0);
-    return isCalm && !checksRecovery && opaque.size === 0 && hasOneEpoch;
+    if (!isCalm || !hasOneEpoch || ownSchedulesOf(plan).length > 0) return false;
   }
   const isProbed = changed.size === 1 && opaque.has('totalOrderPredicate') && ensemble.observers.length === 0;
   return opaque.size === 0 || isProbed;
@@ -46,12 +49,9 @@ export function canGroup({ reductions, ruleSet, budgets, added, first, job, chec
 /** `ranksStanding` keeps apart start states that `best-loses` could tell apart. */
 export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place {
   const setup = makeSetup(start.conditions, plan.ruleSet.rules);
-  const { quorum, ids, until, ensemble } = setup;
+  const { quorum, until, ensemble } = setup;
   const { rules } = plan.ruleSet;
-  const views = new Map(
-    ids.map((id, at) => [id, boot(downServer(id, start.disks[at]), setup.context).server.view]),
-  );
-  const viewOf = (id: ServerId): View => views.get(id) as View;
+  const viewOf = bootedViews(start, setup);
   const byStanding = quorum.voters.toSorted((a, b) =>
     compareCandidates(standing(viewOf(a)), standing(viewOf(b))),
   );
@@ -90,6 +90,22 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
   return { signature, order };
 }
 
+/** Start states with one key can share a search of `recovers`: they differ only in ids and in which zxids tie. */
+export function sharingKey(start: Start, plan: Plan): string {
+  const setup = makeSetup(start.conditions, plan.ruleSet.rules);
+  const viewOf = bootedViews(start, setup);
+  const voters = rankOrder(start).filter(
+    (id) => setup.quorum.voters.includes(id) && !setup.down.includes(id),
+  );
+  const candidates = voters.map((id) => candidateFor(viewOf(id), plan, setup));
+  return canonicalKey([labelled(start).start, comparisons(candidates, voters, plan, setup)]);
+}
+
+function bootedViews({ disks }: Start, { ids, context }: Setup): (id: ServerId) => View {
+  const views = ids.map((id, at) => boot(downServer(id, disks[at]), context).server.view);
+  return (id) => views[ids.indexOf(id)];
+}
+
 /** The only vote for a lost leader is the one that its followers still hold. */
 function candidateFor(view: View, { job }: Plan, setup: Setup): Candidate {
   const context = setup.contextOf(view);
@@ -103,7 +119,7 @@ function comparisons(
   candidates: readonly Candidate[],
   voters: readonly ServerId[],
   plan: Plan,
-  { quorum }: Setup,
+  { quorum, until }: Setup,
 ): string {
   const { rules, opaque } = plan.ruleSet;
   const lastRound = 1 + plan.budgets.giveUps + Number(plan.job.leaderLost !== undefined);
@@ -111,7 +127,15 @@ function comparisons(
   const states = opaque.size > 0 ? (['LOOKING', 'FOLLOWING', 'LEADING'] as const) : (['LOOKING'] as const);
   const senders = opaque.size > 0 ? voters : voters.slice(0, 1);
   const incumbents = candidates.flatMap((candidate) => rounds.map((round) => makeVote(candidate, round)));
-  const challengers: Vote[] = incumbents.flatMap((vote) =>
+  // After a sync a decided server's vote has the new epoch, which is one above an epoch that was accepted.
+  const newEpochs =
+    opaque.size > 0 && until === 'established'
+      ? plan.first.disks.map(({ acceptedEpoch }) => acceptedEpoch + 1)
+      : [];
+  const refreshed = [...new Set(newEpochs)].flatMap((peerEpoch) =>
+    incumbents.map((vote) => ({ ...vote, peerEpoch })),
+  );
+  const challengers: Vote[] = [...incumbents, ...refreshed].flatMap((vote) =>
     states.flatMap((state) => senders.map((from) => notificationOf(from, { ...vote, state }))),
   );
   let answers = '';

@@ -16,7 +16,9 @@ export const REDUCTIONS = [
   'strict-order',
   'dead-data',
   'handshake-order',
+  'passive-observers',
   'grouping',
+  'shared-recovery',
   'calm-skip',
   'cover',
   'pooled-mail',
@@ -93,6 +95,10 @@ export interface Progress {
   readonly memoryMb: number;
   /** How many start states are done. */
   readonly startStates: number;
+  /** A rough estimate, once there is something to go by. */
+  readonly secondsLeft?: number;
+  /** Those that nothing can change any more. */
+  readonly verdicts?: readonly { readonly name: string; readonly verdict: string }[];
 }
 
 export interface CheckOptions {

@@ -11,6 +11,7 @@ import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { loadRules } from '../../inputs/rules/load-rules.js';
 import { InputError } from '../../text/input-error.js';
+import type { CalmSchedule } from './calm-schedules.js';
 import { type Job, REDUCTIONS, type Reduction } from './job.js';
 import { selectProperties } from './select-properties.js';
 import { startStates, zxidOf } from './start-states.js';
@@ -30,6 +31,8 @@ export interface Plan {
   /** Those of `properties` that came with the rules. Nothing may be assumed of them. */
   readonly added: readonly Property[];
   readonly checksRecovery: boolean;
+  /** In place of those that `ownSchedulesOf` would choose. */
+  readonly onlySchedule?: CalmSchedule;
   readonly quorumIsUp: boolean;
   /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
   readonly absent: readonly ServerId[];

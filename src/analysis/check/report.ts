@@ -6,6 +6,7 @@ import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import { recordConfig } from '../../trace/record.js';
 import type { Report } from '../../trace/report-schema.js';
 import { listOf } from '../../trace/wording.js';
+import { schedulesOf } from './calm-schedules.js';
 import { diskWarnings } from './disk-warnings.js';
 import type { Findings } from './findings.js';
 import { hasOneStart, REDUCTIONS } from './job.js';
@@ -13,6 +14,12 @@ import { leadersIn } from './outcomes.js';
 import type { Plan } from './plan.js';
 import { untestedNotes } from './untested.js';
 import { verdictsOf } from './verdicts.js';
+
+const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
+  id: 'recovers follows one fair schedule from each state, not all of them.',
+  'id,rank': 'recovers follows two fair schedules, by id and by rank of zxid, not all of them.',
+  rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
+};
 
 export function reportOf(plan: Plan, findings: Findings, began: number): Report {
   const { job, first } = plan;
@@ -156,7 +163,7 @@ function notesOf(plan: Plan): string[] {
     job.from &&
       budgets.giveUps === 0 &&
       'With no give-ups, a server that has decided never looks again, even if its leader is gone: try --give-ups.',
-    checksRecovery && 'recovers follows one fair schedule from each state, not all of them.',
+    checksRecovery && SCHEDULE_NOTES[schedulesOf(plan).join()],
     ensemble.oracle && 'The oracle is modelled as never granting.',
     budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',
     network === 'tcp' &&

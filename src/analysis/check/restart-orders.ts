@@ -55,7 +55,7 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
       await searchers.haveRoom();
       stop = stopOf(plan, searchers);
       if (stop) break;
-      searches.push(searchers.run(start, effort));
+      searches.push(searchers.run({ start, effort }));
       // A failure is reported when all are awaited, and must not count as unhandled until then.
       searches.at(-1)?.catch(() => {});
     }

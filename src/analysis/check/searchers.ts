@@ -1,13 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Start } from '../../../spec/cluster/start.js';
 import { InputError } from '../../text/input-error.js';
 import type { Stop } from '../../trace/report-schema.js';
-import { addCounts, type Counts, type Findings, noFindings } from './findings.js';
+import { addAll, addCounts, type Counts, type Findings, noFindings } from './findings.js';
+import { controlOf, countsIn, type Gauge, interrupt, newGauge, witnessedIn } from './gauge.js';
 import { type Limits, limitsOf, passedLimit } from './limits.js';
 import type { Plan } from './plan.js';
-import { SHARED } from './search-thread.js';
-import { type Effort, searchWith } from './search-with-fallbacks.js';
 import { ThreadPool, threadsFor } from './thread-pool.js';
+import { TimeLeft } from './time-left.js';
+import { doWork, type Work } from './work.js';
 
 /** A thread takes about this long to start, so a shorter job is done without. */
 const THREADS_AFTER_MS = 300;
@@ -16,12 +16,13 @@ let jobs = 0;
 
 /** Runs searches on this thread, and on others too once the job has proved long. */
 export class Searchers {
+  readonly timeLeft: TimeLeft;
   private readonly limits: Limits;
   private readonly threads: number;
   private readonly serial = ++jobs;
   private readonly began = performance.now();
-  /** Each running search, with the memory through which it is watched. */
-  private readonly running = new Map<Promise<unknown>, Float64Array>();
+  private readonly running = new Map<Promise<unknown>, { work: Work; gauge: Gauge; began: number }>();
+  private readonly shown = new Set<string>();
   private finished: Counts = noFindings();
   private isBusyHere = false;
   private isClosed = false;
@@ -33,15 +34,38 @@ export class Searchers {
   ) {
     this.limits = limitsOf(plan.job);
     this.threads = threadsFor(plan.job);
+    this.timeLeft = new TimeLeft(this.threads + 1);
     this.pool = ThreadPool.takeSpare(this.threads);
     signal?.addEventListener('abort', this.interruptThreads);
   }
 
+  get hasThreads(): boolean {
+    return this.threads > 0;
+  }
+
   get counts(): Counts {
-    return [...this.running.values()].reduce((sum, shared) => {
-      const [states, transitions, depth] = shared.subarray(SHARED.states);
-      return addCounts(sum, { states, transitions, depth, startStates: 0, searches: 0 });
-    }, this.finished);
+    return [...this.running.values()].reduce(
+      (sum, { gauge }) => addCounts(sum, countsIn(gauge)),
+      this.finished,
+    );
+  }
+
+  /** The properties that some search has a witness for, whether or not it has finished. */
+  get witnessed(): ReadonlySet<string> {
+    return new Set([
+      ...this.shown,
+      ...[...this.running.values()].flatMap(({ gauge }) => witnessedIn(gauge, this.plan)),
+    ]);
+  }
+
+  get secondsLeft(): number | undefined {
+    return this.timeLeft.seconds(
+      [...this.running.values()].map(({ work, gauge, began }) => ({
+        work,
+        seconds: secondsSince(began),
+        shareDone: countsIn(gauge).shareDone,
+      })),
+    );
   }
 
   stopReason(): Stop | null {
@@ -61,18 +85,22 @@ export class Searchers {
     }
   }
 
-  run(start: Start, effort?: Effort): Promise<Findings> {
-    const shared = new Float64Array(new SharedArrayBuffer(SHARED.length * Float64Array.BYTES_PER_ELEMENT));
+  run(work: Work): Promise<Findings> {
+    const gauge = newGauge(this.plan);
+    const began = performance.now();
     const isHere = !this.isBusyHere;
     this.isBusyHere = true;
-    const findings = isHere ? this.runHere(start, shared, effort) : this.runInThread(start, shared, effort);
-    const end = (counts?: Counts): void => {
+    const findings = isHere ? this.runHere(work, gauge) : this.runInThread(work, gauge);
+    const end = (found?: Findings): void => {
       this.running.delete(ended);
       if (isHere) this.isBusyHere = false;
-      if (counts) this.finished = addCounts(this.finished, counts);
+      if (!found) return;
+      this.finished = addCounts(this.finished, found);
+      addAll(this.shown, found.witnesses.keys());
+      this.timeLeft.noteFinished(work, secondsSince(began));
     };
     const ended: Promise<void> = findings.then(end, () => end());
-    this.running.set(ended, shared);
+    this.running.set(ended, { work, gauge, began });
     return findings;
   }
 
@@ -85,30 +113,28 @@ export class Searchers {
   }
 
   private readonly interruptThreads = (): void => {
-    for (const shared of this.running.values()) shared[SHARED.interrupt] = 1;
+    for (const { gauge } of this.running.values()) interrupt(gauge);
   };
 
-  private runHere(start: Start, shared: Float64Array, effort?: Effort): Promise<Findings> {
-    return searchWith(effort, this.plan, start, {
-      maxStates: (this.plan.job.maxStates ?? Number.POSITIVE_INFINITY) - this.finished.states,
-      stopReason: ({ states, transitions, depth }) => {
-        shared.set([states, transitions, depth], SHARED.states);
-        return this.stopReason();
-      },
-    });
+  private runHere(work: Work, gauge: Gauge): Promise<Findings> {
+    const { plan } = this;
+    const maxStates = (plan.job.maxStates ?? Number.POSITIVE_INFINITY) - this.finished.states;
+    return doWork(
+      work,
+      plan,
+      controlOf(gauge, plan, maxStates, () => this.stopReason()),
+    );
   }
 
-  private async runInThread(start: Start, shared: Float64Array, effort?: Effort): Promise<Findings> {
+  private async runInThread(work: Work, gauge: Gauge): Promise<Findings> {
+    const { serial, plan, limits } = this;
     this.pool ??= new ThreadPool(this.threads);
-    const answer = await this.pool.run({
-      serial: this.serial,
-      job: this.plan.job,
-      start,
-      effort,
-      limits: this.limits,
-      shared,
-    });
+    const answer = await this.pool.run({ serial, job: plan.job, work, limits, gauge });
     if ('badInput' in answer) throw new InputError(answer.badInput);
     return answer;
   }
+}
+
+function secondsSince(began: number): number {
+  return (performance.now() - began) / 1000;
 }

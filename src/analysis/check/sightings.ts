@@ -2,9 +2,11 @@ import { type Branch, branchesOf } from '../../../spec/cluster/branches.js';
 import type { ServerId } from '../../../spec/election/ensemble.js';
 import { type Change, isWitness, type Property } from '../../../spec/properties/property.js';
 import { type Edge, NONE } from '../../engine/edge.js';
+import { quietClosure } from '../../engine/quiet-closure.js';
 import type { Hop } from '../../engine/search.js';
 import type { State } from '../../engine/space.js';
 import { Interner } from '../../engine/store/interner.js';
+import { MISSING, PairTable } from '../../engine/store/pair-table.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
@@ -15,6 +17,8 @@ import { outcomePart } from './outcomes.js';
 export interface Sighting {
   readonly id: number;
   readonly hop?: Hop;
+  /** For an outcome: the state has it only once its observers have taken quiet steps to these nodes. */
+  readonly becomes?: State;
 }
 
 /** A guessed sighting may have no real steps behind it, so a few more are kept in reserve. */
@@ -37,6 +41,8 @@ export class Sightings {
   private readonly outcomes: TupleStore;
   private readonly parts = new Interner<string>((part) => part);
   private readonly partOfNode: number[] = [];
+  private readonly hidden: (readonly number[])[] = [];
+  private readonly hiddenByInbox = new PairTable();
   private readonly worlds: TupleStore | null;
   private readonly scratch: Int32Array;
   private readonly taken: (Taken | undefined)[] = [];
@@ -60,12 +66,29 @@ export class Sightings {
 
   onState(state: State, id: number): void {
     if (!this.isNewWorld(state)) return;
-    this.noteOutcome(state, id);
+    this.noteOutcome(state, { id });
     if (this.ofStates.length === 0) return;
     const world = this.ensemble.worldOf(state);
     for (const property of this.ofStates) {
       if (isWitness(property, world) && !this.note(this.ofProperties, property, { id }))
         this.ofStates = this.ofStates.filter((other) => other !== property);
+    }
+  }
+
+  /** Notes the outcomes that differ from this state's only in the hidden proposals of observers. */
+  onExpand(state: State, id: number, from = 0): void {
+    const { tuning, space, tables } = this.ensemble;
+    const observers = tuning.passive ?? [];
+    for (let at = from; at < observers.length; at++) {
+      const index = observers[at];
+      const node = state[index];
+      if (tables.speakers[node] !== undefined) continue;
+      for (const other of this.hiddenBehind(node, state[space.inboxesAt + index])) {
+        state[index] = other;
+        this.noteOutcome(state, { id, becomes: state });
+        this.onExpand(state, id, at + 1);
+      }
+      state[index] = node;
     }
   }
 
@@ -135,15 +158,28 @@ export class Sightings {
     return worlds.size === worlds.intern(scratch);
   }
 
-  private noteOutcome(state: State, id: number): void {
-    const { scratch, partOfNode } = this;
-    for (let index = 0; index < this.outcomes.width; index++) {
-      const node = state[index];
-      partOfNode[node] ??= this.parts.intern(outcomePart(this.ensemble.serverOf(node).view));
-      scratch[index] = partOfNode[node];
-    }
+  /** Equal for the nodes that an outcome cannot tell apart. */
+  partOf(node: number): number {
+    this.partOfNode[node] ??= this.parts.intern(outcomePart(this.ensemble.serverOf(node).view));
+    return this.partOfNode[node];
+  }
+
+  private noteOutcome(state: State, { id, becomes }: Sighting): void {
+    const { scratch } = this;
+    for (let index = 0; index < this.outcomes.width; index++) scratch[index] = this.partOf(state[index]);
     const outcome = this.outcomes.intern(scratch);
     this.ofOutcomes[outcome] ??= [];
-    if (this.ofOutcomes[outcome].length < this.reserve.outcome) this.ofOutcomes[outcome].push({ id });
+    if (this.ofOutcomes[outcome].length < this.reserve.outcome)
+      this.ofOutcomes[outcome].push({ id, becomes: becomes?.slice() });
+  }
+
+  /** One node for each other proposal that a LOOKING observer can take from this inbox. */
+  private hiddenBehind(node: number, inbox: number): readonly number[] {
+    const known = this.hiddenByInbox.get(node, inbox);
+    if (known !== MISSING) return this.hidden[known];
+    const closure = [...quietClosure(this.ensemble.space.machine, node, inbox).keys()];
+    const byPart = new Map(closure.map((other) => [this.partOf(other), other]));
+    byPart.delete(this.partOf(node));
+    return this.hidden[this.hiddenByInbox.set(node, inbox, this.hidden.push([...byPart.values()]) - 1)];
   }
 }

@@ -1,10 +1,10 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
-import { begin, type Start } from '../../../spec/cluster/start.js';
+import { sameValue } from '../../../spec/cluster/canonical-key.js';
+import { begin, rankOrder, type Start } from '../../../spec/cluster/start.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
-import { NONE } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
@@ -13,7 +13,16 @@ import { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
 import { isOrderStrict } from '../model/strict-order.js';
 import { Recovery } from '../recovery/recovery.js';
-import { addAll, type Counts, countsOf, type Findings, noFindings, type Witness } from './findings.js';
+import { ownSchedulesOf } from './calm-schedules.js';
+import {
+  addAll,
+  type Counts,
+  countsOf,
+  type Findings,
+  noFindings,
+  progressOf,
+  type Witness,
+} from './findings.js';
 import type { Reduction } from './job.js';
 import { winProperty } from './leader-traces.js';
 import { leadersIn } from './outcomes.js';
@@ -27,6 +36,8 @@ export interface Control {
   /** Asked every few hundredths of a second, with the counts of the search that is running. */
   stopReason(counts: Counts): Stop | null;
   readonly maxStates: number;
+  /** Told of a property as soon as real steps show it. */
+  onWitness?(name: string): void;
 }
 
 export interface Retreat {
@@ -37,6 +48,9 @@ export interface Retreat {
 /** Doubts about guessed tallies that find no real ones behind them, before the guessing is given up. */
 const MAX_IDLE_DOUBTS = 200;
 
+/** A long search looks for real steps this often, so that it can give a verdict before it ends. */
+const CONFIRM_EVERY = 50_000;
+
 /** One search from one start state, with one set of reductions. */
 export class StartSearch {
   /** A reduction that has turned out not to fit, so that the search must be run again without it. */
@@ -45,7 +59,9 @@ export class StartSearch {
   private readonly pacer = new Pacer(() => this.shouldStop());
   private readonly ensemble: EnsembleSearch;
   private readonly sightings: Sightings;
-  private readonly recovery: Recovery | null;
+  /** One for each calm schedule. */
+  private readonly recoveries: readonly Recovery[];
+  private expanded = 0;
   private idleDoubts = 0;
 
   constructor(
@@ -61,7 +77,12 @@ export class StartSearch {
       this.pacer.poll,
     );
     this.sightings = new Sightings(this.ensemble, watchedBy(plan));
-    this.recovery = plan.checksRecovery ? new Recovery(this.ensemble) : null;
+    const { ids } = this.ensemble.setup;
+    const byRank = rankOrder(start);
+    const orders = ownSchedulesOf(plan).map((schedule) =>
+      schedule === 'id' || sameValue(byRank, ids) ? ids : byRank,
+    );
+    this.recoveries = [...new Set(orders)].map((order) => new Recovery(this.ensemble, order));
   }
 
   async run(): Promise<Findings> {
@@ -72,8 +93,9 @@ export class StartSearch {
         onState: (state, id) => sightings.onState(state, id),
         onEdge: (edge, actor, from, next) => sightings.onEdge(edge, actor, from, next),
         onExpand: (state, id) => {
-          if (this.recovery && !findings.witnesses.has(RECOVERS.name))
-            this.checkRecovery(this.recovery, state, id);
+          sightings.onExpand(state, id);
+          for (const recovery of this.recoveries) this.checkRecovery(recovery, state, id);
+          if (++this.expanded % CONFIRM_EVERY === 0) this.confirmProperties(false);
         },
         // Only `best-loses` can lose its example when a learner is hurried.
         ignoresOrder: () =>
@@ -102,7 +124,7 @@ export class StartSearch {
 
   private isOrderStrict(): boolean {
     const { tables, setup } = this.ensemble;
-    for (const message of this.recovery?.messages ?? []) tables.message(message);
+    for (const message of this.recoveries.flatMap(({ messages }) => messages)) tables.message(message);
     return isOrderStrict(tables.messages.values as Notification[], setup.context);
   }
 
@@ -111,7 +133,7 @@ export class StartSearch {
   }
 
   private shouldStop(): boolean {
-    this.findings.stoppedBy ??= this.control.stopReason(countsOf(this.ensemble.search));
+    this.findings.stoppedBy ??= this.control.stopReason(progressOf(this.ensemble.search));
     return this.findings.stoppedBy !== null;
   }
 
@@ -126,31 +148,50 @@ export class StartSearch {
   }
 
   private checkRecovery(recovery: Recovery, state: State, id: number): void {
-    const survivors = recovery.doubt(state);
-    if (survivors === NONE) return;
+    const { ensemble, findings } = this;
+    const isById = recovery.calmOrder === ensemble.setup.ids;
+    // After a fault the zxids at the start say little. The schedule by rank only has to find what it would
+    // in a job with no faults, so that allowing faults never hides a violation.
+    if (findings.witnesses.has(RECOVERS.name) || (!isById && state[ensemble.space.spentAt] !== 0)) return;
+    const doubt = recovery.doubt(state);
+    if (!doubt) return;
     this.pacer.noteSlowWork();
-    const suspect = recovery.suspect(id, survivors);
-    const witness = suspect && { start: this.start, ...suspect };
-    const end = witness && calmRunOf(witness, this.plan.ruleSet).calm.end;
-    if (witness && (end === 'stuck' || end === 'cycle')) this.findings.witnesses.set(RECOVERS.name, witness);
-    else if (!witness && this.ensemble.reductions.has('tallies')) this.idleDoubts++;
-    else this.findings.recoveryIsOpen = true;
+    const suspect = recovery.suspect(id, doubt.survivors);
+    const byId = suspect && { start: this.start, ...suspect };
+    // A scenario's `settle` goes by id, so a failure that it shows too is easier to work with.
+    const candidates = byId ? [byId, ...(isById ? [] : [{ ...byId, calmOrder: recovery.calmOrder }])] : [];
+    const witness = candidates.find((one) =>
+      ['stuck', 'cycle'].includes(calmRunOf(one, this.plan.ruleSet).calm.end),
+    );
+    if (witness) this.keep(RECOVERS.name, witness);
+    else if (!suspect && ensemble.reductions.has('tallies')) this.idleDoubts++;
+    else findings.recoveryIsOpen = true;
+  }
+
+  private keep(name: string, witness: Witness): void {
+    this.findings.witnesses.set(name, witness);
+    this.control.onWitness?.(name);
+  }
+
+  /** Until the search has ended, a later sighting may still have the real steps that an earlier one lacks. */
+  private confirmProperties(isLastChance: boolean): void {
+    for (const [property, candidates] of this.sightings.ofProperties) {
+      // A calm run that fails is kept, so that a refused boot, which today's releases have, does not hide it.
+      if (this.findings.witnesses.has(property.name)) continue;
+      const end = isLastChance ? this.confirm(candidates, property.name) : this.unfold(candidates);
+      const witness = end && { start: this.start, actions: this.stepsShowing(property, end) };
+      if (witness && this.isReal(property, witness)) this.keep(property.name, witness);
+    }
   }
 
   private async confirmSightings(): Promise<void> {
     const { sightings, findings, pacer } = this;
-    for (const [property, candidates] of sightings.ofProperties) {
-      // A calm run that fails is kept, so that a refused boot, which today's releases have, does not hide it.
-      if (findings.witnesses.has(property.name)) continue;
-      const end = this.confirm(candidates, property.name);
-      const witness = end && { start: this.start, actions: this.stepsShowing(property, end) };
-      if (witness && this.isReal(property, witness)) findings.witnesses.set(property.name, witness);
-    }
+    this.confirmProperties(true);
     for (const [leader, candidates] of sightings.ofEstablished)
       if (this.confirm(candidates, `establishing ${leader}`)) findings.established.add(leader);
     // No verdict rests on these runs, so one that is not found is no reason to search again.
     for (const [name, candidates] of sightings.ofWins) {
-      const end = this.reach(candidates);
+      const end = this.unfold(candidates);
       if (end)
         findings.witnesses.set(name, {
           start: this.start,
@@ -171,22 +212,33 @@ export class StartSearch {
     }
   }
 
-  private reach(candidates: readonly Sighting[]): Unfolded | null {
-    const { unfolding } = this.ensemble;
-    for (const { id, hop } of candidates) {
-      const reached = unfolding.reach(id);
-      const end = reached && hop ? unfolding.follow(reached, hop) : reached;
-      if (end) return end;
-    }
-    return null;
-  }
-
   private confirm(candidates: readonly Sighting[], what: string): Unfolded | null {
-    const end = this.reach(candidates);
+    const end = this.unfold(candidates);
     if (end) return end;
     if (!this.ensemble.reductions.has('tallies')) throw new Error(`no real steps lead to ${what}`);
     this.disown('tallies', what);
     return null;
+  }
+
+  private unfold(candidates: readonly Sighting[]): Unfolded | null {
+    const { unfolding } = this.ensemble;
+    for (const { id, hop, becomes } of candidates) {
+      const reached = unfolding.reach(id);
+      const end = reached && hop ? unfolding.follow(reached, hop) : reached;
+      if (end && (!becomes || this.canBecome(end.state, becomes))) return end;
+    }
+    return null;
+  }
+
+  private canBecome(state: State, nodes: State): boolean {
+    const { ensemble, sightings } = this;
+    return (ensemble.tuning.passive ?? []).every((index) =>
+      ensemble.unfolding.quietlyBecome(
+        state,
+        index,
+        (node) => sightings.partOf(node) === sightings.partOf(nodes[index]),
+      ),
+    );
   }
 
   private isReal(property: Property, witness: Witness): boolean {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
+import { isInterrupted } from './gauge.js';
 import type { Job } from './job.js';
-import { type Answer, SHARED, type Task } from './search-thread.js';
+import type { Answer, Task } from './search-thread.js';
 import type { WatchedPool } from './watched-pool.js';
 
 /** Steps of the spec make much short-lived garbage, which a roomy young generation never has to copy. */
@@ -46,8 +47,7 @@ export class ThreadPool {
   }
 
   async run(task: Task): Promise<Answer> {
-    const isOverdue = (): boolean =>
-      task.shared[SHARED.interrupt] === 1 || Date.now() >= task.limits.deadline;
+    const isOverdue = (): boolean => isInterrupted(task.gauge) || Date.now() >= task.limits.deadline;
     return (await this.threads).run(task, isOverdue);
   }
 

@@ -1,4 +1,5 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { ownSchedulesOf } from './calm-schedules.js';
 import { canGroup } from './grouping.js';
 import type { Reduction } from './job.js';
 import type { Plan } from './plan.js';
@@ -8,12 +9,20 @@ const SEE_NO_VIEW: readonly RuleName[] = ['totalOrderPredicate', 'termPredicate'
 
 /** The reductions that are switched on and whose arguments hold for this plan. */
 export function validReductions(plan: Plan): Set<Reduction> {
-  const { reductions, ruleSet, added, budgets, checksRecovery, first } = plan;
+  const { reductions, ruleSet, added, budgets, first } = plan;
+  const checksRecovery = ownSchedulesOf(plan).length > 0;
   const { ensemble, until, change } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
   const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
   // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
   const guesses = reductions.has('tallies') && !ensemble.oracle;
+  const ordersHandshake =
+    reductions.has('handshake-order') &&
+    readsAreKnown &&
+    until === 'established' &&
+    budgets.writes === 0 &&
+    change?.by !== 'reconfig' &&
+    (!checksRecovery || reductions.has('calm-skip'));
   const holds: Record<Reduction, boolean> = {
     fold: true,
     replies: true,
@@ -22,16 +31,13 @@ export function validReductions(plan: Plan): Set<Reduction> {
     tallies: guesses,
     'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
     'dead-data': readsAreKnown,
-    'handshake-order':
-      readsAreKnown &&
-      until === 'established' &&
-      budgets.writes === 0 &&
-      change?.by !== 'reconfig' &&
-      (!checksRecovery || reductions.has('calm-skip')),
+    'handshake-order': ordersHandshake,
+    'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change,
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
     cover: true,
-    // It is a search of its own, which only the survey of restart orders runs.
+    // Each of these is a search of its own.
+    'shared-recovery': false,
     'pooled-mail': false,
   };
   return new Set([...reductions].filter((reduction) => holds[reduction]));

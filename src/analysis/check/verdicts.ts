@@ -30,7 +30,8 @@ function verdictOf(property: Property, plan: Plan, findings: Findings): Property
       trace,
     };
   }
-  if (findings.stoppedBy) return { ...about, verdict: 'incomplete', fails: false };
+  if (findings.stoppedBy && !findings.onlyRecoveryIsLeft)
+    return { ...about, verdict: 'incomplete', fails: false };
   const doubt = findings.unconfirmed?.properties.get(name);
   if (doubt) return { ...about, verdict: 'incomplete', fails: false, note: doubt };
   const isUntested = plan.added.includes(property) && property.when && !findings.concerned.has(name);

@@ -8,3 +8,11 @@ function* fill(order: number[], size: number, ranks: number): Generator<number[]
   if (order.length === size) yield order;
   else for (let rank = 0; rank < ranks; rank++) yield* fill([...order, rank], size, ranks);
 }
+
+/** How many there are: choose who has the lowest rank, and order the rest. */
+export function weakOrderCount(size: number): number {
+  let total = size === 0 ? 1 : 0;
+  for (let lowest = 1, choices = size; lowest <= size; choices = (choices * (size - lowest)) / ++lowest)
+    total += choices * weakOrderCount(size - lowest);
+  return total;
+}

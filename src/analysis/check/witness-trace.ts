@@ -64,7 +64,7 @@ export function traceOf(property: Property, witness: Witness, rendering: Renderi
 }
 
 export function calmRunOf(
-  { start, actions, stopped = [] }: Witness,
+  { start, actions, stopped = [], calmOrder }: Witness,
   { rules }: RuleSet,
 ): { before: Transition[]; calm: CalmRun; setup: Setup } {
   const { setup, cluster, transitions: prefix } = begin(start, rules);
@@ -78,7 +78,10 @@ export function calmRunOf(
   if (!restarts) throw new Error('the steps found for a failure to recover are not possible');
   return {
     before: [...prefix, ...taken, ...restarts],
-    calm: settle(startOfCalm(restarts.at(-1)?.after ?? end, setup), setup),
+    calm: settle(startOfCalm(restarts.at(-1)?.after ?? end, setup), {
+      ...setup,
+      calmOrder: calmOrder ?? setup.ids,
+    }),
     setup,
   };
 }
@@ -87,7 +90,7 @@ export function recoveryTraceOf(
   witness: Witness,
   { ruleSet, budgets, connectionFaults }: Rendering,
 ): { trace: Trace; calm: CalmRun } {
-  const { start, stopped = [] } = witness;
+  const { start, stopped = [], calmOrder } = witness;
   const { before, calm, setup } = calmRunOf(witness, ruleSet);
   const heading = {
     property: RECOVERS.name,
@@ -97,6 +100,7 @@ export function recoveryTraceOf(
     searchFrom: start.prefix.length,
     stopped: [...stopped],
     calmFrom: before.length,
+    ...(calmOrder && { calmOrder: [...calmOrder] }),
     ...(calm.loop !== undefined && { loop: before.length + calm.loop }),
   };
   return {

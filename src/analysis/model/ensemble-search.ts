@@ -18,6 +18,7 @@ import { type Assumptions, assumptionsOf } from './assumptions.js';
 import { deadMailPruner, withoutDeadData, withTalliedSupporters } from './dead-data.js';
 import { tallyFreeModel, withoutBallots } from './guessing-models.js';
 import { independentSteps } from './handshake-order.js';
+import { passiveObservers } from './passive-observers.js';
 import { labelOf, type SpecModel, specModel, type Tuning } from './spec-model.js';
 
 /** What is searched in place of a start state that the engine has no network for. */
@@ -57,7 +58,10 @@ export class EnsembleSearch {
     this.tuning = {
       forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
       voiceOf,
-      ...(reductions.has('handshake-order') && { isIndependent: independentSteps(start, reductions) }),
+      ...(reductions.has('passive-observers') && passiveObservers(setup)),
+      ...(reductions.has('handshake-order') && {
+        isIndependent: independentSteps(start, setup.context, reductions),
+      }),
     };
     const spec = specModel(setup, budgets, this.tuning);
     const model = standIn?.widen(spec) ?? spec;

@@ -1,8 +1,10 @@
 import type { Step } from '../../../spec/cluster/action.js';
+import type { Context } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { serverIds } from '../../../spec/election/ensemble.js';
 import { isEstablished } from '../../../spec/handshake/step.js';
 import type { Reduction } from '../check/job.js';
+import { triesEveryObserverDisk } from './passive-observers.js';
 
 /**
  * The steps of a learner that change nothing which its leader counts. With no fault left, taking one
@@ -10,6 +12,7 @@ import type { Reduction } from '../check/job.js';
  */
 export function independentSteps(
   { prefix, conditions }: Start,
+  { rules, quorum }: Context,
   reductions: ReadonlySet<Reduction>,
 ): (step: Step) => boolean {
   const started = new Set(prefix.filter(({ action }) => action === 'start').map(({ server }) => server));
@@ -18,15 +21,20 @@ export function independentSteps(
     reductions.has('replies') &&
     serverIds(conditions.ensemble).every((id) => started.has(id) || conditions.down.includes(id));
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
-  const mayWrite = !reductions.has('calm-skip');
-  const zxidsAreRead = !mayWrite || conditions.change !== undefined;
-  return ({ event, peer }) => {
+  const disksAreRead = reductions.has('calm-skip');
+  const zxidsAreRead = disksAreRead || conditions.change !== undefined;
+  return ({ event, peer, server: { view } }) => {
+    const isPassive = reductions.has('passive-observers') && !quorum.voters.includes(view.id);
+    const mayWrite = !disksAreRead || (isPassive && triesEveryObserverDisk(reductions));
+    const isUncounted = (phase: 'epoch-acks' | 'new-leader-acks'): boolean =>
+      isPassive && !rules.countsInHandshake(view.id, quorum, phase);
     switch (event.kind) {
       case 'epoch-reported':
-      case 'epoch-acked':
         return event.result === 'late';
+      case 'epoch-acked':
+        return event.result === 'late' || (event.result !== 'ahead' && isUncounted('epoch-acks'));
       case 'new-leader-acked':
-        return event.late;
+        return event.late || isUncounted('new-leader-acks');
       case 'epoch-answered':
         return mayWrite || event.result !== 'accepted';
       case 'synced':

@@ -46,6 +46,11 @@ export interface Tuning {
   readonly forget?: (server: Server) => Server;
   readonly voiceOf?: (view: View) => unknown;
   readonly isIndependent?: (step: Step) => boolean;
+  readonly passive?: ServerModel['passive'];
+  /** Hides a part of the view from the search, so that a step which changes only that part is quiet. */
+  readonly viewOf?: (view: View) => View;
+  /** True for a step whose messages can be left unsent. */
+  readonly isUnheard?: (step: Step) => boolean;
 }
 
 export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
@@ -55,7 +60,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
   const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false): ModelStep => {
     const step = take();
     const sent: ModelStep['sent'][number][] = [];
-    for (const { to, message } of step.sent)
+    for (const { to, message } of tuning.isUnheard?.(step) ? [] : step.sent)
       if (!down.includes(to)) sent.push({ to: ids.indexOf(to), message });
     return {
       node: forget(step.server),
@@ -80,7 +85,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
   return {
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
-    viewOf: ({ view }) => view,
+    viewOf: ({ view }) => tuning.viewOf?.(view) ?? view,
     voiceOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
     stepOf: (move) => stepOf(move),
     receive: (server, message) =>
@@ -106,6 +111,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     record: (history, { step }) => extendHistory(history, step),
     progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
     barrier: change && rollingBarrier(setup),
+    passive: tuning.passive,
   };
 }
 

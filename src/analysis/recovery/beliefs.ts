@@ -1,5 +1,6 @@
 import { sendsChatter } from '../../../spec/cluster/calm.js';
 import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { broadcastOf } from '../../../spec/cluster/settle.js';
 import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
@@ -18,6 +19,10 @@ import {
   specModel,
   type Tuning,
 } from '../model/spec-model.js';
+import { jointCases } from './shared/joint-steps.js';
+import { CannotShare, type Case, type Labels } from './shared/labels.js';
+import { hasUnknownDisk, ObserverDisks } from './shared/observer-disks.js';
+import { ALL_STARTS, StartSets } from './start-sets.js';
 
 /** One way in which a step can turn out. */
 export interface Turnout {
@@ -25,19 +30,26 @@ export interface Turnout {
   /** Letters. Equal lists are one object. */
   readonly sent: readonly number[];
   readonly changesView: boolean;
+  /** The start states in which it can turn out so. */
+  readonly starts: number;
   readonly next: Turnout | null;
 }
 
 /** The beliefs after a step of the handshake. `leader` is NONE for a leader's own step. */
 export interface Handshake {
+  /** NONE if there is no step in these start states, though there is one in others. */
   readonly actor: number;
   readonly leader: number;
+  /** The start states in which the step goes so. `next` is for the others. */
+  readonly starts: number;
+  readonly next: Handshake | null;
 }
 
 /** Servers that a step may lead to, which have one view, all wait or none does, and have sent the same. */
 interface Result {
   readonly nodes: readonly number[];
   readonly sent: readonly number[];
+  readonly starts: number;
 }
 
 /** Inputs that are not messages. */
@@ -45,6 +57,7 @@ export const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
 
 /** A letter is a message and its recipient in one number. */
 export const RECIPIENT_BITS = 5;
+export const RECIPIENT_MASK = (1 << RECIPIENT_BITS) - 1;
 export function letterOf(to: number, message: number): number {
   return (message << RECIPIENT_BITS) | to;
 }
@@ -56,10 +69,14 @@ export function letterOf(to: number, message: number): number {
  */
 export class Beliefs {
   readonly tables: Tables;
+  readonly sets: StartSets;
+  readonly observerDisks: ObserverDisks;
   /** By belief. */
   readonly isWaiting: boolean[] = [];
   /** By belief: a learner's leader, or NONE. */
   readonly leaders: number[] = [];
+  /** By belief. See `ObserverDisks`. */
+  readonly hasUnknownDisk: boolean[] = [];
   private readonly nodes: (readonly number[])[] = [];
   private readonly evidence: number[] = [];
   private readonly numbers = new PairTable();
@@ -69,17 +86,22 @@ export class Beliefs {
   private readonly byInput = new PairTable();
   private readonly handshakes: (Handshake | null)[] = [null];
   private readonly byLeader = new PairTable();
+  private readonly byDisk: (readonly number[])[] = [];
   private readonly forget: (server: Server) => Server;
   /** The spec with every timer on offer, whatever the network and the budgets. */
   private readonly calm: SpecModel;
   /** The same, for servers whose tallies are partly guessed. */
   private readonly stale: ServerModel;
 
+  /** A server is addressed by its index in `setup.ids`. `labels` is for a search that many start states share. */
   constructor(
     private readonly setup: Setup,
     private readonly assumes: Assumptions,
     { forget, voiceOf }: Tuning,
+    private readonly labels?: Labels,
   ) {
+    this.sets = labels?.sets ?? new StartSets(1);
+    this.observerDisks = new ObserverDisks(setup);
     // No property is tested in a calm run, so nothing reads the supporters.
     this.forget = (whole) => {
       const server = forget?.(whole) ?? whole;
@@ -103,6 +125,12 @@ export class Beliefs {
     return this.serverAt(this.nodes[belief][0]);
   }
 
+  /** All that an observer whose disk is unknown may be. Every disk must have been noted by now. */
+  withEachDisk(belief: number): readonly number[] {
+    this.byDisk[belief] ??= this.observerDisks.fillIn(this.serverOf(belief)).map((one) => this.of([one]));
+    return this.byDisk[belief];
+  }
+
   /** `input` is a message's number, or one of `TIMERS`. */
   after(belief: number, input: number): Turnout {
     const known = this.byInput.get(belief, input);
@@ -116,17 +144,51 @@ export class Beliefs {
   handshake(belief: number, leader: number): Handshake | null {
     const known = this.byLeader.get(belief, leader);
     if (known !== MISSING) return this.handshakes[known];
-    const { view } = this.serverOf(belief);
-    const other = leader === NONE ? undefined : this.serverOf(leader).view;
-    const step = handshakeMoves(view, other, this.setup.contextOf(other ?? view))[0]?.take();
+    const other = leader === NONE ? undefined : this.serverOf(leader);
     const exactly = (server: Server): number => this.intern([this.tables.node(server)], EMPTY_INBOX);
-    const handshake = step && {
-      actor: exactly(this.forget(step.server)),
-      leader: !step.peer || step.peer.view === other ? leader : exactly(step.peer),
-    };
+    let handshake: Handshake | null = null;
+    const cases = this.handshakeCases(this.serverOf(belief), other);
+    for (const { result, starts } of cases.some(({ result }) => result.length > 0) ? cases : []) {
+      if (result.length === 0) {
+        handshake = this.withWay(handshake, NONE, leader, starts);
+        continue;
+      }
+      const [{ node, partner }] = result;
+      const after = !partner || partner.view === other?.view ? leader : exactly(partner);
+      handshake = this.withWay(handshake, exactly(node), after, starts);
+    }
     return this.handshakes[
       this.byLeader.set(belief, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
     ];
+  }
+
+  /**
+   * Real copies of a message merge in flight. Two letters that differ only in labels would not, so a shared
+   * search must give up if it meets them. `mail` is letters, of which those from `head` on are in flight.
+   */
+  requireNoCopyInFlight(mail: readonly number[], head: number, letter: number, starts: number): void {
+    if (!this.labels) return;
+    const message = this.messageAt(letter >> RECIPIENT_BITS);
+    for (let at = head; at < mail.length; at++) {
+      if (((mail[at] ^ letter) & RECIPIENT_MASK) !== 0) continue;
+      const other = this.messageAt(mail[at] >> RECIPIENT_BITS);
+      if (other.from === message.from && this.labels.mayBeCopies(other, message, starts))
+        throw new CannotShare('two votes in flight differ only in zxids that some start states have equal');
+    }
+  }
+
+  private handshakeCases(server: Server, leader: Server | undefined): Case<readonly ModelStep[]>[] {
+    if (leader && this.labels) return jointCases(this.calm, this.labels, server, leader);
+    const moves = handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view));
+    return [{ result: moves.slice(0, 1).map(this.calm.stepOf), starts: ALL_STARTS }];
+  }
+
+  /** Start states in which a step has the same result stay together, so that they go on sharing a run. */
+  private withWay(ways: Handshake | null, actor: number, leader: number, starts: number): Handshake {
+    if (!ways) return { actor, leader, starts, next: null };
+    return ways.actor === actor && ways.leader === leader
+      ? { ...ways, starts: this.sets.union(ways.starts, starts) }
+      : { ...ways, next: this.withWay(ways.next, actor, leader, starts) };
   }
 
   private resultsOf(belief: number, input: number): Result[] {
@@ -136,18 +198,30 @@ export class Beliefs {
     if (nodes.length > 1) return nodes.flatMap((one) => this.resultsFor(this.intern([one], evidence), input));
     const speaker = this.tables.speakers[node] ?? node;
     if (input >= 0 && speaker !== node)
-      return [{ nodes, sent: this.after(this.intern([speaker], EMPTY_INBOX), input).sent }];
+      return this.resultsFor(this.intern([speaker], EMPTY_INBOX), input).map((reply) => ({
+        ...reply,
+        nodes,
+      }));
     const server = this.serverAt(node);
-    return this.stepsOf(server, input, evidence).map((step) => ({
-      nodes: step.node === server ? nodes : [this.tables.node(step.node)],
-      sent: this.lettersOf(step),
-    }));
+    const results: Result[] = [];
+    for (const { result: steps, starts } of this.casesOf(server, input, evidence)) {
+      for (const step of steps) {
+        const after = step.node === server ? nodes : [this.tables.node(step.node)];
+        results.push({ nodes: after, sent: this.lettersOf(step), starts });
+      }
+    }
+    return results;
+  }
+
+  private casesOf(server: Server, input: number, evidence: number): Case<readonly ModelStep[]>[] {
+    const steps = (): readonly ModelStep[] => this.stepsOf(server, input, evidence);
+    return this.labels?.cases(steps) ?? [{ result: steps(), starts: ALL_STARTS }];
   }
 
   private resultsFor(belief: number, input: number): Result[] {
     const results: Result[] = [];
     for (let turnout: Turnout | null = this.after(belief, input); turnout; turnout = turnout.next)
-      results.push({ nodes: this.nodes[turnout.belief], sent: turnout.sent });
+      results.push({ nodes: this.nodes[turnout.belief], sent: turnout.sent, starts: turnout.starts });
     return results;
   }
 
@@ -166,19 +240,24 @@ export class Beliefs {
   private lettersOf(step: ModelStep): readonly number[] {
     const mail = numberMail(step, this.tables);
     const letters: number[] = [];
-    for (let at = sendsChatter(step.label.step, this.setup) ? 2 : 0; at < mail.length; at += 2)
-      letters.push(letterOf(mail[at], mail[at + 1]));
-    return this.mailings.values[this.mailings.intern(letters)];
+    for (let at = 0; at < mail.length; at += 2) letters.push(letterOf(mail[at], mail[at + 1]));
+    // The letters of one broadcast differ only in their recipients, so sorting puts those in the calm order.
+    const { step: taken } = step.label;
+    const broadcast = broadcastOf(taken).filter(({ to }) => !this.setup.down.includes(to));
+    const ordered = letters.splice(letters.length - broadcast.length).sort((a, b) => a - b);
+    const reply = sendsChatter(taken, this.setup) ? [] : letters;
+    return this.mailings.values[this.mailings.intern([...reply, ...ordered])];
   }
 
   private gather(before: number, results: readonly Result[]): Turnout {
     const { views } = this.tables;
     const evidence = this.evidence[before];
     let turnout: Turnout | null = null;
-    for (const { nodes, sent } of results.length > 1 ? this.merged(results) : results) {
+    for (const { nodes, sent, starts } of results.length > 1 ? this.merged(results) : results) {
       turnout = {
         belief: nodes === this.nodes[before] ? before : this.intern(nodes, evidence),
         sent,
+        starts,
         changesView: views[nodes[0]] !== views[this.nodes[before][0]],
         next: turnout,
       };
@@ -189,19 +268,20 @@ export class Beliefs {
 
   private merged(results: readonly Result[]): Result[] {
     const { views } = this.tables;
-    const parts: { first: number; sent: readonly number[]; nodes: Set<number> }[] = [];
-    for (const { nodes, sent } of results) {
+    const parts: { first: number; sent: readonly number[]; starts: number; nodes: Set<number> }[] = [];
+    for (const { nodes, sent, starts } of results) {
       const [first] = nodes;
       const alike = parts.find(
         (part) =>
           part.sent === sent &&
+          part.starts === starts &&
           views[part.first] === views[first] &&
           this.waits(part.first) === this.waits(first),
       );
       if (alike) for (const node of nodes) alike.nodes.add(node);
-      else parts.push({ first, sent, nodes: new Set(nodes) });
+      else parts.push({ first, sent, starts, nodes: new Set(nodes) });
     }
-    return parts.map(({ nodes, sent }) => ({ nodes: [...nodes], sent }));
+    return parts.map(({ nodes, sent, starts }) => ({ nodes: [...nodes], sent, starts }));
   }
 
   /** The evidence without the messages whose places in the tallies are taken, or that cannot be in one. */
@@ -231,6 +311,7 @@ export class Beliefs {
       belief = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
       this.evidence.push(evidence);
       this.isWaiting.push(this.waits(nodes[0]));
+      this.hasUnknownDisk.push(hasUnknownDisk(this.serverAt(nodes[0]).view));
       this.leaders.push(this.tables.partners[nodes[0]] ?? NONE);
     }
     return this.numbers.set(set, messages, belief);

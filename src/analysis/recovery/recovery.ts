@@ -9,7 +9,9 @@ import type { EnsembleSearch } from '../model/ensemble-search.js';
 import { labelOf } from '../model/spec-model.js';
 import { Beliefs } from './beliefs.js';
 import { CalmRuns, STOPPED } from './calm-runs.js';
+import type { Labels } from './shared/labels.js';
 import { StandIns } from './stand-ins.js';
+import { ALL_STARTS, NO_STARTS } from './start-sets.js';
 
 const ONLY_STOPPED: readonly number[] = [STOPPED];
 const NO_MAIL: readonly number[] = [];
@@ -18,6 +20,12 @@ const NO_MAIL: readonly number[] = [];
 export interface Suspect {
   readonly actions: readonly Action[];
   readonly stopped: readonly ServerId[];
+}
+
+/** The survivors with which a state may not recover, and start states in which it may not. */
+export interface Doubt {
+  readonly survivors: number;
+  readonly starts: number;
 }
 
 /** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
@@ -32,10 +40,20 @@ export class Recovery {
   /** A run may be left to the state in which the links next run empty, since the search meets that too. */
   private readonly skipsMail: boolean;
 
-  constructor(private readonly ensemble: EnsembleSearch) {
+  /** The servers' indexes in the search, in the calm order. */
+  private readonly indexes: readonly number[];
+
+  /** Only `any` may have a `calmOrder` that is not by id. `labels` is for a search that start states share. */
+  constructor(
+    private readonly ensemble: EnsembleSearch,
+    readonly calmOrder: readonly ServerId[] = ensemble.setup.ids,
+    labels?: Labels,
+  ) {
     const { ids, quorum } = ensemble.setup;
-    const beliefs = new Beliefs(ensemble.setup, ensemble.assumes, ensemble.tuning);
-    this.runs = new CalmRuns(ensemble.setup, beliefs);
+    const ordered = { ...ensemble.setup, ids: calmOrder };
+    const beliefs = new Beliefs(ordered, ensemble.assumes, ensemble.tuning, labels);
+    this.runs = new CalmRuns(ordered, beliefs);
+    this.indexes = calmOrder.map((id) => ids.indexOf(id));
     this.standIns = new StandIns(ensemble, beliefs);
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
@@ -57,8 +75,8 @@ export class Recovery {
     return this.runs.beliefs.tables.messages.values;
   }
 
-  /** The first set of survivors with which this state may not recover, or NONE. */
-  doubt(state: State): number {
+  /** The first doubt about this state in any of these start states. Null if it recovers in them all. */
+  doubt(state: State, starts = ALL_STARTS): Doubt | null {
     const busy = this.skips ? this.busySets(state) : [];
     let running = 0;
     for (let index = 0; index < this.ensemble.space.size; index++)
@@ -69,10 +87,26 @@ export class Recovery {
       const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
       if (isLeftToAnother) continue;
       // More evidence only adds runs, so if all of those settle, there is no need to be exact.
-      if (this.widens && !this.failing(this.choicesOf(state, survivors, true), mail)) continue;
-      if (this.failing(this.choicesOf(state, survivors), mail)) return survivors;
+      if (this.widens && this.failing(this.choicesOf(state, survivors, true), mail, starts) === NO_STARTS)
+        continue;
+      const failing = this.failing(this.choicesOf(state, survivors), mail, starts);
+      if (failing !== NO_STARTS) return { survivors, starts: failing };
     }
-    return NONE;
+    return null;
+  }
+
+  /**
+   * If calm runs try every disk of an observer, each state must come here before any goes to `doubt`.
+   * Knowing each server's widest inbox in advance also lets more of the runs be shared.
+   */
+  foresee(state: State): void {
+    const { space } = this.ensemble;
+    for (let index = 0; index < space.size; index++) {
+      const server = this.ensemble.serverOf(state[index]);
+      if (server.view.state === 'OBSERVING') this.runs.beliefs.observerDisks.note(server);
+      if (server.view.state === 'LOOKING' && this.widens)
+        this.standIns.widened(state[index], state[space.inboxesAt + index]);
+    }
   }
 
   /** Pins each hidden tally down in turn to a real one that keeps the doubt alive. Null if none is found. */
@@ -86,7 +120,7 @@ export class Recovery {
       if (choices[index][0] === STOPPED) continue;
       const pin = (node: number): boolean => {
         choices[index] = [this.standIns.exact(node)];
-        return this.failing(choices, mail);
+        return this.failing(choices, mail, ALL_STARTS) !== NO_STARTS;
       };
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
       reached = steps && unfolding.extend(reached, steps, index);
@@ -98,10 +132,10 @@ export class Recovery {
     let last = reached.state;
     const path = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
-      const beliefs = setup.ids.map((_, index) =>
+      const beliefs = this.indexes.map((index) =>
         survives(index) ? this.standIns.exact(end[index]) : STOPPED,
       );
-      const fails = !this.runs.recover(beliefs, this.mailOf(end, survivors), false);
+      const fails = this.runs.doubted(beliefs, this.mailOf(end, survivors), false, ALL_STARTS) !== NO_STARTS;
       if (fails) last = end;
       return fails;
     });
@@ -111,21 +145,24 @@ export class Recovery {
     };
   }
 
+  /** Those of `starts` in which the first choice of beliefs that may not settle fails, if there is one. */
   private failing(
     choices: readonly (readonly number[])[],
     mail: readonly number[],
+    starts: number,
     chosen: number[] = [],
-    index = 0,
-  ): boolean {
-    if (index < choices.length) {
-      for (const belief of choices[index]) {
+    place = 0,
+  ): number {
+    if (place < choices.length) {
+      for (const belief of choices[this.indexes[place]]) {
         if (this.skips && mail.length === 0 && this.runs.waits(belief)) continue;
-        chosen[index] = belief;
-        if (this.failing(choices, mail, chosen, index + 1)) return true;
+        chosen[place] = belief;
+        const failing = this.failing(choices, mail, starts, chosen, place + 1);
+        if (failing !== NO_STARTS) return failing;
       }
-      return false;
+      return NO_STARTS;
     }
-    return !this.runs.recover(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any');
+    return this.runs.doubted(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any', starts);
   }
 
   private choicesOf(state: State, survivors: number, isWide = false): (readonly number[])[] {

@@ -1,3 +1,5 @@
+import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
+import type { Server } from '../../../spec/election/server.js';
 import type { Notification } from '../../../spec/election/vote.js';
 import { learnerSession } from '../../../spec/handshake/session.js';
 import type { AnyNetwork } from '../../engine/network/any-network.js';
@@ -5,7 +7,9 @@ import { EMPTY_INBOX } from '../../engine/network/network.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import { MISSING, PairTable } from '../../engine/store/pair-table.js';
 import type { EnsembleSearch } from '../model/ensemble-search.js';
+import { triesEveryObserverDisk } from '../model/passive-observers.js';
 import { type Beliefs, letterOf } from './beliefs.js';
+import { withUnknownDisk } from './shared/observer-disks.js';
 
 /** From a search's nodes and messages to the beliefs and letters that stand for them in a calm run. */
 export class StandIns {
@@ -33,7 +37,9 @@ export class StandIns {
     let choice = this.strandedAs.get(node);
     if (!choice) {
       const { view, ballots } = this.ensemble.serverOf(node);
-      choice = [this.beliefs.of([{ view: { ...view, session: learnerSession('refused') }, ballots }])];
+      const forgetsDisk = view.state === 'OBSERVING' && triesEveryObserverDisk(this.ensemble.reductions);
+      const kept = forgetsDisk ? withUnknownDisk(view) : view;
+      choice = [this.beliefs.of([{ view: { ...kept, session: learnerSession('refused') }, ballots }])];
       this.strandedAs.set(node, choice);
     }
     return choice;
@@ -49,7 +55,7 @@ export class StandIns {
     return this.widest.set(node, 0, wider);
   }
 
-  /** All that a node may stand for: one belief, or two if some of that is waiting. */
+  /** All that a node may stand for: a belief for each proposal that is hidden, with a wait and without. */
   all(node: number, inbox: number): readonly number[] {
     const { space, real, tables } = this.ensemble;
     const hides = tables.speakers[node] === undefined && (space.folding !== null || space.machine !== real);
@@ -74,9 +80,11 @@ export class StandIns {
     const evidence = tables.network
       .contents(space.machine === real ? EMPTY_INBOX : inbox)
       .map((message) => tables.messages.values[message] as Notification);
-    return [false, true]
-      .map((waits) => servers.filter(({ ballots }) => (ballots.wait === 'finalizing') === waits))
-      .filter((part) => part.length > 0)
-      .map((part) => this.beliefs.of(part, evidence));
+    const parts = new Map<string, Server[]>();
+    for (const server of servers) {
+      const key = canonicalKey([server.ballots.wait === 'finalizing', server.view.proposal]);
+      if (!parts.get(key)?.push(server)) parts.set(key, [server]);
+    }
+    return [...parts.values()].map((part) => this.beliefs.of(part, evidence));
   }
 }

@@ -71,10 +71,10 @@ function changeLines({ by, from, to, joiners = 'next', order }: MembershipChange
   ];
 }
 
-/** The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. */
+/** The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. `settle` goes by id, so a schedule in another order is spelt out. */
 function story(trace: Trace): string[][] {
   const { steps, property, calmFrom, loop, config } = trace;
-  if (property === RECOVERS.name && calmFrom !== undefined) {
+  if (property === RECOVERS.name && calmFrom !== undefined && !trace.calmOrder) {
     const calm = ['settle', `expect ${loop === undefined ? 'stuck' : 'cycle'}`];
     return [
       stepLines(steps.slice(0, calmFrom), trace),

@@ -1,5 +1,4 @@
 import { check } from '../../analysis/check/check.js';
-import { hasOneStart, type Job } from '../../analysis/check/job.js';
 import { renderReport, resultOf, stopText, unconfirmedText } from '../../trace/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -9,22 +8,6 @@ import { outFolder, writeDocuments } from '../out.js';
 import { print, printJson, printLines, warn } from '../output.js';
 
 const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
-
-const ADVISE_AFTER_MS = 5000;
-const LONG_JOB =
-  'recovers is checked from every order of the zxids in turn, which for five voters can take an hour; ' +
-  'add --skip recovers, or give one order with --zxids';
-
-export function isVeryLong(job: Job): boolean {
-  const { until, properties, skip } = job;
-  const checksRecovery =
-    until !== 'elected' && (properties?.includes('recovers') ?? true) && !skip?.includes('recovers');
-  return checksRecovery && !hasOneStart(job) && hasFiveVoters(job);
-}
-
-function hasFiveVoters({ servers = 0, ensemble }: Job): boolean {
-  return (ensemble?.voters.length ?? servers) >= 5;
-}
 
 export default defineCommand({
   flags: (yargs) =>
@@ -41,8 +24,7 @@ export default defineCommand({
     const { outcomes, stopAtViolation, verbose, json } = flags;
     const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
     const folder = await outFolder(flags.out);
-    const advice = setTimeout(() => isVeryLong(job) && warn(LONG_JOB), ADVISE_AFTER_MS);
-    const report = await longRun((options) => check(job, options)).finally(() => clearTimeout(advice));
+    const report = await longRun((options) => check(job, options));
     for (const warning of report.warnings) warn(warning);
 
     const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);

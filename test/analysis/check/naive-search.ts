@@ -2,7 +2,7 @@
 import { canonicalKey } from '../../../spec/cluster/canonical-key.js';
 import { movesOf, perform, takeMove } from '../../../spec/cluster/cluster.js';
 import { settle, startOfCalm } from '../../../spec/cluster/settle.js';
-import { begin } from '../../../spec/cluster/start.js';
+import { begin, rankOrder } from '../../../spec/cluster/start.js';
 import { NOBODY } from '../../../spec/election/vote.js';
 import { isWitness, witnessedBy, worldOf } from '../../../spec/properties/property.js';
 import { naiveIsQuorum, powerSet } from '../../support/naive-quorum.js';
@@ -10,7 +10,7 @@ import { naiveIsQuorum, powerSet } from '../../support/naive-quorum.js';
 const VERDICTS = { always: ['holds', 'violated'], sometimes: ['unreachable', 'possible'] };
 
 /** The `answersOf` a report on this plan, and how many states there are. */
-export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecovery, first }) {
+export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecovery, first, onlySchedule }) {
   const [witnessed, outcomes, leading, established] = [new Set(), new Set(), new Set(), new Set()];
   let recovers = 'holds';
   let states = 0;
@@ -30,6 +30,7 @@ export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecove
       }
     }
     const calmEnds = new Map();
+    const calmSetup = onlySchedule === 'rank' ? { ...setup, calmOrder: rankOrder(start) } : setup;
     const seen = new Map([[keyOf(root, setup), root]]);
     for (const cluster of seen.values()) {
       const world = worldOf(cluster, setup);
@@ -37,7 +38,7 @@ export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecove
       for (const { id, state } of world.servers) if (state === 'LEADING') leading.add(id);
       for (const property of properties) if (isWitness(property, world)) witnessed.add(property);
       if (checksRecovery && recovers !== 'violated')
-        recovers = recoveryFrom(cluster, setup, calmEnds) ?? recovers;
+        recovers = recoveryFrom(cluster, calmSetup, calmEnds) ?? recovers;
 
       for (const transition of transitionsFrom(cluster, setup, budgets)) {
         const { step, after } = transition;

@@ -47,7 +47,10 @@ describe.each(REDUCTIONS)('--without %s', (reduction) => {
 });
 
 it('each reduction is named by some report', async () => {
-  const samples = [{ skip: ['recovers'] }, { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' }];
+  const samples = [
+    { ensemble: { voters: [1, 2], observers: [3] } },
+    { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' },
+  ];
   const used = [];
   for (const job of samples) used.push(...(await checked(job)).reductions.used);
   const byId = () => ({ totalOrderPredicate: (candidate, current) => candidate.leader > current.leader });
@@ -94,13 +97,25 @@ describe('on three servers', () => {
     await expectHarmless('handshake-order', cases(job, { steps: [0, 0, 20] }), 6);
   });
 
+  it('passive-observers changes no answer', async () => {
+    const observed = [
+      { ensemble: { voters: [1, 3], observers: [2] } },
+      { ensemble: { voters: [2], observers: [1, 3] } },
+      { ensemble: { voters: [1, 2, 3], observers: [4] }, leaderLost: 3 },
+      { ensemble: { voters: [1, 2, 3], observers: [4, 5] }, down: [2] },
+    ];
+    const faults = [{}, {}, { crashes: 1 }, { giveUps: 1 }];
+    const job = jobs({ shapes: observed, faults, scopes: [...established, {}], releases });
+    await expectHarmless('passive-observers', cases(job, { steps: [0, 0, 20] }), 30);
+  });
+
   it('grouping changes no answer under any release', async () => {
     const job = jobs({ shapes: ofThree, faults: NO_FAULT, scopes: [...elected, ...established], releases });
     await expectHarmless('grouping', cases(everyOrder(job)), 6);
   });
 
   it('grouping changes no answer under a random vote order', async () => {
-    const job = everyOrder(jobs({ shapes: ofThree, faults: NO_FAULT, scopes: elected }));
+    const job = everyOrder(jobs({ shapes: ofThree, faults: NO_FAULT, scopes: [...elected, ...established] }));
     await expectHarmless(
       'grouping',
       cases(job, { mutations: fc.tuple(mutationsOf('totalOrderPredicate')) }),

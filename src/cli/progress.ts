@@ -1,0 +1,69 @@
+import type { Progress } from '../analysis/check/job.js';
+import { printable } from '../text/printable.js';
+
+const QUIET_SECONDS = 1;
+/** A shorter search has its report soon enough. */
+const LONG_SECONDS = 5;
+/** For a log or a pipe, which cannot have a line rewritten. */
+const STATUS_EVERY_SECONDS = 30;
+
+type Output = Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>;
+
+/** Tells the user how a search is going: each verdict once it is settled, and a line of status. */
+export class ProgressLines {
+  private readonly told = new Set<string>();
+  private nextStatusAt = 2 * LONG_SECONDS;
+
+  constructor(private readonly output: Output) {}
+
+  show(progress: Progress): void {
+    const { seconds, verdicts = [] } = progress;
+    for (const { name, verdict } of seconds < LONG_SECONDS ? [] : verdicts) {
+      if (this.told.has(name)) continue;
+      this.told.add(name);
+      this.addLine(`${printable(name)}: ${verdict}`);
+    }
+    if (this.output.isTTY) {
+      if (seconds >= QUIET_SECONDS) this.rewrite(statusText(progress));
+    } else if (seconds >= this.nextStatusAt) {
+      this.nextStatusAt = seconds + STATUS_EVERY_SECONDS;
+      this.addLine(statusText(progress));
+    }
+  }
+
+  clear(): void {
+    if (this.output.isTTY) this.rewrite('');
+  }
+
+  private addLine(line: string): void {
+    this.clear();
+    this.output.write(`${line}\n`);
+  }
+
+  private rewrite(line: string): void {
+    this.output.write(`\r\x1b[K${line.slice(0, (this.output.columns || 80) - 1)}`);
+  }
+}
+
+function statusText({ states, seconds, secondsLeft, depth, memoryMb, startStates }: Progress): string {
+  return [
+    `${whole(seconds)} s`,
+    secondsLeft !== undefined && `about ${roughly(secondsLeft)} left`,
+    `${whole(states)} states`,
+    startStates > 0 && `${whole(startStates)} start states done`,
+    `${whole(memoryMb)} MB`,
+    `${whole(states / seconds)}/s`,
+    `depth ${depth}`,
+  ]
+    .filter((part) => part)
+    .join(', ');
+}
+
+function roughly(seconds: number): string {
+  if (seconds < 100) return `${Math.max(1, Math.round(seconds))} s`;
+  return seconds < 100 * 60 ? `${whole(seconds / 60)} min` : `${whole(seconds / 3600)} h`;
+}
+
+function whole(value: number): string {
+  return Math.round(value).toLocaleString('en');
+}
