@@ -1,6 +1,6 @@
-import { isRunning } from '../election/server.js';
 import { markerRepairsEpoch } from '../releases/old-handshake.js';
 import { layerOf } from '../releases/old-rules.js';
+import { isRunning } from '../server/server.js';
 import type { Bug } from './bug.js';
 
 /** Only the 3.4 line has the fix. On later lines the fault is open, as ZOOKEEPER-2354. */

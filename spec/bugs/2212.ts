@@ -1,8 +1,8 @@
 import { serves } from '../cluster/calm.js';
-import { isEstablished } from '../handshake/step.js';
 import { observes } from '../membership/activation.js';
 import { adoptsConfigWhenDecided } from '../releases/old-election.js';
 import { layerOf } from '../releases/old-rules.js';
+import { isEstablished } from '../server/roles.js';
 import type { Bug } from './bug.js';
 
 export const observerKeepsItsRole: Bug = {

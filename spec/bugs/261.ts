@@ -1,5 +1,5 @@
-import { NO_DATA } from '../election/zxid.js';
-import { makeDisk } from '../handshake/disk.js';
+import { makeDisk } from '../server/disk.js';
+import { NO_DATA } from '../server/zxid.js';
 import type { Bug } from './bug.js';
 
 /** The fix is opt-in (`zookeeper.db.autocreate=false`), so the fault is still every release's default. */

@@ -1,6 +1,6 @@
-import { hasAllOf } from '../handshake/disk.js';
 import { observersCountForEpoch } from '../releases/old-handshake.js';
 import { layerOf } from '../releases/old-rules.js';
+import { hasAllOf } from '../server/disk.js';
 import type { Bug } from './bug.js';
 
 /**

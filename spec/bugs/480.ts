@@ -1,7 +1,7 @@
+import { settle } from '../calm/settle.js';
 import { coldCluster } from '../cluster/cluster.js';
-import { settle } from '../cluster/settle.js';
-import { NO_BALLOTS } from '../election/server.js';
 import type { Property } from '../properties/property.js';
+import { NO_BALLOTS } from '../server/server.js';
 import type { Bug } from './bug.js';
 
 /**

@@ -1,6 +1,6 @@
-import type { Group, ServerId } from '../election/ensemble.js';
-import { quorumOf } from '../election/quorum.js';
 import { agreeing } from '../election/rules.js';
+import type { Group, ServerId } from '../server/ensemble.js';
+import { quorumOf } from '../server/quorum.js';
 import type { Bug } from './bug.js';
 
 // biome-ignore format: a table

@@ -1,7 +1,7 @@
 import type { Network, Until } from '../cluster/setup.js';
-import type { Ensemble, ServerId } from '../election/ensemble.js';
 import type { Property } from '../properties/property.js';
 import type { Layer } from '../releases/rule-set.js';
+import type { Ensemble, ServerId } from '../server/ensemble.js';
 
 /** A reported bug. Before its fix the rules are `release` with `fault`; after it, `release` with `fix`. */
 export interface Bug {

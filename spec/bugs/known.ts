@@ -1,10 +1,10 @@
+import type { CalmRun } from '../calm/settle.js';
 import { serves } from '../cluster/calm.js';
 import type { Transition } from '../cluster/cluster.js';
-import type { CalmRun } from '../cluster/settle.js';
-import { isRunning } from '../election/server.js';
-import { epochOf } from '../election/zxid.js';
-import type { Disk } from '../handshake/disk.js';
-import { isEstablished } from '../handshake/step.js';
+import type { Disk } from '../server/disk.js';
+import { isEstablished } from '../server/roles.js';
+import { isRunning } from '../server/server.js';
+import { epochOf } from '../server/zxid.js';
 
 /**
  * Whether a calm run ends in the cycle listed as ZOOKEEPER-4040, and in nothing worse: one leader stays

@@ -1,13 +1,13 @@
 import type { ConnectionAction, ConnectionEvent, ConnectionFault } from '../connections/events.js';
 import type { Connections } from '../connections/state.js';
-import type { ServerId } from '../election/ensemble.js';
 import type { ElectionEvent } from '../election/events.js';
-import type { Server } from '../election/server.js';
-import type { Envelope, Notification } from '../election/vote.js';
 import type { HandshakeAction } from '../handshake/moves.js';
-import type { SyncMode } from '../handshake/session.js';
 import type { HandshakeEvent } from '../handshake/step.js';
 import type { MembershipAction, MembershipEvent } from '../membership/events.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Server } from '../server/server.js';
+import type { SyncMode } from '../server/session.js';
+import type { Envelope, Notification } from '../server/vote.js';
 import type { Fault } from './setup.js';
 
 export type ActionName =

@@ -1,10 +1,11 @@
 // The calm schedule: no more faults, and timers that fire in the order of their real lengths.
-import type { ServerId } from '../election/ensemble.js';
-import { someFormQuorum } from '../election/quorum.js';
-import { isRunning, type Server, type View } from '../election/server.js';
-import { isAttached, isEstablished, isLeader, isLearner } from '../handshake/step.js';
+
 import { countsInBroadcast } from '../handshake/writes.js';
 import { offeredConfig } from '../membership/adoption.js';
+import type { ServerId } from '../server/ensemble.js';
+import { someFormQuorum } from '../server/quorum.js';
+import { isAttached, isEstablished, isLeader, isLearner } from '../server/roles.js';
+import { isRunning, type Server, type View } from '../server/server.js';
 import type { Action, Step } from './action.js';
 import { handshakeMoves } from './moves.js';
 import type { Setup } from './setup.js';

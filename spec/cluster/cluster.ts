@@ -1,25 +1,19 @@
 // The whole ensemble with its network, and no reduction: what traces, scenarios and simulations run on.
 import { failsToLead } from '../connections/faults.js';
-import {
-  connectionsAfter,
-  faultMoves,
-  resumeConnections,
-  trafficMoves,
-  withTcpTimers,
-} from '../connections/moves.js';
 import { type Connections, noConnections } from '../connections/state.js';
-import { type ServerId, serverIds } from '../election/ensemble.js';
-import { downServer, isRunning, type Server, type View } from '../election/server.js';
-import { compareCandidates, type Envelope } from '../election/vote.js';
-import type { Disk } from '../handshake/disk.js';
 import { configuredDisks } from '../membership/change.js';
-import { afterRestartOf, mayRestart, restartMoves } from '../membership/rolling.js';
+import { sameValue } from '../server/canonical-key.js';
+import type { Disk } from '../server/disk.js';
+import { type ServerId, serverIds } from '../server/ensemble.js';
+import { downServer, isRunning, type Server, type View } from '../server/server.js';
+import { compareCandidates, type Envelope } from '../server/vote.js';
 import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
-import { sameValue } from './canonical-key.js';
 import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
 import { resume } from './lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
+import { afterRestartOf, mayRestart, restartMoves } from './rolling.js';
 import { type Budgets, NO_FAULTS, type Setup } from './setup.js';
+import { connectionsAfter, faultMoves, resumeConnections, trafficMoves, withTcpTimers } from './tcp-moves.js';
 
 export interface Cluster {
   readonly servers: readonly Server[];

@@ -1,6 +1,6 @@
-import type { ServerId } from '../election/ensemble.js';
-import type { Log, Write } from '../handshake/disk.js';
-import { isLeader } from '../handshake/step.js';
+import type { Log, Write } from '../server/disk.js';
+import type { ServerId } from '../server/ensemble.js';
+import { isLeader } from '../server/roles.js';
 import type { Step } from './action.js';
 
 /** What has happened so far and cannot be read off the servers. Sorted, so that order makes no new state. */

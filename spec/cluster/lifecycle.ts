@@ -1,13 +1,14 @@
 // A server's life around its elections: `QuorumPeer.start` and `QuorumPeer.run`.
-import type { ServerId } from '../election/ensemble.js';
+
 import { lookForLeader } from '../election/look-for-leader.js';
-import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../election/server.js';
 import type { ElectionStep } from '../election/step.js';
-import { makeVote, voteOf } from '../election/vote.js';
-import { makeZxid } from '../election/zxid.js';
 import { enterEpoch } from '../handshake/epochs.js';
-import { leaderSession, learnerSession } from '../handshake/session.js';
-import { isMember, withConfigs } from '../membership/configuration.js';
+import { isMember, withConfigs } from '../server/configuration.js';
+import type { ServerId } from '../server/ensemble.js';
+import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
+import { leaderSession, learnerSession } from '../server/session.js';
+import { makeVote, voteOf } from '../server/vote.js';
+import { makeZxid } from '../server/zxid.js';
 import type { Step } from './action.js';
 import type { Context } from './setup.js';
 

@@ -1,17 +1,18 @@
 // Everything that can happen to a server. Every command steps the spec through these.
 import { finalize, lookForLeader, timeout } from '../election/look-for-leader.js';
 import { deliver } from '../election/receiver.js';
-import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../election/server.js';
-import type { Notification } from '../election/vote.js';
-import { zxidToHex } from '../election/zxid.js';
 import { leaderMoves, learnerMoves } from '../handshake/moves.js';
-import { type HandshakeStep, isLeader, isLearner, type Leader } from '../handshake/step.js';
+import type { HandshakeStep } from '../handshake/step.js';
 import { propose, takesWrites } from '../handshake/writes.js';
 import { changesMembers, offeredConfig, withActive } from '../membership/adoption.js';
-import { quorumsOf } from '../membership/configuration.js';
-import { leaderReconfigMoves, learnerReconfigMoves } from '../membership/reconfig.js';
+import { quorumsOf } from '../server/configuration.js';
+import { isLeader, isLearner, type Leader } from '../server/roles.js';
+import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
+import type { Notification } from '../server/vote.js';
+import { zxidToHex } from '../server/zxid.js';
 import type { ActionName, Move, Step } from './action.js';
 import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
+import { leaderReconfigMoves, learnerReconfigMoves } from './reconfig.js';
 import type { Context, Fault } from './setup.js';
 
 export function deliveryMove(server: Server, message: Notification, context: Context): Move {

@@ -1,11 +1,11 @@
-import { type Ensemble, type ServerId, serverIds } from '../election/ensemble.js';
-import { type Quorum, quorumOf } from '../election/quorum.js';
-import type { View } from '../election/server.js';
-import type { Zxid } from '../election/zxid.js';
 import type { HandshakeContext } from '../handshake/step.js';
 import type { MembershipChange } from '../membership/change.js';
-import { quorumsOf } from '../membership/configuration.js';
 import type { Rules } from '../releases/rule-set.js';
+import { quorumsOf } from '../server/configuration.js';
+import { type Ensemble, type ServerId, serverIds } from '../server/ensemble.js';
+import { type Quorum, quorumOf } from '../server/quorum.js';
+import type { View } from '../server/server.js';
+import type { Zxid } from '../server/zxid.js';
 
 export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
 export type Network = (typeof NETWORKS)[number];

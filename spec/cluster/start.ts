@@ -1,6 +1,6 @@
-import { type ServerId, serverIds } from '../election/ensemble.js';
-import type { Disk } from '../handshake/disk.js';
 import type { Rules } from '../releases/rule-set.js';
+import type { Disk } from '../server/disk.js';
+import { type ServerId, serverIds } from '../server/ensemble.js';
 import type { Action } from './action.js';
 import { type Cluster, coldCluster, perform, type Transition } from './cluster.js';
 import { type Conditions, makeSetup, NO_FAULTS, type Setup } from './setup.js';

@@ -1,5 +1,5 @@
-import type { ServerId } from '../election/ensemble.js';
 import type { Delivery } from '../election/events.js';
+import type { ServerId } from '../server/ensemble.js';
 
 /** Each fault, and the action that causes it. */
 export const FAULT_ACTIONS = {

@@ -1,5 +1,5 @@
-import type { ServerId } from '../election/ensemble.js';
-import type { View } from '../election/server.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { View } from '../server/server.js';
 import type { ConnectionFault } from './events.js';
 import { close } from './manager.js';
 import { type Connections, hostOf, withBothLinks, withHost, withLink } from './state.js';

@@ -1,6 +1,6 @@
 // Mirrors `QuorumCnxManager`. It never looks inside a message.
-import type { ServerId } from '../election/ensemble.js';
-import type { Envelope } from '../election/vote.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Envelope } from '../server/vote.js';
 import type { Dialled } from './events.js';
 import type { ConnectionRules } from './rules.js';
 import {

@@ -1,5 +1,5 @@
-import type { ServerId } from '../election/ensemble.js';
-import type { Notification } from '../election/vote.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Notification } from '../server/vote.js';
 
 /** Every server's side of the `tcp` network, in id order. */
 export type Connections = readonly Host[];

@@ -1,6 +1,6 @@
+import type { Quorum } from '../server/quorum.js';
+import { type Candidate, compareCandidates } from '../server/vote.js';
 import type { Counted } from './events.js';
-import type { Quorum } from './quorum.js';
-import { type Candidate, compareCandidates } from './vote.js';
 
 /** Why a challenger won or lost, for the step's event. It explains a decision and never makes one. */
 export function basisOf(

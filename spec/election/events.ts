@@ -1,4 +1,4 @@
-import type { ServerId } from './ensemble.js';
+import type { ServerId } from '../server/ensemble.js';
 
 /** What an election step did, and why. Plain JSON, so that a trace can hold it as it is. */
 export type ElectionEvent = Delivery & ElectionOutcome;

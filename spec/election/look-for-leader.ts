@@ -1,9 +1,6 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
-import { roleOf } from '../membership/configuration.js';
-import { basisOf } from './basis.js';
-import { type ServerId, withId } from './ensemble.js';
-import type { Decided, ElectionEvent } from './events.js';
-import { agreeing } from './rules.js';
+import { roleOf } from '../server/configuration.js';
+import { type ServerId, withId } from '../server/ensemble.js';
 import {
   type Ballots,
   NO_BALLOTS,
@@ -11,8 +8,7 @@ import {
   type Server,
   type View,
   withDiskInMemory,
-} from './server.js';
-import type { ElectionContext, ElectionStep } from './step.js';
+} from '../server/server.js';
 import {
   candidateOf,
   compareCandidates,
@@ -24,7 +20,11 @@ import {
   type Vote,
   voteOf,
   withVote,
-} from './vote.js';
+} from '../server/vote.js';
+import { basisOf } from './basis.js';
+import type { Decided, ElectionEvent } from './events.js';
+import { agreeing } from './rules.js';
+import type { ElectionContext, ElectionStep } from './step.js';
 
 /** A new round: it proposes itself, and tells every voter, itself included. */
 export function lookForLeader(server: Server, context: ElectionContext): ElectionStep {

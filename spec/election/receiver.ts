@@ -1,8 +1,8 @@
+import type { Server, View } from '../server/server.js';
+import { type Notification, notificationOf, type Vote } from '../server/vote.js';
 import type { Delivery } from './events.js';
 import { handleNotification } from './look-for-leader.js';
-import type { Server, View } from './server.js';
 import type { ElectionContext, ElectionStep } from './step.js';
-import { type Notification, notificationOf, type Vote } from './vote.js';
 
 export interface Reception {
   readonly answer: Vote | null;

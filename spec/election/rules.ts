@@ -1,7 +1,7 @@
-import { roleOf } from '../membership/configuration.js';
-import type { ServerId } from './ensemble.js';
-import type { Quorum } from './quorum.js';
-import { proposalVote, type View } from './server.js';
+import { roleOf } from '../server/configuration.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Quorum } from '../server/quorum.js';
+import { proposalVote, type View } from '../server/server.js';
 import {
   type Candidate,
   compareCandidates,
@@ -12,8 +12,8 @@ import {
   type PeerState,
   type Tally,
   type Vote,
-} from './vote.js';
-import { NO_DATA } from './zxid.js';
+} from '../server/vote.js';
+import { NO_DATA } from '../server/zxid.js';
 
 /** The choices that FastLeaderElection makes. Each is a pure function of its arguments. */
 export interface ElectionRules {

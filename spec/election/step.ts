@@ -1,8 +1,8 @@
+import type { Quorum } from '../server/quorum.js';
+import type { Server } from '../server/server.js';
+import type { Envelope } from '../server/vote.js';
 import type { ElectionEvent } from './events.js';
-import type { Quorum } from './quorum.js';
 import type { ElectionRules } from './rules.js';
-import type { Server } from './server.js';
-import type { Envelope } from './vote.js';
 
 export interface ElectionContext {
   readonly rules: ElectionRules;

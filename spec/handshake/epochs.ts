@@ -1,13 +1,15 @@
 // Agreeing on a new epoch: `Learner.registerWithLeader`, `Leader.getEpochToPropose` and `waitForEpochAck`.
-import { withId } from '../election/ensemble.js';
-import type { Quorum } from '../election/quorum.js';
-import type { View } from '../election/server.js';
-import { makeZxid } from '../election/zxid.js';
+
 import { withPending } from '../membership/adoption.js';
-import { lastSeen } from '../membership/configuration.js';
-import type { Disk } from './disk.js';
-import type { LearnerSession } from './session.js';
-import type { HandshakeContext, HandshakeStep, Leader, Learner } from './step.js';
+import { lastSeen } from '../server/configuration.js';
+import type { Disk } from '../server/disk.js';
+import { withId } from '../server/ensemble.js';
+import type { Quorum } from '../server/quorum.js';
+import type { Leader, Learner } from '../server/roles.js';
+import type { View } from '../server/server.js';
+import type { LearnerSession } from '../server/session.js';
+import { makeZxid } from '../server/zxid.js';
+import type { HandshakeContext, HandshakeStep } from './step.js';
 
 /** A server reports its acceptedEpoch: a learner on connecting, or the leader itself. */
 export function reportEpoch(before: Leader, reporter: View, context: HandshakeContext): HandshakeStep {

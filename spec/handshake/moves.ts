@@ -1,8 +1,9 @@
-import { zxidToHex } from '../election/zxid.js';
-import { isMember, versionOf } from '../membership/configuration.js';
+import { isMember, versionOf } from '../server/configuration.js';
+import { isAttached, type Leader, type Learner } from '../server/roles.js';
+import type { SyncMode, SyncTask } from '../server/session.js';
+import { zxidToHex } from '../server/zxid.js';
 import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
-import type { SyncMode, SyncTask } from './session.js';
-import { type HandshakeContext, type HandshakeStep, isAttached, type Leader, type Learner } from './step.js';
+import type { HandshakeContext, HandshakeStep } from './step.js';
 import { doSyncTask, owesOwnAck, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
 import { ackWrite, appendLog, countsInBroadcast, nextLog, unackedWrite } from './writes.js';
 

@@ -1,11 +1,11 @@
 import { freeze } from 'immer';
-import type { ServerId } from '../election/ensemble.js';
-import type { Quorum } from '../election/quorum.js';
-import type { View } from '../election/server.js';
-import type { Vote } from '../election/vote.js';
-import { epochOf, NO_DATA, type Zxid } from '../election/zxid.js';
-import { type Disk, makeDisk } from './disk.js';
-import type { LeaderSession, SyncMode, SyncPlan } from './session.js';
+import { type Disk, makeDisk } from '../server/disk.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Quorum } from '../server/quorum.js';
+import type { View } from '../server/server.js';
+import type { LeaderSession, SyncMode, SyncPlan } from '../server/session.js';
+import type { Vote } from '../server/vote.js';
+import { epochOf, NO_DATA, type Zxid } from '../server/zxid.js';
 
 /** `StateSummary`: what an ACKEPOCH says. `currentEpoch` is -1 if the epoch had been accepted before. */
 export interface EpochAck {

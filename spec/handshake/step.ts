@@ -1,10 +1,10 @@
-import type { ServerId } from '../election/ensemble.js';
-import type { Quorum } from '../election/quorum.js';
-import type { View } from '../election/server.js';
 import type { MembershipChange } from '../membership/change.js';
 import type { MembershipEvent } from '../membership/events.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Quorum } from '../server/quorum.js';
+import type { Leader, Learner } from '../server/roles.js';
+import type { SyncMode } from '../server/session.js';
 import type { HandshakeRules } from './rules.js';
-import type { LeaderSession, LearnerSession, SyncMode } from './session.js';
 
 export interface HandshakeContext {
   readonly rules: HandshakeRules;
@@ -13,9 +13,6 @@ export interface HandshakeContext {
   readonly activeQuorum?: Quorum;
   readonly change?: MembershipChange;
 }
-
-export type Leader = View & { readonly session: LeaderSession };
-export type Learner = View & { readonly session: LearnerSession };
 
 /** A leader's own step, or a joint step of a learner and its leader. It writes to at most one disk. */
 export interface HandshakeStep {
@@ -45,26 +42,3 @@ export type HandshakeEvent =
   | { readonly kind: 'logged'; readonly zxid: string }
   | { readonly kind: 'write-acked'; readonly zxid: string }
   | { readonly kind: 'committed'; readonly zxid: string; readonly quorum: readonly ServerId[] };
-
-export function isLeader(view: View): view is Leader {
-  return view.session?.role === 'leader';
-}
-
-export function isLearner(view: View): view is Learner {
-  return view.session?.role === 'learner';
-}
-
-export function isEstablished(view: View): view is Leader {
-  return isLeader(view) && view.session.phase === 'established';
-}
-
-/** Whether the two have a live connection. One to an earlier session of the same leader is dead. */
-export function isAttached(learner: View, leader: View): boolean {
-  return (
-    isLearner(learner) &&
-    isLeader(leader) &&
-    learner.proposal.leader === leader.id &&
-    !['connecting', 'refused', 'orphaned'].includes(learner.session.phase) &&
-    leader.session.connected.includes(learner.id)
-  );
-}

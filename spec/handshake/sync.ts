@@ -1,16 +1,18 @@
 // Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
-import { withId } from '../election/ensemble.js';
-import { historyInMemory, withDiskInMemory } from '../election/server.js';
-import { voteOf } from '../election/vote.js';
-import { zxidToHex } from '../election/zxid.js';
+
 import { activateAfterSync, activateOnLeader } from '../membership/activation.js';
 import { withPending } from '../membership/adoption.js';
 import { hasChanged } from '../membership/change.js';
-import { lastSeen } from '../membership/configuration.js';
-import { hasAllOf, lastZxidOf } from './disk.js';
+import { lastSeen } from '../server/configuration.js';
+import { hasAllOf, lastZxidOf } from '../server/disk.js';
+import { withId } from '../server/ensemble.js';
+import type { Leader, Learner } from '../server/roles.js';
+import { historyInMemory, withDiskInMemory } from '../server/server.js';
+import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from '../server/session.js';
+import { voteOf } from '../server/vote.js';
+import { zxidToHex } from '../server/zxid.js';
 import { count, enterEpoch, withDisk, withSession } from './epochs.js';
-import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from './session.js';
-import type { HandshakeContext, HandshakeEvent, HandshakeStep, Leader, Learner } from './step.js';
+import type { HandshakeContext, HandshakeEvent, HandshakeStep } from './step.js';
 
 /** Whether the leader sends a snapshot depends on sizes that the model does not have, so it may. */
 export function syncModes(leader: Leader, learner: Learner): SyncMode[] {

@@ -1,13 +1,14 @@
 // Zab's broadcast: `Leader.propose`, the logging of a proposal, and `Leader.processAck`.
 import { castDraft, produce } from 'immer';
-import { type ServerId, withId } from '../election/ensemble.js';
-import type { View } from '../election/server.js';
-import { counterOf, LAST_COUNTER, zxidToHex } from '../election/zxid.js';
 import { activateOnLeader } from '../membership/activation.js';
-import { lastSeen, versionOf } from '../membership/configuration.js';
-import { hasWrite, type Log, lastZxidOf, type Write, withWrites } from './disk.js';
+import { lastSeen, versionOf } from '../server/configuration.js';
+import { hasWrite, type Log, lastZxidOf, type Write, withWrites } from '../server/disk.js';
+import { type ServerId, withId } from '../server/ensemble.js';
+import type { Leader } from '../server/roles.js';
+import type { View } from '../server/server.js';
+import { counterOf, LAST_COUNTER, zxidToHex } from '../server/zxid.js';
 import { withSession } from './epochs.js';
-import type { HandshakeContext, HandshakeStep, Leader } from './step.js';
+import type { HandshakeContext, HandshakeStep } from './step.js';
 
 export function takesWrites({ session }: Leader, { rules }: HandshakeContext): boolean {
   return (

@@ -1,10 +1,10 @@
 // Where a pending configuration becomes the active one: `QuorumPeer.processReconfig` and its callers.
-import type { ServerId } from '../election/ensemble.js';
-import type { View } from '../election/server.js';
-import { makeVote, type Vote } from '../election/vote.js';
-import type { Zxid } from '../election/zxid.js';
-import { learnerSession } from '../handshake/session.js';
-import type { Leader, Learner } from '../handshake/step.js';
+import type { ServerId } from '../server/ensemble.js';
+import type { Leader, Learner } from '../server/roles.js';
+import type { View } from '../server/server.js';
+import { learnerSession } from '../server/session.js';
+import { makeVote, type Vote } from '../server/vote.js';
+import type { Zxid } from '../server/zxid.js';
 import { changesMembers, withActive } from './adoption.js';
 
 /** A small `HashSet` is walked in the order of its buckets. */

@@ -1,9 +1,10 @@
 // What `WorkerReceiver.run` does with the configuration in a notification, before anything else.
-import { sameValue } from '../cluster/canonical-key.js';
+
 import type { ElectionRules } from '../election/rules.js';
-import type { View } from '../election/server.js';
-import type { Notification } from '../election/vote.js';
-import { type Configuration, versionOf, withConfigs } from './configuration.js';
+import { sameValue } from '../server/canonical-key.js';
+import { type Configuration, versionOf, withConfigs } from '../server/configuration.js';
+import type { View } from '../server/server.js';
+import type { Notification } from '../server/vote.js';
 
 /** The configuration that the server takes from this notification, if any. */
 export function offeredConfig(

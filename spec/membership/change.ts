@@ -1,9 +1,9 @@
-import { sameValue } from '../cluster/canonical-key.js';
-import { type Ensemble, type ServerId, serverIds, sortIds } from '../election/ensemble.js';
-import type { View } from '../election/server.js';
-import { makeZxid } from '../election/zxid.js';
-import type { Disk } from '../handshake/disk.js';
-import { isMember, withConfigs } from './configuration.js';
+import { sameValue } from '../server/canonical-key.js';
+import { isMember, withConfigs } from '../server/configuration.js';
+import type { Disk } from '../server/disk.js';
+import { type Ensemble, type ServerId, serverIds, sortIds } from '../server/ensemble.js';
+import type { View } from '../server/server.js';
+import { makeZxid } from '../server/zxid.js';
 
 /** What an operator sets out to do to an established ensemble. Plain data. */
 export interface MembershipChange {

@@ -1,4 +1,4 @@
-import type { ServerId } from '../election/ensemble.js';
+import type { ServerId } from '../server/ensemble.js';
 
 export type MembershipAction = 'reconfig' | 'see-config' | 'activate' | 'hand-over' | 'restart';
 

@@ -1,8 +1,8 @@
 import type { Setup } from '../cluster/setup.js';
-import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../election/quorum.js';
-import { historyInMemory, isDecided, isRunning, type View } from '../election/server.js';
-import { type Candidate, compareCandidates } from '../election/vote.js';
-import { isLeader } from '../handshake/step.js';
+import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../server/quorum.js';
+import { isLeader } from '../server/roles.js';
+import { historyInMemory, isDecided, isRunning, type View } from '../server/server.js';
+import { type Candidate, compareCandidates } from '../server/vote.js';
 import type { Change, Property, World } from './property.js';
 
 export const ELECTION_PROPERTIES: readonly Property[] = [

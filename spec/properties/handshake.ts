@@ -1,6 +1,6 @@
-import { missedForQuorum } from '../cluster/restarts.js';
-import { epochOf } from '../election/zxid.js';
-import { hasAllOf, hasWrite } from '../handshake/disk.js';
+import { missedForQuorum } from '../calm/restarts.js';
+import { hasAllOf, hasWrite } from '../server/disk.js';
+import { epochOf } from '../server/zxid.js';
 import { hasHistory } from './election.js';
 import { isRefusedBoot, type Property } from './property.js';
 

@@ -1,7 +1,7 @@
 import { lacksQuorum, serves } from '../cluster/calm.js';
-import { serverIds } from '../election/ensemble.js';
-import { isEstablished } from '../handshake/step.js';
 import { hasChanged } from '../membership/change.js';
+import { serverIds } from '../server/ensemble.js';
+import { isEstablished } from '../server/roles.js';
 import { ELECTION_PROPERTIES, hasHistory } from './election.js';
 import { HANDSHAKE_PROPERTIES } from './handshake.js';
 import type { Property } from './property.js';

@@ -1,9 +1,9 @@
 import type { Event, Step } from '../cluster/action.js';
-import { sameValue } from '../cluster/canonical-key.js';
 import { type Cluster, serverOf, type Transition } from '../cluster/cluster.js';
 import type { History } from '../cluster/history.js';
 import type { Setup } from '../cluster/setup.js';
-import type { Server, View } from '../election/server.js';
+import { sameValue } from '../server/canonical-key.js';
+import type { Server, View } from '../server/server.js';
 
 /** What a property sees of a state: never a tally, a finalize wait or the network. */
 export interface World {

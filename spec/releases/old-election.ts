@@ -1,7 +1,7 @@
 // What the election did before each of its changes. `history.ts` says which releases have which.
 import type { ElectionRules } from '../election/rules.js';
-import { compareCandidates, EMPTY_CANDIDATE, makeVote, type PeerState } from '../election/vote.js';
-import { NO_DATA } from '../election/zxid.js';
+import { compareCandidates, EMPTY_CANDIDATE, makeVote, type PeerState } from '../server/vote.js';
+import { NO_DATA } from '../server/zxid.js';
 import type { Overrides } from './rule-set.js';
 
 type Old = Partial<ElectionRules>;

@@ -1,6 +1,7 @@
 // What the handshake did before each of its changes. `history.ts` says which releases have which.
-import { epochOf } from '../election/zxid.js';
+
 import { type HandshakeRules, HISTORY_FIRST, isAhead } from '../handshake/rules.js';
+import { epochOf } from '../server/zxid.js';
 import type { Overrides } from './rule-set.js';
 
 type Old = Partial<HandshakeRules>;

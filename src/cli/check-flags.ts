@@ -1,7 +1,7 @@
 // The flags that describe a job. `check` and `diff` share them.
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
-import { type Job, REDUCTIONS } from '../analysis/check/job.js';
+import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
 import { InputError } from '../text/input-error.js';
 import { ensembleIn } from './ensemble-in.js';
 import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
@@ -91,7 +91,7 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
     from:
       from === undefined
         ? undefined
-        : await (await import('../inputs/scenario/parse-scenario.js')).readScenario(from),
+        : await (await import('../features/scenario/read/parse-scenario.js')).readScenario(from),
     nextServers: number('next-servers'),
     nextEnsemble:
       nextConfig === undefined ? undefined : await readEnsemble(nextConfig, rolling && { side: 'next' }),

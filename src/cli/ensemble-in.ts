@@ -1,4 +1,4 @@
-import type { Ensemble, ServerId } from '../../spec/election/ensemble.js';
+import type { Ensemble, ServerId } from '../../spec/server/ensemble.js';
 import { InputError } from '../text/input-error.js';
 import { warn } from './output.js';
 
@@ -7,7 +7,9 @@ type Rolling = { readonly side: 'old'; readonly leader?: ServerId } | { readonly
 
 /** The ensemble of `--config` or `--next-config`, once its warnings have been given. */
 export async function ensembleIn(path: string, rolling?: Rolling): Promise<Ensemble> {
-  const { readZooCfgAndSettings, describeWarning } = await import('../inputs/zoo-cfg/read-zoo-cfg.js');
+  const { readZooCfgAndSettings, describeWarning } = await import(
+    '../features/config/zoo-cfg/read-zoo-cfg.js'
+  );
   const { config, settings } = await readZooCfgAndSettings(path);
   const { file, ensemble, standalone, warnings } = config;
   if (standalone && rolling?.side !== 'old')

@@ -2,9 +2,9 @@
 import { url as debuggerUrl } from 'node:inspector';
 import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
-import { fileError } from '../inputs/files.js';
-import { Activity, StuckError } from '../inputs/rules/activity.js';
-import { blameExit, blameUncaught, reportUserCodeTo } from '../inputs/rules/user-code.js';
+import { Activity, StuckError } from '../checker/threads/activity.js';
+import { blameExit, blameUncaught, reportUserCodeTo } from '../checker/threads/user-code.js';
+import { fileError } from '../text/files.js';
 import { InputError } from '../text/input-error.js';
 import { printable } from '../text/printable.js';
 import { EXIT, type ExitCode } from './command.js';

@@ -1,4 +1,4 @@
-import type { CheckOptions } from '../analysis/check/job.js';
+import type { CheckOptions } from '../ensemble/job/job.js';
 import { ProgressLines } from './progress.js';
 
 /** Shows progress, and lets Ctrl-C end the work with a partial result. A second one kills it. */

@@ -1,7 +1,7 @@
 // Where `--out` leads.
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { makeFolder, requireRoomIn, requireWritable, writeWhole } from '../inputs/files.js';
+import { makeFolder, requireRoomIn, requireWritable, writeWhole } from '../text/files.js';
 import { InputError } from '../text/input-error.js';
 import { fail } from './exit.js';
 import { single } from './flags.js';

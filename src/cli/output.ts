@@ -1,5 +1,5 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { fileError } from '../inputs/files.js';
+import { fileError } from '../text/files.js';
 import { printable } from '../text/printable.js';
 
 export function print(text: string): void {

@@ -1,4 +1,4 @@
-import type { Progress } from '../analysis/check/job.js';
+import type { Progress } from '../ensemble/job/job.js';
 import { printable } from '../text/printable.js';
 
 const QUIET_SECONDS = 1;

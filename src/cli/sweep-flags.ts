@@ -1,5 +1,5 @@
 // The flags that `sweep` and `worker` share.
-import type { Capacity } from '../sweep/checkers.js';
+import type { Capacity } from '../features/sweep/checkers.js';
 import { singleNumber, valued } from './flags.js';
 
 export const CAPACITY_FLAGS = {

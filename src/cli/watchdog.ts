@@ -3,7 +3,7 @@
 import { writeSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
 import { parentPort, workerData } from 'node:worker_threads';
-import { Activity, type Call } from '../inputs/rules/activity.js';
+import { Activity, type Call } from '../checker/threads/activity.js';
 import { printable } from '../text/printable.js';
 
 /** A rule takes microseconds. Loading includes the compiler, and whatever the file imports. */

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { runScenario } from '../../dist/src/analysis/run/run-scenario.js';
+import { runScenario } from '../../dist/src/features/scenario/run-scenario.js';
 import { measure } from './measure.js';
 
 const CHROMIUM = process.env.CHROMIUM ?? '/usr/bin/chromium';

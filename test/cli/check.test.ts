@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { reportSchema } from '../../src/trace/report-schema.js';
-import { verdictsOf } from '../analysis/check/checking.js';
+import { reportSchema } from '../../src/documents/report-schema.js';
+import { verdictsOf } from '../features/check/checking.js';
 import { EXECUTABLE, flecheck, scratch } from '../support/cli.js';
 
 const ELECTION = '--zxids 0,0,0 --until elected';

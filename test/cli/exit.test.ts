@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { eventually, launch, planText, QUICK, rulesText } from '../features/sweep/plans.js';
 import { EXECUTABLE, flecheck, ROOT, scratch } from '../support/cli.js';
 import { needs } from '../support/needs.js';
-import { eventually, launch, planText, QUICK, rulesText } from '../sweep/plans.js';
 
 const SMALL = ['--zxids', '0,0,0', '--until', 'elected'];
 const SAME = 'sameVote: (a, b) => base.sameVote(a, b)';

@@ -18,7 +18,7 @@ test('a search that fills the heap gives a partial report, and one that fits giv
 
 /** Keeps small objects until the guard speaks, and prints how many MB the heap then holds. */
 const FILL = `
-  import { isHeapFull } from '${pathToFileURL(join(ROOT, 'dist/src/analysis/check/heap.js'))}';
+  import { isHeapFull } from '${pathToFileURL(join(ROOT, 'dist/src/checker/limits/heap.js'))}';
   let kept;
   while (!isHeapFull()) for (let count = 0; count < 1000; count++) kept = { kept };
   console.log(process.memoryUsage().heapUsed / 2 ** 20);`;

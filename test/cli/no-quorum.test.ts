@@ -1,7 +1,7 @@
 // An ensemble that never serves violates nothing. No command may call that a pass.
 import { expect, test } from 'vitest';
+import { planText, rulesText } from '../features/sweep/plans.js';
 import { flecheck, scratch } from '../support/cli.js';
-import { planText, rulesText } from '../sweep/plans.js';
 
 function endOf(command, options = {}) {
   const { status, stdout } = flecheck(command.split(' '), options);

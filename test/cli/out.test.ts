@@ -3,7 +3,7 @@ import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync,
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeWhole } from '../../src/inputs/files.js';
+import { writeWhole } from '../../src/text/files.js';
 import { flecheck, scratch } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { TimeLeft } from '../../src/analysis/check/time-left.js';
+import { TimeLeft } from '../../src/checker/limits/time-left.js';
 import { ProgressLines } from '../../src/cli/progress.js';
 import { check } from '../../src/index.js';
 
@@ -28,10 +28,10 @@ it('the time left is that of the searches to come, shared among the threads', ()
   const timeLeft = new TimeLeft(2);
   expect(timeLeft.seconds([])).toBeUndefined();
   timeLeft.expected.own = 11;
-  timeLeft.noteFinished({ start: {} }, 4);
+  timeLeft.noteFinished('own', 4);
   expect(timeLeft.seconds([])).toBe(20);
   timeLeft.expected.shared = 1;
-  expect(timeLeft.seconds([{ work: { sharing: [] }, seconds: 30, shareDone: 0.25 }])).toBe(90);
+  expect(timeLeft.seconds([{ kind: 'shared', seconds: 30, shareDone: 0.25 }])).toBe(90);
 });
 
 it('a job that is stopped in its shared search keeps the other verdicts, and has none for recovers', async () => {

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { failingReport, subtleDiff } from '../render/searches.js';
+import { bare, cyclic, eventful, twoLeading } from '../render/stories.js';
 import { flecheck, scratch } from '../support/cli.js';
-import { failingReport, subtleDiff } from '../trace/searches.js';
-import { bare, cyclic, eventful, twoLeading } from '../trace/stories.js';
 
 const trace = await twoLeading();
 const show = (document, ...flags) => flecheck(['show', '-', ...flags], { input: JSON.stringify(document) });

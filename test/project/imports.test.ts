@@ -6,11 +6,12 @@ import { ROOT } from '../support/cli.js';
 /** A part may import its own files, and those of the layers after its own. */
 const LAYERS = [
   ['src/cli', 'src/index.ts'],
-  ['src/viewer', 'src/conform', 'src/sweep'],
-  ['src/analysis'],
-  ['src/inputs'],
-  ['src/trace'],
-  ['spec', 'src/engine', 'src/text'],
+  ['src/features'],
+  ['src/ensemble'],
+  ['src/checker', 'src/render'],
+  ['src/documents'],
+  ['src/text'],
+  ['spec', 'src/engine'],
 ];
 
 const partOf = (file) => LAYERS.flat().find((part) => file.startsWith(part));
@@ -39,6 +40,26 @@ test('imports run one way', () => {
   expect(
     local.filter(({ file, target }) => partOf(file) !== partOf(target) && layerOf(target) <= layerOf(file)),
   ).toEqual([]);
+});
+
+/** Each pair of folders that reach each other by imports, in one step or in several. */
+function cyclesIn(imports) {
+  const reach = new Map();
+  for (const { file, target } of imports) {
+    if (!reach.has(dirname(file))) reach.set(dirname(file), new Set());
+    if (target && dirname(target) !== dirname(file)) reach.get(dirname(file)).add(dirname(target));
+  }
+  for (const reached of reach.values())
+    for (const folder of reached) for (const next of reach.get(folder) ?? []) reached.add(next);
+  return [...reach].flatMap(([from, reached]) =>
+    [...reached].filter((to) => from < to && reach.get(to)?.has(from)).map((to) => `${from} and ${to}`),
+  );
+}
+
+test('no folders import each other', () => {
+  expect(cyclesIn(IMPORTS)).toEqual([]);
+  const backwards = { file: 'spec/server/vote.ts', target: 'spec/calm/settle.js' };
+  expect(cyclesIn([...IMPORTS, backwards])).toContain('spec/calm and spec/server');
 });
 
 test('the spec has no I/O, clock or randomness', () => {

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BUGS } from '../../spec/bugs/bugs.js';
-import { replay } from '../../src/analysis/replay/replay.js';
-import { readTrace } from '../../src/inputs/read-document.js';
+import { readTrace } from '../../src/documents/read-document.js';
+import { replay } from '../../src/features/replay/replay.js';
 import { flecheck, ROOT, scratch } from '../support/cli.js';
 
 const TRACES = readdirSync(join(ROOT, 'reports/bugs'));

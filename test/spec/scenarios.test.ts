@@ -2,10 +2,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { releaseRuleSet } from '../../spec/releases/releases.js';
-import { runScenario } from '../../src/analysis/run/run-scenario.js';
-import { readScenario } from '../../src/inputs/scenario/parse-scenario.js';
-import { replayOnSpec } from '../../src/trace/replay.js';
-import { traceSchema } from '../../src/trace/trace-schema.js';
+import { traceSchema } from '../../src/documents/trace-schema.js';
+import { replayOnSpec } from '../../src/ensemble/traces/replay.js';
+import { readScenario } from '../../src/features/scenario/read/parse-scenario.js';
+import { runScenario } from '../../src/features/scenario/run-scenario.js';
 import { ROOT } from '../support/cli.js';
 
 const FOLDER = join(ROOT, 'spec/scenarios');

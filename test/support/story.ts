@@ -1,9 +1,9 @@
 import { makeSetup } from '../../spec/cluster/setup.js';
 import { releaseRuleSet } from '../../spec/releases/releases.js';
 import { TODAY } from '../../spec/releases/rule-set.js';
-import { obey } from '../../src/analysis/run/obey.js';
-import { scenarioOf } from '../../src/analysis/run/scenario-start.js';
-import { Stage } from '../../src/analysis/run/stage.js';
+import { obey } from '../../src/features/scenario/obey.js';
+import { scenarioOf } from '../../src/features/scenario/scenario-start.js';
+import { Stage } from '../../src/features/scenario/stage.js';
 
 /** Commands separated by `;` or by line ends, as a scenario. */
 export function source(commands) {

@@ -1,5 +1,5 @@
-import { bugsText, overallOf } from '../../analysis/bugs/bugs-text.js';
-import { checkBugs } from '../../analysis/bugs/check-bugs.js';
+import { bugsText, overallOf } from '../../features/bugs/bugs-text.js';
+import { checkBugs } from '../../features/bugs/check-bugs.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFolderFlag } from '../flags.js';
 import { longRun } from '../long-run.js';

@@ -1,6 +1,6 @@
-import { configText } from '../../analysis/config/config-text.js';
-import { inspectConfig } from '../../analysis/config/inspect-config.js';
-import { describeWarning, quoted } from '../../inputs/zoo-cfg/warning.js';
+import { configText } from '../../features/config/config-text.js';
+import { inspectConfig } from '../../features/config/inspect-config.js';
+import { describeWarning, quoted } from '../../features/config/zoo-cfg/warning.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';

@@ -1,5 +1,5 @@
-import { conform, DEFAULT_SEED, DEFAULT_STEPS } from '../../conform/conform.js';
-import { conformText } from '../../conform/conform-text.js';
+import { conform, DEFAULT_SEED, DEFAULT_STEPS } from '../../features/conform/conform.js';
+import { conformText } from '../../features/conform/conform-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, singleNumber, valued } from '../flags.js';
 import { outFile, save } from '../out.js';

@@ -1,9 +1,9 @@
-import { hasOneStart } from '../../analysis/check/job.js';
-import { startThreadsFor } from '../../analysis/check/thread-pool.js';
-import { diff } from '../../analysis/diff/diff.js';
+import type { Diff } from '../../documents/diff-schema.js';
+import { hasOneStart } from '../../ensemble/job/job.js';
+import { startThreadsFor } from '../../features/check/thread-pool.js';
+import { diff } from '../../features/diff/diff.js';
+import { findsChange, renderDiff } from '../../render/text/diff-text.js';
 import { InputError } from '../../text/input-error.js';
-import type { Diff } from '../../trace/diff-schema.js';
-import { findsChange, renderDiff } from '../../trace/diff-text.js';
 import { JOB_FLAGS, jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.js';

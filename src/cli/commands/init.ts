@@ -1,7 +1,7 @@
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { resolveRelease } from '../../../spec/releases/versions.js';
-import { UNKNOWN_RELEASE } from '../../inputs/rules/built-in.js';
-import { writeStarter } from '../../inputs/rules/starter.js';
+import { UNKNOWN_RELEASE } from '../../features/rules/built-in.js';
+import { writeStarter } from '../../features/rules/starter.js';
 import { InputError } from '../../text/input-error.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';

@@ -1,5 +1,5 @@
-import { explainLogs } from '../../analysis/logs/explain-logs.js';
-import { renderLogsText } from '../../analysis/logs/report-text.js';
+import { explainLogs } from '../../features/logs/explain-logs.js';
+import { renderLogsText } from '../../features/logs/report-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
 import { JSON_FLAG, single, toggle, valued } from '../flags.js';

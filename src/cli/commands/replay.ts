@@ -1,7 +1,7 @@
-import { replay } from '../../analysis/replay/replay.js';
-import { replayText } from '../../analysis/replay/replay-text.js';
-import { replayOnJar } from '../../conform/replay-on-jar.js';
-import { readTrace } from '../../inputs/read-document.js';
+import { readTrace } from '../../documents/read-document.js';
+import { replayOnJar } from '../../features/conform/replay-on-jar.js';
+import { replay } from '../../features/replay/replay.js';
+import { replayText } from '../../features/replay/replay-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
 import { print, printJson } from '../output.js';

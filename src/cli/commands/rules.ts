@@ -1,5 +1,5 @@
 import { TODAY } from '../../../spec/releases/rule-set.js';
-import { listRules, rulesText } from '../../inputs/rules/list-rules.js';
+import { listRules, rulesText } from '../../features/rules/list-rules.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, single } from '../flags.js';
 import { print, printJson } from '../output.js';

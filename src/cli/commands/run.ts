@@ -1,6 +1,6 @@
-import { runScenario } from '../../analysis/run/run-scenario.js';
-import { runText } from '../../analysis/run/run-text.js';
-import { readScenario } from '../../inputs/scenario/parse-scenario.js';
+import { readScenario } from '../../features/scenario/read/parse-scenario.js';
+import { runScenario } from '../../features/scenario/run-scenario.js';
+import { runText } from '../../features/scenario/run-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
 import { outFile, save } from '../out.js';

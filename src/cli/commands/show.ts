@@ -1,14 +1,14 @@
-import { writeWhole } from '../../inputs/files.js';
-import { readDocument } from '../../inputs/read-document.js';
+import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
+import { readDocument } from '../../documents/read-document.js';
+import { renderHtml } from '../../render/html/page.js';
+import { namesOf, pickTrace } from '../../render/html/pick-trace.js';
+import { traceToItf } from '../../render/itf.js';
+import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../render/mermaid.js';
+import { renderDiff } from '../../render/text/diff-text.js';
+import { type ReportStyle, renderReport } from '../../render/text/report-text.js';
+import { renderTraceText } from '../../render/text/trace-text.js';
+import { writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
-import { renderDiff } from '../../trace/diff-text.js';
-import { type FlecheckDocument, tracesOf } from '../../trace/document.js';
-import { traceToItf } from '../../trace/itf.js';
-import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../trace/mermaid.js';
-import { type ReportStyle, renderReport } from '../../trace/report-text.js';
-import { renderTraceText } from '../../trace/trace-text.js';
-import { renderHtml } from '../../viewer/page.js';
-import { namesOf, pickTrace } from '../../viewer/pick-trace.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, singleWord, VERBOSE_FLAG, valued } from '../flags.js';
 import { outFile } from '../out.js';
@@ -74,7 +74,7 @@ async function render(
       return jsonText(traceToItf(trace));
     case 'scenario':
       // Only this format needs the scenario language, which is slow to load.
-      return (await import('../../analysis/run/trace-to-scenario.js')).traceToScenario(trace);
+      return (await import('../../features/scenario/trace-to-scenario.js')).traceToScenario(trace);
     case 'mermaid': {
       const diagram = renderMermaid(trace);
       if (diagram.length > MERMAID_MAX_CHARACTERS)

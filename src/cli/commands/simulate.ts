@@ -1,6 +1,6 @@
-import { simulate } from '../../analysis/simulate/simulate.js';
-import { DEFAULTS, type SimulationOptions } from '../../analysis/simulate/simulation.js';
-import { renderSimulation } from '../../analysis/simulate/simulation-text.js';
+import { simulate } from '../../features/simulate/simulate.js';
+import { DEFAULTS, type SimulationOptions } from '../../features/simulate/simulation.js';
+import { renderSimulation } from '../../features/simulate/simulation-text.js';
 import { JOB_FLAGS, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { single, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';

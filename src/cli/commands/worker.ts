@@ -1,6 +1,6 @@
-import { loadRules } from '../../inputs/rules/load-rules.js';
-import { Checkers } from '../../sweep/checkers.js';
-import { serve } from '../../sweep/redis/serve.js';
+import { loadRules } from '../../features/rules/load-rules.js';
+import { Checkers } from '../../features/sweep/checkers.js';
+import { serve } from '../../features/sweep/redis/serve.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';

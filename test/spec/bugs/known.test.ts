@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { isKnown4040 } from '../../../spec/bugs/known.js';
+import { settle } from '../../../spec/calm/settle.js';
 import { perform } from '../../../spec/cluster/cluster.js';
-import { settle } from '../../../spec/cluster/settle.js';
 import { begin } from '../../../spec/cluster/start.js';
-import { majorityEnsemble } from '../../../spec/election/ensemble.js';
-import { makeZxid } from '../../../spec/election/zxid.js';
-import { makeDisk } from '../../../spec/handshake/disk.js';
 import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { majorityEnsemble } from '../../../spec/server/ensemble.js';
+import { makeZxid } from '../../../spec/server/zxid.js';
 
 /** The last server starts beside the others, which are established behind server 2 in epoch 2. */
 function latecomer(disk, rules, size = 3) {

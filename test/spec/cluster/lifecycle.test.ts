@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { perform } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
-import { makeZxid } from '../../../spec/election/zxid.js';
-import { makeDisk } from '../../../spec/handshake/disk.js';
 import { HANDSHAKE_PROPERTIES } from '../../../spec/properties/handshake.js';
 import { witnessedBy } from '../../../spec/properties/property.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
-import { scenarioStart } from '../../../src/analysis/run/scenario-start.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { makeZxid } from '../../../spec/server/zxid.js';
+import { scenarioStart } from '../../../src/features/scenario/scenario-start.js';
 import { source, story } from '../../support/story.js';
 
 function violations(commands) {

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { settle } from '../../../spec/calm/settle.js';
 import { movesOf, serverOf } from '../../../spec/cluster/cluster.js';
-import { settle } from '../../../spec/cluster/settle.js';
 import { hostOf, linkOf } from '../../../spec/connections/state.js';
-import { explainTransition } from '../../../src/trace/explain.js';
+import { explainTransition } from '../../../src/ensemble/traces/explain.js';
 import { story } from '../../support/story.js';
 
 function tcp(commands) {

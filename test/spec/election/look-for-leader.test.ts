@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { majorityEnsemble } from '../../../spec/election/ensemble.js';
-import { EMPTY_CANDIDATE } from '../../../spec/election/vote.js';
-import { makeZxid, NO_DATA } from '../../../spec/election/zxid.js';
+import { majorityEnsemble } from '../../../spec/server/ensemble.js';
+import { EMPTY_CANDIDATE } from '../../../spec/server/vote.js';
+import { makeZxid, NO_DATA } from '../../../spec/server/zxid.js';
 import { broadcast, mail, seat, waitingForTwo } from './seat.js';
 
 const OBSERVED = { voters: [1, 2, 3], observers: [4] };

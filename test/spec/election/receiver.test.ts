@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { NOBODY } from '../../../spec/election/vote.js';
+import { NOBODY } from '../../../spec/server/vote.js';
 import { mail, seat, waitingForTwo } from './seat.js';
 
 test('a non-voter is never queued, and is told the last decision with the live round', () => {

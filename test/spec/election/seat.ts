@@ -1,12 +1,12 @@
 import { start } from '../../../spec/cluster/lifecycle.js';
-import { majorityEnsemble } from '../../../spec/election/ensemble.js';
 import { finalize, lookForLeader, timeout } from '../../../spec/election/look-for-leader.js';
-import { quorumOf } from '../../../spec/election/quorum.js';
 import { deliver } from '../../../spec/election/receiver.js';
-import { downServer } from '../../../spec/election/server.js';
-import { makeVote, notificationOf } from '../../../spec/election/vote.js';
-import { makeDisk } from '../../../spec/handshake/disk.js';
 import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { majorityEnsemble } from '../../../spec/server/ensemble.js';
+import { quorumOf } from '../../../spec/server/quorum.js';
+import { downServer } from '../../../spec/server/server.js';
+import { makeVote, notificationOf } from '../../../spec/server/vote.js';
 
 /** One server that has just started. Each method takes a step, and returns it. */
 export function seat(id, { ensemble = majorityEnsemble(3), zxid = 0n, epoch = 0, release = '3.9' } = {}) {

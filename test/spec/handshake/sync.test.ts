@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { movesOf } from '../../../spec/cluster/cluster.js';
-import { makeZxid } from '../../../spec/election/zxid.js';
+import { makeZxid } from '../../../spec/server/zxid.js';
 import { story } from '../../support/story.js';
 
 const ACKED = 'start all; deliver all; finalize all; report-epoch all; answer-epoch all; ack-epoch all';

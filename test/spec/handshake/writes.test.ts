@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LAST_COUNTER, makeZxid } from '../../../spec/election/zxid.js';
+import { LAST_COUNTER, makeZxid } from '../../../spec/server/zxid.js';
 import { story } from '../../support/story.js';
 
 const PROPOSED = 'established 3 epoch=4; write';

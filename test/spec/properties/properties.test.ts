@@ -11,7 +11,7 @@ import {
   resultFor,
   verdictsOf,
   weighted,
-} from '../../analysis/check/checking.js';
+} from '../../features/check/checking.js';
 
 const TWO_UP = { zxids: ['1.1', '1.1', '1.1'], down: [3] };
 const byIdAlone = () => ({ totalOrderPredicate: (candidate, current) => candidate.leader > current.leader });

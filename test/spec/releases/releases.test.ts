@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
-import { quorumOf } from '../../../spec/election/quorum.js';
-import { downServer } from '../../../spec/election/server.js';
-import { makeVote, notificationOf } from '../../../spec/election/vote.js';
-import { makeZxid } from '../../../spec/election/zxid.js';
-import { makeDisk } from '../../../spec/handshake/disk.js';
 import { DIFFERENCES } from '../../../spec/releases/history.js';
 import { javaMethodOf } from '../../../spec/releases/java-methods.js';
 import { differencesOf, familyOf, releaseRuleSet, releasesLike } from '../../../spec/releases/releases.js';
 import { buildRuleSet, extendRuleSet, TODAY } from '../../../spec/releases/rule-set.js';
 import { describeReleases, RELEASES, resolveRelease } from '../../../spec/releases/versions.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { quorumOf } from '../../../spec/server/quorum.js';
+import { downServer } from '../../../spec/server/server.js';
+import { makeVote, notificationOf } from '../../../spec/server/vote.js';
+import { makeZxid } from '../../../spec/server/zxid.js';
 
 const quorum = quorumOf({ voters: [1, 2, 3], observers: [4] });
 const disk = makeDisk(makeZxid(1, 1));

@@ -1,0 +1,101 @@
+// The `reconfig` command: a write that needs a quorum of both ensembles, and then changes who votes.
+
+import { propose } from '../handshake/writes.js';
+import { designated, observes } from '../membership/activation.js';
+import { changesMembers, withActive, withPending } from '../membership/adoption.js';
+import { hasChanged } from '../membership/change.js';
+import { type Configuration, lastSeen, versionOf } from '../server/configuration.js';
+import type { Ensemble } from '../server/ensemble.js';
+import { includesQuorum, quorumOf } from '../server/quorum.js';
+import { isAttached, isEstablished, type Leader, type Learner } from '../server/roles.js';
+import { historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
+import { leaderSession, learnerSession } from '../server/session.js';
+import { candidateOf } from '../server/vote.js';
+import { zxidToHex } from '../server/zxid.js';
+import type { Move, Step } from './action.js';
+import type { Context } from './setup.js';
+
+/** The operator asks whoever leads, and asks again if the change is lost. */
+export function leaderReconfigMoves(leader: Leader, { change }: Context): Move[] {
+  const { id: server, session } = leader;
+  if (session.successor !== undefined) {
+    const event = { kind: 'handed-over', leader: session.successor } as const;
+    const take = (): Step => ({ server: asServer(turnToVote(leader)), sent: [], event });
+    return [{ action: { action: 'hand-over', server }, take }];
+  }
+  if (change?.by !== 'reconfig' || !acceptsReconfig(leader, change.to)) return [];
+  const { leader: proposer, event } = propose(leader);
+  const version = proposer.session.outstanding.at(-1)?.write.zxid;
+  if (event.kind !== 'proposed' || version === undefined) return [];
+  const take = (): Step => ({
+    server: asServer(withPending(proposer, { version, ensemble: change.to })),
+    sent: [],
+    event: { kind: 'config-proposed', version: event.zxid },
+  });
+  return [{ action: { action: 'reconfig', server }, take }];
+}
+
+/** A follower hears of the change when it is proposed, and an observer only when it is committed. */
+export function learnerReconfigMoves(leader: Leader, learner: Learner): Move[] {
+  const [latest, active] = [lastSeen(leader.disk), leader.disk.config];
+  if (!latest || !active || learner.session.phase !== 'serving' || !isAttached(learner, leader)) return [];
+  const joint = { server: learner.id, peer: leader.id };
+  if (learner.state === 'FOLLOWING' && latest.version > versionOf(lastSeen(learner.disk))) {
+    const take = (): Step => ({
+      server: asServer(withPending(learner, latest)),
+      peer: asServer(leader),
+      sent: [],
+      event: { kind: 'config-seen', version: zxidToHex(latest.version) },
+    });
+    return [{ action: { action: 'see-config', ...joint }, take }];
+  }
+  if (active.version <= versionOf(learner.disk.config)) return [];
+  return [{ action: { action: 'activate', ...joint }, take: () => activate(leader, learner, active) }];
+}
+
+/** `PrepRequestProcessor`: one change at a time, and a quorum of the new voters must be following. */
+function acceptsReconfig(leader: Leader, to: Ensemble): boolean {
+  return (
+    isEstablished(leader) &&
+    !leader.disk.pending &&
+    !hasChanged(leader, to) &&
+    includesQuorum(quorumOf(to), [leader.id, ...(leader.session.forwarding ?? [])])
+  );
+}
+
+/** COMMITANDACTIVATE, or INFORMANDACTIVATE. */
+function activate(leader: Leader, before: Learner, config: Configuration): Step {
+  const { successor = leader.id } = leader.session;
+  const learner = withActive(before, config);
+  const keepsLeader = successor === leader.id;
+  const isMajor = changesMembers(before, config) && (!keepsLeader || observes(before) !== observes(learner));
+  const currentVote = keepsLeader ? learner.currentVote : designated(successor, config.version);
+  return {
+    server: asServer(isMajor ? turnToVote({ ...learner, currentVote }) : learner),
+    peer: asServer(leader),
+    sent: [],
+    event: {
+      kind: 'config-activated',
+      version: zxidToHex(config.version),
+      turnsTo: isMajor ? successor : null,
+    },
+  };
+}
+
+/** `QuorumPeer.updateServerState` after a reconfig: a new session by its current vote, with no election. */
+function turnToVote(view: View): View {
+  const proposal = candidateOf(view.currentVote);
+  if (proposal.leader === view.id)
+    return {
+      ...view,
+      proposal,
+      state: 'LEADING',
+      session: leaderSession(historyInMemory(view), view.lastZxid),
+    };
+  const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';
+  return { ...view, proposal, state, session: learnerSession('connecting') };
+}
+
+function asServer(view: View): Server {
+  return { view, ballots: NO_BALLOTS };
+}

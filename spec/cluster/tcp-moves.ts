@@ -1,0 +1,105 @@
+// What a server can do on the `tcp` network, and what any of its steps does to that network.
+
+import { FAULT_ACTIONS } from '../connections/events.js';
+import { type Strike, strike, strikesAt } from '../connections/faults.js';
+import { canTransmit, connect, shutDown, toSend, transmit } from '../connections/manager.js';
+import { type Connections, hostOf, linkOf, withBothLinks } from '../connections/state.js';
+import type { ServerId } from '../server/ensemble.js';
+import { isRunning, type Server } from '../server/server.js';
+import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
+import type { Setup } from './setup.js';
+import { poll, receiveFrom, timeOut } from './tcp-threads.js';
+
+/** The steps of its connection threads, its receiver thread and its election loop. */
+export function trafficMoves(
+  server: Server,
+  servers: readonly Server[],
+  connections: Connections,
+  setup: Setup,
+): Move[] {
+  const { view } = server;
+  if (!isRunning(view)) return [];
+  const { id } = view;
+  const context = setup.contextOf(view);
+  const { links, recvqueue } = hostOf(connections, id);
+  const moves: Move[] = [];
+  const offer = (action: Omit<Action, 'server'>, take: () => Step): void => {
+    moves.push({ action: { ...action, server: id }, take });
+  };
+  for (const link of links) {
+    const { to: peer } = link;
+    if (link.dialling) {
+      const peerIsUp = servers.some((other) => other.view.id === peer && isRunning(other.view));
+      const call = { from: id, to: peer, peerIsUp, announcesWildcard: setup.wildcardAddresses === true };
+      offer({ action: 'connect', peer }, () => ({
+        server,
+        sent: [],
+        ...connect(connections, call, context.rules),
+      }));
+    }
+    if (canTransmit(link)) {
+      offer({ action: 'transmit', peer, message: link.queue?.[0] }, () => ({
+        server,
+        sent: [],
+        event: { kind: 'transmitted', lost: link.socket !== 'open' },
+        connections: transmit(connections, link),
+      }));
+    }
+    const incoming = linkOf(connections, peer, id);
+    const [message] = incoming.wire;
+    if (message)
+      offer({ action: 'receive', message }, () => receiveFrom(server, incoming, connections, context));
+  }
+  if (recvqueue.length > 0)
+    offer({ action: 'poll', message: recvqueue[0] }, () => poll(server, connections, context));
+  return moves;
+}
+
+export function faultMoves(server: Server, connections: Connections): Move[] {
+  return strikesAt(connections, server.view).map((struck) => ({
+    action: actionOf(struck),
+    connectionFault: struck.fault,
+    take: () => ({
+      server,
+      sent: [],
+      event: { kind: 'connection-fault', fault: struck.fault },
+      connections: strike(connections, struck),
+    }),
+  }));
+}
+
+export function actionOf({ fault, server, peer }: Strike): Action {
+  return { action: FAULT_ACTIONS[fault], server, ...(peer !== undefined && { peer }) };
+}
+
+/** A server's own moves as they are on `tcp`: a poll times out only if `recvqueue` is empty. */
+export function withTcpTimers(moves: Move[], server: Server, connections: Connections, setup: Setup): Move[] {
+  const isIdle = hostOf(connections, server.view.id).recvqueue.length === 0;
+  return moves.flatMap((move) => {
+    const { action } = move.action;
+    if (action === 'finalize') return isIdle ? move : [];
+    if (action !== 'timeout') return move;
+    return isIdle ? { ...move, take: () => timeOut(server, connections, setup.contextOf(server.view)) } : [];
+  });
+}
+
+export function connectionsAfter(before: Connections, step: Step, setup: Setup): Connections {
+  const { view } = step.server;
+  if (losesOwnMessages(step.event)) return shutDown(before, view.id);
+  const { rules } = setup.contextOf(view);
+  return step.sent
+    .filter(({ to }) => setup.ids.includes(to))
+    .reduce((connections, envelope) => toSend(connections, envelope, rules), step.connections ?? before);
+}
+
+/** The election before the run left a connection between every two servers of which one votes. */
+export function resumeConnections(
+  before: Connections,
+  id: ServerId,
+  servers: readonly Server[],
+  { quorum: { voters } }: Setup,
+): Connections {
+  return servers
+    .filter(({ view }) => isRunning(view) && (voters.includes(id) || voters.includes(view.id)))
+    .reduce((all, { view }) => withBothLinks(all, id, view.id, { socket: 'open', queue: [] }), before);
+}

@@ -1,0 +1,62 @@
+// The two threads of `FastLeaderElection`, with `recvqueue` between them.
+
+import { connectAll, haveDelivered } from '../connections/manager.js';
+import { type Connections, hostOf, type Link, withHost, withLink } from '../connections/state.js';
+import { handleNotification, timeout } from '../election/look-for-leader.js';
+import { receive } from '../election/receiver.js';
+import type { Server } from '../server/server.js';
+import { type Notification, notificationOf } from '../server/vote.js';
+import type { Step } from './action.js';
+import { withSessionIfDecided } from './lifecycle.js';
+import type { Context } from './setup.js';
+
+/** `WorkerReceiver.run` takes the next message of a wire, answers it, and queues it if the server is LOOKING. */
+export function receiveFrom(server: Server, link: Link, before: Connections, context: Context): Step {
+  const { id } = server.view;
+  const [message, ...wire] = link.wire;
+  const taken = withLink(before, link.from, id, { wire });
+  const { reply, answer } = receive(server.view, message, context);
+  const sent = answer ? [{ to: link.from, message: notificationOf(id, answer) }] : [];
+  const replied = answer && { reply };
+  if (reply !== 'while-looking') {
+    const why = reply === 'to-non-voter' ? 'non-voter' : 'decided';
+    return { server, sent, event: { kind: 'not-queued', why, ...replied }, connections: taken };
+  }
+  const connections = withHost(taken, id, { recvqueue: [...hostOf(taken, id).recvqueue, message] });
+  return { server, sent, event: { kind: 'queued', ...replied }, connections };
+}
+
+/** `recvqueue.poll` returns a notification. One that ends the finalize wait goes behind all the others. */
+export function poll(server: Server, before: Connections, context: Context): Step {
+  const { view } = server;
+  const [message, ...rest] = hostOf(before, view.id).recvqueue;
+  const putBack = endWait(server, message, context);
+  if (putBack)
+    return { ...putBack, connections: withHost(before, view.id, { recvqueue: [...rest, message] }) };
+  const step = withSessionIfDecided(handleNotification(server, message, context), context);
+  // `leaveInstance` throws away whatever else is waiting.
+  const recvqueue = step.event.kind === 'decided' ? [] : rest;
+  return { ...step, connections: withHost(before, view.id, { recvqueue }) };
+}
+
+/** Null unless the server is in the finalize wait, and this notification ends it. */
+export function endWait(
+  { view, ballots }: Server,
+  message: Notification,
+  { rules, quorum }: Context,
+): Step | null {
+  if (ballots.wait !== 'finalizing' || !rules.interruptsWait(message, view, quorum)) return null;
+  const wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
+  return { server: { view, ballots: { ...ballots, wait } }, sent: [], event: { kind: 'put-back' } };
+}
+
+/** `recvqueue.poll` returns nothing. It resends if `haveDelivered`, and otherwise calls `connectAll`. */
+export function timeOut(server: Server, before: Connections, context: Context): Step {
+  const { id } = server.view;
+  const step = withSessionIfDecided(timeout(server, context), context);
+  if (haveDelivered(before, id)) return step;
+  const connections = connectAll(before, id);
+  const peers = hostOf(connections, id).links.flatMap(({ to, dialling }) => (dialling ? to : []));
+  const event = step.event.kind === 'decided' ? step.event : ({ kind: 'reconnecting', peers } as const);
+  return { server: step.server, sent: [], event, connections };
+}

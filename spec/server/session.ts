@@ -1,0 +1,79 @@
+import type { Log, Write } from './disk.js';
+import type { ServerId } from './ensemble.js';
+import type { Zxid } from './zxid.js';
+
+/** What a decided server keeps in memory until it returns to LOOKING. */
+export type Session = LeaderSession | LearnerSession;
+
+interface AnySession {
+  /** A rolling restart has taken the leader's quorum away, so giving up is free. */
+  readonly deserted?: true;
+  /** It took a newer configuration while decided, which shut its election down until it next looks. */
+  readonly electionStopped?: true;
+}
+
+export interface LeaderSession extends AnySession {
+  readonly role: 'leader';
+  /** It collects epoch reports, then epoch acks, then NEWLEADER acks, and is then established. */
+  readonly phase: 'epoch-reports' | 'epoch-acks' | 'new-leader-acks' | 'established';
+  /** Tentative while it collects reports. */
+  readonly epoch: number;
+  /** Who counts towards the quorum of this phase. */
+  readonly counted: readonly ServerId[];
+  /** Who has reported to this session, the leader included. A learner of an earlier one is not here. */
+  readonly connected: readonly ServerId[];
+  /** What a learner is synced to. */
+  readonly committed: Log;
+  /** `lastProcessedZxid`: the zxid that a snapshot would carry. */
+  readonly committedZxid: Zxid;
+  readonly outstanding: readonly { readonly write: Write; readonly acks: readonly ServerId[] }[];
+  /** `forwardingFollowers`: who has been synced. It is kept only until a reconfig, which reads it. */
+  readonly forwarding?: readonly ServerId[];
+  /** Whom it has named to lead, having lost its vote. It commits nothing more. */
+  readonly successor?: ServerId;
+}
+
+export interface LearnerSession extends AnySession {
+  readonly role: 'learner';
+  /**
+   * `accepted` and `repeated` are the two answers to an offer of an epoch. `refused` ends the connection.
+   * `orphaned` has lost its leader by no fault of the run's, so giving up is free.
+   */
+  readonly phase:
+    | 'connecting'
+    | 'reported'
+    | 'accepted'
+    | 'repeated'
+    | 'acked'
+    | 'syncing'
+    | 'serving'
+    | 'refused'
+    | 'orphaned';
+  /** What is left to do of the sync. */
+  readonly plan: SyncPlan;
+  /** The leader's history, received and not yet on disk. If `appliedLate`, memory waits for UPTODATE. */
+  readonly received: { readonly log: Log; readonly zxid: Zxid; readonly appliedLate?: true } | null;
+}
+
+export type SyncMode = 'diff' | 'trunc' | 'snap';
+export const SYNC_TASKS = ['store-history', 'store-epoch', 'ack-new-leader', 'up-to-date'] as const;
+export type SyncTask = (typeof SYNC_TASKS)[number];
+/** Each task of a sync, with the tasks that must be done before it. */
+export type SyncPlan = { readonly [Task in SyncTask]?: readonly SyncTask[] };
+
+export function learnerSession(phase: LearnerSession['phase']): LearnerSession {
+  return { role: 'learner', phase, plan: {}, received: null };
+}
+
+export function leaderSession(committed: Log, committedZxid: Zxid): LeaderSession {
+  return {
+    role: 'leader',
+    phase: 'epoch-reports',
+    epoch: -1,
+    counted: [],
+    connected: [],
+    committed,
+    committedZxid,
+    outstanding: [],
+  };
+}

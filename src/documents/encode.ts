@@ -1,0 +1,122 @@
+// Between the spec's values and their JSON.
+import type { Action } from '../../spec/cluster/action.js';
+import type { Start } from '../../spec/cluster/start.js';
+import { type Disk, makeDisk } from '../../spec/server/disk.js';
+import { serverIds } from '../../spec/server/ensemble.js';
+import type { Server } from '../../spec/server/server.js';
+import {
+  type Candidate,
+  EMPTY_CANDIDATE,
+  MESSAGE_VERSION,
+  NOBODY,
+  type Notification,
+  type Tally,
+  type Vote,
+} from '../../spec/server/vote.js';
+import { zxidFromHex, zxidToHex } from '../../spec/server/zxid.js';
+import {
+  decodeChange,
+  decodeConfiguration,
+  decodeEnsemble,
+  encodeConfiguration,
+} from './encode-membership.js';
+import type { Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
+
+function encodeCandidate({
+  leader,
+  zxid,
+  peerEpoch,
+}: Candidate): Pick<TraceMessage, 'leader' | 'zxid' | 'peerEpoch'> {
+  return {
+    leader: leader === NOBODY ? null : leader,
+    zxid: zxid === EMPTY_CANDIDATE.zxid ? null : zxidToHex(zxid),
+    peerEpoch: peerEpoch === NOBODY ? null : peerEpoch,
+  };
+}
+
+export function encodeVote(from: number, vote: Vote | Notification): TraceMessage {
+  const config = 'config' in vote && vote.config && { config: encodeConfiguration(vote.config) };
+  return { from, state: vote.state, ...encodeCandidate(vote), round: vote.round, ...config };
+}
+
+export function decodeMessage({
+  from,
+  state,
+  leader,
+  zxid,
+  peerEpoch,
+  round,
+  config,
+}: TraceMessage): Notification {
+  return {
+    from,
+    leader: leader ?? NOBODY,
+    zxid: zxid === null ? EMPTY_CANDIDATE.zxid : zxidFromHex(zxid),
+    peerEpoch: peerEpoch ?? NOBODY,
+    round,
+    state,
+    version: MESSAGE_VERSION,
+    ...(config && { config: decodeConfiguration(config) }),
+  };
+}
+
+export function encodeDisk({
+  zxid,
+  currentEpoch,
+  acceptedEpoch,
+}: Disk): Omit<Trace['config']['disks'][number], 'id'> {
+  return { zxid: zxidToHex(zxid), currentEpoch, acceptedEpoch };
+}
+
+export function encodeServer({ view, ballots }: Server): TraceServer {
+  const { id, state, round, disk, session } = view;
+  const tally = (votes: Tally): TraceMessage[] => [...votes].map(([from, vote]) => encodeVote(from, vote));
+  return {
+    id,
+    state,
+    round,
+    ...encodeCandidate(state === 'LOOKING' ? view.proposal : view.currentVote),
+    ...(state === 'LOOKING' && {
+      waiting: ballots.wait === 'finalizing',
+      recvset: tally(ballots.recvset),
+      outOfElection: tally(ballots.outOfElection),
+    }),
+    lastZxid: zxidToHex(view.lastZxid),
+    disk: {
+      ...encodeDisk(disk),
+      base: zxidToHex(disk.log.base),
+      writes: disk.log.writes.map(({ zxid }) => zxidToHex(zxid)),
+    },
+    ...(session && { phase: session.phase }),
+    ...(session?.role === 'leader' && session.phase !== 'epoch-reports' && { epoch: session.epoch }),
+    ...(disk.config && { config: encodeConfiguration(disk.config) }),
+    ...(disk.pending && { pending: encodeConfiguration(disk.pending) }),
+  };
+}
+
+export function decodeAction({ action, server, peer, mode, message }: TraceStep): Action {
+  return { action, server, peer, mode, message: message && decodeMessage(message) };
+}
+
+/** Every server down, on the trace's disks. A server that has none listed has an empty one. */
+export function decodeStart({ config }: Trace): Start {
+  const ensemble = decodeEnsemble(config);
+  const disks = serverIds(ensemble).map((id) => {
+    const disk = config.disks.find((listed) => listed.id === id);
+    return disk ? makeDisk(zxidFromHex(disk.zxid), disk.currentEpoch, disk.acceptedEpoch) : makeDisk(0n);
+  });
+  const { network, until = 'elected', down = [], committed = '0x0' } = config;
+  return {
+    conditions: {
+      ensemble,
+      network,
+      until,
+      down,
+      committed: zxidFromHex(committed),
+      ...(config.change && { change: decodeChange(config.change) }),
+      ...(config.wildcardAddresses && { wildcardAddresses: true }),
+    },
+    disks,
+    prefix: [],
+  };
+}

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { NETWORKS } from '../../spec/cluster/setup.js';
+import { CONNECTION_ACTIONS } from '../../spec/connections/events.js';
+import { SYNC_TASKS } from '../../spec/server/session.js';
+import { connectionFaultSchema, hostSchema } from './connection-schema.js';
+import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
+import { eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
+
+const ids = z.array(idSchema);
+const count = z.int().nonnegative();
+const peerState = z.enum(['LOOKING', 'FOLLOWING', 'LEADING', 'OBSERVING']);
+
+/** The fields of an observer's empty vote are null. */
+const candidate = z.object({
+  leader: idSchema.nullable(),
+  zxid: zxidSchema.nullable(),
+  peerEpoch: z.int().nullable(),
+});
+const messageSchema = z.object({
+  from: idSchema,
+  state: peerState,
+  ...candidate.shape,
+  round: z.int(),
+  config: configurationSchema.optional().describe("The sender's, if it has a version"),
+});
+const diskSchema = z.object({ zxid: zxidSchema, currentEpoch: count, acceptedEpoch: count });
+
+const serverSchema = z.object({
+  id: idSchema,
+  state: z.enum([...peerState.options, 'DOWN']),
+  round: z.int(),
+  leader: idSchema.nullable().describe('Whom it proposes or has settled on'),
+  zxid: candidate.shape.zxid.optional().describe('Of that vote'),
+  peerEpoch: candidate.shape.peerEpoch.optional().describe('Of that vote'),
+  waiting: z.boolean().optional().describe('It is in the finalize wait'),
+  recvset: z.array(messageSchema).optional(),
+  outOfElection: z.array(messageSchema).optional(),
+  lastZxid: zxidSchema.optional(),
+  disk: diskSchema
+    .extend({
+      base: zxidSchema.describe('How far it holds the history from before the run'),
+      writes: z.array(zxidSchema).describe('The writes of this run that it holds'),
+    })
+    .optional(),
+  phase: z.string().optional().describe('Where it is in the handshake'),
+  epoch: z.int().optional().describe("A leader's new epoch"),
+  config: configurationSchema.optional().describe('What it goes by, during a change of membership'),
+  pending: configurationSchema.optional().describe('A newer one, of which it needs a quorum too'),
+});
+
+const stepSchema = z.object({
+  action: z.enum([
+    ...(['start', 'deliver', 'finalize', 'timeout', 'crash', 'give-up', 'wipe', 'write', 'resume'] as const),
+    ...(['report-epoch', 'answer-epoch', 'ack-epoch', 'sync', ...SYNC_TASKS, 'log', 'ack-write'] as const),
+    ...(['reconfig', 'see-config', 'activate', 'hand-over', 'restart'] as const),
+    ...CONNECTION_ACTIONS,
+  ]),
+  server: idSchema,
+  peer: idSchema.optional().describe('The leader in a joint step, or the other end of a connection'),
+  mode: syncModeSchema.optional(),
+  message: messageSchema.optional(),
+  stray: z.boolean().optional().describe('No server of this trace sent the message'),
+  reason: z.string().optional().describe('The event as a sentence'),
+  event: eventSchema.optional(),
+  sent: z.array(messageSchema.extend({ to: idSchema })).optional(),
+  servers: z.array(serverSchema).describe('The state after the step'),
+  connections: z.array(hostSchema(messageSchema)).optional().describe('On `tcp`, after the step'),
+});
+
+const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
+
+/** What a trace and a report both say of their run. */
+export const runConfigSchema = ensembleSchema.extend({
+  minimalQuorums: z.array(ids).optional(),
+  rules: z.string().describe('A release, or the rules file'),
+  release: z.string().optional().describe('The release that the rules are, or are built on'),
+  changedRules: z.array(z.string()).optional().describe('What a rules file overrides'),
+  network: z.enum(NETWORKS),
+  wildcardAddresses: z.boolean().optional().describe('On `tcp`: every server announces 0.0.0.0'),
+  until: z.enum(['elected', 'established']).optional().describe('`elected` if absent'),
+  down: ids.optional(),
+  change: changeSchema.optional().describe('With one, `voters` and `observers` are all who take part'),
+  budgets: budgetsSchema.optional().describe('No limit if absent'),
+  connectionFaults: z
+    .object({ budget: count, kinds: z.array(connectionFaultSchema) })
+    .optional()
+    .describe('On `tcp`. No limit if absent'),
+});
+
+export const traceSchema = z.object({
+  format: z.literal('flecheck-trace'),
+  version: z.literal(1),
+  property: z.string().nullable().describe('Null for a story that is about no property'),
+  kind: z.enum(['always', 'eventually', 'sometimes']).optional(),
+  claim: z.string().optional(),
+  diagnosis: z.string().optional().describe('What is wrong at the end, in a sentence'),
+  config: runConfigSchema.extend({
+    committed: zxidSchema.optional(),
+    disks: z.array(diskSchema.extend({ id: idSchema })),
+  }),
+  searchFrom: count
+    .optional()
+    .describe('The steps before this index set up the start state, outside the budgets'),
+  stopped: ids.optional().describe('Servers stopped just before the calm schedule, outside the budgets'),
+  calmFrom: count.optional().describe('The index of the first step of the calm schedule'),
+  calmOrder: ids.optional().describe('The order in which the calm schedule serves the servers, if not by id'),
+  loop: count.optional().describe('The index of the step where the final cycle begins'),
+  steps: z.array(stepSchema),
+});
+
+export type Trace = z.infer<typeof traceSchema>;
+export type RunConfig = z.infer<typeof runConfigSchema>;
+export type TraceStep = z.infer<typeof stepSchema>;
+export type TraceServer = z.infer<typeof serverSchema>;
+export type TraceHost = NonNullable<TraceStep['connections']>[number];
+export type TraceMessage = z.infer<typeof messageSchema>;

@@ -1,0 +1,63 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import { everyoneIn, type MembershipChange } from '../../../spec/membership/change.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import { isMember } from '../../../spec/server/configuration.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
+import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
+import { makeZxid } from '../../../spec/server/zxid.js';
+import { InputError } from '../../text/input-error.js';
+import type { Job } from './job.js';
+import { downOf, ensembleOf, withinLimits } from './job-ensemble.js';
+
+/** What the old ensemble has committed, and a new server lacks. */
+const COMMITTED = makeZxid(1, 1);
+
+const MAX_SURVEYED = 7;
+
+/** The old ensemble is established and in step, behind each leader in turn. New servers have yet to start. */
+export function changeStarts(job: Job): Start[] {
+  const change = changeOf(job);
+  const ensemble = withinLimits('--next-config', everyoneIn(change));
+  const down = downOf(job, ensemble);
+  const members = serverIds(change.from).filter((id) => !down.includes(id));
+  const quorum = quorumOf(change.from);
+  if (!includesQuorum(quorum, members))
+    throw new InputError('--down: a change begins with a quorum of the old ensemble up');
+  const leaders = members.filter((id) => quorum.voters.includes(id) && quorum.weight(id) > 0);
+  if (job.leader !== undefined && !leaders.includes(job.leader))
+    throw new InputError(`--leader takes one of the old voters that can lead (${leaders.join(', ')})`);
+  const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
+  if (change.order && !isOrderOf(change.order, restarted))
+    throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
+  if (job.rolling && !change.order && restarted.length > MAX_SURVEYED)
+    throw new InputError(
+      `--rolling tries every order of at most ${MAX_SURVEYED} servers: give one with --order`,
+    );
+
+  const disks = serverIds(ensemble).map((id) =>
+    isMember(id, change.from) ? makeDisk(COMMITTED, 1, 1) : makeDisk(0n, 0, 0),
+  );
+  return (job.leader === undefined ? leaders : [job.leader]).map((peer) => ({
+    conditions: { ensemble, down, network: 'any', until: 'established', committed: COMMITTED, change },
+    disks,
+    prefix: members.map((server): Action => ({ action: 'resume', server, peer })),
+  }));
+}
+
+function changeOf(job: Job): MembershipChange {
+  const from = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
+  const to = ensembleOf(job.nextEnsemble ?? job.nextServers ?? 3, '--next-config');
+  if (from.oracle || to.oracle)
+    throw new InputError('a change of membership cannot be checked with an oracle');
+  if (sameValue(from, to))
+    throw new InputError('the next ensemble has the same voters, observers and groups: nothing changes');
+  return job.rolling
+    ? { by: 'rolling', from, to, ...(job.order && { order: job.order }) }
+    : { by: 'reconfig', from, to, joiners: job.joiners ?? 'next' };
+}
+
+function isOrderOf(order: readonly ServerId[], ids: readonly ServerId[]): boolean {
+  return order.length === ids.length && ids.every((id) => order.includes(id));
+}

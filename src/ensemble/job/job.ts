@@ -1,0 +1,108 @@
+import type { Network, Until } from '../../../spec/cluster/setup.js';
+import type { ConnectionFault } from '../../../spec/connections/events.js';
+import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+
+export const MAX_VOTERS = 11;
+export const MAX_SERVERS = 16;
+/** Of each kind of fault. */
+export const MAX_BUDGET = 100;
+
+export const REDUCTIONS = [
+  'fold',
+  'replies',
+  'subsume',
+  'supporters',
+  'tallies',
+  'strict-order',
+  'dead-data',
+  'handshake-order',
+  'passive-observers',
+  'grouping',
+  'shared-recovery',
+  'calm-skip',
+  'cover',
+  'pooled-mail',
+] as const;
+export type Reduction = (typeof REDUCTIONS)[number];
+
+/** What to check, as plain JSON. Each field is the flag of the same name, with the same default. */
+export interface Job {
+  readonly servers?: number;
+  /** In place of `servers`: what `readZooCfg` gives. */
+  readonly ensemble?: Ensemble;
+  /** A release, or the path of a rules file. */
+  readonly rules?: string;
+  /** In id order: each decimal, hex, or `EPOCH.COUNTER`. */
+  readonly zxids?: 'all' | readonly (string | number)[];
+  readonly epochs?: readonly number[];
+  readonly acceptedEpochs?: readonly number[];
+  readonly committed?: string | number;
+  readonly down?: readonly ServerId[];
+  readonly leaderLost?: ServerId;
+  /** A scenario's text, and a name for it in messages. */
+  readonly from?: { readonly name: string; readonly text: string };
+  /** The ensemble to change to: voters 1..N, or what `readZooCfg` gives. */
+  readonly nextServers?: number;
+  readonly nextEnsemble?: Ensemble;
+  /** Change by restarting one server at a time, and not by `reconfig`. */
+  readonly rolling?: boolean;
+  /** The only order of restarts to try. */
+  readonly order?: readonly ServerId[];
+  /** Who leads before the change. Each voter is tried if this is absent. */
+  readonly leader?: ServerId;
+  readonly joiners?: 'next' | 'alone';
+  readonly network?: Network;
+  readonly crashes?: number;
+  readonly giveUps?: number;
+  readonly writes?: number;
+  readonly wipes?: number;
+  /** These three are for `tcp`. */
+  readonly connectionFaults?: number;
+  readonly faultKinds?: readonly ConnectionFault[];
+  readonly wildcardAddresses?: boolean;
+  readonly until?: Until;
+  readonly properties?: readonly string[];
+  /** Properties to leave out. */
+  readonly skip?: readonly string[];
+  readonly reductions?: 'auto' | 'generic' | 'none';
+  /** Single reductions to switch off. */
+  readonly without?: readonly Reduction[];
+  /** List the outcomes in the report. */
+  readonly outcomes?: boolean;
+  /** End the search at the first violation, and leave the other verdicts `incomplete`. */
+  readonly stopAtViolation?: boolean;
+  readonly maxSeconds?: number;
+  readonly maxStates?: number;
+  /** In MB. */
+  readonly maxMemory?: number;
+  readonly workers?: number;
+}
+
+export function isChange({ nextServers, nextEnsemble }: Job): boolean {
+  return nextServers !== undefined || nextEnsemble !== undefined;
+}
+
+/** False if it stands for every order of the zxids. */
+export function hasOneStart(job: Job): boolean {
+  return job.from !== undefined || Array.isArray(job.zxids) || isChange(job);
+}
+
+export interface Progress {
+  readonly states: number;
+  readonly transitions: number;
+  readonly depth: number;
+  readonly seconds: number;
+  readonly memoryMb: number;
+  /** How many start states are done. */
+  readonly startStates: number;
+  /** A rough estimate, once there is something to go by. */
+  readonly secondsLeft?: number;
+  /** Those that nothing can change any more. */
+  readonly verdicts?: readonly { readonly name: string; readonly verdict: string }[];
+}
+
+export interface CheckOptions {
+  /** Aborting it gives the partial report. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}

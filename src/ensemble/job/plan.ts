@@ -1,0 +1,37 @@
+import type { Budgets } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import type { FaultAllowance } from '../../../spec/connections/faults.js';
+import { QUORUM_CAN_BOOT } from '../../../spec/properties/handshake.js';
+import type { Property } from '../../../spec/properties/property.js';
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { CalmSchedule } from './calm-schedules.js';
+import type { Job, Reduction } from './job.js';
+
+/** A job with its defaults filled in and its rules loaded. */
+export interface Plan {
+  readonly job: Job;
+  readonly ruleSet: RuleSet;
+  readonly budgets: Budgets;
+  /** On `tcp`, and on no other network. */
+  readonly connectionFaults?: FaultAllowance;
+  readonly starts: Iterable<Start>;
+  /** The start states differ only in their disks, and so in what was committed. */
+  readonly first: Start;
+  readonly properties: readonly Property[];
+  /** Those of `properties` that came with the rules. Nothing may be assumed of them. */
+  readonly added: readonly Property[];
+  readonly checksRecovery: boolean;
+  /** In place of those that `ownSchedulesOf` would choose. */
+  readonly onlySchedule?: CalmSchedule;
+  readonly quorumIsUp: boolean;
+  /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
+  readonly absent: readonly ServerId[];
+  /** Those that are switched on. `validReductions` says which of them hold. */
+  readonly reductions: ReadonlySet<Reduction>;
+}
+
+/** What a search tests in each state and step. */
+export function watchedBy({ properties, checksRecovery }: Plan): readonly Property[] {
+  return checksRecovery ? [...properties, QUORUM_CAN_BOOT] : properties;
+}

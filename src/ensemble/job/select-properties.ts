@@ -1,0 +1,54 @@
+import type { Conditions, Setup } from '../../../spec/cluster/setup.js';
+import { withOwnProperties } from '../../../spec/properties/built-in.js';
+import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
+import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
+import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
+import type { Property } from '../../../spec/properties/property.js';
+import { includesQuorum } from '../../../spec/server/quorum.js';
+import { InputError } from '../../text/input-error.js';
+import type { Job } from './job.js';
+
+/** The properties that apply and that the job asks for. */
+export function selectProperties(
+  { properties: only = [], skip = [] }: Job,
+  { until, change, ids, down, quorum }: Setup,
+  added: readonly Property[],
+): { properties: Property[]; checksRecovery: boolean } {
+  const hasHandshake = until === 'established';
+  const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])];
+  const applicable = withOwnProperties(change ? MEMBERSHIP_PROPERTIES : usual, added);
+  // A server that refuses to boot is no reason to leave `recovers` out: that is a way to violate it.
+  const meantToRun = ids.filter((id) => !down.includes(id));
+  const mayRecover = hasHandshake && !change && includesQuorum(quorum, meantToRun);
+  const names = [...applicable, ...(mayRecover ? [RECOVERS] : [])].map(({ name }) => name);
+  const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, RECOVERS].map(
+    ({ name }) => name,
+  );
+
+  for (const [flag, given] of [
+    ['--property', only],
+    ['--skip', skip],
+  ] as const) {
+    const stranger = given.find((name) => !names.includes(name) && !known.includes(name));
+    if (stranger !== undefined)
+      throw new InputError(`${flag}: there is no "${stranger}"; the properties are ${names.join(', ')}`);
+  }
+  const inapplicable = only.find((name) => !names.includes(name));
+  if (inapplicable)
+    throw new InputError(`--property: ${inapplicable} ${whyNot(inapplicable, { until, change })}`);
+  const wanted = (only.length > 0 ? only : names).filter((name) => !skip.includes(name));
+  if (wanted.length === 0) throw new InputError('--skip: no property is left to check');
+  return {
+    properties: applicable.filter(({ name }) => wanted.includes(name)),
+    checksRecovery: wanted.includes(RECOVERS.name),
+  };
+}
+
+function whyNot(name: string, { until, change }: Pick<Conditions, 'until' | 'change'>): string {
+  if (change) return 'is not checked during a change of membership';
+  if (![...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name))
+    return 'needs --next-servers or --next-config';
+  return until === 'elected'
+    ? 'needs the handshake, which --until elected leaves out'
+    : 'needs a quorum that is up';
+}

@@ -1,0 +1,127 @@
+// The spec as the engine sees it, with nothing left out.
+import {
+  type Action,
+  type Event,
+  losesOwnMessages,
+  type Move,
+  type Step,
+} from '../../../spec/cluster/action.js';
+import { changesHistory, extendHistory, type History } from '../../../spec/cluster/history.js';
+import { isOrphan } from '../../../spec/cluster/lifecycle.js';
+import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { restartMoves } from '../../../spec/cluster/rolling.js';
+import { type Budgets, type Context, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { isRefusedBoot } from '../../../spec/properties/property.js';
+import { includesQuorum } from '../../../spec/server/quorum.js';
+import { isLearner } from '../../../spec/server/roles.js';
+import { isRunning, type Server, type View } from '../../../spec/server/server.js';
+import type { Notification } from '../../../spec/server/vote.js';
+import type { Edge } from '../../engine/edge.js';
+import type { Step as EngineStep, Model } from '../../engine/model.js';
+import { changeProgress, rollingBarrier } from './membership.js';
+import { progressOf } from './progress.js';
+import { shortKeys } from './short-keys.js';
+
+export interface Label {
+  readonly action: Action;
+  readonly step: Step;
+}
+
+export type ModelStep = EngineStep<Server, Notification, Label>;
+export type ServerModel = Model<Server, Notification, History, Label>;
+
+export interface SpecModel extends ServerModel {
+  receive(server: Server, message: Notification): ModelStep[];
+  act(server: Server): ModelStep[];
+  stepOf(move: Move): ModelStep;
+}
+
+export function labelOf(edge: Edge): Label {
+  return edge.step.label as Label;
+}
+
+/** What a reduction may change about the model. */
+export interface Tuning {
+  /** Blanks the parts of a server that no later step reads. */
+  readonly forget?: (server: Server) => Server;
+  readonly voiceOf?: (view: View) => unknown;
+  readonly isIndependent?: (step: Step) => boolean;
+  readonly passive?: ServerModel['passive'];
+  /** Hides a part of the view from the search, so that a step which changes only that part is quiet. */
+  readonly viewOf?: (view: View) => View;
+  /** True for a step whose messages can be left unsent. */
+  readonly isUnheard?: (step: Step) => boolean;
+}
+
+export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
+  const { forget = (server) => server, voiceOf = (view) => view, isIndependent } = tuning;
+  const { ids, down, network, change } = setup;
+
+  const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false): ModelStep => {
+    const step = take();
+    const sent: ModelStep['sent'][number][] = [];
+    for (const { to, message } of tuning.isUnheard?.(step) ? [] : step.sent)
+      if (!down.includes(to)) sent.push({ to: ids.indexOf(to), message });
+    return {
+      node: forget(step.server),
+      partner: step.peer,
+      sent,
+      cost: fault && FAULTS.indexOf(fault),
+      dropsOwnMail: losesOwnMessages(step.event),
+      historic: changesHistory(step) || isRefusedBoot(step),
+      barrier: action.action === 'restart',
+      independent: mayBeIndependent && isIndependent?.(step),
+      label: { action, step },
+      tag: () => tagOf(step.event, setup.contextOf(step.server.view)),
+    };
+  };
+  // Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays.
+  const isOffered = ({ action, fault }: Move, { ballots }: Server): boolean =>
+    fault ? budgets[fault] > 0 : action.action !== 'timeout' || network === 'any' || ballots.wait !== 'none';
+
+  const mayAdopt = (view: View): boolean =>
+    change?.by === 'reconfig' && isRunning(view) && setup.context.rules.adoptsConfig(view);
+
+  return {
+    key: shortKeys(),
+    senderOf: ({ from }) => ids.indexOf(from),
+    viewOf: ({ view }) => tuning.viewOf?.(view) ?? view,
+    voiceOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
+    stepOf: (move) => stepOf(move),
+    receive: (server, message) =>
+      isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],
+    act(server) {
+      if (down.includes(server.view.id)) return [];
+      const context = setup.contextOf(server.view);
+      return [
+        ...handshakeMoves(server.view, undefined, context),
+        ...ownMoves(server, context),
+        ...restartMoves(server, setup),
+      ]
+        .filter((move) => isOffered(move, server))
+        .map((move) => stepOf(move));
+    },
+    partnerOf: ({ view }) =>
+      isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
+    actWith: ({ view }, leader) =>
+      // A leader that may give up for free can still disable the step.
+      handshakeMoves(view, leader.view, setup.contextOf(leader.view)).map((move) =>
+        stepOf(move, !isOrphan(leader.view)),
+      ),
+    record: (history, { step }) => extendHistory(history, step),
+    progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
+    barrier: change && rollingBarrier(setup),
+    passive: tuning.passive,
+  };
+}
+
+/** All that a property can learn from an event. Of the tallies, that is whether a leader had a quorum. */
+function tagOf(event: Event, { quorum }: Context): string {
+  const hidden = { interrupted: undefined, quorum: undefined };
+  if (event.kind === 'decided') {
+    const supporters = includesQuorum(quorum, event.supporters);
+    return JSON.stringify({ ...event, ...hidden, how: undefined, supporters });
+  }
+  const isTallied = event.kind === 'counted' || 'interrupted' in event;
+  return JSON.stringify(isTallied ? { ...event, ...hidden } : event);
+}

@@ -1,0 +1,331 @@
+import { broadcastOf } from '../../../spec/calm/settle.js';
+import { sendsChatter } from '../../../spec/cluster/calm.js';
+import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import type { Server } from '../../../spec/server/server.js';
+import type { Notification } from '../../../spec/server/vote.js';
+import { NONE, numberMail } from '../../engine/edge.js';
+import type { AnyModel } from '../../engine/model.js';
+import { EMPTY_INBOX } from '../../engine/network/network.js';
+import { itself, ListStore } from '../../engine/store/list-store.js';
+import { MISSING, PairTable } from '../../engine/store/pair-table.js';
+import { Tables } from '../../engine/tables.js';
+import {
+  type ModelStep,
+  type ServerModel,
+  type SpecModel,
+  specModel,
+  type Tuning,
+} from '../model/spec-model.js';
+import type { Assumptions } from '../reductions/assumptions.js';
+import { staleTallyModel } from '../reductions/guessing-models.js';
+import { jointCases } from './shared/joint-steps.js';
+import { CannotShare, type Case, type Labels } from './shared/labels.js';
+import { hasUnknownDisk, ObserverDisks } from './shared/observer-disks.js';
+import { ALL_STARTS, StartSets } from './shared/start-sets.js';
+
+/** One way in which a step can turn out. */
+export interface Turnout {
+  readonly belief: number;
+  /** Letters. Equal lists are one object. */
+  readonly sent: readonly number[];
+  readonly changesView: boolean;
+  /** The start states in which it can turn out so. */
+  readonly starts: number;
+  readonly next: Turnout | null;
+}
+
+/** The beliefs after a step of the handshake. `leader` is NONE for a leader's own step. */
+export interface Handshake {
+  /** NONE if there is no step in these start states, though there is one in others. */
+  readonly actor: number;
+  readonly leader: number;
+  /** The start states in which the step goes so. `next` is for the others. */
+  readonly starts: number;
+  readonly next: Handshake | null;
+}
+
+/** Servers that a step may lead to, which have one view, all wait or none does, and have sent the same. */
+interface Result {
+  readonly nodes: readonly number[];
+  readonly sent: readonly number[];
+  readonly starts: number;
+}
+
+/** Inputs that are not messages. */
+export const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
+
+/** A letter is a message and its recipient in one number. */
+export const RECIPIENT_BITS = 5;
+export const RECIPIENT_MASK = (1 << RECIPIENT_BITS) - 1;
+export function letterOf(to: number, message: number): number {
+  return (message << RECIPIENT_BITS) | to;
+}
+
+/**
+ * A belief is the servers that a reduced state may stand for in one place, with the messages from which
+ * their tallies may hold further entries. Stepping all of them at once lets the calm schedule meet every
+ * tally that was hidden. Its numbers are its own, so that a search's stay few and small.
+ */
+export class Beliefs {
+  readonly tables: Tables;
+  readonly sets: StartSets;
+  readonly observerDisks: ObserverDisks;
+  /** By belief. */
+  readonly isWaiting: boolean[] = [];
+  /** By belief: a learner's leader, or NONE. */
+  readonly leaders: number[] = [];
+  /** By belief. See `ObserverDisks`. */
+  readonly hasUnknownDisk: boolean[] = [];
+  private readonly nodes: (readonly number[])[] = [];
+  private readonly evidence: number[] = [];
+  private readonly numbers = new PairTable();
+  private readonly nodeSets = new ListStore(itself);
+  private readonly mailings = new ListStore(itself);
+  private readonly turnouts: Turnout[] = [];
+  private readonly byInput = new PairTable();
+  private readonly handshakes: (Handshake | null)[] = [null];
+  private readonly byLeader = new PairTable();
+  private readonly byDisk: (readonly number[])[] = [];
+  private readonly forget: (server: Server) => Server;
+  /** The spec with every timer on offer, whatever the network and the budgets. */
+  private readonly calm: SpecModel;
+  /** The same, for servers whose tallies are partly guessed. */
+  private readonly stale: ServerModel;
+
+  /** A server is addressed by its index in `setup.ids`. `labels` is for a search that many start states share. */
+  constructor(
+    private readonly setup: Setup,
+    private readonly assumes: Assumptions,
+    { forget, voiceOf }: Tuning,
+    private readonly labels?: Labels,
+  ) {
+    this.sets = labels?.sets ?? new StartSets(1);
+    this.observerDisks = new ObserverDisks(setup);
+    // No property is tested in a calm run, so nothing reads the supporters.
+    this.forget = (whole) => {
+      const server = forget?.(whole) ?? whole;
+      const { view, ballots } = server;
+      return ballots.supporters.length > 0 ? { view, ballots: { ...ballots, supporters: [] } } : server;
+    };
+    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, { forget: this.forget, voiceOf });
+    this.stale = staleTallyModel(this.calm, setup, assumes);
+    this.tables = new Tables(this.calm as AnyModel, 'any');
+  }
+
+  /** The servers must share a view, and all wait or none does. */
+  of(servers: readonly Server[], evidence: readonly Notification[] = []): number {
+    const { tables } = this;
+    const inbox = evidence.reduce((all, one) => tables.network.add(all, tables.message(one)), EMPTY_INBOX);
+    return this.intern([...new Set(servers.map((server) => tables.node(this.forget(server))))], inbox);
+  }
+
+  /** Any one of them, for what they have in common. */
+  serverOf(belief: number): Server {
+    return this.serverAt(this.nodes[belief][0]);
+  }
+
+  /** All that an observer whose disk is unknown may be. Every disk must have been noted by now. */
+  withEachDisk(belief: number): readonly number[] {
+    this.byDisk[belief] ??= this.observerDisks.fillIn(this.serverOf(belief)).map((one) => this.of([one]));
+    return this.byDisk[belief];
+  }
+
+  /** `input` is a message's number, or one of `TIMERS`. */
+  after(belief: number, input: number): Turnout {
+    const known = this.byInput.get(belief, input);
+    if (known !== MISSING) return this.turnouts[known];
+    const turnout = this.gather(belief, this.resultsOf(belief, input));
+    this.byInput.set(belief, input, this.turnouts.push(turnout) - 1);
+    return turnout;
+  }
+
+  /** The next step of the handshake that it takes with its leader, or alone if `leader` is NONE. */
+  handshake(belief: number, leader: number): Handshake | null {
+    const known = this.byLeader.get(belief, leader);
+    if (known !== MISSING) return this.handshakes[known];
+    const other = leader === NONE ? undefined : this.serverOf(leader);
+    const exactly = (server: Server): number => this.intern([this.tables.node(server)], EMPTY_INBOX);
+    let handshake: Handshake | null = null;
+    const cases = this.handshakeCases(this.serverOf(belief), other);
+    for (const { result, starts } of cases.some(({ result }) => result.length > 0) ? cases : []) {
+      if (result.length === 0) {
+        handshake = this.withWay(handshake, NONE, leader, starts);
+        continue;
+      }
+      const [{ node, partner }] = result;
+      const after = !partner || partner.view === other?.view ? leader : exactly(partner);
+      handshake = this.withWay(handshake, exactly(node), after, starts);
+    }
+    return this.handshakes[
+      this.byLeader.set(belief, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
+    ];
+  }
+
+  /**
+   * Real copies of a message merge in flight. Two letters that differ only in labels would not, so a shared
+   * search must give up if it meets them. `mail` is letters, of which those from `head` on are in flight.
+   */
+  requireNoCopyInFlight(mail: readonly number[], head: number, letter: number, starts: number): void {
+    if (!this.labels) return;
+    const message = this.messageAt(letter >> RECIPIENT_BITS);
+    for (let at = head; at < mail.length; at++) {
+      if (((mail[at] ^ letter) & RECIPIENT_MASK) !== 0) continue;
+      const other = this.messageAt(mail[at] >> RECIPIENT_BITS);
+      if (other.from === message.from && this.labels.mayBeCopies(other, message, starts))
+        throw new CannotShare('two votes in flight differ only in zxids that some start states have equal');
+    }
+  }
+
+  private handshakeCases(server: Server, leader: Server | undefined): Case<readonly ModelStep[]>[] {
+    if (leader && this.labels) return jointCases(this.calm, this.labels, server, leader);
+    const moves = handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view));
+    return [{ result: moves.slice(0, 1).map(this.calm.stepOf), starts: ALL_STARTS }];
+  }
+
+  /** Start states in which a step has the same result stay together, so that they go on sharing a run. */
+  private withWay(ways: Handshake | null, actor: number, leader: number, starts: number): Handshake {
+    if (!ways) return { actor, leader, starts, next: null };
+    return ways.actor === actor && ways.leader === leader
+      ? { ...ways, starts: this.sets.union(ways.starts, starts) }
+      : { ...ways, next: this.withWay(ways.next, actor, leader, starts) };
+  }
+
+  private resultsOf(belief: number, input: number): Result[] {
+    const nodes = this.nodes[belief];
+    const evidence = this.evidence[belief];
+    const [node] = nodes;
+    if (nodes.length > 1) return nodes.flatMap((one) => this.resultsFor(this.intern([one], evidence), input));
+    const speaker = this.tables.speakers[node] ?? node;
+    if (input >= 0 && speaker !== node)
+      return this.resultsFor(this.intern([speaker], EMPTY_INBOX), input).map((reply) => ({
+        ...reply,
+        nodes,
+      }));
+    const server = this.serverAt(node);
+    const results: Result[] = [];
+    for (const { result: steps, starts } of this.casesOf(server, input, evidence)) {
+      for (const step of steps) {
+        const after = step.node === server ? nodes : [this.tables.node(step.node)];
+        results.push({ nodes: after, sent: this.lettersOf(step), starts });
+      }
+    }
+    return results;
+  }
+
+  private casesOf(server: Server, input: number, evidence: number): Case<readonly ModelStep[]>[] {
+    const steps = (): readonly ModelStep[] => this.stepsOf(server, input, evidence);
+    return this.labels?.cases(steps) ?? [{ result: steps(), starts: ALL_STARTS }];
+  }
+
+  private resultsFor(belief: number, input: number): Result[] {
+    const results: Result[] = [];
+    for (let turnout: Turnout | null = this.after(belief, input); turnout; turnout = turnout.next)
+      results.push({ nodes: this.nodes[turnout.belief], sent: turnout.sent, starts: turnout.starts });
+    return results;
+  }
+
+  private stepsOf(server: Server, input: number, evidence: number): readonly ModelStep[] {
+    if (input < 0) {
+      return ownMoves(server, this.setup.contextOf(server.view))
+        .filter(({ action }) => TIMERS[action.action as keyof typeof TIMERS] === input)
+        .map(this.calm.stepOf);
+    }
+    const steps = (evidence === EMPTY_INBOX ? this.calm : this.stale).receive(server, this.messageAt(input));
+    if (!('dependsOn' in steps)) return steps;
+    const messages = this.tables.network.contents(evidence).map((message) => this.messageAt(message));
+    return steps.steps(messages.filter(steps.dependsOn));
+  }
+
+  private lettersOf(step: ModelStep): readonly number[] {
+    const mail = numberMail(step, this.tables);
+    const letters: number[] = [];
+    for (let at = 0; at < mail.length; at += 2) letters.push(letterOf(mail[at], mail[at + 1]));
+    // The letters of one broadcast differ only in their recipients, so sorting puts those in the calm order.
+    const { step: taken } = step.label;
+    const broadcast = broadcastOf(taken).filter(({ to }) => !this.setup.down.includes(to));
+    const ordered = letters.splice(letters.length - broadcast.length).sort((a, b) => a - b);
+    const reply = sendsChatter(taken, this.setup) ? [] : letters;
+    return this.mailings.values[this.mailings.intern([...reply, ...ordered])];
+  }
+
+  private gather(before: number, results: readonly Result[]): Turnout {
+    const { views } = this.tables;
+    const evidence = this.evidence[before];
+    let turnout: Turnout | null = null;
+    for (const { nodes, sent, starts } of results.length > 1 ? this.merged(results) : results) {
+      turnout = {
+        belief: nodes === this.nodes[before] ? before : this.intern(nodes, evidence),
+        sent,
+        starts,
+        changesView: views[nodes[0]] !== views[this.nodes[before][0]],
+        next: turnout,
+      };
+    }
+    if (!turnout) throw new Error('the calm schedule chose an impossible step');
+    return turnout;
+  }
+
+  private merged(results: readonly Result[]): Result[] {
+    const { views } = this.tables;
+    const parts: { first: number; sent: readonly number[]; starts: number; nodes: Set<number> }[] = [];
+    for (const { nodes, sent, starts } of results) {
+      const [first] = nodes;
+      const alike = parts.find(
+        (part) =>
+          part.sent === sent &&
+          part.starts === starts &&
+          views[part.first] === views[first] &&
+          this.waits(part.first) === this.waits(first),
+      );
+      if (alike) for (const node of nodes) alike.nodes.add(node);
+      else parts.push({ first, sent, starts, nodes: new Set(nodes) });
+    }
+    return parts.map(({ nodes, sent, starts }) => ({ nodes: [...nodes], sent, starts }));
+  }
+
+  /** The evidence without the messages whose places in the tallies are taken, or that cannot be in one. */
+  private stillOpen(evidence: number, nodes: readonly number[]): number {
+    const { state, round } = this.serverAt(nodes[0]).view;
+    if (state !== 'LOOKING') return EMPTY_INBOX;
+    return this.tables.network.filter(evidence, (number) => {
+      const message = this.messageAt(number);
+      const fitsRecvset =
+        message.round === round || (message.round < round && !this.assumes.tallyIsOfOneRound);
+      for (const node of nodes) {
+        const { recvset, outOfElection } = this.serverAt(node).ballots;
+        if (fitsRecvset && !recvset.has(message.from)) return true;
+        if (message.state !== 'LOOKING' && !outOfElection.has(message.from)) return true;
+      }
+      return false;
+    });
+  }
+
+  private intern(nodes: readonly number[], messages: number): number {
+    const set = nodes.length === 1 ? nodes[0] : -1 - this.nodeSets.intern(nodes.toSorted((a, b) => a - b));
+    const known = this.numbers.get(set, messages);
+    if (known !== MISSING) return known;
+    const evidence = messages === EMPTY_INBOX ? messages : this.stillOpen(messages, nodes);
+    let belief = this.numbers.get(set, evidence);
+    if (belief === MISSING) {
+      belief = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
+      this.evidence.push(evidence);
+      this.isWaiting.push(this.waits(nodes[0]));
+      this.hasUnknownDisk.push(hasUnknownDisk(this.serverAt(nodes[0]).view));
+      this.leaders.push(this.tables.partners[nodes[0]] ?? NONE);
+    }
+    return this.numbers.set(set, messages, belief);
+  }
+
+  private waits(node: number): boolean {
+    return this.serverAt(node).ballots.wait === 'finalizing';
+  }
+
+  private serverAt(node: number): Server {
+    return this.tables.nodes.values[node] as Server;
+  }
+
+  private messageAt(message: number): Notification {
+    return this.tables.messages.values[message] as Notification;
+  }
+}

@@ -1,0 +1,212 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
+import { isRunning } from '../../../spec/server/server.js';
+import { NONE } from '../../engine/edge.js';
+import type { State } from '../../engine/space.js';
+import type { Unfolded } from '../../engine/unfolding.js';
+import { labelOf } from '../model/spec-model.js';
+import type { EnsembleSearch } from '../reductions/ensemble-search.js';
+import { Beliefs } from './beliefs.js';
+import { CalmRuns, STOPPED } from './calm-runs.js';
+import type { Labels } from './shared/labels.js';
+import { ALL_STARTS, NO_STARTS } from './shared/start-sets.js';
+import { StandIns } from './stand-ins.js';
+
+const ONLY_STOPPED: readonly number[] = [STOPPED];
+const NO_MAIL: readonly number[] = [];
+
+/** Real steps, and the servers to stop after them, from where the calm schedule seems not to settle. */
+export interface Suspect {
+  readonly actions: readonly Action[];
+  readonly stopped: readonly ServerId[];
+}
+
+/** The survivors with which a state may not recover, and start states in which it may not. */
+export interface Doubt {
+  readonly survivors: number;
+  readonly starts: number;
+}
+
+/** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
+export class Recovery {
+  private readonly runs: CalmRuns;
+  private readonly standIns: StandIns;
+  /** The sets of servers that have a quorum, the largest first. */
+  private readonly quorate: readonly number[];
+  private readonly skips: boolean;
+  private readonly widens: boolean;
+  private readonly strands: boolean;
+  /** A run may be left to the state in which the links next run empty, since the search meets that too. */
+  private readonly skipsMail: boolean;
+
+  /** The servers' indexes in the search, in the calm order. */
+  private readonly indexes: readonly number[];
+
+  /** Only `any` may have a `calmOrder` that is not by id. `labels` is for a search that start states share. */
+  constructor(
+    private readonly ensemble: EnsembleSearch,
+    readonly calmOrder: readonly ServerId[] = ensemble.setup.ids,
+    labels?: Labels,
+  ) {
+    const { ids, quorum } = ensemble.setup;
+    const ordered = { ...ensemble.setup, ids: calmOrder };
+    const beliefs = new Beliefs(ordered, ensemble.assumes, ensemble.tuning, labels);
+    this.runs = new CalmRuns(ordered, beliefs);
+    this.indexes = calmOrder.map((id) => ids.indexOf(id));
+    this.standIns = new StandIns(ensemble, beliefs);
+    this.strands = ensemble.reductions.has('dead-data');
+    this.skips = ensemble.reductions.has('calm-skip');
+    this.widens = this.skips && ensemble.reductions.has('tallies');
+    const {
+      network,
+      ensemble: { observers },
+    } = ensemble.setup;
+    this.skipsMail =
+      this.skips && ensemble.assumes.linksDrain && (network === 'any' || observers.length === 0);
+    this.quorate = subsetsOf(ids)
+      .filter((set) => includesQuorum(quorum, set))
+      .sort((a, b) => b.length - a.length)
+      .map((set) => set.reduce((bits, id) => bits | (1 << ids.indexOf(id)), 0));
+  }
+
+  /** Every message of a calm run so far. */
+  get messages(): readonly unknown[] {
+    return this.runs.beliefs.tables.messages.values;
+  }
+
+  /** The first doubt about this state in any of these start states. Null if it recovers in them all. */
+  doubt(state: State, starts = ALL_STARTS): Doubt | null {
+    const busy = this.skips ? this.busySets(state) : [];
+    let running = 0;
+    for (let index = 0; index < this.ensemble.space.size; index++)
+      if (isRunning(this.ensemble.serverOf(state[index]).view)) running |= 1 << index;
+    for (const survivors of this.quorate) {
+      if ((survivors & ~running) !== 0) continue;
+      const mail = this.mailOf(state, survivors);
+      const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
+      if (isLeftToAnother) continue;
+      // More evidence only adds runs, so if all of those settle, there is no need to be exact.
+      if (this.widens && this.failing(this.choicesOf(state, survivors, true), mail, starts) === NO_STARTS)
+        continue;
+      const failing = this.failing(this.choicesOf(state, survivors), mail, starts);
+      if (failing !== NO_STARTS) return { survivors, starts: failing };
+    }
+    return null;
+  }
+
+  /**
+   * If calm runs try every disk of an observer, each state must come here before any goes to `doubt`.
+   * Knowing each server's widest inbox in advance also lets more of the runs be shared.
+   */
+  foresee(state: State): void {
+    const { space } = this.ensemble;
+    for (let index = 0; index < space.size; index++) {
+      const server = this.ensemble.serverOf(state[index]);
+      if (server.view.state === 'OBSERVING') this.runs.beliefs.observerDisks.note(server);
+      if (server.view.state === 'LOOKING' && this.widens)
+        this.standIns.widened(state[index], state[space.inboxesAt + index]);
+    }
+  }
+
+  /** Pins each hidden tally down in turn to a real one that keeps the doubt alive. Null if none is found. */
+  suspect(id: number, survivors: number): Suspect | null {
+    const { search, unfolding, setup } = this.ensemble;
+    const state = search.stateOf(id);
+    const mail = this.mailOf(state, survivors);
+    const choices = this.choicesOf(state, survivors);
+    let reached: Unfolded | null = unfolding.reach(id);
+    for (let index = 0; reached && index < choices.length; index++) {
+      if (choices[index][0] === STOPPED) continue;
+      const pin = (node: number): boolean => {
+        choices[index] = [this.standIns.exact(node)];
+        return this.failing(choices, mail, ALL_STARTS) !== NO_STARTS;
+      };
+      const steps = unfolding.quietlyBecome(reached.state, index, pin);
+      reached = steps && unfolding.extend(reached, steps, index);
+    }
+    if (!reached) return null;
+
+    const isUp = (end: State, index: number): boolean => isRunning(this.ensemble.serverOf(end[index]).view);
+    const survives = (index: number): boolean => ((survivors >> index) & 1) === 1;
+    let last = reached.state;
+    const path = this.ensemble.shortPathTo(reached, (end) => {
+      if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
+      const beliefs = this.indexes.map((index) =>
+        survives(index) ? this.standIns.exact(end[index]) : STOPPED,
+      );
+      const fails = this.runs.doubted(beliefs, this.mailOf(end, survivors), false, ALL_STARTS) !== NO_STARTS;
+      if (fails) last = end;
+      return fails;
+    });
+    return {
+      actions: path.map(({ edge }) => labelOf(edge).action),
+      stopped: setup.ids.filter((_, index) => !survives(index) && isUp(last, index)),
+    };
+  }
+
+  /** Those of `starts` in which the first choice of beliefs that may not settle fails, if there is one. */
+  private failing(
+    choices: readonly (readonly number[])[],
+    mail: readonly number[],
+    starts: number,
+    chosen: number[] = [],
+    place = 0,
+  ): number {
+    if (place < choices.length) {
+      for (const belief of choices[this.indexes[place]]) {
+        if (this.skips && mail.length === 0 && this.runs.waits(belief)) continue;
+        chosen[place] = belief;
+        const failing = this.failing(choices, mail, starts, chosen, place + 1);
+        if (failing !== NO_STARTS) return failing;
+      }
+      return NO_STARTS;
+    }
+    return this.runs.doubted(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any', starts);
+  }
+
+  private choicesOf(state: State, survivors: number, isWide = false): (readonly number[])[] {
+    const { space, tables } = this.ensemble;
+    const { standIns } = this;
+    const choices: (readonly number[])[] = [];
+    for (let index = 0; index < space.size; index++) {
+      const node = state[index];
+      const inbox = state[space.inboxesAt + index];
+      const leader = tables.partners[node] ?? index;
+      const widens = isWide && tables.speakers[node] === undefined;
+      if (((survivors >> index) & 1) === 0) choices.push(ONLY_STOPPED);
+      else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(standIns.stranded(node));
+      else choices.push(standIns.all(node, widens ? standIns.widened(node, inbox) : inbox));
+    }
+    return choices;
+  }
+
+  /** Who takes each step of the handshake that is possible now. */
+  private busySets(state: State): number[] {
+    const { space, tables } = this.ensemble;
+    const sets: number[] = [];
+    for (let index = 0; index < space.size; index++) {
+      const node = state[index];
+      const partner = tables.partners[node];
+      const isBusy =
+        partner === undefined
+          ? tables.speakers[node] !== undefined &&
+            this.runs.beliefs.handshake(this.standIns.exact(node), NONE)
+          : space.machine.jointEdges(node, state[partner]).length > 0;
+      if (isBusy) sets.push((1 << index) | (1 << (partner ?? index)));
+    }
+    return sets;
+  }
+
+  private mailOf(state: State, survivors: number): readonly number[] {
+    const { setup, space, tables } = this.ensemble;
+    if (setup.network === 'any') return NO_MAIL;
+    return setup.ids.flatMap((_, to) =>
+      (survivors >> to) & 1
+        ? tables.network
+            .contents(state[space.inboxesAt + to])
+            .map((message) => this.standIns.letter(to, message))
+        : [],
+    );
+  }
+}

@@ -1,0 +1,74 @@
+// The parts of a state that no later step reads. docs/reductions.md has the arguments.
+import { isOrphan } from '../../../spec/cluster/lifecycle.js';
+import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Server, View } from '../../../spec/server/server.js';
+import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/server/vote.js';
+import { DEAD, type Fates, LIVE, type Pruner } from '../../engine/pruning.js';
+import type { Tables } from '../../engine/tables.js';
+import type { Tuning } from '../model/spec-model.js';
+
+const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
+
+export function withoutDeadData({ ensemble, change }: Setup): Required<Pick<Tuning, 'forget' | 'voiceOf'>> {
+  // Only a server that does not vote is ever told a LOOKING server's last decision.
+  const isUnread = ({ state, currentVote }: View): boolean =>
+    state === 'LOOKING' && ensemble.observers.length === 0 && !change && currentVote !== NO_VOTE;
+  return {
+    forget: (server) =>
+      isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
+    voiceOf: ({ id, state, round, currentVote, disk: { config, pending }, session }) => ({
+      ...{ id, state, round, currentVote },
+      ...(change && { config, pending, isStopped: session?.electionStopped }),
+    }),
+  };
+}
+
+/** Forgets a supporter whose vote is in no tally. That can only make `elected-by-quorum` fail wrongly. */
+export function withTalliedSupporters(server: Server): Server {
+  const { view, ballots } = server;
+  const supporters = ballots.supporters.filter((id) =>
+    [ballots.recvset, ballots.outOfElection].some((tally) => tally.get(id)?.leader === view.id),
+  );
+  return supporters.length === ballots.supporters.length
+    ? server
+    : { view, ballots: { ...ballots, supporters } };
+}
+
+/** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
+export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
+  const known = new Map<string, Fates>();
+  return (node, left) => {
+    const { view } = tables.nodes.values[node] as Server;
+    const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
+    // A reconfig can begin an election at no cost, and in round 1.
+    if (setup.change?.by === 'reconfig') return undefined;
+    if (view.state === 'DOWN' || leftOf('crashes') + leftOf('wipes') > 0) return undefined;
+    // A write can end a leader's epoch. Each election after the next may begin in any round.
+    const elections =
+      leftOf('giveUps') + leftOf('writes') + Number(isOrphan(view) || view.state === 'LOOKING');
+    if (elections > 1) return undefined;
+    const nextRound = view.state === 'LOOKING' ? view.round : view.round + 1;
+
+    const { quorum } = setup.contextOf(view);
+    const liveFrom = elections > 0 ? nextRound : undefined;
+    const key = `${liveFrom}|${quorum.voters}`;
+    if (!known.has(key)) known.set(key, fatesOf(tables, liveFrom, quorum.voters));
+    return known.get(key);
+  };
+}
+
+/** `liveFrom` is the round of the server's last election, if it has one to come. */
+function fatesOf(tables: Tables, liveFrom: number | undefined, voters: readonly ServerId[]): Fates {
+  return (number) => {
+    const message = tables.messages.values[number] as Notification;
+    const isLooking = message.state === 'LOOKING';
+    if (liveFrom !== undefined && !(isLooking && message.round < liveFrom)) return LIVE;
+    return isLooking || !voters.includes(message.from) ? lateness(message) : DEAD;
+  };
+}
+
+/** Keeping a sender's first message, which every run has, makes the most inboxes equal. */
+function lateness({ from, leader, round }: Notification): number {
+  return 2 * Math.max(0, round) + Number(leader !== from);
+}

@@ -1,0 +1,53 @@
+import type { Step } from '../../../spec/cluster/action.js';
+import type { Context } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
+import { isEstablished } from '../../../spec/server/roles.js';
+import type { Reduction } from '../job/job.js';
+import { triesEveryObserverDisk } from './passive-observers.js';
+
+/**
+ * The steps of a learner that change nothing which its leader counts. With no fault left, taking one
+ * first loses nothing. docs/reductions.md has the argument.
+ */
+export function independentSteps(
+  { prefix, conditions }: Start,
+  { rules, quorum }: Context,
+  reductions: ReadonlySet<Reduction>,
+): (step: Step) => boolean {
+  const started = new Set(prefix.filter(({ action }) => action === 'start').map(({ server }) => server));
+  // A refreshed vote changes a server's replies, so everyone must have been sent the old one by then.
+  const allHaveAsked =
+    reductions.has('replies') &&
+    serverIds(conditions.ensemble).every((id) => started.has(id) || conditions.down.includes(id));
+  // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
+  const disksAreRead = reductions.has('calm-skip');
+  const zxidsAreRead = disksAreRead || conditions.change !== undefined;
+  return ({ event, peer, server: { view } }) => {
+    const isPassive = reductions.has('passive-observers') && !quorum.voters.includes(view.id);
+    const mayWrite = !disksAreRead || (isPassive && triesEveryObserverDisk(reductions));
+    const isUncounted = (phase: 'epoch-acks' | 'new-leader-acks'): boolean =>
+      isPassive && !rules.countsInHandshake(view.id, quorum, phase);
+    switch (event.kind) {
+      case 'epoch-reported':
+        return event.result === 'late';
+      case 'epoch-acked':
+        return event.result === 'late' || (event.result !== 'ahead' && isUncounted('epoch-acks'));
+      case 'new-leader-acked':
+        return event.late || isUncounted('new-leader-acks');
+      case 'epoch-answered':
+        return mayWrite || event.result !== 'accepted';
+      case 'synced':
+        // Being established moves the leader's zxid, after which the same learner may be sent a snapshot.
+        if (zxidsAreRead && !(peer && isEstablished(peer.view))) return false;
+        return mayWrite || !event.stored;
+      case 'history-stored':
+      case 'epoch-stored':
+        return mayWrite;
+      case 'up-to-date':
+        return mayWrite && allHaveAsked;
+      default:
+        return false;
+    }
+  };
+}

@@ -1,0 +1,44 @@
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { ownSchedulesOf } from '../job/calm-schedules.js';
+import type { Reduction } from '../job/job.js';
+import type { Plan } from '../job/plan.js';
+import { canGroup } from './grouping.js';
+
+/** The rules that are not handed the server's view, and have no say in replies or rounds. */
+const SEE_NO_VIEW: readonly RuleName[] = ['totalOrderPredicate', 'termPredicate', 'sameVote'];
+
+/** The reductions that are switched on and whose arguments hold for this plan. */
+export function validReductions(plan: Plan): Set<Reduction> {
+  const { reductions, ruleSet, added, budgets, first } = plan;
+  const checksRecovery = ownSchedulesOf(plan).length > 0;
+  const { ensemble, until, change } = first.conditions;
+  // A user's rule or property is handed whole views, and may read any part of one.
+  const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
+  // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
+  const guesses = reductions.has('tallies') && !ensemble.oracle;
+  const ordersHandshake =
+    reductions.has('handshake-order') &&
+    readsAreKnown &&
+    until === 'established' &&
+    budgets.writes === 0 &&
+    change?.by !== 'reconfig' &&
+    (!checksRecovery || reductions.has('calm-skip'));
+  const holds: Record<Reduction, boolean> = {
+    fold: true,
+    replies: true,
+    subsume: true,
+    supporters: !guesses,
+    tallies: guesses,
+    'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
+    'dead-data': readsAreKnown,
+    'handshake-order': ordersHandshake,
+    'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change,
+    grouping: canGroup(plan),
+    'calm-skip': checksRecovery,
+    cover: true,
+    // Each of these is a search of its own.
+    'shared-recovery': false,
+    'pooled-mail': false,
+  };
+  return new Set([...reductions].filter((reduction) => holds[reduction]));
+}

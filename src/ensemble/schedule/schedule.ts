@@ -1,0 +1,119 @@
+// Random runs of the unreduced spec, as plain data that fast-check can make, repeat from a seed and shrink.
+import fc from 'fast-check';
+import type { Move } from '../../../spec/cluster/action.js';
+import {
+  type Cluster,
+  deliverable,
+  movesOf,
+  sameLink,
+  serverOf,
+  type Transition,
+  takeMove,
+} from '../../../spec/cluster/cluster.js';
+import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import { CONNECTION_ACTIONS } from '../../../spec/connections/events.js';
+import { isRunning, type Server } from '../../../spec/server/server.js';
+import type { Envelope } from '../../../spec/server/vote.js';
+
+/** The least and the most weight of each kind of move. Runs differ: some are calm, and some are stormy. */
+const WEIGHTS = {
+  /** The oldest message of a link. */
+  next: [20, 60],
+  /** Whatever the network can hand over: on `any`, that may be late, early or repeated. */
+  any: [0, 20],
+  finalize: [1, 12],
+  handshake: [0, 60],
+  start: [2, 12],
+  timeout: [1, 4],
+  'give-up': [0, 3],
+  crash: [0, 2],
+  write: [0, 2],
+  wipe: [0, 1],
+} as const;
+type Kind = keyof typeof WEIGHTS;
+const KINDS = Object.keys(WEIGHTS) as Kind[];
+
+export interface Schedule {
+  readonly weights: Readonly<Record<Kind, number>>;
+  /** Each picks a kind by weight, and then a move of that kind. It is passed over if there is none. */
+  readonly choices: readonly number[];
+}
+
+export function schedules(maxChoices: number): fc.Arbitrary<Schedule> {
+  const weights = KINDS.map((kind) => [kind, fc.integer({ min: WEIGHTS[kind][0], max: WEIGHTS[kind][1] })]);
+  return fc.record({
+    weights: fc.record(Object.fromEntries(weights) as Record<Kind, fc.Arbitrary<number>>),
+    choices: fc.array(fc.noBias(fc.nat()), { maxLength: maxChoices, size: 'max' }),
+  });
+}
+
+/** Every schedule gives a run that the spec allows, within the budgets if there are any. */
+export function runSchedule(
+  { weights, choices }: Schedule,
+  from: Cluster,
+  setup: Setup,
+  budgets?: Budgets,
+): Transition[] {
+  const wheel = KINDS.flatMap((kind) => Array<Kind>(weights[kind]).fill(kind));
+  const transitions: Transition[] = [];
+  let cluster = from;
+  const isAffordable = ({ fault }: Move): boolean =>
+    !fault || !budgets || cluster.spent[fault] < budgets[fault];
+  for (const choice of choices) {
+    const moves = movesOfKind(wheel[choice % wheel.length], cluster, setup).filter(isAffordable);
+    if (moves.length === 0) continue;
+    const transition = takeMove(cluster, moves[Math.floor(choice / wheel.length) % moves.length], setup);
+    transitions.push(transition);
+    cluster = transition.after;
+  }
+  return transitions;
+}
+
+function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
+  if (cluster.connections) return movesOnTcp(kind, cluster, setup);
+  if (kind === 'next') return deliveries(headsOf(cluster.inFlight), cluster, setup);
+  if (kind === 'any') return deliveries(deliverable(cluster, setup), cluster, setup);
+  const ofServer = (server: Server): Move[] => {
+    const { view } = server;
+    if (kind === 'start' && setup.change) return startsAndRestarts(server, cluster, setup);
+    const leader = serverOf(cluster, view.proposal.leader)?.view;
+    return kind === 'handshake'
+      ? handshakeMoves(view, leader, setup.contextOf(leader ?? view))
+      : ownMoves(server, setup.contextOf(view)).filter(({ action }) => action.action === kind);
+  };
+  return cluster.servers.filter(({ view }) => !setup.down.includes(view.id)).flatMap(ofServer);
+}
+
+function startsAndRestarts(server: Server, cluster: Cluster, setup: Setup): Move[] {
+  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup).filter(({ action }) =>
+    ['start', 'restart'].includes(action.action),
+  );
+}
+
+/** Its traffic takes the place of deliveries. There are no connection faults. */
+function movesOnTcp(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
+  const kindOf = ({ action: { action } }: Move): Kind => {
+    if (CONNECTION_ACTIONS.some((name) => name === action)) return 'next';
+    return KINDS.find((name) => name === action) ?? 'handshake';
+  };
+  return cluster.servers
+    .flatMap((server) => movesOf(cluster, server, setup))
+    .filter((move) => !move.connectionFault && kindOf(move) === (kind === 'any' ? 'next' : kind));
+}
+
+function headsOf(inFlight: readonly Envelope[]): Envelope[] {
+  const heads: Envelope[] = [];
+  for (const envelope of inFlight) if (!heads.some((head) => sameLink(head, envelope))) heads.push(envelope);
+  return heads;
+}
+
+function deliveries(mail: readonly Envelope[], cluster: Cluster, setup: Setup): Move[] {
+  const moves: Move[] = [];
+  for (const { to, message } of mail) {
+    const server = serverOf(cluster, to);
+    if (server && isRunning(server.view))
+      moves.push(deliveryMove(server, message, setup.contextOf(server.view)));
+  }
+  return moves;
+}

@@ -1,0 +1,81 @@
+import { begin, type Start } from '../../spec/cluster/start.js';
+import { RECOVERS } from '../../spec/properties/handshake.js';
+import { InputError } from '../text/input-error.js';
+import type { Plan } from './job/plan.js';
+import { validReductions } from './reductions/valid-reductions.js';
+import { addAll, type Findings, mergeInto, noFindings } from './search/findings.js';
+import { searchPooled } from './search/pooled-search.js';
+import { prefixFindings } from './search/prefix-witnesses.js';
+import { type Control, type Retreat, StartSearch } from './search/start-search.js';
+
+/** How far one search goes, within the job's own limits. */
+export interface Effort {
+  readonly maxStates: number;
+  readonly endsAtViolation: boolean;
+  readonly poolsMail?: boolean;
+}
+
+/** All that one start state shows: in its prefix, and in a search from there. */
+export async function searchWith(
+  effort: Effort | undefined,
+  plan: Plan,
+  start: Start,
+  control: Control,
+): Promise<Findings> {
+  const early = prefixFindings(start, begin(start, plan.ruleSet.rules), plan.properties);
+  const isViolated = plan.properties.some(({ name, kind }) => kind === 'always' && early.witnesses.has(name));
+  if (isViolated && plan.job.stopAtViolation)
+    return { ...noFindings(), ...early, startStates: 1, stoppedBy: 'violation' };
+  const findings = await searchWithin(effort, plan, start, control);
+  mergeInto(findings, { ...noFindings(), ...early });
+  return findings;
+}
+
+function searchWithin(
+  effort: Effort | undefined,
+  plan: Plan,
+  start: Start,
+  control: Control,
+): Promise<Findings> {
+  if (!effort) return searchStart(plan, start, control);
+  const job = { ...plan.job, stopAtViolation: plan.job.stopAtViolation || effort.endsAtViolation };
+  return (effort.poolsMail ? searchPooled : searchStart)({ ...plan, job }, start, {
+    ...control,
+    maxStates: Math.min(control.maxStates, effort.maxStates),
+  });
+}
+
+/** Searches from one start state, and again without any reduction that turns out not to fit. */
+export async function searchStart(plan: Plan, start: Start, control: Control): Promise<Findings> {
+  if (start.conditions.network === 'tcp')
+    return (await import('./tcp/search-tcp.js')).searchTcp(plan, start, control);
+  const search = new StartSearch(plan, start, control);
+  let findings = noFindings();
+  let retreat: Retreat;
+  try {
+    findings = await search.run();
+    if (search.retreat === null || isFinal(plan, findings)) return findings;
+    retreat = search.retreat;
+  } catch (error) {
+    if (!(error instanceof InputError && validReductions(plan).has('tallies'))) throw error;
+    retreat = { from: 'tallies', why: 'a rule failed on a tally that was only guessed' };
+  }
+
+  const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== retreat.from));
+  const exact = await searchStart({ ...plan, reductions }, start, control);
+  exact.fallbacks.add(`the ${retreat.from} reduction was given up, because ${retreat.why}`);
+  // Should the second search not finish, what the first did confirm is still true.
+  for (const [name, witness] of findings.witnesses)
+    if (!exact.witnesses.has(name)) exact.witnesses.set(name, witness);
+  addAll(exact.outcomes, findings.outcomes);
+  return exact;
+}
+
+/** A search that stopped for a violation with no real steps behind it has to go on. */
+function isFinal({ properties }: Plan, { stoppedBy, witnesses }: Findings): boolean {
+  if (stoppedBy !== 'violation') return stoppedBy !== null;
+  return (
+    witnesses.has(RECOVERS.name) ||
+    properties.some(({ name, kind }) => kind === 'always' && witnesses.has(name))
+  );
+}

@@ -1,0 +1,104 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Branch } from '../../../spec/cluster/branches.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { OrderResult, Stop } from '../../documents/report-schema.js';
+import type { Search } from '../../engine/search.js';
+import type { Reduction } from '../job/job.js';
+import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
+
+/** Real steps from a start state to a violation or an example. */
+export interface Witness {
+  readonly start: Start;
+  readonly actions: readonly Action[];
+  /** For `recovers`: who is stopped before the calm schedule. */
+  readonly stopped?: readonly ServerId[];
+  /** For `recovers`, if the calm schedule fails only when it goes by rank. */
+  readonly calmOrder?: readonly ServerId[];
+}
+
+export interface Counts {
+  readonly states: number;
+  readonly transitions: number;
+  readonly depth: number;
+  readonly startStates: number;
+  readonly searches: number;
+  /** Of a search that is running: a guess from 0 to 1. */
+  readonly shareDone?: number;
+}
+
+/** What one or more searches found, as data that can cross a thread. All of it has real steps behind it. */
+export interface Findings extends Counts {
+  stoppedBy: Stop | null;
+  /** Every start state's own search has finished, so a stop leaves only `recovers` without a verdict. */
+  onlyRecoveryIsLeft?: boolean;
+  /** A calm run was too long to give an answer. */
+  recoveryIsOpen: boolean;
+  /** For a rolling restart. */
+  orders?: OrderResult[];
+  /** From a finished search of pooled states: who may lead, with no real steps behind it. */
+  pooled?: { readonly leaders: Set<ServerId>; readonly established: Set<ServerId> };
+  readonly witnesses: Map<string, Witness>;
+  /** The properties of steps whose `when` was true of some step. */
+  readonly concerned: Set<string>;
+  readonly outcomes: Set<string>;
+  readonly established: Set<ServerId>;
+  readonly branches: Set<Branch>;
+  readonly used: Set<Reduction>;
+  readonly fallbacks: Set<string>;
+  /** On `tcp`: what may be reachable too. The other fields say which of it is. */
+  unconfirmed?: Unconfirmed;
+}
+
+export function noFindings(): Findings {
+  return {
+    ...{ states: 0, transitions: 0, depth: 0, startStates: 0, searches: 0 },
+    stoppedBy: null,
+    recoveryIsOpen: false,
+    witnesses: new Map(),
+    concerned: new Set(),
+    outcomes: new Set(),
+    established: new Set(),
+    branches: new Set(),
+    used: new Set(),
+    fallbacks: new Set(),
+  };
+}
+
+export function countsOf({ visited, transitions, depth }: Search): Counts {
+  return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
+}
+
+export function progressOf(search: Search): Counts {
+  return { ...countsOf(search), shareDone: search.shareDone };
+}
+
+export function addCounts(a: Counts, b: Counts): Counts {
+  return {
+    states: a.states + b.states,
+    transitions: a.transitions + b.transitions,
+    depth: Math.max(a.depth, b.depth),
+    startStates: a.startStates + b.startStates,
+    searches: a.searches + b.searches,
+  };
+}
+
+/** A property keeps its earliest witness, so merging in a fixed order gives the same report on any threads. */
+export function mergeInto(total: Findings, more: Findings): void {
+  Object.assign(total, addCounts(total, more));
+  total.stoppedBy ??= more.stoppedBy;
+  total.recoveryIsOpen ||= more.recoveryIsOpen;
+  for (const [name, witness] of more.witnesses)
+    if (!total.witnesses.has(name)) total.witnesses.set(name, witness);
+  addAll(total.concerned, more.concerned);
+  addAll(total.outcomes, more.outcomes);
+  addAll(total.established, more.established);
+  addAll(total.branches, more.branches);
+  addAll(total.used, more.used);
+  addAll(total.fallbacks, more.fallbacks);
+  if (more.unconfirmed) total.unconfirmed = mergeUnconfirmed(total.unconfirmed, more.unconfirmed);
+}
+
+export function addAll<T>(set: Set<T>, items: Iterable<T>): void {
+  for (const item of items) set.add(item);
+}

@@ -1,0 +1,145 @@
+// The `shared-recovery` reduction: one search of `recovers` for many start states. See docs/reductions.md.
+import { begin, type Start } from '../../spec/cluster/start.js';
+import { RECOVERS } from '../../spec/properties/handshake.js';
+import { Pacer } from '../engine/pacer.js';
+import type { State } from '../engine/space.js';
+import { InputError } from '../text/input-error.js';
+import type { Plan } from './job/plan.js';
+import { Recovery } from './recovery/recovery.js';
+import { withEveryJointCase } from './recovery/shared/joint-steps.js';
+import { CannotShare, Labels } from './recovery/shared/labels.js';
+import { ALL_STARTS, NO_STARTS } from './recovery/shared/start-sets.js';
+import { EnsembleSearch } from './reductions/ensemble-search.js';
+import { triesEveryObserverDisk } from './reductions/passive-observers.js';
+import { validReductions } from './reductions/valid-reductions.js';
+import { addAll, addCounts, type Counts, countsOf, type Findings, noFindings } from './search/findings.js';
+import type { Control } from './search/start-search.js';
+import { searchStart } from './search-with-fallbacks.js';
+
+/** The calm runs take the rest of the time. It is only for telling the time left. */
+const SHARE_OF_SEARCH = 1 / 3;
+
+/**
+ * It can only show that start states recover. Each one that it has a doubt about is searched on its own,
+ * and only that search can find a violation.
+ */
+export class SharedSearch {
+  private readonly findings = noFindings();
+  private readonly pacer = new Pacer(() => this.shouldStop());
+  private readonly plan: Plan;
+  private readonly labels: Labels;
+  private ensemble: EnsembleSearch | undefined;
+  /** The start states that have not been searched on their own. */
+  private open = ALL_STARTS;
+  /** The states whose calm runs wait until the search has met every disk of the observers. */
+  private readonly putOff: number[] = [];
+  private checked = 0;
+
+  /** All of `starts` must have the same `sharingKey`. */
+  constructor(
+    plan: Plan,
+    private readonly starts: readonly Start[],
+    private readonly control: Control,
+  ) {
+    this.plan = { ...plan, properties: [], added: [], onlySchedule: 'rank' };
+    this.labels = new Labels(starts, plan.ruleSet);
+  }
+
+  async run(): Promise<Findings> {
+    const { findings } = this;
+    try {
+      await this.searchTogether();
+    } catch (error) {
+      // A user's rule may fail on votes that no real run compares. If one does, its own search will say so.
+      if (!(error instanceof CannotShare || error instanceof InputError)) throw error;
+      const why =
+        error instanceof CannotShare ? error.message : 'a rule failed on votes that were only guessed';
+      findings.fallbacks.add(`the shared-recovery reduction was given up, because ${why}`);
+      await this.searchApart(this.open);
+    }
+    return { ...findings, ...this.counts };
+  }
+
+  private get counts(): Counts {
+    const { findings, ensemble } = this;
+    return ensemble ? addCounts(findings, { ...countsOf(ensemble.search), searches: 1 }) : findings;
+  }
+
+  private async searchTogether(): Promise<void> {
+    const { plan, labels, pacer } = this;
+    const reductions = validReductions(plan).add('shared-recovery');
+    // Its test comes after the search, and would have to be made for each start state.
+    reductions.delete('strict-order');
+    const ensemble = new EnsembleSearch(labels.start, labels.ruleSet, plan.budgets, reductions, pacer.poll, {
+      ...begin(labels.start, labels.ruleSet.rules),
+      widen: (model) => withEveryJointCase(model, labels),
+    });
+    this.ensemble = ensemble;
+    const recovery = new Recovery(ensemble, ensemble.setup.ids, labels);
+    const check = (state: State): Promise<void> | undefined => {
+      const doubt = this.isDone() ? null : recovery.doubt(state, this.open);
+      return doubt ? this.searchApart(doubt.starts).then(() => check(state)) : undefined;
+    };
+    const { search } = ensemble;
+    const note = (state: State, id: number): void => {
+      recovery.foresee(state);
+      this.putOff.push(id);
+    };
+    await search.run(
+      {
+        onExpand: triesEveryObserverDisk(reductions) ? note : check,
+        ignoresOrder: () => reductions.has('handshake-order'),
+        isDone: () => this.isDone(),
+      },
+      pacer,
+    );
+    for (; this.checked < this.putOff.length && !this.isDone(); this.checked++) {
+      if (pacer.isDue) await pacer.rest();
+      const apart = check(search.stateOf(this.putOff[this.checked]));
+      if (apart) await apart;
+    }
+    addAll(this.findings.used, reductions);
+  }
+
+  private async searchApart(starts: number): Promise<void> {
+    const { findings, control } = this;
+    const { sets } = this.labels;
+    const plan: Plan = { ...this.plan, job: { ...this.plan.job, stopAtViolation: true } };
+    for (const start of sets.startsIn(starts)) {
+      if (this.isDone()) return;
+      const before = this.counts;
+      const own = await searchStart(plan, this.starts[start], {
+        ...control,
+        maxStates: control.maxStates - before.states,
+        stopReason: (counts) => control.stopReason(addCounts(before, counts)),
+      });
+      const witness = own.witnesses.get(RECOVERS.name);
+      if (witness) findings.witnesses.set(RECOVERS.name, witness);
+      if (!witness || this.plan.job.stopAtViolation) findings.stoppedBy ??= own.stoppedBy;
+      findings.recoveryIsOpen ||= own.recoveryIsOpen;
+      Object.assign(findings, addCounts(findings, { ...own, startStates: 0 }));
+    }
+    this.open = sets.without(this.open, starts);
+  }
+
+  private get shareDone(): number | undefined {
+    const searched = this.ensemble?.search.shareDone;
+    if (searched === undefined || this.putOff.length === 0) return searched;
+    return SHARE_OF_SEARCH * searched + ((1 - SHARE_OF_SEARCH) * this.checked) / this.putOff.length;
+  }
+
+  private shouldStop(): boolean {
+    this.findings.stoppedBy ??= this.control.stopReason({
+      ...this.counts,
+      shareDone: this.shareDone,
+    });
+    return this.findings.stoppedBy !== null;
+  }
+
+  private isDone(): boolean {
+    const { findings } = this;
+    const states = findings.states + (this.ensemble?.search.visited.size ?? 0);
+    if (states > this.control.maxStates) findings.stoppedBy ??= 'max-states';
+    return findings.stoppedBy !== null || findings.witnesses.size > 0 || this.open === NO_STARTS;
+  }
+}

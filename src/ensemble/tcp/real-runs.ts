@@ -1,0 +1,60 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import {
+  changeIn,
+  isRefusedBoot,
+  isWitness,
+  type Property,
+  worldOf,
+} from '../../../spec/properties/property.js';
+import type { Findings } from '../search/findings.js';
+import { winIn } from '../search/leader-traces.js';
+import { outcomePart } from '../search/outcomes.js';
+
+/** Notes what real steps on `tcp` show. Nothing gets into the findings in any other way. */
+export class RealRuns {
+  constructor(
+    private readonly findings: Findings,
+    private readonly start: Start,
+    private readonly setup: Setup,
+    private readonly properties: readonly Property[],
+  ) {}
+
+  noteBeginning(cluster: Cluster): void {
+    this.noteOutcome(cluster);
+    for (const property of this.properties)
+      if (isWitness(property, worldOf(cluster, this.setup)))
+        this.findings.witnesses.set(property.name, { start: this.start, actions: [] });
+  }
+
+  /** `actions` gives the steps from the beginning, this one included. */
+  noteStep(transition: Transition, actions: () => Action[], properties = this.properties): void {
+    const { findings, start, setup } = this;
+    const { step, before, after } = transition;
+    const keepsViews = !step.peer && before.servers.some(({ view }) => view === step.server.view);
+    if (keepsViews && !isRefusedBoot(step)) return;
+    this.noteOutcome(after);
+    if (step.event.kind === 'established') findings.established.add((step.peer ?? step.server).view.id);
+    const change = changeIn(transition);
+    const win = change && winIn(change);
+    if (win && !findings.witnesses.has(win)) findings.witnesses.set(win, { start, actions: actions() });
+    if (properties.length === 0) return;
+    const world = worldOf(after, setup);
+    for (const property of properties) {
+      if (change && property.when?.(change)) findings.concerned.add(property.name);
+      if (!findings.witnesses.has(property.name) && isWitness(property, world, change))
+        findings.witnesses.set(property.name, { start, actions: actions() });
+    }
+  }
+
+  noteRun(run: readonly Transition[], properties = this.properties): void {
+    for (const [at, transition] of run.entries())
+      this.noteStep(transition, () => run.slice(0, at + 1).map(({ action }) => action), properties);
+  }
+
+  private noteOutcome({ servers }: Cluster): void {
+    this.findings.outcomes.add(servers.map(({ view }) => outcomePart(view)).join(' '));
+  }
+}

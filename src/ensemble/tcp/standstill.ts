@@ -1,0 +1,102 @@
+// A standstill is where a calm run first needs a give-up: the links are empty, no wait or handshake is under
+// way, and resends change nothing. Each test here only ever says that a state cannot be one.
+
+import { handshakeMoves } from '../../../spec/cluster/moves.js';
+import type { Context, Setup } from '../../../spec/cluster/setup.js';
+import { failsToLead } from '../../../spec/connections/faults.js';
+import { type Connections, linkOf, linksOf } from '../../../spec/connections/state.js';
+import { handleNotification } from '../../../spec/election/look-for-leader.js';
+import { receive } from '../../../spec/election/receiver.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import { proposalVote, type Server, type View } from '../../../spec/server/server.js';
+import { type Notification, notificationOf } from '../../../spec/server/vote.js';
+
+/** `views` are those of the running servers. */
+export function isHandshaking(views: readonly View[], connections: Connections, context: Context): boolean {
+  const inTouch = views.filter((view) => !failsToLead(connections, view));
+  return inTouch.some((view) => {
+    const leader = inTouch.find(({ id }) => id === view.proposal.leader);
+    return handshakeMoves(view, leader, context).length > 0;
+  });
+}
+
+/** A leader that has taken a step of the handshake had bound its port. */
+export function leadsWithoutPort(views: readonly View[], connections: Connections): boolean {
+  return views.some((view) => failsToLead(connections, view) && view.session?.phase !== 'epoch-reports');
+}
+
+/** Whether a LOOKING server's next timeout will give it, or a voter, a socket that it lacks. */
+export function willDial(views: readonly View[], connections: Connections, { quorum }: Setup): boolean {
+  return linksOf(connections).some(
+    ({ from, to }) =>
+      from !== to &&
+      quorum.voters.includes(to) &&
+      views.some(({ id, state }) => id === from && state === 'LOOKING') &&
+      views.some(({ id }) => id === to) &&
+      [linkOf(connections, from, to), linkOf(connections, to, from)].every(
+        ({ socket, blocked }) => socket === 'none' && !blocked,
+      ),
+  );
+}
+
+/** What reaches a LOOKING server's loop in each round of resends, for as long as no view changes. */
+export function steadyMail(
+  self: View,
+  views: readonly View[],
+  connections: Connections,
+  context: Context,
+): Notification[] {
+  const voteOf = (view: View): Notification => notificationOf(view.id, proposalVote(view));
+  const votes = (view: View): boolean => context.quorum.voters.includes(view.id);
+  const peers = views.filter(({ id }) => linkOf(connections, self.id, id).socket === 'open');
+  const heard = peers.filter(votes).flatMap((peer) => {
+    if (peer.state === 'LOOKING' && votes(self)) return voteOf(peer);
+    const { answer } = receive(peer, voteOf(self), context);
+    return answer ? notificationOf(peer.id, answer) : [];
+  });
+  // With no empty queue it would only dial, and not even hear itself.
+  const resends = linksOf(connections).some(({ from, socket }) => from === self.id && socket !== 'none');
+  return votes(self) && resends ? [voteOf(self), ...heard] : heard;
+}
+
+/** Whether that mail must change the server. */
+export function isRestless(server: Server, mail: readonly Notification[], context: Context): boolean {
+  const { view, ballots } = server;
+  if (ballots.wait !== 'none') return true;
+  // A wait that nothing interrupts ends in a decision. One that is interrupted may first swallow the rest.
+  const interrupters = mail.filter((message) => context.rules.interruptsWait(message, view, context.quorum));
+  return (interrupters.length > 0 ? interrupters : mail).some((message) => {
+    const after = handleNotification(server, message, context).server;
+    return (
+      !sameValue(after.view, view) ||
+      !sameValue(after.ballots.recvset, ballots.recvset) ||
+      !sameValue(after.ballots.outOfElection, ballots.outOfElection) ||
+      (after.ballots.wait === 'finalizing' && interrupters.length === 0)
+    );
+  });
+}
+
+/**
+ * Whether a voter has yet to count its own vote, or to act on it. That vote needs no resend, since a message
+ * to oneself is never lost. But a wait can swallow it, so this holds only if none of `everSent`, the messages
+ * that the server may have had, can end a wait and leave its proposal as it is.
+ */
+export function missesOwnVote(server: Server, everSent: readonly Notification[], context: Context): boolean {
+  const { view, ballots } = server;
+  const { rules, quorum } = context;
+  if (!quorum.voters.includes(view.id)) return false;
+  const own = notificationOf(view.id, proposalVote(view));
+  const { server: after, event } = handleNotification(server, own, context);
+  // A settled vote joins `recvset` with no test for a quorum. Without one, the last test was on this tally.
+  const wins = event.kind === 'decided' || after.ballots.wait === 'finalizing';
+  const isMissing =
+    (wins && ballots.outOfElection.size === 0) ||
+    (event.kind !== 'decided' && !sameValue(after.ballots.recvset, ballots.recvset));
+  const keepsProposal = (message: Notification): boolean =>
+    message.state !== 'LOOKING' ||
+    sameValue(proposalVote(handleNotification(server, message, context).server.view), proposalVote(view));
+  return (
+    isMissing &&
+    !everSent.some((message) => rules.interruptsWait(message, view, quorum) && keepsProposal(message))
+  );
+}

@@ -1,0 +1,172 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Begun, Start } from '../../../spec/cluster/start.js';
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Notification } from '../../../spec/server/vote.js';
+import type { Pacer } from '../../engine/pacer.js';
+import type { State } from '../../engine/space.js';
+import type { Unfolded } from '../../engine/unfolding.js';
+import type { Plan } from '../job/plan.js';
+import { labelOf } from '../model/spec-model.js';
+import { assumptionsOf } from '../reductions/assumptions.js';
+import type { EnsembleSearch } from '../reductions/ensemble-search.js';
+import { isOrderStrict } from '../reductions/strict-order.js';
+import type { Witness } from '../search/findings.js';
+import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
+import { Courier, type Habits } from './courier.js';
+import { type Doubt, Doubts } from './doubts.js';
+import { Wirings } from './wirings.js';
+
+/** Doubts with no real steps behind them, after which the verdict is left open. */
+const MAX_IDLE_DOUBTS = 200;
+
+/** Under these, the one message that a link last took is all that a new connection can carry. */
+const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
+
+interface Twist extends Habits {
+  readonly restarts?: ServerId;
+}
+
+/** `recovers` on `tcp`: it holds if the cover raises no doubt, and is violated only by real steps. */
+export class TcpRecovery {
+  witness: Witness | null = null;
+  private idleDoubts = 0;
+  private readonly calm: CalmVerdicts;
+  private readonly wirings: Wirings;
+  /** The first is for up to one fault, and each of the others for one more. */
+  private readonly passes: Doubts[];
+  private readonly expanded: number[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly start: Start,
+    private readonly begun: Begun,
+    private readonly ensemble: EnsembleSearch,
+    private readonly pacer: Pacer,
+  ) {
+    const { budgets, connectionFaults = { budget: 0, kinds: [] } } = plan;
+    const restarts = budgets.crashes + budgets.wipes > 0;
+    this.calm = new CalmVerdicts(begun.setup);
+    this.wirings = new Wirings(begun.cluster, begun.setup, { ...connectionFaults, restarts });
+    this.passes = [this.passFor(0, 1)];
+  }
+
+  /** During the search, with up to one fault. `shouldStop` is asked between calm runs. */
+  check(state: State, id: number, shouldStop: () => boolean): void {
+    this.expanded.push(id);
+    for (const _ of this.examine(this.passes[0], state, id)) if (shouldStop()) return;
+  }
+
+  /** After it, with each greater number of faults in turn, so that a failure has the fewest that it needs. */
+  async checkFurther(): Promise<void> {
+    const { pacer } = this;
+    for (let faults = 2; faults <= this.wirings.mostFaults && !this.witness; faults++) {
+      const pass = this.passFor(faults);
+      this.passes.push(pass);
+      for (const id of this.expanded) {
+        for (const _ of this.examine(pass, this.ensemble.search.stateOf(id), id))
+          if (pacer.isDue && !(await pacer.rest())) return;
+      }
+    }
+  }
+
+  private passFor(...faults: number[]): Doubts {
+    return new Doubts(this.ensemble, this.begun, this.calm, (survivors) =>
+      faults.flatMap((count) => this.wirings.of(survivors, count)),
+    );
+  }
+
+  /** A failure with every server up says more than one with some stopped, so it goes on looking for that. */
+  private *examine(pass: Doubts, state: State, id: number): Generator<void> {
+    if (this.witness?.stopped?.length === 0 || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    yield;
+    for (const doubt of pass.in(state, this.witness === null)) {
+      yield;
+      if (!doubt) continue;
+      for (const attempt of this.attemptsAt(doubt, this.pathTo(doubt, id))) {
+        const witness = this.failureAt(attempt);
+        this.witness = witness ?? this.witness;
+        if (witness) return;
+        this.pacer.noteSlowWork();
+        yield;
+      }
+      if (++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+    }
+  }
+
+  /** After the search: a violation, or why there is no verdict, or null if it holds. */
+  conclude(): Witness | string | null {
+    if (this.witness) return this.witness;
+    if (this.idleDoubts > 0)
+      return 'A state of the cover does not recover, and no steps on tcp were found that lead to one like it.';
+    const gap = this.gapInArgument();
+    return gap && (this.failureAt(new Courier(this.begun.cluster, this.begun.setup)) ?? gap);
+  }
+
+  /** Why standstills may not stand for every state, under these rules. */
+  private gapInArgument(): string | null {
+    const { ruleSet } = this.plan;
+    const { quorum, context, ensemble } = this.begun.setup;
+    const messages = this.ensemble.tables.messages.values as Notification[];
+    const drains =
+      assumptionsOf(ruleSet, quorum, true).linksDrain &&
+      !ruleSet.changed.has('resendsOnTimeout') &&
+      (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, context));
+    if (!drains)
+      return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";
+    const readsQueues =
+      this.passes.some(({ hasMetOldMail }) => hasMetOldMail) || ensemble.observers.length > 0;
+    return readsQueues && QUEUE_RULES.some((rule) => ruleSet.changed.has(rule))
+      ? "No failure was found, but within these bounds the proof on tcp needs today's send queues."
+      : null;
+  }
+
+  /**
+   * The cover knows nothing of how a wiring came about. So the way to a doubt is acted out with its faults
+   * at each point in turn: as it is, then with a restart there, and then with each of the courier's habits.
+   */
+  private *attemptsAt({ survivors, wiring }: Doubt, path: readonly Action[]): Generator<Courier> {
+    const { cluster, setup } = this.begun;
+    const hasCrashLeft = path.filter(({ action }) => action === 'crash').length < this.plan.budgets.crashes;
+    const twists: Twist[] = [
+      {},
+      ...(hasCrashLeft ? survivors.map((restarts) => ({ restarts })) : []),
+      { leavesDials: true },
+      { stocksUp: true },
+    ];
+    for (const { restarts, ...habits } of twists) {
+      for (const goesOn of [false, true]) {
+        for (let cut = 0; cut <= path.length - Number(goesOn); cut++) {
+          const late = goesOn ? path.slice(cut) : [];
+          const courier = new Courier(cluster, setup, habits).follow(path.slice(0, cut), late);
+          if (restarts !== undefined || habits.leavesDials) courier.connectAll();
+          for (const strike of wiring.strikes) courier.strike(strike);
+          if (restarts !== undefined && courier.take({ action: 'crash', server: restarts }))
+            courier.take({ action: 'start', server: restarts });
+          yield courier.follow(late);
+          if (courier.drawAnswers()) yield courier;
+        }
+      }
+    }
+  }
+
+  private failureAt({ cluster, transitions }: Courier): Witness | null {
+    const stops = stopsOf(cluster, this.begun.setup).slice(0, this.witness ? 1 : undefined);
+    const stopped = stops.find((ids) => ['stuck', 'cycle'].includes(this.calm.endOf(cluster, ids)));
+    return stopped ? { start: this.start, actions: transitions.map(({ action }) => action), stopped } : null;
+  }
+
+  private pathTo({ survivors, nodes }: Doubt, id: number): Action[] {
+    const { ensemble } = this;
+    const { unfolding } = ensemble;
+    const indexes = survivors.map((survivor) => ensemble.setup.ids.indexOf(survivor));
+    const end = indexes.reduce((reached: Unfolded | null, index, at) => {
+      const steps = reached && unfolding.quietlyBecome(reached.state, index, (node) => node === nodes[at]);
+      return reached && steps && unfolding.extend(reached, steps, index);
+    }, unfolding.reach(id));
+    if (!end) throw new Error('a state of the cover has no steps that lead to it');
+    return ensemble
+      .shortPathTo(end, (state) => indexes.every((index, at) => state[index] === nodes[at]))
+      .map(({ edge }) => labelOf(edge).action);
+  }
+}

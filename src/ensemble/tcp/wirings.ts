@@ -1,0 +1,119 @@
+import type { Cluster } from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import type { Strike } from '../../../spec/connections/faults.js';
+import {
+  type Connections,
+  type Link,
+  noConnections,
+  withHost,
+  withLink,
+} from '../../../spec/connections/state.js';
+import { canonicalKey } from '../../../spec/server/canonical-key.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import { blankFrom, type Pair, type PairBounds, type PairState, pairStates } from './pair-states.js';
+
+/** A way for the whole network to stand with nothing left to do. Every message in it is blank. */
+export interface Wiring {
+  readonly connections: Connections;
+  /** The fewest faults that lead to it. */
+  readonly strikes: readonly Strike[];
+}
+
+/** One part of a wiring: the links of a pair, or a port. */
+interface Part {
+  readonly strikes: readonly Strike[];
+  lay(connections: Connections): Connections;
+}
+
+/** Every way in which the faults that are allowed can leave the network. */
+export class Wirings {
+  private readonly pairs: readonly { readonly pair: Pair; readonly states: readonly PairState[] }[];
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly setup: Setup,
+    private readonly bounds: PairBounds,
+  ) {
+    const { ids } = setup;
+    this.pairs = ids
+      .flatMap((low, at) => ids.slice(at + 1).map((high): Pair => [low, high]))
+      .map((pair) => ({ pair, states: pairStates(pair, cluster, setup, bounds) }));
+  }
+
+  /** No wiring needs more. */
+  get mostFaults(): number {
+    const ofPairs = this.pairs.map(({ states }) =>
+      Math.max(0, ...states.map(({ strikes }) => strikes.length)),
+    );
+    return Math.min(
+      this.bounds.budget,
+      ofPairs.reduce((sum, most) => sum + most, this.setup.ids.length),
+    );
+  }
+
+  /** Those that need just this many faults, while just these servers are up. */
+  of(survivors: readonly ServerId[], faults: number): Wiring[] {
+    const { cluster, setup, bounds } = this;
+    if (faults > bounds.budget) return [];
+    const choices = [
+      ...this.pairs.map(({ pair, states }) => linkParts(pair, states, survivors, setup)),
+      ...survivors.map((id) => portParts(id, cluster, bounds)),
+    ];
+    return choices
+      .reduce<Wiring[]>(
+        (wirings, parts) =>
+          wirings.flatMap(({ connections, strikes }) =>
+            parts
+              .filter((part) => strikes.length + part.strikes.length <= faults)
+              .map((part) => ({
+                connections: part.lay(connections),
+                strikes: [...strikes, ...part.strikes],
+              })),
+          ),
+        [{ connections: noConnections(setup.ids), strikes: [] }],
+      )
+      .filter(({ strikes }) => strikes.length === faults);
+  }
+}
+
+function linkParts(
+  pair: Pair,
+  states: readonly PairState[],
+  survivors: readonly ServerId[],
+  setup: Setup,
+): Part[] {
+  const up = pair.filter((id) => survivors.includes(id));
+  const parts = new Map<string, Part>();
+  for (const state of states) {
+    if (String(state.up) !== String(up)) continue;
+    const links = essenceOf(
+      state.links.filter(({ from }) => up.includes(from)),
+      setup,
+    );
+    const key = canonicalKey(links);
+    const lay: Part['lay'] = (all) =>
+      links.reduce((laid, link) => withLink(laid, link.from, link.to, link), all);
+    if (!parts.has(key)) parts.set(key, { strikes: state.strikes, lay });
+  }
+  return [...parts.values()];
+}
+
+/** The survivors' links of one pair, without what no calm run can read. */
+function essenceOf(links: readonly Link[], { quorum }: Setup): Link[] {
+  // Nobody dials while both have a socket, and only a new connection repeats a message.
+  if (links.every(({ socket }) => socket !== 'none'))
+    return links.map((link) => ({ ...link, blocked: false, last: null }));
+  if (links.length === 2) return [...links];
+  // All that matters of a link to a stopped server is whether its queue is empty when a poll times out.
+  // For a voter it is not: each election begins by filling it.
+  const [link] = links;
+  const isEmpty = link.queue?.length === 0 && !quorum.voters.includes(link.to);
+  return [{ ...link, blocked: false, last: null, queue: isEmpty ? [] : [blankFrom(link.from)] }];
+}
+
+function portParts(server: ServerId, { connections = [] }: Cluster, { kinds }: PairBounds): Part[] {
+  const lay: Part['lay'] = (all) => withHost(all, server, { cannotBind: true });
+  if (connections.some(({ id, cannotBind }) => id === server && cannotBind)) return [{ strikes: [], lay }];
+  const sound: Part = { strikes: [], lay: (all) => all };
+  return kinds.includes('no-bind') ? [sound, { strikes: [{ fault: 'no-bind', server }], lay }] : [sound];
+}

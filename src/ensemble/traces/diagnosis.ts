@@ -1,0 +1,74 @@
+import { isKnown2354 } from '../../../spec/bugs/known.js';
+import { missedForQuorum } from '../../../spec/calm/restarts.js';
+import type { CalmRun } from '../../../spec/calm/settle.js';
+import { serves } from '../../../spec/cluster/calm.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { isEstablished } from '../../../spec/server/roles.js';
+import { isRunning, type View } from '../../../spec/server/server.js';
+import { epochOf, NO_DATA } from '../../../spec/server/zxid.js';
+import { listOf, zxidText } from '../../text/wording.js';
+import { blameConnections } from './blame.js';
+
+/** One sentence on who a failed calm run leaves out, and why. */
+export function diagnose(run: CalmRun, setup: Setup): string {
+  const all = run.cluster.servers.map(({ view }) => view);
+  const missed = missedForQuorum(all, setup);
+  if (missed.length > 0) return `No quorum can ever run: ${missed.map(refusalOf).join('; ')}.`;
+  const views = all.filter(isRunning);
+  const leader = views.find(isEstablished);
+  const out = views.filter((view) => !leader || (view !== leader && !serves(view, leader)));
+  const who = listOf((out.length > 0 ? out : views).map(({ id }) => id));
+  const what = leader
+    ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
+    : `No leader is ever established among ${who}`;
+  return `${what}: ${blameConnections(run) ?? causeOf(run, out)}.`;
+}
+
+/** A clause on why a server does not start from its disk. */
+export function refusalOf({ id, disk }: View): string {
+  const { zxid, currentEpoch, acceptedEpoch } = disk;
+  const refuses = `${id} refuses to boot, because`;
+  if (epochOf(zxid) > currentEpoch) {
+    const known = isKnown2354(disk)
+      ? ', as after a crash between the disk writes of a sync (ZOOKEEPER-2354)'
+      : '';
+    return `${refuses} its last zxid ${zxidText(zxid)} is from after its currentEpoch ${currentEpoch}${known}`;
+  }
+  return acceptedEpoch < currentEpoch
+    ? `${refuses} its acceptedEpoch ${acceptedEpoch} is below its currentEpoch ${currentEpoch}`
+    : `${refuses} its rules turn down a disk with zxid ${zxidText(zxid)}, currentEpoch ${currentEpoch} and acceptedEpoch ${acceptedEpoch}`;
+}
+
+function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {
+  if (end === 'stuck') {
+    const empty = out
+      .filter(({ state, lastZxid }) => state === 'LOOKING' && lastZxid === NO_DATA)
+      .map(({ id }) => id);
+    if (empty.length > 0)
+      return `with zxid -1, ${listOf(empty)} may not vote, and the rest reach no decision`;
+    const looking = listOf(out.filter(({ state }) => state === 'LOOKING').map(({ id }) => id));
+    return looking
+      ? `resends change nothing, and no tally at ${looking} ever wins`
+      : 'no timer can change anything';
+  }
+  const cycle = transitions.slice(loop);
+  for (const { action, step } of cycle) {
+    const { event, server } = step;
+    if (event.kind === 'epoch-answered' && event.result === 'refused') {
+      const { disk, lastZxid } = server.view;
+      const why =
+        disk.acceptedEpoch > event.epoch
+          ? `it has accepted epoch ${disk.acceptedEpoch}`
+          : `its last zxid is ${zxidText(lastZxid)}`;
+      return `${action.server} refuses epoch ${event.epoch} over and over, because ${why}`;
+    }
+    if (event.kind === 'epoch-acked' && event.result === 'ahead')
+      return `${action.peer} is elected over and over, and drops ${action.server}, which is ahead of it`;
+  }
+  const quitters = new Set(
+    cycle.filter(({ action }) => action.action === 'give-up').map(({ action }) => action.server),
+  );
+  return quitters.size === 0
+    ? 'the votes chase each other for ever'
+    : `each election ends in a handshake that fails, and a give-up by ${listOf([...quitters].sort((a, b) => a - b))}`;
+}

@@ -1,0 +1,145 @@
+import { serverOf, type Transition } from '../../../spec/cluster/cluster.js';
+import type { ElectionEvent } from '../../../spec/election/events.js';
+import { lastZxidOf } from '../../../spec/server/disk.js';
+import type { View } from '../../../spec/server/server.js';
+import { epochOf } from '../../../spec/server/zxid.js';
+import { idSet, zxidText } from '../../text/wording.js';
+import { explainConnection, explainDrops } from './explain-connections.js';
+import { explainElection } from './explain-election.js';
+import { explainMembership, explainSideEffects } from './explain-membership.js';
+
+/** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
+export function explainTransition(transition: Transition): string {
+  return (
+    explainEvent(transition) +
+    explainMemory(transition) +
+    explainSideEffects(transition) +
+    explainDrops(transition)
+  );
+}
+
+function explainEvent(transition: Transition): string {
+  const { server, peer } = transition.action;
+  const { event } = transition.step;
+  const leader = peer ?? server;
+  const { disk } = transition.step.server.view;
+  switch (event.kind) {
+    case 'epoch-reported': {
+      const accepted = transition.before.servers.find(({ view }) => view.id === server)?.view.disk
+        .acceptedEpoch;
+      const report =
+        peer === undefined
+          ? `${server} counts its own acceptedEpoch ${accepted}`
+          : `${server} reports acceptedEpoch ${accepted} to ${peer}`;
+      if (event.result === 'waiting') return `${report}; ${leader} waits for more reports`;
+      if (event.result === 'late') return `${report}, which has already fixed epoch ${event.epoch}`;
+      return `${report}; that is a quorum, so ${leader} fixes epoch ${event.epoch}`;
+    }
+    case 'epoch-answered':
+      if (event.result === 'accepted') return `${server} accepts epoch ${event.epoch} from ${leader}`;
+      if (event.result === 'repeated')
+        return `${server} has accepted epoch ${event.epoch} before, so it will answer ${leader} with -1`;
+      return `${server} refuses epoch ${event.epoch} from ${leader}: ${whyRefused(event.epoch, transition.step.server.view)}`;
+    case 'epoch-acked':
+      return {
+        counted: `${server} acks the epoch; ${leader} waits for more acks`,
+        quorum: `${server} acks the epoch; ${leader} has a quorum of acks and can sync`,
+        'not-counted': `${server} acks the epoch, but ${leader} does not count it`,
+        ahead: `${leader} drops ${server}, which is ahead of it with currentEpoch ${disk.currentEpoch} and zxid ${zxidText(transition.step.server.view.lastZxid)}`,
+        late: `${server} acks the epoch, for which ${leader} already has a quorum`,
+      }[event.result];
+    case 'synced': {
+      const sync = `${server} syncs with ${leader} by ${event.mode.toUpperCase()} to zxid ${zxidText(event.zxid)}`;
+      return event.stored ? `${sync}, and writes that to disk` : sync;
+    }
+    case 'history-stored':
+      return `${server} writes ${leader}'s history to disk, up to zxid ${zxidText(event.zxid)}`;
+    case 'epoch-stored':
+      return disk.currentEpoch === event.epoch
+        ? `${server} writes currentEpoch ${event.epoch} to disk`
+        : `${server} enters epoch ${event.epoch}, which its rules do not write to disk`;
+    case 'new-leader-acked':
+      return event.late
+        ? `${server} acks NEWLEADER to ${leader}, which is already established`
+        : `${server} acks NEWLEADER; ${leader} waits for more acks`;
+    case 'established': {
+      const cause =
+        peer === undefined ? `${server} counts its own NEWLEADER ack` : `${server} acks NEWLEADER`;
+      return `${cause}; ${leader} is established in epoch ${event.epoch} by ${idSet(event.quorum)}`;
+    }
+    case 'up-to-date':
+      return `${server} gets UPTODATE from ${leader} in epoch ${event.epoch}`;
+    case 'proposed':
+      return `${server} proposes a client's write as zxid ${zxidText(event.zxid)}`;
+    case 'rolled-over':
+      return `${server} has run out of zxids in this epoch, so it steps down and looks again`;
+    case 'logged':
+      return `${server} logs zxid ${zxidText(event.zxid)} to disk`;
+    case 'write-acked':
+      return `${server} acks zxid ${zxidText(event.zxid)}; ${leader} cannot commit it yet`;
+    case 'committed':
+      return `${server} acks zxid ${zxidText(event.zxid)}; ${leader} commits it with ${idSet(event.quorum)}`;
+    case 'boot-refused':
+      return `${server} refuses to start from its disk: zxid ${zxidText(disk.zxid)}, currentEpoch ${disk.currentEpoch}, acceptedEpoch ${disk.acceptedEpoch}`;
+    case 'crashed':
+      return `${server} crashes, and keeps its disk`;
+    case 'wiped':
+      return `${server} loses its disk`;
+    case 'gave-up': {
+      const isLeader = serverOf(transition.before, server)?.view.state === 'LEADING';
+      return `${server} ${event.free ? `notices that its ${isLeader ? 'quorum' : 'leader'} is gone` : 'gives up'}, and looks again in round ${event.round}`;
+    }
+    case 'resumed':
+      return event.leader === server
+        ? `${server} is the established leader of epoch ${event.epoch}, from before the run`
+        : `${server} is behind ${event.leader} in epoch ${event.epoch}, from before the run`;
+    case 'config-adopted':
+    case 'config-proposed':
+    case 'config-seen':
+    case 'config-activated':
+    case 'handed-over':
+    case 'turned-away':
+    case 'restarted':
+      return explainMembership(event, transition);
+    case 'dialled':
+    case 'transmitted':
+    case 'queued':
+    case 'put-back':
+    case 'reconnecting':
+    case 'connection-fault':
+      return explainConnection(event, transition);
+    default:
+      return explainElection(event satisfies ElectionEvent, transition);
+  }
+}
+
+/** Where a DIFF is on disk before it is in memory, what the step makes of the difference. */
+function explainMemory({ action, step, before }: Transition): string {
+  const { view } = step.server;
+  if (step.event.kind === 'established') {
+    const leader = serverOf(before, action.peer ?? action.server)?.view;
+    return leader?.applied
+      ? `, with the history in its memory, which ends at zxid ${zxidText(lastZxidOf(leader.applied))}`
+      : '';
+  }
+  const [inMemory, onDisk] = [view.lastZxid, view.disk.zxid].map((zxid) => zxidText(zxid));
+  switch (step.event.kind) {
+    case 'synced':
+    case 'history-stored':
+      return view.applied ? `; its memory stays at zxid ${inMemory} until UPTODATE` : '';
+    case 'gave-up':
+      return view.applied
+        ? `; it never applied the DIFF to ${onDisk} in its log, so it now claims zxid ${inMemory} with epoch ${view.disk.currentEpoch}`
+        : '';
+    case 'up-to-date':
+      return serverOf(before, view.id)?.view.applied ? `, and applies its log up to zxid ${onDisk}` : '';
+    default:
+      return '';
+  }
+}
+
+/** Release 3.3 keeps no acceptedEpoch, and goes by its last zxid. */
+function whyRefused(offered: number, { disk, lastZxid }: View): string {
+  if (disk.acceptedEpoch > offered) return `its acceptedEpoch is ${disk.acceptedEpoch}`;
+  return epochOf(lastZxid) > offered ? `its last zxid is ${zxidText(lastZxid)}` : 'its rules say so';
+}

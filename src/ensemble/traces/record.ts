@@ -1,0 +1,82 @@
+import type { Transition } from '../../../spec/cluster/cluster.js';
+import type { Budgets, Conditions } from '../../../spec/cluster/setup.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import type { FaultAllowance } from '../../../spec/connections/faults.js';
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
+import { minimalQuorums, quorumOf } from '../../../spec/server/quorum.js';
+import { zxidToHex } from '../../../spec/server/zxid.js';
+import { encodeDisk, encodeServer, encodeVote } from '../../documents/encode.js';
+import { encodeConnections } from '../../documents/encode-connections.js';
+import { encodeChange, encodeEnsemble } from '../../documents/encode-membership.js';
+import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
+import { explainTransition } from './explain.js';
+
+export type TraceHeading = Omit<Trace, 'format' | 'version' | 'config' | 'steps'>;
+
+export interface Recording {
+  readonly start: Pick<Start, 'conditions' | 'disks'>;
+  readonly ruleSet: RuleSet;
+  readonly budgets?: Budgets;
+  readonly connectionFaults?: FaultAllowance;
+  /** From every server down. */
+  readonly transitions: readonly Transition[];
+}
+
+export function recordTrace(
+  heading: TraceHeading,
+  { start, ruleSet, budgets, connectionFaults, transitions }: Recording,
+): Trace {
+  const { conditions, disks } = start;
+  return {
+    format: 'flecheck-trace',
+    version: 1,
+    ...heading,
+    config: {
+      ...recordConfig(conditions, ruleSet, budgets, connectionFaults),
+      committed: zxidToHex(conditions.committed),
+      disks: serverIds(conditions.ensemble).map((id, index) => ({ id, ...encodeDisk(disks[index]) })),
+    },
+    steps: transitions.map(recordStep),
+  };
+}
+
+export function recordConfig(
+  { ensemble, network, until, down, change, wildcardAddresses }: Conditions,
+  ruleSet: RuleSet,
+  budgets?: Budgets,
+  connectionFaults?: FaultAllowance,
+): RunConfig {
+  return {
+    ...encodeEnsemble(ensemble),
+    ...(change ? { change: encodeChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
+    rules: ruleSet.name,
+    release: ruleSet.release,
+    ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),
+    network,
+    ...(wildcardAddresses && { wildcardAddresses }),
+    until,
+    down: [...down],
+    ...(budgets && { budgets }),
+    ...(connectionFaults && {
+      connectionFaults: { ...connectionFaults, kinds: [...connectionFaults.kinds] },
+    }),
+  };
+}
+
+function recordStep(transition: Transition): TraceStep {
+  const { action, server, peer, mode, message } = transition.action;
+  const { connections } = transition.after;
+  return {
+    action,
+    server,
+    ...(peer !== undefined && { peer }),
+    ...(mode && { mode }),
+    ...(message && { message: encodeVote(message.from, message) }),
+    reason: explainTransition(transition),
+    event: transition.step.event,
+    sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeVote(message.from, message) })),
+    servers: transition.after.servers.map(encodeServer),
+    ...(connections && { connections: encodeConnections(connections) }),
+  };
+}

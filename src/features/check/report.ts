@@ -1,0 +1,182 @@
+import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
+import type { MembershipChange } from '../../../spec/membership/change.js';
+import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
+import { sortIds } from '../../../spec/server/ensemble.js';
+import { zxidToHex } from '../../../spec/server/zxid.js';
+import type { Report } from '../../documents/report-schema.js';
+import { schedulesOf } from '../../ensemble/job/calm-schedules.js';
+import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
+import { hasOneStart, REDUCTIONS } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import type { Findings } from '../../ensemble/search/findings.js';
+import { leadersIn } from '../../ensemble/search/outcomes.js';
+import { recordConfig } from '../../ensemble/traces/record.js';
+import { listOf } from '../../text/wording.js';
+import { untestedNotes } from './untested.js';
+import { verdictsOf } from './verdicts.js';
+
+const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
+  id: 'recovers follows one fair schedule from each state, not all of them.',
+  'id,rank': 'recovers follows two fair schedules, by id and by rank of zxid, not all of them.',
+  rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
+};
+
+export function reportOf(plan: Plan, findings: Findings, began: number): Report {
+  const { job, first } = plan;
+  const { states, transitions, depth, startStates, searches, stoppedBy, outcomes } = findings;
+  const properties = verdictsOf(plan, findings);
+  const unconfirmed = unconfirmedOf(plan, findings);
+  const isVague =
+    findings.unconfirmed?.isBounded || (unconfirmed && (job.outcomes || unconfirmed.leaders.length > 0));
+  const seconds = Math.round(performance.now() - began) / 1000;
+  return {
+    format: 'flecheck-report',
+    version: 1,
+    complete: stoppedBy === null && !isVague && properties.every(({ verdict }) => verdict !== 'incomplete'),
+    stoppedBy,
+    config: configOf(plan),
+    reductions: {
+      requested: job.reductions ?? 'auto',
+      used: REDUCTIONS.filter((reduction) => findings.used.has(reduction)),
+      fallbacks: [...findings.fallbacks].slice(0, 3),
+    },
+    stats: { states, transitions, outcomes: outcomes.size, depth, startStates, searches, seconds },
+    possibleLeaders: sortIds(new Set([...outcomes].flatMap(leadersIn))),
+    ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
+    ...(!plan.quorumIsUp && { noQuorum: absenceText(plan) }),
+    ...(unconfirmed && { unconfirmed }),
+    properties,
+    ...(findings.orders && { orders: findings.orders }),
+    unreached: unreachedOf(plan, findings),
+    notes: [...notesOf(plan), ...untestedNotes(plan, findings)],
+    warnings: diskWarnings(first),
+    ...(job.outcomes && { outcomes: [...outcomes].sort() }),
+  };
+}
+
+function absenceText({ absent, first }: Plan): string {
+  const { ensemble, change, down } = first.conditions;
+  const voters = (change?.to ?? ensemble).voters.filter((id) => absent.includes(id));
+  const clause = (ids: readonly number[], one: string, many: string): string[] =>
+    ids.length > 0 ? [ids.length === 1 ? `server ${ids[0]} ${one}` : `${listOf(ids)} ${many}`] : [];
+  const [stopped, refusing] = [true, false].map((is) => voters.filter((id) => down.includes(id) === is));
+  const clauses = [
+    ...clause(stopped, 'is down', 'are down'),
+    ...clause(refusing, 'refuses to boot', 'refuse to boot'),
+  ];
+  return clauses.join(' and ') || 'the voters have too little weight';
+}
+
+/** After a stop nothing is known of what was not confirmed, and the report says that it is partial. */
+function unconfirmedOf(
+  { job }: Plan,
+  { unconfirmed, outcomes, established, stoppedBy }: Findings,
+): Report['unconfirmed'] {
+  if (!unconfirmed || stoppedBy) return undefined;
+  const unseen = [...unconfirmed.outcomes].filter((outcome) => !outcomes.has(outcome)).sort();
+  const elected = new Set([...outcomes].flatMap(leadersIn));
+  const leaders = sortIds(
+    new Set([
+      ...unseen.flatMap(leadersIn).filter((id) => !elected.has(id)),
+      ...[...unconfirmed.established].filter((id) => !established.has(id)),
+    ]),
+  );
+  if (unseen.length + leaders.length === 0) return undefined;
+  return { count: unseen.length, leaders, ...(job.outcomes && { outcomes: unseen }) };
+}
+
+function configOf({ job, first, ruleSet, budgets, connectionFaults }: Plan): Report['config'] {
+  const { conditions, disks } = first;
+  return {
+    ...recordConfig(conditions, ruleSet, budgets, connectionFaults),
+    zxids: hasOneStart(job) ? disks.map(({ zxid }) => zxidToHex(zxid)) : 'all',
+    ...((hasOneStart(job) || job.epochs) && { epochs: disks.map(({ currentEpoch }) => currentEpoch) }),
+    ...((hasOneStart(job) || job.acceptedEpochs) && {
+      acceptedEpochs: disks.map(({ acceptedEpoch }) => acceptedEpoch),
+    }),
+    committed: hasOneStart(job) || job.committed !== undefined ? zxidToHex(conditions.committed) : null,
+    ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
+    ...(job.leader !== undefined && { leader: job.leader }),
+    ...(job.from && { from: job.from.name }),
+    limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
+  };
+}
+
+function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
+  return (Object.keys(BRANCHES) as Branch[])
+    .filter((branch) => !branches.has(branch))
+    .filter((branch) => plan.first.conditions.until === 'established' || BRANCHES[branch].part === 'election')
+    .map((branch) => ({
+      branch,
+      does: BRANCHES[branch].does,
+      needs: stillNeeded(BRANCHES[branch].needs, plan),
+    }));
+}
+
+/** Advice that the user has already followed is no advice. */
+function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }: Plan): string {
+  if (!quorumIsUp) return 'a quorum that is up, to begin with';
+  const { ensemble, network } = first.conditions;
+  if (first.conditions.change && /^--(zxids|epochs|from)|oracle/.test(needs))
+    return 'a run with no change of membership';
+  const isGiven: Record<string, boolean | undefined> = {
+    '--give-ups 1': budgets.giveUps >= 1,
+    '--give-ups 2': budgets.giveUps >= 2,
+    '--crashes 1': budgets.crashes >= 1,
+    '--writes 1': budgets.writes >= 1,
+    '--zxids all': !hasOneStart(job),
+    'servers whose configurations differ': first.conditions.change !== undefined,
+    '--network any': network !== 'fifo',
+    '--rules 3.3.6': ruleSet.release === '3.3.6',
+    '--config with oraclePath': ensemble.oracle,
+    '--config with an observer': ensemble.observers.length > 0,
+  };
+  return isGiven[needs] ? 'more servers or faults, or other rules' : needs;
+}
+
+function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: Plan): (string | false)[] {
+  const unchecked = MEMBERSHIP_PROPERTIES.filter((property) => !properties.includes(property));
+  return [
+    job.rolling === true &&
+      unchecked.length > 0 &&
+      `An order that is called safe may still fail what was not checked: ${listOf(unchecked.map(({ name }) => name))}.`,
+    !quorumIsUp && 'No quorum of the next ensemble is up, so the change cannot complete.',
+    by === 'rolling'
+      ? 'The operator restarts a server only once the ensemble is quiet. The elections that follow cost no give-ups.'
+      : 'New servers start at any time, and the operator asks whoever leads until the change is made.',
+    'recovers is not checked during a change: all-agree says that it can complete, not that it must.',
+  ];
+}
+
+function notesOf(plan: Plan): string[] {
+  const { first, budgets, job, quorumIsUp, reductions, checksRecovery, connectionFaults } = plan;
+  const { until, ensemble, network, change } = first.conditions;
+  const staysInRound1 =
+    budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from && !change;
+  return [
+    ...(change ? changeNotes(change, plan) : []),
+    !quorumIsUp &&
+      !change &&
+      `No quorum is up, so no leader can be established${until === 'established' && !checksRecovery ? ', and recovers is left out' : ''}.`,
+    until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
+    staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
+    job.from &&
+      budgets.giveUps === 0 &&
+      'With no give-ups, a server that has decided never looks again, even if its leader is gone: try --give-ups.',
+    checksRecovery && SCHEDULE_NOTES[schedulesOf(plan).join()],
+    ensemble.oracle && 'The oracle is modelled as never granting.',
+    budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',
+    network === 'tcp' &&
+      reductions.has('cover') &&
+      'The states and branches are those of a cover of tcp. Every trace, outcome and leader has real steps on tcp behind it.',
+    connectionFaults !== undefined &&
+      connectionFaults.budget > 0 &&
+      checksRecovery &&
+      connectionFaults.kinds.some((kind) => kind !== 'break') &&
+      'Of the connection faults only a break heals by itself, and ZooKeeper is known not to recover from the others: try --fault-kinds break.',
+    network === 'fifo' &&
+      job.reductions !== 'none' &&
+      !reductions.has('fold') &&
+      'The reductions of the search hold on --network any only.',
+  ].filter((note) => typeof note === 'string');
+}

@@ -1,0 +1,49 @@
+import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { usedMemoryMb } from '../../checker/limits/limits.js';
+import type { CheckOptions, Progress } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { type Findings, noFindings } from '../../ensemble/search/findings.js';
+import { Dispatch } from './dispatch.js';
+import { surveyOrders } from './restart-orders.js';
+import { Searchers } from './searchers.js';
+
+const PROGRESS_EVERY_MS = 250;
+
+/** Covers every start state of a plan, and merges what is found in their order. */
+export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions): Promise<Findings> {
+  const total = noFindings();
+  const searchers = new Searchers(plan, signal);
+  const began = performance.now();
+  const report = (): void => {
+    const { states, transitions, depth } = searchers.counts;
+    onProgress?.({
+      states,
+      transitions,
+      depth,
+      seconds: (performance.now() - began) / 1000,
+      memoryMb: usedMemoryMb(),
+      startStates: total.startStates,
+      secondsLeft: searchers.secondsLeft,
+      verdicts: settledVerdicts(plan, searchers.witnessed, total),
+    });
+  };
+  const ticker = setInterval(report, PROGRESS_EVERY_MS);
+  try {
+    await (plan.job.rolling
+      ? surveyOrders(plan, searchers, total)
+      : new Dispatch(plan, searchers, total).run());
+    return total;
+  } finally {
+    clearInterval(ticker);
+    await searchers.close();
+  }
+}
+
+function settledVerdicts(plan: Plan, witnessed: ReadonlySet<string>, total: Findings): Progress['verdicts'] {
+  return [...plan.properties, RECOVERS].flatMap(({ name, kind }) => {
+    const isExample = kind === 'sometimes';
+    if (witnessed.has(name)) return { name, verdict: isExample ? 'possible' : 'violated' };
+    const isCovered = total.onlyRecoveryIsLeft && name !== RECOVERS.name;
+    return isCovered ? { name, verdict: isExample ? 'unreachable' : 'holds' } : [];
+  });
+}

@@ -1,0 +1,121 @@
+import { isKnown4040 } from '../../../spec/bugs/known.js';
+import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
+import type { Property } from '../../../spec/properties/property.js';
+import type { PropertyResult } from '../../documents/report-schema.js';
+import { hasOneStart } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import type { Findings } from '../../ensemble/search/findings.js';
+import { recoveryTraceOf, traceOf } from '../../ensemble/search/witness-trace.js';
+
+const KINDS: readonly PropertyResult['kind'][] = ['always', 'eventually', 'sometimes'];
+
+export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
+  return [
+    ...plan.properties.map((property) => verdictOf(property, plan, findings)),
+    ...(plan.checksRecovery ? [recoveryVerdict(plan, findings)] : []),
+  ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+function verdictOf(property: Property, plan: Plan, findings: Findings): PropertyResult {
+  const { name, kind, claim } = property;
+  const witness = findings.witnesses.get(name);
+  const about = { name, kind, claim };
+  if (witness) {
+    const trace = traceOf(property, witness, plan);
+    return {
+      ...about,
+      verdict: kind === 'always' ? 'violated' : 'possible',
+      fails: kind === 'always',
+      ...(trace.diagnosis && { note: trace.diagnosis }),
+      trace,
+    };
+  }
+  if (findings.stoppedBy && !findings.onlyRecoveryIsLeft)
+    return { ...about, verdict: 'incomplete', fails: false };
+  const doubt = findings.unconfirmed?.properties.get(name);
+  if (doubt) return { ...about, verdict: 'incomplete', fails: false, note: doubt };
+  const isUntested = plan.added.includes(property) && property.when && !findings.concerned.has(name);
+  const note = isUntested
+    ? 'Its test never ran: its when is true of no step.'
+    : whatWouldReach(property, plan);
+  if (kind === 'always') {
+    const vacuous = whyVacuous(name, plan, findings);
+    return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }), ...(note && { note }) };
+  }
+  return {
+    ...about,
+    verdict: 'unreachable',
+    fails: name === 'all-agree' && plan.quorumIsUp,
+    ...(note && { note }),
+  };
+}
+
+function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
+  const { witnesses, stoppedBy, recoveryIsOpen, unconfirmed } = findings;
+  const witness = witnesses.get(RECOVERS.name);
+  if (witness) {
+    const { trace, calm } = recoveryTraceOf(witness, plan);
+    const known = isKnown4040(calm)
+      ? " Today's ZooKeeper is known to have this cycle (ZOOKEEPER-4040, open)."
+      : '';
+    return { ...RECOVERS, verdict: 'violated', fails: true, note: `${trace.diagnosis}${known}`, trace };
+  }
+  const note = recoveryIsOpen
+    ? 'A calm run was too long to give an answer.'
+    : unconfirmed?.properties.get(RECOVERS.name);
+  if (note) return { ...RECOVERS, verdict: 'incomplete', fails: false, note };
+  return { ...RECOVERS, verdict: stoppedBy ? 'incomplete' : 'holds', fails: false };
+}
+
+/** Why a property that holds could not have failed, whatever the rules had done. */
+function whyVacuous(
+  name: string,
+  { first, budgets, job, ruleSet }: Plan,
+  { outcomes, branches, concerned }: Findings,
+): string | false {
+  const { ensemble, committed, change } = first.conditions;
+  const hasGroups = (change ? [change.from, change.to] : [ensemble]).some(({ groups }) => groups);
+  const noLeader =
+    ![...outcomes].some((outcome) => outcome.includes('LEADING')) && 'no server is ever LEADING';
+  const noneEstablished = !branches.has('established') && 'no leader is established in the run';
+  const allHaveHistory =
+    budgets.wipes === 0 &&
+    (committed <= 0n || (hasOneStart(job) && first.disks.every(({ zxid }) => zxid >= committed)));
+  const nothingToLose = allHaveHistory && 'every server has all that was committed before the run';
+  switch (name) {
+    case 'quorums-intersect':
+      return !hasGroups && (change ? 'majorities of one ensemble always do' : 'majorities always do');
+    case 'leader-is-voter':
+      return (
+        noLeader ||
+        (!change && !hasGroups && ensemble.observers.length === 0 && 'every server is a voter of weight 1')
+      );
+    case 'elected-by-quorum':
+      return !concerned.has(name) && (noLeader || 'no server turns LEADING in the run');
+    case 'elected-has-history':
+      return noLeader || nothingToLose;
+    case 'one-leader-per-epoch':
+      return noneEstablished;
+    case 'established-has-history': {
+      const haveOneLog = hasOneStart(job) && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
+      return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && !change && nothingToLose);
+    }
+    case 'epochs-never-decrease':
+      // A boot may write an epoch too, and every run has boots.
+      if (ruleSet.opaque.has('boot')) return false;
+      return !branches.has('epoch-fixed') && !branches.has('epoch-accepted') && 'no epoch is ever written';
+    default:
+      return false;
+  }
+}
+
+function whatWouldReach(property: Property, { budgets, quorumIsUp, first }: Plan): string | false {
+  const { name } = property;
+  if (!quorumIsUp) return false;
+  if (name === 'all-agree' && first.conditions.change?.by === 'reconfig')
+    return 'A leader refuses a reconfig until a quorum of the new voters follow it; observers do not count.';
+  if (name === 'follows-dead-server' || property === REFUSES_TO_BOOT)
+    return budgets.crashes === 0 && 'Try --crashes 1.';
+  const lacksFailover = budgets.writes === 0 || budgets.crashes + budgets.giveUps === 0;
+  return name === 'write-survives-failover' && lacksFailover && 'Try --writes 1 --crashes 1.';
+}

@@ -1,0 +1,81 @@
+import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+import { idSet } from '../../text/wording.js';
+import { type Disagreement, findDisagreements, settingWarnings } from './disagreements.js';
+import { type FatalHost, fatalHosts, hostWarnings } from './hosts.js';
+import { identityWarnings } from './identity-warnings.js';
+import { disjointQuorums, fatalLosses } from './quorum-table.js';
+import { readSources, type Source } from './sources.js';
+import type { ServerLine } from './zoo-cfg/server-line.js';
+import { type Warning, warningAt } from './zoo-cfg/warning.js';
+
+/** All but `files`, `disagreements` and `warnings` describes the first file. */
+export interface ConfigReport extends Ensemble {
+  readonly format: 'flecheck-config';
+  readonly version: 1;
+  readonly files: readonly string[];
+  readonly standalone: boolean;
+  readonly servers: readonly ServerLine[];
+  readonly minimalQuorums: readonly (readonly ServerId[])[];
+  /** Any this many voters may be lost. Null if there is no quorum to begin with. */
+  readonly tolerates: number | null;
+  /** The smallest sets of voters whose loss leaves no quorum. */
+  readonly fatalLosses: readonly (readonly ServerId[])[];
+  readonly fatalHosts: readonly FatalHost[];
+  readonly disagreements: readonly Disagreement[];
+  readonly warnings: readonly Warning[];
+}
+
+export interface ConfigOptions {
+  /** Whose each source is, in place of any `myid` file. */
+  readonly myIds?: readonly ServerId[];
+}
+
+/** Each source is what `readZooCfg` takes, and is one server's view of the same ensemble. */
+export async function inspectConfig(
+  names: readonly string[],
+  options: ConfigOptions = {},
+): Promise<ConfigReport> {
+  const sources = await readSources(names, options.myIds);
+  const [first] = sources;
+  const losses = fatalLosses(first.table);
+  return {
+    format: 'flecheck-config',
+    version: 1,
+    files: sources.map(({ file }) => file),
+    standalone: first.standalone,
+    ...first.ensemble,
+    servers: first.servers.map(({ file: _file, line: _line, ...server }) => server),
+    minimalQuorums: first.table.minimalQuorums,
+    tolerates: losses[0].length > 0 ? losses[0].length - 1 : null,
+    fatalLosses: losses,
+    fatalHosts: fatalHosts(first),
+    disagreements: findDisagreements(sources),
+    warnings: [
+      ...sources.flatMap((source) => [
+        ...source.warnings,
+        ...identityWarnings(source, sources),
+        ...hostWarnings(source),
+      ]),
+      ...settingWarnings(sources),
+      ...splitWarnings(sources),
+    ],
+  };
+}
+
+/** For each different ensemble, the first one up to itself with which it could elect two leaders at once. */
+function splitWarnings(sources: readonly Source[]): Warning[] {
+  const views = sources.filter((source) => sources.find(({ table }) => table === source.table) === source);
+  return views.flatMap((view, index) => {
+    for (const other of views.slice(0, index + 1)) {
+      const [here, there] = disjointQuorums(view.table, other.table) ?? [];
+      if (!here) continue;
+      const pair =
+        other === view
+          ? `the quorums ${idSet(here)} and ${idSet(there)}`
+          : `its quorum ${idSet(here)} and the quorum ${idSet(there)} of ${other.file}`;
+      const message = `${pair} share no server, so each could have a leader of its own`;
+      return warningAt({ file: view.file }, 'disjoint-quorums', message);
+    }
+    return [];
+  });
+}

@@ -1,0 +1,66 @@
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import { MAX_SERVERS } from '../../ensemble/job/job.js';
+import { InputError } from '../../text/input-error.js';
+import { type QuorumTable, quorumTable } from './quorum-table.js';
+import { findMyId, type MyId } from './zoo-cfg/myid.js';
+import { readZooCfgAndSettings, type ZooCfg } from './zoo-cfg/read-zoo-cfg.js';
+import type { Settings } from './zoo-cfg/settings.js';
+import { refusal } from './zoo-cfg/warning.js';
+import { isZooServers } from './zoo-cfg/zoo-servers.js';
+
+/** Every set of voters is tried, so each one more doubles the work. */
+const MAX_LISTED_VOTERS = MAX_SERVERS;
+const MAX_GROUP_MEMBERS = 64;
+const MAX_LISTED_SERVERS = 1000;
+const MAX_SOURCES = 100;
+
+/** One server's configuration. */
+export interface Source extends ZooCfg {
+  readonly settings: Settings;
+  readonly myId?: MyId;
+  /** Sources with equal ensembles share one. */
+  readonly table: QuorumTable;
+}
+
+export async function readSources(names: readonly string[], myIds?: readonly ServerId[]): Promise<Source[]> {
+  if (names.length === 0) throw new InputError('name a zoo.cfg, - for stdin, or the value of ZOO_SERVERS');
+  if (names.length > MAX_SOURCES)
+    throw new InputError(`${names.length} files are past the limit of ${MAX_SOURCES}`);
+  if (names.indexOf('-') !== names.lastIndexOf('-')) throw new InputError('stdin (-) can be read only once');
+  if (myIds && myIds.length !== names.length)
+    throw new InputError(`--myid: give one id for each file (${names.length}), not ${myIds.length}`);
+
+  const read: Omit<Source, 'table'>[] = [];
+  for (const [index, name] of names.entries()) {
+    const valueName = names.length > 1 ? `ZOO_SERVERS #${index + 1}` : undefined;
+    const { config, settings } = await readZooCfgAndSettings(name, valueName);
+    requireListable(config);
+    const warnings = [...config.warnings];
+    const path = name === '-' || isZooServers(name) ? undefined : name;
+    const given = myIds && { id: myIds[index], file: '--myid' };
+    const myId = config.standalone ? undefined : (given ?? (await findMyId(path, settings, warnings)));
+    read.push({ ...config, warnings, settings, myId });
+  }
+
+  const tables = new Map<string, QuorumTable>();
+  return read.map((source) => {
+    const key = JSON.stringify(source.ensemble);
+    const table = tables.get(key) ?? quorumTable(source.ensemble);
+    tables.set(key, table);
+    // One myid file that several of the files lead to belongs to one of them at most.
+    const isShared =
+      !myIds && read.some(({ file, myId }) => file !== source.file && myId?.file === source.myId?.file);
+    return { ...source, table, myId: isShared ? undefined : source.myId };
+  });
+}
+
+function requireListable({ file, ensemble, servers }: ZooCfg): void {
+  const sizes = [
+    [ensemble.voters.length, 'voters', MAX_LISTED_VOTERS],
+    [ensemble.groups?.flatMap(({ members }) => members).length ?? 0, 'members of groups', MAX_GROUP_MEMBERS],
+    [servers.length, 'servers', MAX_LISTED_SERVERS],
+  ] as const;
+  for (const [size, what, limit] of sizes) {
+    if (size > limit) throw refusal({ file }, `${size} ${what} are past the limit of ${limit} for config`);
+  }
+}

@@ -1,0 +1,57 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { InputError } from '../../../text/input-error.js';
+import { BadValue, javaInteger, javaTrim } from './java-text.js';
+import { existingFiles, readConfigText } from './read-config-text.js';
+import { unquoted } from './read-value.js';
+import type { Settings } from './settings.js';
+import { type Place, type Warning, warningAt } from './warning.js';
+
+/** Whose configuration this is, and what says so. */
+export interface MyId extends Place {
+  readonly id: ServerId;
+}
+
+/** As the official image, Bitnami's image and the answer to the `conf` command name it. */
+const ID_KEYS = ['ZOO_MY_ID', 'ZOO_SERVER_ID', 'serverId'];
+
+/** `path` is absent for text from elsewhere, whose `dataDir` says nothing of this machine. */
+export async function findMyId(
+  path: string | undefined,
+  settings: Settings,
+  warnings: Warning[],
+): Promise<MyId | undefined> {
+  const setting = ID_KEYS.map((key) => settings.get(key)).find(Boolean);
+  if (setting) return parseMyId(unquoted(setting.value), setting, warnings);
+  if (path === undefined) return undefined;
+
+  const [file] = await existingFiles(myIdFolders(path, settings).map((folder) => join(folder, 'myid')));
+  if (file === undefined) return undefined;
+  try {
+    const [firstLine] = (await readConfigText(file)).split(/[\r\n]/, 1);
+    return parseMyId(firstLine, { file, line: 1 }, warnings);
+  } catch (error) {
+    // Nobody asked for this file, so it must not cost them the answer.
+    if (!(error instanceof InputError)) throw error;
+    warnings.push(warningAt({ file: path }, 'myid', `its myid is not checked: ${error.message}`));
+    return undefined;
+  }
+}
+
+/** One beside the file comes first: a copied file's `dataDir` may be that of the server it was copied to. */
+function myIdFolders(path: string, settings: Settings): string[] {
+  const dataDir = javaTrim(settings.get('dataDir')?.value ?? '');
+  if (dataDir === '') return [dirname(path)];
+  return [dirname(path), isAbsolute(dataDir) ? dataDir : join(dirname(path), dataDir)];
+}
+
+function parseMyId(text: string, { file, line }: Place, warnings: Warning[]): MyId | undefined {
+  try {
+    return { id: javaInteger(text, 'the id'), file, line };
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    const cause = text.startsWith('\ufeff') ? 'it starts with a byte order mark' : error.message;
+    warnings.push(warningAt({ file, line }, 'myid', `ZooKeeper refuses this myid: ${cause}`));
+    return undefined;
+  }
+}

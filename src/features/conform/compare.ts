@@ -1,0 +1,41 @@
+import type { Conditions } from '../../../spec/cluster/setup.js';
+import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+import { type Difference, differencesBetween } from './answer.js';
+import type { Driver } from './driver.js';
+import { ensembleCommand, modeOf, type SpecStep, scriptOf } from './script.js';
+
+export interface SpecRun extends Partial<Pick<Conditions, 'network' | 'change'>> {
+  readonly ensemble: Ensemble;
+  /** From every server down. */
+  readonly steps: readonly SpecStep[];
+}
+
+export interface Divergence {
+  /** The index of the first step that differs. */
+  readonly at: number;
+  readonly server: ServerId;
+  readonly differences: readonly Difference[];
+}
+
+/** Takes each run on the real class. The result for a run is null if every step agrees. */
+export async function compareRuns(driver: Driver, runs: readonly SpecRun[]): Promise<(Divergence | null)[]> {
+  const scripts = runs.map((run) => scriptOf(run.steps, modeOf(run)));
+  const answers = await driver.ask(
+    scripts.flatMap((lines, run) => [
+      ensembleCommand(runs[run].ensemble, modeOf(runs[run])),
+      ...lines.map(({ command }) => command),
+    ]),
+  );
+  let next = 0;
+  return scripts.map((lines) => {
+    const own = answers.slice(next + 1, next + 1 + lines.length);
+    next += 1 + lines.length;
+    let first = -1;
+    for (const [index, { expected, at }] of lines.entries()) {
+      if (own[index] !== expected && (first < 0 || at < lines[first].at)) first = index;
+    }
+    if (first < 0) return null;
+    const { at, server, expected } = lines[first];
+    return { at, server, differences: differencesBetween(expected, own[first]) };
+  });
+}

@@ -1,0 +1,102 @@
+import fc from 'fast-check';
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import { type Disk, makeDisk } from '../../../spec/server/disk.js';
+import {
+  type Ensemble,
+  majorityEnsemble,
+  type ServerId,
+  serverIds,
+  sortIds,
+} from '../../../spec/server/ensemble.js';
+import { epochOf, LAST_COUNTER, makeZxid, NO_DATA } from '../../../spec/server/zxid.js';
+
+/** Only 64 bits tell it from the next zxid, and it is two writes short of a rollover. */
+const LARGE = makeZxid(2 ** 30, LAST_COUNTER - 2);
+const ordinaryZxids = fc.constantFrom(0n, makeZxid(1, 1), makeZxid(1, 2), makeZxid(2, 1));
+export const zxids: fc.Arbitrary<bigint> = fc.oneof(
+  { weight: 12, arbitrary: ordinaryZxids },
+  { weight: 1, arbitrary: fc.constant(NO_DATA) },
+  { weight: 2, arbitrary: fc.constantFrom(LARGE, LARGE + 1n) },
+);
+
+function oneIn(chances: number): fc.Arbitrary<boolean> {
+  return fc.nat(chances - 1).map((drawn) => drawn === chances - 1);
+}
+
+/** Three voters with a majority quorum and everyday data. */
+export function plainStarts(): fc.Arbitrary<Start> {
+  return fc.array(ordinaryZxids, { minLength: 3, maxLength: 3 }).map((data) => ({
+    conditions: {
+      ensemble: majorityEnsemble(3),
+      network: 'any',
+      until: 'established',
+      down: [],
+      committed: 0n,
+    },
+    disks: data.map((zxid) => makeDisk(zxid)),
+    prefix: [],
+  }));
+}
+
+/** Ensembles of this many servers, their disks, and now and then a leader from before the run. */
+export function starts(size: number): fc.Arbitrary<Start> {
+  const each = <T>(value: fc.Arbitrary<T>): fc.Arbitrary<T[]> =>
+    fc.array(value, { minLength: size, maxLength: size });
+  const parts = fc.record({
+    ensemble: ensembles(size),
+    disks: fc.oneof(
+      each(disks),
+      disks.map((disk) => Array<Disk>(size).fill(disk)),
+    ),
+    handshake: oneIn(4).map((rare) => !rare),
+    established: oneIn(6),
+  });
+  return parts.map(({ ensemble, disks, handshake, established }) => {
+    const resume = (server: ServerId): Action => ({ action: 'resume', server, peer: ensemble.voters[0] });
+    return {
+      conditions: {
+        ensemble,
+        network: 'any',
+        until: handshake ? 'established' : 'elected',
+        down: [],
+        committed: 0n,
+      },
+      disks,
+      prefix: handshake && established ? serverIds(ensemble).map(resume) : [],
+    };
+  });
+}
+
+const disks: fc.Arbitrary<Disk> = fc.tuple(zxids, oneIn(4), oneIn(8)).map(([zxid, synced, accepted]) => {
+  const currentEpoch = Math.max(0, epochOf(zxid)) + Number(synced);
+  return makeDisk(zxid, currentEpoch, currentEpoch + Number(accepted));
+});
+
+function ensembles(size: number): fc.Arbitrary<Ensemble> {
+  const exactly = { minLength: size, maxLength: size };
+  const parts = fc.record({
+    ids: fc.oneof(
+      { weight: 3, arbitrary: fc.shuffledSubarray([1, 2, 3, 4, 5].slice(0, size), exactly) },
+      { weight: 1, arbitrary: fc.shuffledSubarray([0, 2, 9, 10, 255, 2 ** 40], exactly) },
+    ),
+    observers: fc.constantFrom(0, 0, 0, 1, 1, 2).map((wanted) => Math.min(wanted, size - 2)),
+    quorum: fc.constantFrom('majority', 'majority', 'majority', 'one group', 'groups', 'oracle'),
+    weights: fc.array(fc.constantFrom(1, 1, 0, 2, 3), exactly),
+    groups: fc.array(fc.integer({ min: 1, max: 3 }), exactly),
+  });
+  return parts.map(({ ids, observers, quorum, weights, groups }) => {
+    const plain = { voters: sortIds(ids.slice(observers)), observers: sortIds(ids.slice(0, observers)) };
+    if (quorum === 'majority') return plain;
+    if (quorum === 'oracle') return { ...plain, oracle: true };
+    const members = plain.voters.map((id, at) => ({ id, weight: weights[at] }));
+    const inGroup = (id: number): typeof members =>
+      members.filter((_, at) => (quorum === 'groups' ? groups[at] : 1) === id);
+    return {
+      ...plain,
+      groups: [1, 2, 3]
+        .map((id) => ({ id, members: inGroup(id) }))
+        .filter((group) => group.members.length > 0),
+    };
+  });
+}

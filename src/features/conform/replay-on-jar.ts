@@ -1,0 +1,58 @@
+import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../../spec/releases/rule-set.js';
+import type { Trace } from '../../documents/trace-schema.js';
+import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
+import { type ReplayOptions, type ReplayResult, requireChange, resultOf } from '../replay/replay.js';
+import { builtInRules } from '../rules/built-in.js';
+import { loadRules } from '../rules/load-rules.js';
+import { compareRuns } from './compare.js';
+import { type JarOptions, withDriver } from './driver.js';
+import { RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
+import { describeDivergence } from './mismatch.js';
+import { isElectionStep } from './script.js';
+
+interface Attempt {
+  readonly rules: string;
+  readonly replay: Replay;
+  readonly handshakeRules?: string;
+}
+
+/** Does the trace happen on this build of ZooKeeper? The spec is held to the trace, and the class to the spec. */
+export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOptions): Promise<ReplayResult> {
+  const named = options.rules === undefined ? undefined : await loadRules(options.rules);
+  return withDriver(options, async (driver) => {
+    requireChange(trace, (named?.ruleSet ?? rulesOfJar(options.jar, driver.version)).release);
+    const { rules, replay, handshakeRules }: Attempt = named
+      ? {
+          rules: named.ruleSet.name,
+          replay: replayOnSpec(trace, named.ruleSet.rules, named.properties),
+        }
+      : underRelease(trace, rulesOfJar(options.jar, driver.version));
+    const { setup, transitions } = replay;
+    const [divergence] = await compareRuns(driver, [{ ...setup, steps: transitions }]);
+    const failure = divergence && { step: divergence.at, reason: describeDivergence(divergence) };
+    const result = resultOf(trace, rules, failure ? { ...replay, failure, propertyChecked: false } : replay);
+
+    const taken = transitions.slice(0, divergence?.at);
+    const applied = taken.flatMap((transition, at) => (isElectionStep(transition) ? [] : [at + 1]));
+    const checked = taken.length - applied.length;
+    return {
+      ...result,
+      jar: { version: driver.version, checked, applied, ...(handshakeRules && { handshakeRules }) },
+    };
+  });
+}
+
+/** The jar cannot speak for the handshake. If only that differs, the trace keeps its own, and the result says so. */
+function underRelease(trace: Trace, release: RuleSet): Attempt {
+  const own = builtInRules(trace.config.rules, "the trace's config.rules");
+  const replay = replayOnSpec(trace, release.rules, own?.properties);
+  if (replay.failure && own) {
+    const outside = RULE_NAMES.filter((rule) => !RULES_OF_THE_CLASS.includes(rule));
+    const mixed = extendRuleSet(release, release.name, () =>
+      Object.fromEntries(outside.map((rule) => [rule, own.ruleSet.rules[rule]])),
+    );
+    const second = replayOnSpec(trace, mixed.rules, own.properties);
+    if (!second.failure) return { rules: release.name, replay: second, handshakeRules: own.ruleSet.name };
+  }
+  return { rules: release.name, replay };
+}

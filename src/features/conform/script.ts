@@ -1,0 +1,150 @@
+// A run of the spec as commands for the driver, each with the answer that the spec expects.
+import type { Action, Step } from '../../../spec/cluster/action.js';
+import type { Conditions } from '../../../spec/cluster/setup.js';
+import { hostOf } from '../../../spec/connections/state.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import { type Configuration, lastSeen } from '../../../spec/server/configuration.js';
+import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+import { isLeader } from '../../../spec/server/roles.js';
+import { isRunning, type Server, type View } from '../../../spec/server/server.js';
+import type { Notification } from '../../../spec/server/vote.js';
+import { expectedAnswer, type Mode, voteWords } from './answer.js';
+
+export interface SpecStep {
+  readonly action: Action;
+  readonly step: Step;
+}
+
+export interface Line {
+  readonly command: string;
+  readonly expected: string;
+  /** The index of the step that it stands for. */
+  readonly at: number;
+  readonly server: ServerId;
+}
+
+const OF_THE_CLASS = [
+  'deliver',
+  'receive',
+  'poll',
+  'finalize',
+  'timeout',
+  'give-up',
+  'activate',
+  'hand-over',
+];
+
+/** Whether the class itself takes this step. The others are crashes, and what goes on between elections. */
+export function isElectionStep({ action, step }: SpecStep): boolean {
+  return OF_THE_CLASS.includes(action.action) || boots(step) || step.event.kind === 'rolled-over';
+}
+
+export function modeOf({ network, change }: Partial<Conditions>): Mode | undefined {
+  return network === 'tcp' ? network : change?.by;
+}
+
+export function ensembleCommand(ensemble: Ensemble, mode?: Mode): string {
+  return ['ensemble', ...settingsOf(ensemble), ...(mode ? [`mode=${mode}`] : [])].join(' ');
+}
+
+/** No address is ever opened, but each must parse. One that differed between two files would be a move. */
+function settingsOf({ voters, observers, groups = [], oracle }: Ensemble, isFixed = false): string[] {
+  const address = (at: number): string =>
+    `127.0.0.1:${isFixed ? 2000 : 2000 + at}:${isFixed ? 3000 : 3000 + at}`;
+  return [
+    ...voters.map((id, at) => `server.${id}=${address(at)}`),
+    ...observers.map((id, at) => `server.${id}=${address(voters.length + at)}:observer`),
+    ...groups.flatMap(({ id, members }) => [
+      `group.${id}=${members.map((member) => member.id).join(':')}`,
+      ...members.map((member) => `weight.${member.id}=${member.weight}`),
+    ]),
+    ...(oracle ? ['oraclePath=oracle'] : []),
+  ];
+}
+
+/** Each with a space before it. A pending configuration only ever follows an active one. */
+function configWords(...configs: (Configuration | undefined)[]): string {
+  const wordOf = ({ ensemble, version }: Configuration): string =>
+    [...settingsOf(ensemble, true), ...(version === 0n ? [] : [`version=${version.toString(16)}`])].join(';');
+  return configs.map((config) => (config ? ` ${wordOf(config)}` : '')).join('');
+}
+
+/**
+ * Server by server, since the driver runs one at a time. That loses nothing: up to the first step that
+ * differs, each server is handed exactly the messages that the real senders have sent.
+ */
+export function scriptOf(steps: readonly SpecStep[], mode?: Mode): Line[] {
+  const lives = new Map<ServerId, Line[]>();
+  const views = new Map<ServerId, View>();
+  for (const [at, specStep] of steps.entries()) {
+    const { server: actor, peer, sent, connections } = specStep.step;
+    for (const after of peer ? [actor, peer] : [actor]) {
+      const { view } = after;
+      const command =
+        (after === actor && commandOf(specStep)) || sideEffectOf(specStep.step, views.get(view.id), view);
+      views.set(view.id, view);
+      if (!command) continue;
+      const queued = connections ? hostOf(connections, view.id).recvqueue.length : 0;
+      const lines = lives.get(view.id) ?? [];
+      lines.push({ command, expected: expectedAnswer(after, sent, mode, queued), at, server: view.id });
+      lives.set(view.id, lines);
+    }
+  }
+  return [...lives.values()].flat();
+}
+
+function boots({ event }: Step): boolean {
+  return event.kind === 'started' || (event.kind === 'restarted' && event.running);
+}
+
+/** Null for a step that the election does not notice. What it changed on disk goes with the next `look`. */
+function commandOf({ action: { action, message }, step }: SpecStep): string | null {
+  const { id, state, round, lastZxid, disk, currentVote } = step.server.view;
+  if (message && (action === 'deliver' || action === 'receive')) return `deliver ${messageWords(message)}`;
+  if (action === 'poll') return 'poll';
+  // On `tcp`, a timeout touches the connections only if it calls `connectAll`.
+  if (action === 'finalize' || action === 'timeout') return step.connections ? 'timer undelivered' : 'timer';
+  if (boots(step))
+    return `boot ${id} ${lastZxid} ${disk.currentEpoch}${configWords(disk.config, disk.pending)}`;
+  switch (step.event.kind) {
+    case 'gave-up':
+    case 'rolled-over':
+      return `look ${lastZxid} ${disk.currentEpoch}`;
+    case 'resumed':
+      return `resume ${id} ${round} ${state} ${voteWords(currentVote)}${configWords(disk.config)}`;
+    case 'handed-over':
+      return 'hand-over';
+    default:
+      return null;
+  }
+}
+
+/** What a step of the handshake, or of a reconfig, tells the `QuorumPeer` of a server in it. */
+function sideEffectOf(
+  { event, server, peer = server }: Step,
+  before: View | undefined,
+  view: View,
+): string | null {
+  if (!before || !isRunning(view)) return null;
+  const { config } = view.disk;
+  const isActivated = !sameValue(before.disk.config, config);
+  if (event.kind === 'up-to-date' && view === server.view)
+    return `refresh ${event.epoch}${configWords(isActivated ? config : undefined)}`;
+  const refresh = event.kind === 'established' && view === peer.view ? event.epoch : undefined;
+  if (isActivated && config) {
+    const zxid = view === peer.view ? view.currentVote.zxid : config.version;
+    return `activate ${successorOf(peer)} ${zxid}${configWords(config)}${refresh === undefined ? '' : ` ${refresh}`}`;
+  }
+  if (refresh !== undefined) return `refresh ${refresh}`;
+  return sameValue(before.disk.pending, view.disk.pending)
+    ? null
+    : `pending${configWords(lastSeen(view.disk))}`;
+}
+
+function successorOf({ view }: Server): ServerId {
+  return (isLeader(view) ? view.session.successor : undefined) ?? view.id;
+}
+
+function messageWords(message: Notification): string {
+  return `${message.from} ${message.state} ${voteWords(message)}${configWords(message.config)}`;
+}

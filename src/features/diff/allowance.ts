@@ -1,0 +1,87 @@
+import { type Limits, limitsOf, passedLimit, usedMemoryMb } from '../../checker/limits/limits.js';
+import type { Report, Stop } from '../../documents/report-schema.js';
+import { Pacer } from '../../engine/pacer.js';
+import type { CheckOptions, Job, Progress } from '../../ensemble/job/job.js';
+import { check } from '../check/check.js';
+
+/** A check must be given some time. With this little it ends at its first look at the clock. */
+const LEAST_SECONDS = 0.001;
+
+/** Ends the comparison of steps, wherever it is. */
+export class Stopped extends Error {
+  constructor(readonly by: Stop) {
+    super(`stopped by ${by}`);
+  }
+}
+
+/** The limits of one diff, which its two checks and its own searches draw on in turn. */
+export class Allowance {
+  private readonly limits: Limits;
+  private readonly began = performance.now();
+  private readonly pacer = new Pacer(() => false);
+  private states = 0;
+  /** For use inside `paced`. */
+  readonly poll = this.pacer.poll;
+
+  constructor(
+    private readonly job: Job,
+    private readonly options: CheckOptions,
+  ) {
+    this.limits = limitsOf(job);
+  }
+
+  get statesLeft(): number {
+    return (this.job.maxStates ?? Number.POSITIVE_INFINITY) - this.states;
+  }
+
+  spend(states: number): void {
+    this.states += states;
+  }
+
+  /** Runs work that `poll` may break off, again and again until it ends. It must remember its progress. */
+  async paced<Result>(work: () => Result): Promise<Result> {
+    let result: Result | undefined;
+    const attempt = (): void => {
+      this.poll();
+      result = work();
+    };
+    while (!this.pacer.attempt(attempt)) {
+      await this.pacer.rest();
+      this.requireRoom();
+    }
+    return result as Result;
+  }
+
+  /** Reports progress too. `running` is the states of a search that has not been paid for yet. */
+  requireRoom(running = 0): void {
+    this.report({ states: running, transitions: 0, depth: 0, startStates: 0 });
+    const stop = this.options.signal?.aborted ? 'interrupt' : passedLimit(this.limits);
+    if (stop) throw new Stopped(stop);
+  }
+
+  /** It gets this share of the time and states that are left. Its report states the user's own limits. */
+  async check(job: Job, share: number): Promise<Report> {
+    const { maxSeconds, maxStates, maxMemory } = this.job;
+    const report = await check(
+      {
+        ...job,
+        maxSeconds:
+          maxSeconds && Math.max(LEAST_SECONDS, (share * (this.limits.deadline - Date.now())) / 1000),
+        maxStates: maxStates && Math.max(1, Math.floor(share * this.statesLeft)),
+      },
+      { signal: this.options.signal, onProgress: (progress) => this.report(progress) },
+    );
+    this.spend(report.stats.states);
+    const limits = { seconds: maxSeconds, states: maxStates, memoryMb: maxMemory };
+    return { ...report, config: { ...report.config, limits } };
+  }
+
+  private report(progress: Omit<Progress, 'seconds' | 'memoryMb'>): void {
+    this.options.onProgress?.({
+      ...progress,
+      states: this.states + progress.states,
+      seconds: (performance.now() - this.began) / 1000,
+      memoryMb: usedMemoryMb(),
+    });
+  }
+}

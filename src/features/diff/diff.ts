@@ -1,0 +1,117 @@
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { Diff } from '../../documents/diff-schema.js';
+import { decodeAction, decodeStart } from '../../documents/encode.js';
+import type { Report } from '../../documents/report-schema.js';
+import type { CheckOptions, Job } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { needsOf } from '../../ensemble/job/rule-needs.js';
+import { planOf } from '../check/plan-of.js';
+import { loadRules } from '../rules/load-rules.js';
+import { Allowance } from './allowance.js';
+import { changedRules } from './changed-rules.js';
+import { notesOf } from './notes.js';
+import { type Pair, type Parting, partingOn } from './parting.js';
+import { isHiddenByNetwork, NO_PARTING, reportParting } from './parting-report.js';
+import { changedVerdicts, outcomesOnlyIn } from './report-changes.js';
+import { StepComparison } from './step-comparison.js';
+
+/** As for `check`, but with one give-up by default. The limits cover the whole diff. */
+export type DiffJob = Omit<Job, 'rules' | 'stopAtViolation'>;
+
+/** Compares two releases or rules files within a job's bounds. Rejects with an `InputError` for bad input. */
+export async function diff(
+  left: string,
+  right: string,
+  job: DiffJob = {},
+  options: CheckOptions = {},
+): Promise<Diff> {
+  const allowance = new Allowance(job, options);
+  const plans = await plansOf(left, right, job);
+  const ruleSets: Pair<RuleSet> = [plans[0].ruleSet, plans[1].ruleSet];
+  const changed = changedRules(...ruleSets);
+  const steps = new StepComparison(plans, changed, allowance);
+
+  // The argument for the comparison of steps covers one fixed ensemble whose messages are handled whole.
+  const { network, change } = plans[0].first.conditions;
+  const skipsSteps = changed.length > 0 && (network === 'tcp' || change !== undefined);
+
+  if (!skipsSteps) await steps.begin();
+  const reports = await checkBoth(plans, allowance);
+  await steps.finish();
+
+  const [leftReport, rightReport] = reports;
+  const parting = steps.parting ?? partingInTraces(reports, ruleSets);
+  const onlyLeft = outcomesOnlyIn(leftReport, rightReport);
+  const onlyRight = outcomesOnlyIn(rightReport, leftReport);
+  const differs = parting !== null || onlyLeft.length + onlyRight.length > 0;
+  const unreached =
+    differs || steps.stoppedBy || skipsSteps ? [] : changed.filter((rule) => !steps.reached.has(rule));
+  const complete = !steps.stoppedBy && !skipsSteps && reports.every((report) => report.complete);
+  const same = complete && unreached.length === 0 ? true : null;
+  const shown = ({ outcomes, ...report }: Report): Report => ({
+    ...report,
+    ...(job.outcomes && { outcomes }),
+  });
+  return {
+    format: 'flecheck-diff',
+    version: 1,
+    same: differs ? false : same,
+    complete,
+    changedRules: changed,
+    unreachedRules: unreached.map((rule) => ({ rule, needs: needsOf(rule, plans[0]) })),
+    verdicts: changedVerdicts(...reports).filter(
+      ({ name }) => !job.properties?.length || job.properties.includes(name),
+    ),
+    onlyLeft,
+    onlyRight,
+    ...(parting
+      ? reportParting(parting, ruleSets, changed, steps.parting ? plans[0].budgets : undefined)
+      : NO_PARTING),
+    notes: notesOf({
+      plan: plans[0],
+      reports,
+      changed,
+      stoppedBy: steps.stoppedBy,
+      skipsSteps,
+      differs,
+      isHidden: parting !== null && isHiddenByNetwork(parting),
+      isFromTrace: parting !== steps.parting,
+    }),
+    left: shown(leftReport),
+    right: shown(rightReport),
+  };
+}
+
+async function plansOf(left: string, right: string, job: DiffJob): Promise<Pair<Plan>> {
+  const loaded = [await loadRules(left, 'LEFT'), await loadRules(right, 'RIGHT')];
+  const adds = (side: number, name: string): boolean =>
+    loaded[side].properties.some((own) => own.name === name);
+  const planFor = (rules: string, side: number): Promise<Plan> =>
+    planOf({
+      ...job,
+      rules,
+      giveUps: job.giveUps ?? 1,
+      properties: job.properties?.filter((name) => adds(side, name) || !adds(1 - side, name)),
+      outcomes: true,
+      stopAtViolation: false,
+    });
+  const leftPlan = await planFor(left, 0);
+  return [leftPlan, left === right ? leftPlan : await planFor(right, 1)];
+}
+
+/** Vetted rules are the quicker to check. If they need over half of a limit, the others would not finish. */
+async function checkBoth([left, right]: Pair<Plan>, allowance: Allowance): Promise<Pair<Report>> {
+  const [first, second] = [left, right].sort((a, b) => a.ruleSet.opaque.size - b.ruleSet.opaque.size);
+  const firstReport = await allowance.check(first.job, first === second ? 1 : 0.5);
+  const secondReport = first === second ? firstReport : await allowance.check(second.job, 1);
+  return first === left ? [firstReport, secondReport] : [secondReport, firstReport];
+}
+
+/** The calm schedule of `recovers` has no budgets, so its trace can differ where no step within them does. */
+function partingInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Parting | null {
+  for (const { trace } of reports.flatMap(({ properties }) => properties)) {
+    const parting = trace && partingOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
+    if (parting) return parting;
+  }
+  return null;
+}

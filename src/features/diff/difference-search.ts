@@ -1,0 +1,156 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import { sameAction } from '../../../spec/cluster/cluster.js';
+import type { Start } from '../../../spec/cluster/start.js';
+import type { Edge } from '../../engine/edge.js';
+import { Pacer } from '../../engine/pacer.js';
+import { quietClosure } from '../../engine/quiet-closure.js';
+import { shrink } from '../../engine/shrinking.js';
+import type { State } from '../../engine/space.js';
+import { TupleStore } from '../../engine/store/tuple-store.js';
+import { stepsTo, type Unfolded } from '../../engine/unfolding.js';
+import type { Reduction } from '../../ensemble/job/job.js';
+import { labelOf } from '../../ensemble/model/spec-model.js';
+import { EnsembleSearch } from '../../ensemble/reductions/ensemble-search.js';
+import { type Allowance, Stopped } from './allowance.js';
+import type { Sides } from './sides.js';
+import { affordableIn } from './step-pair.js';
+import { Suspects } from './suspects.js';
+
+/** A lead that no real tally bears out comes up in state after state. After this many it is left open. */
+const TRIES_OF_A_LEAD = 8;
+
+/** Real steps whose last one differs, or `same`, or `open` if a lead or a state is left unsettled. */
+export type Searched = readonly Action[] | 'same' | 'open';
+
+/** Does other work at each pause of a search. */
+class SharedPacer extends Pacer {
+  constructor(private readonly meanwhile: () => Promise<void>) {
+    super(() => false);
+  }
+
+  override async rest(): Promise<boolean> {
+    await this.meanwhile();
+    return super.rest();
+  }
+}
+
+/** Searches the guide from one start state, and compares every step that any of its states allows. */
+export class DifferenceSearch {
+  private readonly pacer = new SharedPacer(() => this.catchUp());
+  private readonly ensemble: EnsembleSearch;
+  private readonly suspects: Suspects;
+  /** States that were expanded and are not yet compared. Taking them in order keeps the result fixed. */
+  private readonly backlog: number[] = [];
+  /** Each node, inbox and spending that was compared. */
+  private readonly compared = new TupleStore(3);
+  private readonly tries = new Map<string, number>();
+  private found: Unfolded | null = null;
+  private statesCompared = 0;
+
+  constructor(
+    start: Start,
+    sides: Sides,
+    reductions: ReadonlySet<Reduction>,
+    private readonly allowance: Allowance,
+  ) {
+    this.ensemble = new EnsembleSearch(start, sides.guide, sides.budgets, reductions, this.pacer.poll);
+    const { real, space } = this.ensemble;
+    this.suspects = new Suspects(real, space.machine, start.conditions, sides, allowance.poll);
+  }
+
+  async run(maxStates: number): Promise<Searched> {
+    const { allowance, backlog } = this;
+    const limit = Math.min(maxStates, allowance.statesLeft);
+    const isOverLimit = (): boolean => this.statesCompared + backlog.length >= limit;
+    const isCovered = await this.ensemble.search.run(
+      { onExpand: (_, id) => void backlog.push(id), isDone: () => this.found !== null || isOverLimit() },
+      this.pacer,
+    );
+    await this.compareBacklog();
+    allowance.spend(this.statesCompared);
+    if (this.found) return this.actionsThrough(this.found);
+    if (!isCovered && limit < maxStates) throw new Stopped('max-states');
+    return isCovered && this.tries.size === 0 ? 'same' : 'open';
+  }
+
+  private async catchUp(): Promise<void> {
+    await this.compareBacklog();
+    if (!this.found) this.allowance.requireRoom(this.statesCompared);
+  }
+
+  private async compareBacklog(): Promise<void> {
+    for (const id of this.backlog.splice(0)) {
+      if (this.found) return;
+      this.statesCompared++;
+      this.found = await this.compare(id);
+    }
+  }
+
+  /** A real state in which the two sides have different steps, if this one leads to any. */
+  private async compare(id: number): Promise<Unfolded | null> {
+    const { search, space, tables, unfolding } = this.ensemble;
+    const state = search.stateOf(id);
+    for (let actor = 0; actor < space.size; actor++) {
+      const node = state[actor];
+      const partner = tables.partners[node];
+      const differsJointly =
+        partner !== undefined && this.suspects.pair.with(node, state[partner]).length > 0;
+      const reached = differsJointly && this.mayTry(`${node}+${state[partner]}`) && unfolding.reach(id);
+      if (reached) return reached;
+
+      const known = this.compared.size;
+      const cell = Int32Array.of(node, state[space.inboxesAt + actor], state[space.spentAt]);
+      if (this.compared.intern(cell) < known) continue;
+      const suspects = await this.allowance.paced(() => this.suspectInputs(state, actor));
+      const inputs = suspects.filter((input) => this.mayTry(`${node}:${input}`));
+      const end = inputs.length > 0 && (await this.allowance.paced(() => this.confirm(id, actor, inputs)));
+      if (end) return end;
+    }
+    return null;
+  }
+
+  /** A folded state stands for all that its servers can become by quiet steps. */
+  private suspectInputs(state: State, actor: number): number[] {
+    const { space } = this.ensemble;
+    const inbox = state[space.inboxesAt + actor];
+    const nodes = space.folding
+      ? [...quietClosure(space.machine, state[actor], inbox).keys()]
+      : [state[actor]];
+    const isAffordable = affordableIn(space, state);
+    return [...new Set(nodes.flatMap((node) => this.suspects.inputsOf(node, inbox, isAffordable)))];
+  }
+
+  private mayTry(lead: string): boolean {
+    const tries = (this.tries.get(lead) ?? 0) + 1;
+    this.tries.set(lead, tries);
+    return tries <= TRIES_OF_A_LEAD;
+  }
+
+  private confirm(id: number, actor: number, inputs: readonly number[]): Unfolded | null {
+    const { space, unfolding } = this.ensemble;
+    const reached = unfolding.reach(id);
+    if (!reached) return null;
+    const isAffordable = affordableIn(space, reached.state);
+    const quiet = unfolding.quietlyBecome(reached.state, actor, (node) => {
+      this.allowance.poll();
+      return inputs.some((input) => this.suspects.pair.on(node, input).some(isAffordable));
+    });
+    return quiet && unfolding.extend(reached, quiet, actor);
+  }
+
+  /** Without the steps that a difference does not need. */
+  private actionsThrough(end: Unfolded): Action[] {
+    const { plain, beginning, setup } = this.ensemble;
+    const differing = (state: State): Edge[] => this.suspects.pair.in(plain, state);
+    const [edge] = differing(end.state);
+    const last = { edge, actor: setup.ids.indexOf(labelOf(edge).action.server) };
+    const first = plain.begin(beginning);
+    const path = shrink(plain, first, stepsTo(end, last), {
+      sameInput: (a, b) => sameAction(labelOf(a).action, labelOf(b).action),
+      isMet: (state) => differing(state).length > 0,
+    });
+    const state = first.slice();
+    for (const hop of path) plain.apply(state.slice(), hop.edge, hop.actor, state);
+    return [...path.map((hop) => hop.edge), differing(state)[0]].map((taken) => labelOf(taken).action);
+  }
+}

@@ -1,0 +1,60 @@
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { Report, Stop } from '../../documents/report-schema.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { stopText } from '../../render/text/report-text.js';
+import type { Pair } from './parting.js';
+
+interface Result {
+  readonly plan: Plan;
+  readonly reports: Pair<Report>;
+  readonly changed: readonly RuleName[];
+  /** Of the comparison of steps. */
+  readonly stoppedBy: Stop | null;
+  readonly skipsSteps: boolean;
+  readonly differs: boolean;
+  readonly isHidden: boolean;
+  /** The schedule is the start of a property's trace. */
+  readonly isFromTrace: boolean;
+}
+
+/** Whatever makes an answer smaller than it looks. */
+export function notesOf({
+  plan,
+  reports,
+  changed,
+  stoppedBy,
+  skipsSteps,
+  differs,
+  isHidden,
+  isFromTrace,
+}: Result): string[] {
+  const { budgets, first, job } = plan;
+  const stepsAgree = !differs && !stoppedBy && !skipsSteps && changed.length > 0;
+  const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;
+  const gapIn = (report: Report, side: string): string | false => {
+    if (report.stoppedBy)
+      return `The ${side} check ${stopText(report.stoppedBy)}, so more verdicts and outcomes may change.`;
+    return !report.complete && `A verdict on the ${side} is incomplete, so it may change.`;
+  };
+  return [
+    changed.length === 0 && 'The two sides have the very same rules.',
+    isHidden &&
+      'This difference is hidden by the network: the step only sends again what was sent before, and ' +
+        '--network any repeats messages by itself. Only recovers, which starts with empty links, can show what it costs.',
+    first.conditions.network === 'fifo' &&
+      changed.includes('resendsOnTimeout') &&
+      'The change to resendsOnTimeout is hidden by the network: --network fifo loses nothing, so no poll times out.',
+    skipsSteps &&
+      'On tcp and in a change of membership, diff compares verdicts, outcomes and the steps of their traces. ' +
+        'It does not compare every step, so it cannot say that the two are the same.',
+    isFromTrace &&
+      "The schedule is the start of a property's trace. It is not minimal, and may pass the fault budgets.",
+    stoppedBy && `The comparison of steps ${stopText(stoppedBy)}.`,
+    stepsAgree && reports.some(({ complete }) => !complete) && 'Every step within the bounds agrees.',
+    gapIn(reports[0], 'left'),
+    gapIn(reports[1], 'right'),
+    stepsAgree &&
+      staysInRound1 &&
+      'With no give-ups every server stays in round 1, so a change to how rounds are treated cannot show. Try --give-ups 1.',
+  ].filter((note) => typeof note === 'string');
+}

@@ -1,0 +1,50 @@
+import { sameEnvelope } from '../../../spec/cluster/cluster.js';
+import type { Budgets } from '../../../spec/cluster/setup.js';
+import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import type { Diff } from '../../documents/diff-schema.js';
+import { recordTrace } from '../../ensemble/traces/record.js';
+import { listOf } from '../../text/wording.js';
+import { decisiveRules, type Pair, type Parting } from './parting.js';
+import { stepDifferences } from './step-differences.js';
+
+export type PartingReport = Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'>;
+
+export const NO_PARTING: PartingReport = {
+  trace: null,
+  rightTrace: null,
+  decisiveRules: [],
+  differences: [],
+};
+
+/** `budgets` is absent for a run that may pass them. */
+export function reportParting(
+  parting: Parting,
+  ruleSets: Pair<RuleSet>,
+  changed: readonly RuleName[],
+  budgets?: Budgets,
+): PartingReport {
+  const { start, shared, ends } = parting;
+  const [left, right] = ends;
+  const decisive = decisiveRules(parting, ruleSets, changed);
+  const differences = left && right ? stepDifferences(left.step, right.step) : [];
+  const [trace, rightTrace] = ruleSets.map((ruleSet, side) => {
+    const end = ends[side];
+    const transitions = end ? [...shared, end] : shared;
+    const diagnosis = `${ruleSets[1 - side].name} acts differently ${end ? 'here' : 'after this'}, because of ${listOf(decisive)}.`;
+    const searchFrom = Math.min(start.prefix.length, transitions.length);
+    return recordTrace({ property: null, diagnosis, searchFrom }, { start, ruleSet, budgets, transitions });
+  });
+  return { trace, rightTrace, decisiveRules: decisive, differences };
+}
+
+/** The step differs only in whether it sends again what the `any` network can repeat by itself. */
+export function isHiddenByNetwork({ start, before, ends: [left, right] }: Parting): boolean {
+  if (start.conditions.network !== 'any' || !left || !right) return false;
+  const [ours, theirs] = [left, right].map(({ after }) => after.everSent.slice(before.everSent.length));
+  return (
+    sameValue(left.after.servers, right.after.servers) &&
+    ours.length === theirs.length &&
+    ours.every((envelope, at) => sameEnvelope(envelope, theirs[at]))
+  );
+}

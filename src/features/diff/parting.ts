@@ -1,0 +1,62 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import { type Cluster, coldCluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import { makeSetup } from '../../../spec/cluster/setup.js';
+import { begin, type Start } from '../../../spec/cluster/start.js';
+import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import { takeInOrder } from '../../ensemble/search/witness-trace.js';
+import { type AnyRule, overheard } from './changed-rules.js';
+import { sameStep } from './same-step.js';
+
+export type Pair<T> = readonly [left: T, right: T];
+
+/** A run of the unreduced spec on which two rule sets agree, and the next step, on which they do not. */
+export interface Parting {
+  readonly start: Start;
+  readonly shared: readonly Transition[];
+  readonly before: Cluster;
+  readonly action: Action;
+  /** Null for a side that does not allow the step. */
+  readonly ends: Pair<Transition | null>;
+}
+
+/** Takes the start's prefix and then the actions on both sides. Null if the two never differ on them. */
+export function partingOn(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting | null {
+  const setups = ruleSets.map(({ rules }) => makeSetup(start.conditions, rules));
+  const shared: Transition[] = [];
+  let before = coldCluster(setups[0], start.disks);
+  for (const action of [...start.prefix, ...actions]) {
+    const [left, right] = setups.map((setup) => perform(before, action, setup));
+    if (!left && !right) return null;
+    if (!left || !right || !sameStep(left.step, right.step))
+      return { start, shared, before, action, ends: [left, right] };
+    shared.push(left);
+    before = left.after;
+  }
+  return null;
+}
+
+/** For the steps that a search found. Links that keep their order and lose nothing are preferred. */
+export function partingAfter(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting {
+  const { cluster, setup } = begin(start, ruleSets[0].rules);
+  const inOrder = takeInOrder(cluster, actions, setup)?.map(({ action }) => action);
+  const parting = (inOrder && partingOn(start, inOrder, ruleSets)) ?? partingOn(start, actions, ruleSets);
+  if (!parting) throw new Error('the steps found for a difference do not show it');
+  return parting;
+}
+
+/** The changed rules that either side calls in the last step, and that the other side answers differently. */
+export function decisiveRules(
+  { start, before, action }: Parting,
+  ruleSets: Pair<RuleSet>,
+  changed: readonly RuleName[],
+): RuleName[] {
+  const decisive = new Set<RuleName>();
+  for (const [side, ruleSet] of ruleSets.entries()) {
+    const { rules } = overheard(ruleSet, changed, (rule, args, answer) => {
+      if (!sameValue(answer, (ruleSets[1 - side].rules[rule] as AnyRule)(...args))) decisive.add(rule);
+    });
+    perform(before, action, makeSetup(start.conditions, rules));
+  }
+  return [...decisive].sort();
+}

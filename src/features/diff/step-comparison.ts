@@ -1,0 +1,154 @@
+import type { Start } from '../../../spec/cluster/start.js';
+import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import type { Stop } from '../../documents/report-schema.js';
+import type { Reduction } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { canGroup, placeOf } from '../../ensemble/reductions/grouping.js';
+import { validReductions } from '../../ensemble/reductions/valid-reductions.js';
+import { InputError } from '../../text/input-error.js';
+import { type Allowance, Stopped } from './allowance.js';
+import { overheard } from './changed-rules.js';
+import { DifferenceSearch } from './difference-search.js';
+import { agreeLocally } from './local-proof.js';
+import { type Pair, type Parting, partingAfter, partingOn } from './parting.js';
+import type { Sides } from './sides.js';
+
+/** The reductions under which a search still meets every server state with every input that it can get. */
+const KEEPS_EVERY_STEP: readonly Reduction[] = ['fold', 'replies', 'subsume'];
+
+/** How many start states get a glance, and how many states of each it takes in. */
+const GLANCE = { starts: 100, states: 8 };
+
+/** Does every reachable step agree? docs/diff.md has the argument. */
+export class StepComparison {
+  parting: Parting | null = null;
+  stoppedBy: Stop | null = null;
+  /** The changed rules that were called, from the start states that are proved to agree. */
+  readonly reached = new Set<RuleName>();
+  private readonly called = new Set<RuleName>();
+  /** Start states that guessed tallies could not settle. */
+  private readonly open: Start[] = [];
+  private readonly ruleSets: Pair<RuleSet>;
+  private readonly sides: Sides;
+  private readonly exact: ReadonlySet<Reduction>;
+
+  constructor(
+    private readonly plans: Pair<Plan>,
+    changed: readonly RuleName[],
+    private readonly allowance: Allowance,
+  ) {
+    const [{ budgets, reductions }] = plans;
+    this.ruleSets = [plans[0].ruleSet, plans[1].ruleSet];
+    // More may be assumed of vetted rules, so their search is the quicker.
+    const [guide, other] = this.ruleSets
+      .toSorted((a, b) => a.opaque.size - b.opaque.size)
+      .map((ruleSet) => overheard(ruleSet, changed, (rule) => this.called.add(rule)));
+    this.sides = { guide, other, changed, budgets };
+    this.exact = new Set(KEEPS_EVERY_STEP.filter((reduction) => reductions.has(reduction)));
+  }
+
+  /** Goes through the start states, and puts off any that needs a second, slower search. */
+  begin(): Promise<void> {
+    return this.withinLimits(async () => {
+      if (this.sides.changed.length === 0) return;
+      await this.glance();
+      if (this.parting) return;
+      const placeUnderBoth = this.plans.every(canGroup) && ((start: Start) => this.placeUnderBoth(start));
+      const places = new Set<string>();
+      for (const start of this.starts()) {
+        this.parting = await this.allowance.paced(() => partingOn(start, [], this.ruleSets));
+        if (this.parting) return;
+        if (placeUnderBoth && places.size === places.add(placeUnderBoth(start)).size) continue;
+        await this.compareFrom(start);
+        if (this.parting) return;
+      }
+    });
+  }
+
+  /** If this leaves neither a parting nor a stop, every step agrees. */
+  finish(): Promise<void> {
+    return this.withinLimits(async () => {
+      for (const start of this.open) if (!this.parting) await this.searchExactly(start);
+    });
+  }
+
+  private async withinLimits(work: () => Promise<void>): Promise<void> {
+    try {
+      if (!this.stoppedBy) await work();
+    } catch (error) {
+      if (!(error instanceof Stopped)) throw error;
+      this.stoppedBy = error.by;
+    }
+  }
+
+  /** A difference that lies deep in one start state is often a step or two away from another. */
+  private async glance(): Promise<void> {
+    let seen = 0;
+    for (const start of this.starts()) {
+      this.parting = partingOn(start, [], this.ruleSets);
+      if (!this.parting) await this.search(start, new Set(), GLANCE.states);
+      if (this.parting || ++seen === GLANCE.starts) return;
+    }
+  }
+
+  /** A scenario that settles may take other steps on each side. */
+  private starts(): Iterable<Start> {
+    const [left, right] = this.plans;
+    return left.job.from && !sameValue(left.first.prefix, right.first.prefix)
+      ? [left.first, right.first]
+      : left.starts;
+  }
+
+  /** Two start states with one such place run alike on both sides, under one and the same renaming. */
+  private placeUnderBoth(start: Start): string {
+    const [left, right] = this.plans.map((plan) => placeOf(start, plan, false));
+    return [left.signature, right.signature, left.order.map((id) => right.order.indexOf(id))].join('\n');
+  }
+
+  private async compareFrom(start: Start): Promise<void> {
+    const [plan] = this.plans;
+    const { reductions = 'auto', without = [] } = plan.job;
+    // This holds on any network, so the plan, which drops `tallies` on `fifo`, cannot say.
+    const mayGuess =
+      reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
+    this.called.clear();
+    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.allowance))))
+      this.noteCalls();
+    else if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
+    else if (!(await unlessRuleFails(this.search(start, new Set([...this.exact, 'tallies'])))))
+      this.open.push(start);
+  }
+
+  /** False if it leaves the start state open. */
+  private async search(
+    start: Start,
+    reductions: ReadonlySet<Reduction>,
+    maxStates = Number.POSITIVE_INFINITY,
+  ): Promise<boolean> {
+    this.called.clear();
+    const result = await new DifferenceSearch(start, this.sides, reductions, this.allowance).run(maxStates);
+    if (result === 'same') this.noteCalls();
+    else if (result !== 'open') this.parting = partingAfter(start, result, this.ruleSets);
+    return result !== 'open';
+  }
+
+  private async searchExactly(start: Start): Promise<void> {
+    if (!(await this.search(start, this.exact)))
+      throw new Error('no real steps lead to a difference that was seen with real tallies');
+  }
+
+  private noteCalls(): void {
+    for (const rule of this.called) this.reached.add(rule);
+  }
+}
+
+/** A rule may fail on a guessed input that no run gives it. If one does, the exact search meets it again. */
+async function unlessRuleFails(isSettled: Promise<boolean>): Promise<boolean> {
+  try {
+    return await isSettled;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}

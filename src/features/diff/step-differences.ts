@@ -1,0 +1,74 @@
+import type { Step } from '../../../spec/cluster/action.js';
+import { linkOf, linksOf } from '../../../spec/connections/state.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
+import type { Server } from '../../../spec/server/server.js';
+import { type Envelope, NOBODY, type Vote } from '../../../spec/server/vote.js';
+import type { StepDifference } from '../../documents/diff-schema.js';
+import { encodeVote } from '../../documents/encode.js';
+import { messageText } from '../../render/story/message-text.js';
+import { idText, listOf, zxidText } from '../../text/wording.js';
+
+type Field = Omit<StepDifference, 'server'>;
+
+/** Field by field, since a trace leaves out some of a server, such as the round of its decided vote. */
+export function stepDifferences(left: Step, right: Step): StepDifference[] {
+  const ofServer = (ours?: Server, theirs?: Server): StepDifference[] =>
+    ours && theirs
+      ? differing('', fieldsOf(ours), fieldsOf(theirs)).map((field) => ({ server: ours.view.id, ...field }))
+      : [];
+  const sends = { field: 'sends', left: mailText(left.sent), right: mailText(right.sent) };
+  return [
+    ...ofServer(left.server, right.server),
+    ...ofServer(left.peer, right.peer),
+    ...linksOf(left.connections ?? []).flatMap((link) => {
+      const theirs = right.connections && linkOf(right.connections, link.from, link.to);
+      return differing(`links[${link.to}]`, link, theirs ?? link).map((field) => ({
+        server: link.from,
+        ...field,
+      }));
+    }),
+    ...(sameValue(left.sent, right.sent) ? [] : [{ server: left.server.view.id, ...sends }]),
+  ];
+}
+
+/** A server's supporters follow from the rest, and are no part of ZooKeeper. */
+function fieldsOf({ view, ballots: { supporters: _, ...ballots } }: Server): object {
+  return { ...view, ...ballots };
+}
+
+function differing(field: string, left: unknown, right: unknown): Field[] {
+  if (sameValue(left, right)) return [];
+  const [ours, theirs] = [left, right].map(partsOf);
+  if (!ours || !theirs) return [{ field, left: valueText(left), right: valueText(right) }];
+  return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key) => {
+    const inner = left instanceof Map ? `${field}[${key}]` : [field, key].filter(Boolean).join('.');
+    return differing(inner, ours.get(key), theirs.get(key));
+  });
+}
+
+function partsOf(value: unknown): ReadonlyMap<unknown, unknown> | null {
+  if (value instanceof Map) return value;
+  return typeof value === 'object' && value && !Array.isArray(value) ? new Map(Object.entries(value)) : null;
+}
+
+function valueText(value: unknown): string {
+  if (value === undefined || value === null) return 'none';
+  if (typeof value === 'bigint') return zxidText(value === BigInt(NOBODY) ? null : value);
+  if (typeof value === 'number') return idText(value);
+  if (typeof value !== 'object') return String(value);
+  if (Array.isArray(value)) return `[${value.map(valueText).join(', ')}]`;
+  if ('leader' in value && 'state' in value) return messageText(encodeVote(NOBODY, value as Vote));
+  if ('phase' in value) return String(value.phase);
+  return Object.entries(value)
+    .map(([name, part]) => `${name} ${valueText(part)}`)
+    .join(' ');
+}
+
+function mailText(sent: readonly Envelope[]): string {
+  const recipients = new Map<string, number[]>();
+  for (const { to, message } of sent) {
+    const text = valueText(message);
+    recipients.set(text, [...(recipients.get(text) ?? []), to]);
+  }
+  return [...recipients].map(([text, ids]) => `to ${listOf(ids)}: ${text}`).join('; ') || 'nothing';
+}

@@ -1,0 +1,97 @@
+import { quorumOf } from '../../../spec/server/quorum.js';
+import { InputError } from '../../text/input-error.js';
+import { readZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
+import { loadRules } from '../rules/load-rules.js';
+import { findFailures } from './findings/failures.js';
+import { distinctFindings } from './findings/finding.js';
+import { findIdentityTrouble } from './findings/identity.js';
+import { findInWait, findUnresolved } from './findings/network.js';
+import { placeOf } from './read/entry.js';
+import { readLogs } from './read/read-logs.js';
+import { assumer } from './story/assumptions.js';
+import { type Attempt, attemptsOf, served } from './story/attempts.js';
+import { checkDecision } from './story/decisions.js';
+import { tellElection } from './story/elections.js';
+import { endingOf } from './story/ending.js';
+import { inferEnsemble, withUnseenVoters } from './story/membership.js';
+import type { Election, LogsReport, Remark } from './story/report.js';
+import { type Episode, episodesOf, type Term, termsOf, type Verdicts } from './story/terms.js';
+
+export interface LogsOptions {
+  /** The path of a zoo.cfg. Without it, the voters are those that the logs name, with majority quorums. */
+  readonly config?: string;
+  /** A release or a rules file. Without it, each server is held to the release that its log shows. */
+  readonly rules?: string;
+}
+
+/** Each source is a file, a folder, `-` for stdin, or one of those after `ID=`. */
+export async function explainLogs(
+  sources: readonly string[],
+  options: LogsOptions = {},
+): Promise<LogsReport> {
+  if (options.config === '-' && sources.some((source) => /^(\d+=)?-$/.test(source)))
+    throw new InputError('--config: stdin cannot be both the config and a log');
+  const given = options.config === undefined ? null : await readZooCfg(options.config);
+  const config = given?.standalone ? null : given;
+  const ruleSet = options.rules === undefined ? null : (await loadRules(options.rules)).ruleSet;
+  const { servers, warnings } = await readLogs(sources);
+
+  const ensemble = config?.ensemble ?? inferEnsemble(servers);
+  const quorum = quorumOf(config ? ensemble : withUnseenVoters(ensemble));
+  const lives = servers.map(attemptsOf);
+  const lasts = lives.map((attempts) => attempts[attempts.length - 1]);
+  const assume = assumer({ ensemble, isConfigured: !!config, ruleSet });
+  const decided = lives.flat().filter(({ decision }) => decision);
+  const verdicts = new Map(
+    decided.map((attempt) => [attempt, checkDecision(attempt, assume(attempt.process))]),
+  );
+  const episodes = lives.flatMap(episodesOf);
+  const terms = termsOf(episodes, verdicts);
+  const { status, waiting } = endingOf(episodes, terms, quorum);
+
+  const path = config && options.config !== '-' ? String(options.config) : null;
+  const tell = (own: readonly Episode[], term: Term | null, previous: Term | null = null): Election => {
+    const setting = { ensemble, config: path, ruleSet: assume(own[0].last.process).ruleSets[0] };
+    const outsiders = term === terms.at(-1) && status === 'leader' ? waiting : [];
+    return tellElection(own, term, previous, verdicts, setting, outsiders);
+  };
+  const looking = waiting.filter(({ attempts }) => attempts.some(isElection));
+  const elections = terms.map((term, at) => tell(term.episodes, term, terms[at - 1]));
+  if (status !== 'leader' && looking.length > 0) elections.push(tell(looking, null, terms.at(-1)));
+
+  const waits = [...episodes.filter(({ last }) => served(last)), ...waiting];
+  const unknowns = remarks(verdicts, 'unknown');
+  return {
+    format: 'flecheck-logs',
+    version: 1,
+    status,
+    findings: distinctFindings([
+      ...lives.flatMap(findFailures),
+      ...findIdentityTrouble(lasts, config?.ensemble ?? null),
+      ...waits.flatMap((episode) => findInWait(episode, quorum)),
+      ...lives.flatMap(findUnresolved),
+    ]),
+    leaders: terms.flatMap(({ leader, epoch }) => (leader === null ? [] : { id: leader, epoch })),
+    elections,
+    mismatches: remarks(verdicts, 'mismatch'),
+    decisions: { checked: verdicts.size - unknowns.length, unknown: unknowns.length },
+    unknowns,
+    ensemble: { voters: ensemble.voters, observers: ensemble.observers, from: config ? 'config' : 'logs' },
+    servers: lasts.map(({ server: { id, files }, process }) => ({ id, release: process.release, files })),
+    warnings: given?.standalone
+      ? [`${given.file}: it is a standalone config, so it is not used`, ...warnings]
+      : warnings,
+  };
+}
+
+function isElection({ entries }: Attempt): boolean {
+  return entries.some(({ kind }) => ['looking', 'new-election', 'vote', 'timeout', 'decided'].includes(kind));
+}
+
+function remarks(verdicts: Verdicts, result: 'unknown' | 'mismatch'): Remark[] {
+  return [...verdicts].flatMap(([{ server, decision }, verdict]) =>
+    verdict.result === result && decision
+      ? { server: server.id, ...placeOf(decision), message: verdict.why }
+      : [],
+  );
+}

@@ -1,0 +1,71 @@
+// What stands around a message. No layout is assumed: each part is looked for wherever it may be.
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import type { Time } from './entry.js';
+
+/** What a collector puts before each line to say where it came from. */
+export interface Prefix {
+  /** The pod, container or host. Empty for a line with no prefix. */
+  readonly name: string;
+  /** Tells apart two servers on one host. */
+  readonly pid: string;
+}
+
+const NOT_A_LEVEL = String.raw`(?!(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\b)`;
+const SYSLOG_TIME = String.raw`[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d(?:\.\d+)?`;
+
+const PREFIXES = [
+  // kubectl logs --prefix
+  /^\[(pod\/[^\]]+)\] /,
+  // Docker Compose
+  new RegExp(String.raw`^${NOT_A_LEVEL}([A-Za-z][\w.-]*) +\| `),
+  // journald and syslog
+  new RegExp(
+    String.raw`^(?:${SYSLOG_TIME}|\d{4}-[\d-]+T[\d:.+Z-]+) ${NOT_A_LEVEL}([\w.-]+) [\w./@-]+(?:\[(\d+)\])?: `,
+  ),
+  // grep over several files
+  /^((?=[^\s:]*\.(?:log|out|txt))[\w./-]+):/,
+  // stern, pdsh and the like: a name or two, and then the line's own date
+  /^([a-z][a-z\d._-]*)(?<!^at)(?: [a-z][a-z\d._-]*)?:? \s*(?=\[?\d{4}-\d\d-|java\.|at org\.)/,
+];
+
+export function prefixOf(line: string): Prefix {
+  for (const pattern of PREFIXES) {
+    const match = pattern.exec(line);
+    if (match) return { name: match[1], pid: match[2] ?? '' };
+  }
+  return { name: '', pid: '' };
+}
+
+/** From `[myid:1]`, or from a thread such as `QuorumPeer[myid=1]`. */
+export function idIn(line: string): ServerId | null {
+  const id = /\[myid[:=](\d{1,19})\]/.exec(line)?.[1];
+  return id === undefined ? null : Number(id);
+}
+
+const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];
+const STAMP = new RegExp(
+  String.raw`(?<![\w:.])(?:(\d{4}|\d\d)[-/](\d\d)[-/](\d\d)[ T]|(${MONTHS.join('|')}) +(\d\d?) )?` +
+    String.raw`(\d\d):(\d\d):(\d\d)(?:[,.](\d{1,9}))?(?:Z|([+-]\d\d):?(\d\d))?(?![\w:])`,
+  'g',
+);
+
+/** The stamp nearest before the message, which is the server's own if a collector has added another. */
+export function timeIn(line: string, messageAt = line.length): Time | null {
+  const stamps = [...line.matchAll(STAMP)];
+  const match = stamps.findLast(({ index }) => index < messageAt) ?? stamps[0];
+  if (!match) return null;
+  // A stamp with no year is put in a leap year, so that 29 February has a place.
+  const [stamp, year = '2000', month = '1', day, monthName, syslogDay, ...clock] = match;
+  const [hours, minutes, seconds, fraction = '', zoneHours = '0', zoneMinutes = '0'] = clock;
+  const zone = Number(zoneHours) * 60 + Number(zoneMinutes) * (zoneHours.startsWith('-') ? -1 : 1);
+  const ms = Date.UTC(
+    Number(year.padStart(4, '20')),
+    monthName ? MONTHS.indexOf(monthName) : Number(month) - 1,
+    Number(day ?? syslogDay ?? 1),
+    Number(hours),
+    Number(minutes) - zone,
+    Number(seconds),
+    Number(fraction.padEnd(3, '0').slice(0, 3)),
+  );
+  return { stamp, ms };
+}

@@ -1,0 +1,87 @@
+// What each rule must return. jiti strips a file's types without checking them.
+import { z } from 'zod';
+import type { RuleName, Rules } from '../../../spec/releases/rule-set.js';
+import { SYNC_TASKS } from '../../../spec/server/session.js';
+
+export interface Answer<T = unknown> {
+  readonly expected: string;
+  /** Parsing also copies, and drops any field that the spec does not have. */
+  readonly schema: z.ZodType<T>;
+}
+
+/** Not `z.int()`, which refuses the `Long.MIN_VALUE` of an observer's vote. */
+const long = z.number().refine(Number.isInteger, 'expected a whole number');
+const zxid = z.int64();
+const epoch = z.int().nonnegative();
+const candidate = z.object({ leader: long, zxid, peerEpoch: long });
+const vote = candidate.extend({
+  round: z.int(),
+  state: z.enum(['LOOKING', 'FOLLOWING', 'LEADING', 'OBSERVING']),
+  version: z.int().nonnegative(),
+});
+const disk = z.object({
+  zxid,
+  currentEpoch: epoch,
+  acceptedEpoch: epoch,
+  log: z.object({ base: zxid, writes: z.array(z.object({ zxid, by: z.int() })) }),
+});
+const tasks = z.enum(SYNC_TASKS);
+
+export const BOOLEAN = { expected: 'true or false', schema: z.boolean() };
+const CANDIDATE = { expected: 'a leader, zxid and peerEpoch', schema: candidate };
+const VOTE = { expected: 'a vote', schema: vote };
+const VOTE_OR_NULL = { expected: 'a vote or null', schema: vote.nullable() };
+
+function oneOf<const Word extends string>(...words: Word[]): Answer<Word> {
+  return { expected: `one of '${words.join("', '")}'`, schema: z.enum(words) };
+}
+
+export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Name]>> } = {
+  totalOrderPredicate: BOOLEAN,
+  sameVote: BOOLEAN,
+  termPredicate: BOOLEAN,
+  checkLeader: BOOLEAN,
+  ooePredicate: BOOLEAN,
+  joinsInRound: BOOLEAN,
+  decidesAtOnce: BOOLEAN,
+  initialVote: CANDIDATE,
+  acceptsNotification: BOOLEAN,
+  acceptsLookingVote: BOOLEAN,
+  proposalInHigherRound: CANDIDATE,
+  clearsTallyInHigherRound: BOOLEAN,
+  recvsetEntry: VOTE_OR_NULL,
+  outOfElectionEntry: VOTE,
+  interruptsWait: BOOLEAN,
+  decidedVote: VOTE,
+  replyToNonVoter: VOTE_OR_NULL,
+  replyWhileLooking: VOTE_OR_NULL,
+  replyWhenDecided: VOTE_OR_NULL,
+  resendsOnTimeout: BOOLEAN,
+  keepsDatabase: BOOLEAN,
+  consultsOracle: BOOLEAN,
+  adoptsConfig: BOOLEAN,
+  nextEpoch: {
+    expected: 'an epoch',
+    schema: z
+      .int()
+      .min(-1)
+      .max(2 ** 31 - 1),
+  },
+  countsInHandshake: BOOLEAN,
+  epochQuorum: BOOLEAN,
+  answerEpoch: oneOf('accepted', 'repeated', 'refused'),
+  checkEpochAck: oneOf('counted', 'not-counted', 'ahead'),
+  storesEpochs: BOOLEAN,
+  syncPlan: { expected: 'a list of earlier tasks for each task', schema: z.record(tasks, z.array(tasks)) },
+  appliesDiffWhenLogged: BOOLEAN,
+  newLeaderQuorum: BOOLEAN,
+  updateElectionVote: VOTE,
+  servesBeforeEstablished: BOOLEAN,
+  countsInBroadcast: BOOLEAN,
+  commitQuorum: BOOLEAN,
+  boot: { expected: 'a disk or null', schema: disk.nullable() },
+  wipedDisk: { expected: 'a disk', schema: disk },
+  sendCapacity: { expected: 'a whole number of at least 1', schema: z.int().min(1) },
+  repeatsLastMessage: BOOLEAN,
+  callsBackWildcard: BOOLEAN,
+};

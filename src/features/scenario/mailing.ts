@@ -1,0 +1,79 @@
+import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
+import { isRunning } from '../../../spec/server/server.js';
+import type { Envelope } from '../../../spec/server/vote.js';
+import { encodeVote } from '../../documents/encode.js';
+import { differingFacts, type MessageFacts, messageFacts, messageText } from './read/facts.js';
+import type { Mailing, MessagePattern } from './read/scenario.js';
+import { Impossible, type Stage } from './stage.js';
+
+/** Votes that are still crossing after this many deliveries for each link chase or answer each other for ever. */
+const DELIVERIES_PER_LINK = 100;
+
+/** Delivers, repeats, loses or makes up messages. */
+export function mail(stage: Stage, order: Mailing): void {
+  if (order.kind === 'inject') {
+    stage.inject(order.envelope);
+    return;
+  }
+  if (stage.setup.network === 'fifo' && !order.kind.startsWith('deliver'))
+    throw new Impossible('the fifo network never loses or repeats a message');
+  if (order.kind === 'deliver-all') deliverAll(stage);
+  else if (order.kind === 'drop-all') stage.lose(stage.cluster.inFlight);
+  else if (order.kind === 'drop') stage.lose([choose(stage, order)]);
+  else deliver(stage, choose(stage, order));
+}
+
+function choose({ cluster, setup }: Stage, order: Extract<Mailing, MessagePattern>): Envelope {
+  const { inFlight, everSent } = cluster;
+  const { kind, from, to, facts } = order;
+  const isNamed = Object.keys(facts).length > 0;
+  const none = `no ${isNamed ? 'such ' : ''}message from ${from} to ${to}`;
+  const matches = matching(order);
+  const isGone = (sent: Envelope): boolean => !inFlight.some((other) => sameEnvelope(other, sent));
+  const earlier = (): Envelope | undefined => everSent.findLast((sent) => matches(sent) && isGone(sent));
+  // A `deliver` that says which message it means may mean one that was delivered or lost before.
+  const chosen =
+    kind === 'repeat'
+      ? earlier()
+      : (inFlight.find(matches) ?? (kind === 'deliver' && isNamed ? earlier() : undefined));
+  if (chosen) return chosen;
+  if (kind === 'repeat') throw new Impossible(`${none} has been delivered or lost yet`);
+  const oldest = inFlight.find(matching({ from, to, facts: {} }));
+  const spelt = oldest && messageText(encodeVote(from, oldest.message), setup.change !== undefined);
+  throw new Impossible(`${none} is in flight${spelt ? `; the oldest there is ${spelt}` : ''}`);
+}
+
+function deliverAll(stage: Stage): void {
+  const limit = DELIVERIES_PER_LINK * stage.setup.ids.length ** 2 + stage.cluster.inFlight.length;
+  for (let count = 0; count < limit; count++) {
+    const next = stage.cluster.inFlight.find((envelope) => !obstacle(stage, envelope));
+    if (!next) return;
+    deliver(stage, next);
+  }
+  throw new Impossible(`votes still cross after ${limit} deliveries; use "settle", which knows a cycle`);
+}
+
+function deliver(stage: Stage, envelope: Envelope): void {
+  const { to, message } = envelope;
+  const blocked = obstacle(stage, envelope);
+  if (blocked) throw new Impossible(blocked);
+  if (!stage.take({ action: 'deliver', server: to, message }))
+    throw new Impossible(`on the fifo network, older messages from ${message.from} to ${to} must go first`);
+}
+
+function obstacle({ cluster, reach }: Stage, { to, message }: Envelope): string | undefined {
+  const receiver = serverOf(cluster, to);
+  if (!receiver || !isRunning(receiver.view)) return `${to} is down`;
+  return reach(to, message.from) ? undefined : `the partition separates ${message.from} from ${to}`;
+}
+
+function matching({ from, to, facts }: MessagePattern): (envelope: Envelope) => boolean {
+  return (envelope) =>
+    envelope.to === to &&
+    envelope.message.from === from &&
+    Object.keys(differingFacts(factsOf(envelope), facts)).length === 0;
+}
+
+function factsOf({ message }: Envelope): MessageFacts {
+  return messageFacts(encodeVote(message.from, message));
+}

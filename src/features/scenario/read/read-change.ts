@@ -1,0 +1,56 @@
+import { everyoneIn, type MembershipChange } from '../../../../spec/membership/change.js';
+import { sameValue } from '../../../../spec/server/canonical-key.js';
+import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
+import { NO_CHANGE } from './facts.js';
+import { readEnsemble, type SizeLimits } from './read-ensemble.js';
+import type { Settings } from './settings.js';
+
+const NEXT = ['next-servers', 'next-voters', 'next-observers', 'next-group', 'next-weight'] as const;
+
+/** The `next-…`, `rolling` and `joiners` lines. */
+export function readChange(
+  settings: Settings,
+  from: Ensemble,
+  limits: SizeLimits,
+): MembershipChange | undefined {
+  const line = settings.first(...NEXT);
+  if (!line) {
+    settings.first('rolling', 'joiners', 'order')?.fail(NO_CHANGE);
+    return undefined;
+  }
+  settings.first('oracle')?.fail('an oracle cannot go with a change of membership');
+  const to = readEnsemble(settings, limits, from);
+  if (sameValue(from, to)) line.fail('the next ensemble is the same as the first');
+  const change: MembershipChange = settings.one('rolling', () => true)
+    ? { by: 'rolling', from, to }
+    : { by: 'reconfig', from, to, joiners: readJoiners(settings) };
+  if (change.by === 'reconfig') settings.first('order')?.fail('"order" needs "rolling"');
+  else settings.first('joiners')?.fail('in a rolling restart, a new server starts with the next file');
+  const everyone = everyoneIn(change);
+  if (everyone.voters.length > limits.voters || serverIds(everyone).length > limits.servers)
+    line.fail(
+      `the two ensembles together pass the limit of ${limits.voters} voters or ${limits.servers} servers`,
+    );
+  return change;
+}
+
+/** The `order` line, which lists those that are not down. */
+export function withOrder(
+  settings: Settings,
+  change: MembershipChange,
+  down: readonly ServerId[],
+): MembershipChange {
+  const ids = serverIds(everyoneIn(change));
+  const restarted = ids.filter((id) => !down.includes(id));
+  const order = settings.one('order', (line) => {
+    const listed = line.servers(ids);
+    if (listed.length !== restarted.length || listed.some((id) => down.includes(id)))
+      line.fail(`"order" takes each of the servers once (${restarted.join(', ')})`);
+    return listed;
+  });
+  return order ? { ...change, order } : change;
+}
+
+function readJoiners(settings: Settings): MembershipChange['joiners'] {
+  return settings.one('joiners', (line) => line.choice('kind of file', ['next', 'alone'] as const)) ?? 'next';
+}

@@ -1,0 +1,82 @@
+import type { ActionName } from '../../../../spec/cluster/action.js';
+import type { Start } from '../../../../spec/cluster/start.js';
+import type { ConnectionAction } from '../../../../spec/connections/events.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import type { SyncMode } from '../../../../spec/server/session.js';
+import type { Envelope } from '../../../../spec/server/vote.js';
+import type { LinkFacts } from './connection-facts.js';
+import type { MessageFacts, ServerFacts } from './facts.js';
+
+/** A scenario's text, and a name for it in messages. */
+export interface ScenarioSource {
+  readonly name: string;
+  readonly text: string;
+}
+
+export interface Scenario extends Pick<Start, 'conditions' | 'disks'> {
+  readonly name: string;
+  /** Only a name: reading a scenario loads nothing. */
+  readonly rules?: { readonly name: string; readonly line: number };
+  readonly commands: readonly Command[];
+}
+
+export type Command = Order & {
+  readonly line: number;
+  /** As it was typed, without its comment. */
+  readonly text: string;
+};
+
+export type Order = Acting | Mailing | Wiring | Expectation | { readonly kind: 'settle' } | Partition;
+
+export interface Acting {
+  readonly kind: 'act';
+  readonly action: Exclude<ActionName, 'deliver' | ConnectionAction>;
+  /** `all` is each server that can take the action, and `only` the one that can. */
+  readonly servers: readonly ServerId[] | 'all' | 'only';
+  readonly peer?: ServerId;
+  readonly mode?: SyncMode;
+}
+
+/** A step of the `tcp` network. One that concerns a single server has it at both ends. */
+export interface Wiring {
+  readonly kind: 'wire';
+  readonly action: ConnectionAction;
+  readonly from: ServerId;
+  readonly to: ServerId;
+}
+
+export type Mailing =
+  | ({ readonly kind: 'deliver' | 'repeat' | 'drop' } & MessagePattern)
+  | { readonly kind: 'inject'; readonly envelope: Envelope }
+  | { readonly kind: 'deliver-all' }
+  | { readonly kind: 'drop-all' };
+
+export interface MessagePattern {
+  readonly from: ServerId;
+  readonly to: ServerId;
+  readonly facts: Partial<MessageFacts>;
+}
+
+/** The servers that no side lists form one more, so healing is a partition with no sides. */
+export interface Partition {
+  readonly kind: 'partition';
+  readonly sides: readonly (readonly ServerId[])[];
+}
+
+export type Expectation = { readonly kind: 'expect' } & (
+  | { readonly about: 'server'; readonly server: ServerId; readonly facts: Partial<ServerFacts> }
+  | { readonly about: 'leader'; readonly server: ServerId | null; readonly facts: Partial<ServerFacts> }
+  | {
+      readonly about: 'link';
+      readonly from: ServerId;
+      readonly to: ServerId;
+      readonly facts: Partial<LinkFacts>;
+    }
+  | { readonly about: 'committed'; readonly zxids: string }
+  | { readonly about: 'end'; readonly end: 'settled' | 'stuck' | 'cycle' }
+  | {
+      readonly about: 'property';
+      readonly property: string;
+      readonly verdict: 'holds' | 'violated' | 'possible';
+    }
+);

@@ -1,0 +1,95 @@
+import { makeSetup } from '../../../spec/cluster/setup.js';
+import { storyProperties } from '../../../spec/properties/built-in.js';
+import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
+import { TODAY } from '../../../spec/releases/rule-set.js';
+import type { Trace } from '../../documents/trace-schema.js';
+import { recordTrace } from '../../ensemble/traces/record.js';
+import { InputError } from '../../text/input-error.js';
+import { loadRules } from '../rules/load-rules.js';
+import { Judge } from './judge.js';
+import { obey } from './obey.js';
+import { lineError } from './read/line.js';
+import type { Command, ScenarioSource } from './read/scenario.js';
+import { ownRules, scenarioOf } from './scenario-start.js';
+import { Impossible, Stage } from './stage.js';
+
+export interface RunOptions {
+  /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
+  readonly rules?: string;
+}
+
+export interface PlayedCommand {
+  readonly line: number;
+  readonly command: string;
+  /** How many of the trace's steps have been taken when it is done. */
+  readonly stepsTaken: number;
+  /** For `settle`. */
+  readonly end?: 'settled' | 'stuck' | 'cycle' | 'out-of-steps';
+  /** For `expect`, and for a command that could not be carried out. */
+  readonly passed?: boolean;
+  /** What was so instead. */
+  readonly failure?: string;
+}
+
+export interface ScenarioRun {
+  readonly format: 'flecheck-run';
+  readonly version: 1;
+  /** `incomplete`: nothing failed, but a `settle` ran out of steps. */
+  readonly verdict: 'passed' | 'failed' | 'incomplete';
+  readonly commands: readonly PlayedCommand[];
+  readonly trace: Trace;
+}
+
+/** Plays a story on the unreduced spec. A failed `expect` does not stop it. */
+export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
+  const scenario = scenarioOf(source);
+  const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
+  const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
+  if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
+  const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
+  const judge = new Judge(stage, storyProperties(scenario.conditions.change !== undefined, properties));
+  const commands: PlayedCommand[] = [];
+  const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);
+
+  for (const command of scenario.commands) {
+    const note = (result: Partial<PlayedCommand>): void => {
+      commands.push({
+        line: command.line,
+        command: command.text,
+        stepsTaken: stage.transitions.length,
+        ...result,
+      });
+    };
+    try {
+      note(play(command, stage, judge));
+    } catch (error) {
+      if (!(error instanceof Impossible)) throw error;
+      // Once the story has gone another way than its author expected, a dead end is no fault of the file.
+      if (!hasFailed()) throw lineError(scenario.name, command.line, error.message);
+      note({ passed: false, failure: error.message });
+      break;
+    }
+    if (stage.calm?.end === 'out-of-steps') break;
+  }
+
+  const { calm, transitions } = stage;
+  const heading = { property: null, ...(calm?.loop !== undefined && { loop: calm.loop }) };
+  const trace = recordTrace(heading, { start: scenario, ruleSet, transitions });
+  for (const index of stage.strays) trace.steps[index].stray = true;
+  return {
+    format: 'flecheck-run',
+    version: 1,
+    verdict: hasFailed() ? 'failed' : calm?.end === 'out-of-steps' ? 'incomplete' : 'passed',
+    commands,
+    trace,
+  };
+}
+
+function play(command: Command, stage: Stage, judge: Judge): Partial<PlayedCommand> {
+  if (command.kind === 'expect') {
+    const failure = judge.objection(command);
+    return failure === undefined ? { passed: true } : { passed: false, failure };
+  }
+  obey(stage, command);
+  return command.kind === 'settle' ? { end: stage.calm?.end } : {};
+}

@@ -1,0 +1,114 @@
+import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import { hostLines } from '../../render/story/connection-text.js';
+import { configText } from '../../render/story/message-text.js';
+import { columns } from '../../text/columns.js';
+import { printable } from '../../text/printable.js';
+import { counted, idText, zxidText } from '../../text/wording.js';
+import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
+
+const ENDS: Record<NonNullable<PlayedCommand['end']>, string> = {
+  settled: 'settled: every running server is behind one leader',
+  stuck: 'stuck: nothing more changes, and not all are behind one leader',
+  cycle: 'cycle: the last steps repeat for ever',
+  'out-of-steps': 'no answer: the calm schedule ran out of steps',
+};
+
+/** A command with more steps than this shows only those that decide something. */
+const FEW_STEPS = 5;
+
+/** Each command, what it did, and the servers after it. */
+export function runText({ verdict, commands, trace }: ScenarioRun): string {
+  const lines = [`Rules ${trace.config.rules}, network ${trace.config.network}`];
+  for (const [at, played] of commands.entries()) {
+    const previous = commands[at - 1];
+    const steps = trace.steps.slice(previous?.stepsTaken ?? 0, played.stepsTaken);
+    if (!played.passed || previous?.passed === undefined) lines.push('');
+    for (const line of commandLines(played, steps, trace)) lines.push(line);
+  }
+  const failed = commands.filter(({ passed }) => passed === false).map(({ line }) => line);
+  const met = counted(commands.filter(({ passed }) => passed).length, 'expectation');
+  const where = failed.length > 0 ? ` at ${failed.length > 1 ? 'lines' : 'line'} ${failed.join(', ')}` : '';
+  lines.push('', `${verdict}${where}: ${met} met, ${counted(trace.steps.length, 'step')}`);
+  return lines.map(printable).join('\n');
+}
+
+function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace: Trace): string[] {
+  const { line, command, end, passed, failure } = played;
+  const title = `${String(line).padStart(3)}  ${command}`;
+  if (passed !== undefined) return [`${title}: ${passed ? 'ok' : `FAILED, ${failure}`}`];
+  const shown = steps.length > FEW_STEPS ? steps.filter(isTurningPoint) : steps;
+  const total = (end || shown.length < steps.length) && counted(steps.length, 'step');
+  const { servers, connections = [] } = steps.at(-1) ?? {};
+  const body = [
+    ...shown.map(({ reason }) => reason),
+    total && (end ? `${total}, ${ENDS[end]}` : total),
+    ...(servers ? table(servers, trace) : []),
+    ...connections.flatMap((host) => hostLines(host).map((text) => `${host.id}'s ${text}`)),
+  ];
+  return [title, ...body.filter(Boolean).map((text) => `       ${text}`)];
+}
+
+function isTurningPoint({ action, event }: TraceStep): boolean {
+  if (event?.kind === 'dialled') return event.result === 'call-back-looped';
+  if (['deliver', 'timeout', 'transmit', 'receive', 'poll'].includes(action))
+    return event?.kind === 'decided' || event?.kind === 'config-adopted';
+  switch (event?.kind) {
+    case 'epoch-answered':
+      return event.result === 'refused';
+    case 'epoch-acked':
+      return event.result === 'ahead';
+    case 'synced':
+      return event.stored;
+    case 'epoch-reported':
+    case 'epoch-stored':
+    case 'new-leader-acked':
+    case 'up-to-date':
+    case 'logged':
+    case 'write-acked':
+    case 'config-seen':
+      return false;
+    default:
+      return true;
+  }
+}
+
+function table(servers: readonly TraceServer[], { config }: Trace): string[] {
+  const header = ['id', 'state', 'round', 'vote', 'epoch', 'accepted', 'zxid', 'phase', 'ballot box'];
+  const all = [header, ...servers.map(row)];
+  if (config.change) {
+    const configs = ['configuration', ...servers.map(configCell)];
+    return columns(all.map((cells, at) => cells.toSpliced(-1, 0, configs[at])));
+  }
+  return columns(config.until === 'elected' ? all.map((cells) => cells.toSpliced(-2, 1)) : all);
+}
+
+function row(server: TraceServer): string[] {
+  const { id, state, round, leader, zxid = null, peerEpoch, disk, phase, waiting } = server;
+  const { recvset = [], outOfElection = [] } = server;
+  const box = [
+    recvset.length > 0 && ballots(recvset),
+    waiting && '(waiting)',
+    outOfElection.length > 0 && `out-of-election=${ballots(outOfElection)}`,
+  ];
+  return [
+    id,
+    state,
+    state === 'DOWN' ? '-' : round,
+    leader === null ? '-' : `${leader} (${peerEpoch}, ${zxidText(zxid)})`,
+    disk?.currentEpoch,
+    disk?.acceptedEpoch,
+    zxidText(disk?.zxid ?? null),
+    phase ?? '-',
+    box.filter(Boolean).join(' ') || '-',
+  ].map(String);
+}
+
+function configCell({ config, pending }: TraceServer): string {
+  return [config && configText(config), pending && `pending ${configText(pending)}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
+function ballots(votes: readonly TraceMessage[]): string {
+  return votes.map(({ from, leader }) => `${from}:${idText(leader)}`).join(',');
+}

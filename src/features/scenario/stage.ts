@@ -1,0 +1,91 @@
+import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Reach } from '../../../spec/cluster/calm.js';
+import { type Cluster, coldCluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
+import { worldOf } from '../../../spec/properties/property.js';
+import type { Disk } from '../../../spec/server/disk.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Server } from '../../../spec/server/server.js';
+import type { Envelope } from '../../../spec/server/vote.js';
+import { deliverStray } from '../../ensemble/traces/replay.js';
+
+// Each step of a trace lists every server with its tallies and writes. These limits keep it to one JSON text.
+const MAX_STEPS = 10_000;
+const MAX_STEPS_OF_MANY = 5_000;
+const MANY_SERVERS = 9;
+const MAX_WRITES = 100;
+
+/** A command that is well formed, and cannot be carried out where it stands. */
+export class Impossible extends Error {}
+
+/** A story as far as it has been played: its steps, and the partition that is in force. */
+export class Stage {
+  readonly transitions: Transition[] = [];
+  /** The indexes of the deliveries of messages that no server sent. */
+  readonly strays: number[] = [];
+  cluster: Cluster;
+  sides: readonly (readonly ServerId[])[] = [];
+  /** How the last `settle` ended, until another step is taken. `loop` is an index into `transitions`. */
+  calm: Pick<CalmRun, 'end' | 'loop'> | undefined;
+
+  constructor(
+    readonly setup: Setup,
+    disks: readonly Disk[],
+  ) {
+    this.cluster = coldCluster(setup, disks);
+  }
+
+  readonly reach: Reach = (a, b) => this.sides.every((side) => side.includes(a) === side.includes(b));
+
+  serverOf(id: ServerId): Server {
+    return this.cluster.servers[this.setup.ids.indexOf(id)];
+  }
+
+  /** False if the spec does not allow the action now. */
+  take(action: Action): boolean {
+    const transition = perform(this.cluster, action, this.setup);
+    if (transition) this.record(transition);
+    return transition !== null;
+  }
+
+  inject({ to, message }: Envelope): void {
+    const transition = deliverStray(this.cluster, { action: 'deliver', server: to, message }, this.setup);
+    if (!transition) throw new Impossible(`${to} is down`);
+    this.record(transition);
+    this.strays.push(this.transitions.length - 1);
+  }
+
+  /** A calm schedule that runs out of steps leaves the stage as it was. */
+  settle(): void {
+    // On `fifo` the links are served in the order that `recovers` uses. On `any` that would lose their messages.
+    const start = this.setup.network === 'fifo' ? startOfCalm(this.cluster, this.setup) : this.cluster;
+    const { end, loop, transitions } = settle(start, this.setup, this.reach);
+    const from = this.transitions.length;
+    if (end !== 'out-of-steps') for (const transition of transitions) this.record(transition);
+    const isOver = end === 'stuck' && this.setup.until === 'elected' && this.allAgree();
+    this.calm = { end: isOver ? 'settled' : end, loop: loop === undefined ? undefined : from + loop };
+  }
+
+  /** Losing a message is no step of the spec: on `any`, a message need never be delivered. */
+  lose(lost: readonly Envelope[]): void {
+    const gone = new Set(lost);
+    this.cluster = { ...this.cluster, inFlight: this.cluster.inFlight.filter((mail) => !gone.has(mail)) };
+  }
+
+  /** With no handshake nobody is ever established, so agreement is as far as a story can get. */
+  private allAgree(): boolean {
+    const world = worldOf(this.cluster, this.setup);
+    return ELECTION_PROPERTIES.some((property) => property.name === 'all-agree' && property.test(world));
+  }
+
+  private record(transition: Transition): void {
+    const limit = this.setup.ids.length < MANY_SERVERS ? MAX_STEPS : MAX_STEPS_OF_MANY;
+    if (this.transitions.length === limit) throw new Impossible(`the limit is ${limit} steps`);
+    if (transition.after.spent.writes > MAX_WRITES) throw new Impossible(`the limit is ${MAX_WRITES} writes`);
+    this.transitions.push(transition);
+    this.cluster = transition.after;
+    this.calm = undefined;
+  }
+}

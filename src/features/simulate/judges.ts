@@ -1,0 +1,64 @@
+// Whether a run shows a property. The search and the shrinking ask the same questions.
+import { isKnown2354, isKnown4040 } from '../../../spec/bugs/known.js';
+import { missedForQuorum, restartsOf } from '../../../spec/calm/restarts.js';
+import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
+import type { Action } from '../../../spec/cluster/action.js';
+import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
+import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { changeIn, isWitness, type Property, worldOf } from '../../../spec/properties/property.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import { includesQuorum } from '../../../spec/server/quorum.js';
+import { isRunning } from '../../../spec/server/server.js';
+import { takeAll } from '../../ensemble/search/witness-trace.js';
+
+/** Those of the properties that this step, or the state that it leads to, is a witness of. */
+export function shownBy(properties: readonly Property[], transition: Transition, setup: Setup): Property[] {
+  const { before, after } = transition;
+  const change = changeIn(transition);
+  // Most steps change nothing that a property can see.
+  if (!change && before.history === after.history) return [];
+  const world = worldOf(after, setup);
+  return properties.filter((property) => isWitness(property, world, change));
+}
+
+export function isWithin(budgets: Budgets, { spent }: Cluster): boolean {
+  return FAULTS.every((fault) => spent[fault] <= budgets[fault]);
+}
+
+export function runningIn({ servers }: Cluster): ServerId[] {
+  return servers.filter(({ view }) => isRunning(view)).map(({ view }) => view.id);
+}
+
+export interface Aftermath {
+  /** `known` is a failure that today's releases have. `open` is a calm run too long to give an answer. */
+  readonly end: 'settled' | 'failed' | 'known' | 'open';
+  readonly stopped: readonly ServerId[];
+  /** The steps before the calm schedule, which stop servers or start them. */
+  readonly prelude: readonly Transition[];
+  readonly calm: CalmRun;
+}
+
+/**
+ * The calm schedule once the spare servers are stopped, or, where too few run, once the crashed ones are
+ * started. Null if it stops some and that leaves no quorum.
+ */
+export function aftermathOf(cluster: Cluster, spare: readonly ServerId[], setup: Setup): Aftermath | null {
+  const running = runningIn(cluster);
+  const stopped = running.filter((id) => spare.includes(id));
+  const survivors = running.filter((id) => !spare.includes(id));
+  const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
+  if (stopped.length > 0 && !includesQuorum(setup.quorum, survivors)) return null;
+  const prelude = takeAll(cluster, [...crashes, ...restartsOf(cluster, setup)], setup);
+  if (!prelude) return null;
+  const calm = settle(startOfCalm(prelude.at(-1)?.after ?? cluster, setup), setup);
+  const failure = isKnown(calm, setup) ? 'known' : 'failed';
+  const end = ({ settled: 'settled', 'out-of-steps': 'open', stuck: failure, cycle: failure } as const)[
+    calm.end
+  ];
+  return { end, stopped, prelude, calm };
+}
+
+function isKnown(calm: CalmRun, setup: Setup): boolean {
+  const missed = missedForQuorum(worldOf(calm.cluster, setup).servers, setup);
+  return missed.length > 0 ? missed.every(({ disk }) => isKnown2354(disk)) : isKnown4040(calm);
+}

@@ -1,0 +1,60 @@
+// The steps that a random run has only on `tcp`, or only in a change of membership.
+
+import { settle } from '../../../spec/calm/settle.js';
+import type { ActionName, Move } from '../../../spec/cluster/action.js';
+import type { Reach } from '../../../spec/cluster/calm.js';
+import { type Cluster, movesOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { trafficMoves } from '../../../spec/cluster/tcp-moves.js';
+import { linkOf } from '../../../spec/connections/state.js';
+import type { Server } from '../../../spec/server/server.js';
+import type { Notification } from '../../../spec/server/vote.js';
+import type { Dice } from './storm.js';
+
+const OPERATOR: readonly ActionName[] = ['start', 'reconfig', 'restart'];
+
+/** A server's moves but for deliveries, of which a long run has too many to list. */
+export function offersOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
+  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup);
+}
+
+/** A dial or a wire waits where it cannot reach, and a wire with nothing but chatter waits too. */
+export function trafficOf(
+  { servers, connections = [] }: Cluster,
+  actors: readonly Server[],
+  setup: Setup,
+  reach: Reach,
+  chatter: ReadonlySet<Notification>,
+): Move[] {
+  return actors
+    .flatMap((server) => trafficMoves(server, servers, connections, setup))
+    .filter(({ action: { action, server, peer = server, message } }) => {
+      if (action !== 'receive' || !message) return action !== 'connect' || reach(server, peer);
+      const { wire } = linkOf(connections, message.from, server);
+      return reach(server, message.from) && wire.some((waiting) => !chatter.has(waiting));
+    });
+}
+
+/** In a change, some servers have a file that does not list them. Starting one leads nowhere. */
+export function isFutileStart({ action, take }: Move, { change }: Setup): boolean {
+  return change !== undefined && action.action === 'start' && take().event.kind === 'boot-refused';
+}
+
+/** A storm seldom leaves the operator the calm that a change needs, so the rest of it is made afterwards. */
+export function* finishChange(from: Cluster, setup: Setup, dice: Dice): Generator<Transition> {
+  let cluster = from;
+  // Each server is started once and restarted once, and one reconfig is enough.
+  for (let turn = 0; turn <= 2 * setup.ids.length + 1; turn++) {
+    const calm = settle(cluster, setup);
+    if (calm.end === 'out-of-steps') return;
+    yield* calm.transitions;
+    const moves = calm.cluster.servers
+      .flatMap((server) => offersOf(calm.cluster, server, setup))
+      .filter((move) => OPERATOR.includes(move.action.action) && !isFutileStart(move, setup));
+    const move = dice.pick(moves);
+    if (!move) return;
+    const transition = takeMove(calm.cluster, move, setup);
+    yield transition;
+    cluster = transition.after;
+  }
+}

@@ -1,0 +1,167 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import {
+  type Cluster,
+  deliverable,
+  perform,
+  serverOf,
+  type Transition,
+  takeMove,
+} from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { begin } from '../../../spec/cluster/start.js';
+import type { Property } from '../../../spec/properties/property.js';
+import { canonicalKey } from '../../../spec/server/canonical-key.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Pacer } from '../../engine/pacer.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { type Performer, takePossible } from '../../ensemble/schedule/shrink.js';
+import type { Witness } from '../../ensemble/search/findings.js';
+import { takeAll } from '../../ensemble/search/witness-trace.js';
+import { bareQuorum } from './casts.js';
+import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
+import { offersOf } from './offers.js';
+
+type Run = readonly Transition[];
+/** How much of the run it takes to show the fault, or null. Its first `known` steps have been seen before. */
+type Judge = (run: Run, known: number) => Run | null;
+
+/** How a calm run failed. It must go on failing so, or a new fault could shrink into the known cycle. */
+export type Failure = 'failed' | 'known';
+
+/** Drops steps until none can go. If the pacer stops it, the witness is still real, only longer. */
+export async function shrinkWitness(
+  witness: Witness,
+  goal: Property | Failure,
+  plan: Plan,
+  pacer: Pacer,
+): Promise<Witness> {
+  const { start, actions } = witness;
+  const { setup, cluster } = begin(start, plan.ruleSet.rules);
+  const affordable: Performer = (before, action) => {
+    const transition = perform(before, action, setup) ?? performAlike(before, action, setup);
+    return transition && isWithin(plan.budgets, transition.after) ? transition : null;
+  };
+  const whole = takeAll(cluster, actions, setup);
+  if (!whole) throw new Error('the steps of a random run are not possible');
+  let best: Run = whole;
+  const end = (): Cluster => best.at(-1)?.after ?? cluster;
+  const isOfRecovery = typeof goal === 'string';
+  const stopped = isOfRecovery ? await mostStopped(end(), witness.stopped ?? [], goal, setup, pacer) : [];
+  const judge = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
+
+  /** Tries the run with other actions from `at` on. */
+  const attempt = (at: number, rest: readonly Action[]): void => {
+    const run = [...best.slice(0, at), ...takePossible(best[at - 1]?.after ?? cluster, rest, affordable)];
+    best = judge(run, at) ?? best;
+  };
+  function* attempts(): Generator<void> {
+    // The judge must first see the run that the others are to beat.
+    yield attempt(best.length, []);
+    const actionsFrom = (at: number): Action[] => best.slice(at).map(({ action }) => action);
+    // Whole servers go first, then stretches that halve in length: single steps alone would take minutes.
+    for (let length = Number.POSITIVE_INFINITY; best.length < length; ) {
+      length = best.length;
+      yield attempt(
+        0,
+        best.filter(hasEffect).map(({ action }) => action),
+      );
+      for (const id of setup.ids)
+        yield attempt(
+          0,
+          actionsFrom(0).filter(({ server }) => server !== id),
+        );
+      for (let size = 2 ** Math.floor(Math.log2(best.length)); size >= 1; size /= 2)
+        for (let upTo = best.length; upTo > 0; upTo = Math.min(upTo - size, best.length))
+          yield attempt(Math.max(0, upTo - size), actionsFrom(upTo));
+    }
+  }
+  for (const _ of attempts()) if (!(await pacer.rest())) break;
+  const running = runningIn(end());
+  return {
+    start,
+    actions: best.map(({ action }) => action),
+    stopped: stopped.filter((id) => running.includes(id)),
+  };
+}
+
+/** With an earlier election dropped, the same vote is cast in another round or epoch. That one will do. */
+function performAlike(cluster: Cluster, action: Action, setup: Setup): Transition | null {
+  const { message: wanted, server } = action;
+  if (wanted && cluster.connections) return performOnSameLink(cluster, action, setup);
+  const alike =
+    wanted &&
+    deliverable(cluster, setup).findLast(
+      ({ to, message: { from, leader, state } }) =>
+        to === server && from === wanted.from && leader === wanted.leader && state === wanted.state,
+    );
+  return alike ? perform(cluster, { ...action, message: alike.message }, setup) : null;
+}
+
+/** On `tcp` a step takes whatever is next in its queue. */
+function performOnSameLink(cluster: Cluster, wanted: Action, setup: Setup): Transition | null {
+  const server = serverOf(cluster, wanted.server);
+  const move = (server ? offersOf(cluster, server, setup) : []).find(
+    ({ action: { action, peer, message } }) =>
+      action === wanted.action && peer === wanted.peer && message?.from === wanted.message?.from,
+  );
+  return move ? takeMove(cluster, move, setup) : null;
+}
+
+function hasEffect({ step, before }: Transition): boolean {
+  return (
+    step.connections !== undefined ||
+    step.sent.length > 0 ||
+    step.peer !== undefined ||
+    !before.servers.includes(step.server)
+  );
+}
+
+function showing(property: Property, setup: Setup): Judge {
+  return (run, known) => {
+    const at = run.findIndex((step, at) => at >= known && shownBy([property], step, setup).length > 0);
+    return at < 0 ? null : run.slice(0, at + 1);
+  };
+}
+
+/** A calm run of a bare quorum is far shorter, both to read and to repeat at each try. */
+async function mostStopped(
+  cluster: Cluster,
+  stopped: readonly ServerId[],
+  failure: Failure,
+  setup: Setup,
+  pacer: Pacer,
+): Promise<readonly ServerId[]> {
+  const survivors = runningIn(cluster).filter((id) => !stopped.includes(id));
+  for (const at of survivors.keys()) {
+    const kept = bareQuorum([...survivors.slice(at), ...survivors.slice(0, at)], setup);
+    if (kept.length === survivors.length || !(await pacer.rest())) break;
+    const spare = setup.ids.filter((id) => !kept.includes(id));
+    if (aftermathOf(cluster, spare, setup)?.end === failure) return spare;
+  }
+  return stopped;
+}
+
+/** The calm run is part of the trace, so a step is not dropped at the price of a longer whole. */
+function failingToRecover(
+  from: Cluster,
+  stopped: readonly ServerId[],
+  failure: Failure,
+  setup: Setup,
+): Judge {
+  const calmSteps = new Map<string, number>();
+  let shortest = Number.MAX_SAFE_INTEGER;
+  return (run) => {
+    const cluster = run.at(-1)?.after ?? from;
+    const survivors = cluster.servers.filter(({ view }) => !stopped.includes(view.id));
+    const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight, cluster.connections]);
+    let steps = calmSteps.get(key);
+    if (steps === undefined) {
+      const aftermath = aftermathOf(cluster, stopped, setup);
+      steps = aftermath?.end === failure ? aftermath.calm.transitions.length : Number.POSITIVE_INFINITY;
+      calmSteps.set(key, steps);
+    }
+    if (run.length + steps > shortest) return null;
+    shortest = run.length + steps;
+    return run;
+  };
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { noQuorumText } from '../../render/text/no-quorum.js';
+import { boundsOf, facts, type ReportStyle, stopText } from '../../render/text/report-text.js';
+import { renderTraceText } from '../../render/text/trace-text.js';
+import { unreachedLines } from '../../render/text/unreached-text.js';
+import { columns } from '../../text/columns.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
+import { printable } from '../../text/printable.js';
+import { shellWord } from '../../text/shell-word.js';
+import { counted, listOf, wrap } from '../../text/wording.js';
+import type { SimulatedProperty, Simulation } from './simulation.js';
+
+const WIDTH = 100;
+
+export function renderSimulation(simulation: Simulation, style: ReportStyle = {}): string {
+  const { out, verbose = false, color = false } = style;
+  const { config, seed, leadersSeen, properties, unreached } = simulation;
+  const failed = properties.filter(({ fails }) => fails);
+  const shown = [...failed, ...properties].find(({ trace }) => trace)?.trace;
+  const bounds = boundsOf(config);
+  const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
+  const sections = [
+    text(
+      facts({
+        ...bounds,
+        Start: bounds.Start.replace('every order', 'random orders'),
+        Seed: String(seed),
+        'Seen to lead': leadersSeen.join(', ') || 'nobody',
+      }),
+    ),
+    properties.length > 0 && text(columns(properties.map(propertyRow)).map((line) => `  ${line}`)),
+    text(unreachedLines({ unreached, isExhaustive: false }, verbose, WIDTH)),
+    shown && renderTraceText(shown, { color }).trimEnd(),
+    text([
+      ...[searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])].flatMap((line) =>
+        wrap(line, WIDTH),
+      ),
+      conclusionOf(simulation, failed),
+      ...nextSteps(config.rules, failed, out),
+    ]),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+function propertyRow({ name, verdict, fails, runs, trace }: SimulatedProperty): string[] {
+  const shrunk = trace ? `, with a trace of ${counted(trace.steps.length, 'step')}` : '';
+  return [
+    fails ? 'VIOLATED' : verdict.replace('-', ' '),
+    name,
+    runs > 0 ? `in ${counted(runs, 'run')}${shrunk}` : '',
+  ];
+}
+
+function searchText({ stats, properties }: Simulation): string {
+  const { runs, steps, seconds, runsWithLeader, calmRuns, openCalmRuns } = stats;
+  const recovery = properties.some(({ kind }) => kind === 'eventually')
+    ? `, and ${calmRuns} tested recovers`
+    : '';
+  const open =
+    openCalmRuns > 0 ? ` ${counted(openCalmRuns, 'calm run')} had no end in sight, and so no answer.` : '';
+  const size = `${counted(runs, 'run')} and ${steps.toLocaleString('en')} steps in ${seconds.toFixed(1)} s.`;
+  return `${size} Of the runs, ${runsWithLeader} elected a leader${recovery}.${open}`;
+}
+
+function conclusionOf(simulation: Simulation, failed: readonly SimulatedProperty[]): string {
+  const { stoppedBy, noQuorum, config, leadersSeen } = simulation;
+  if (failed.length > 0) return `FAIL: ${listOf(failed.map(({ name }) => `${name} is violated`))}.`;
+  if (stoppedBy) return `NO ANSWER: the simulation ${stopText(stoppedBy)}.`;
+  if (noQuorum) return noQuorumText(noQuorum, config, leadersSeen.length > 0);
+  if (leadersSeen.length === 0)
+    return 'NO LEADER: nothing was found in these runs, but none elected anybody.';
+  return 'NOTHING FOUND in these runs. That is no proof: only flecheck check covers every interleaving.';
+}
+
+function nextSteps(rules: string, failed: readonly SimulatedProperty[], out?: string): string[] {
+  if (failed.length === 0) return [];
+  if (out === undefined) return ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.'];
+  const flag = isRulesFile(rules) ? ` --rules ${shellWord(rules)}` : '';
+  return failed.map(
+    ({ name }) => `Replay it: flecheck replay ${shellWord(join(out, `${name}.trace.json`))}${flag}`,
+  );
+}

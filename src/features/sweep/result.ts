@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { MEBIBYTE } from '../../text/files.js';
+import { shellWord } from '../../text/shell-word.js';
+import { answerSchema } from './answer.js';
+import { isSwitch } from './plan/plan-schema.js';
+import { readJson } from './plan/read-json.js';
+
+const rowSchema = z.object({
+  matrix: z.string(),
+  flags: z.record(z.string(), z.string()).describe('Those of check, as the plan has them'),
+  release: z.string().describe('The release that the rules are, or are built on'),
+  ...answerSchema.shape,
+});
+
+const resultSchema = z.object({
+  format: z.literal('flecheck-sweep'),
+  version: z.literal(1),
+  jobs: z.array(rowSchema),
+});
+
+export type Row = z.infer<typeof rowSchema>;
+export type SweepResult = z.infer<typeof resultSchema>;
+
+export async function readResult(file: string): Promise<SweepResult> {
+  const format = { format: 'flecheck-sweep', version: 1, schema: resultSchema, maxBytes: 64 * MEBIBYTE };
+  return (await readJson(file, format)).value;
+}
+
+/** A plan's rolling change has no write unless it asks for one, so the command line must be told that. */
+export function flagsForCheck(flags: Row['flags']): Row['flags'] {
+  return flags.rolling ? { ...flags, writes: flags.writes ?? '0' } : flags;
+}
+
+/** The command that runs one job, from the plan's folder. */
+export function commandOf(flags: Row['flags']): string {
+  return commandWith(flagsForCheck(flags));
+}
+
+export function commandWith(flags: Row['flags']): string {
+  const words = Object.entries(flags).map(([flag, value]) => {
+    if (isSwitch(flag)) return `--${flag}`;
+    // `shellWord` would take a negative number for a path.
+    return /^-[\d,. -]+$/.test(value) ? `'--${flag}=${value}'` : `--${flag} ${shellWord(value)}`;
+  });
+  return ['flecheck check', ...words].join(' ');
+}

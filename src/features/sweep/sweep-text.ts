@@ -1,0 +1,146 @@
+import { asMarkdown, asText, type Block, type Words } from '../../render/text/diff-blocks.js';
+import { printable } from '../../text/printable.js';
+import { counted, idSet } from '../../text/wording.js';
+import { type Change, type Drift, isOpen } from './drift.js';
+import { PLAN_FLAGS } from './plan/plan-schema.js';
+import { commandOf, commandWith, flagsForCheck, type Row, type SweepResult } from './result.js';
+
+export interface Comparison {
+  readonly file: string;
+  readonly drift: readonly Drift[];
+}
+
+interface Matrix {
+  readonly name: string;
+  /** With the flags that all its jobs share. */
+  readonly command: string;
+  readonly blocks: readonly Block[];
+}
+
+const FIELDS = {
+  possibleLeaders: 'can lead',
+  establishedLeaders: 'established',
+  outcomes: 'outcomes',
+  safeOrders: 'safe orders',
+};
+
+export function renderSweep({ jobs }: SweepResult, comparison?: Comparison): string {
+  const tables = matricesOf(jobs).map(({ name, command, blocks }): Block[] => [
+    { kind: 'facts', facts: { [printable(name)]: command } },
+    ...blocks,
+  ]);
+  return asText([...tables, summaryOf(jobs, comparison)]);
+}
+
+export function renderSweepMarkdown({ jobs }: SweepResult, comparison?: Comparison): string {
+  const tables = matricesOf(jobs).map(({ name, command, blocks }) =>
+    asMarkdown(name, [[paragraph([{ code: command }]), ...blocks]]),
+  );
+  return [...tables, asMarkdown('Result', [summaryOf(jobs, comparison)])].join('\n');
+}
+
+function paragraph(words: Words): Block {
+  return { kind: 'paragraph', words };
+}
+
+function matricesOf(jobs: readonly Row[]): Matrix[] {
+  const rowsOf = new Map<string, Row[]>(jobs.map(({ matrix }) => [matrix, []]));
+  for (const row of jobs) rowsOf.get(row.matrix)?.push({ ...row, flags: flagsForCheck(row.flags) });
+  return [...rowsOf].map(([name, rows]) => matrixOf(name, rows));
+}
+
+/** What the jobs share is said once, and only what differs gets a column. */
+function matrixOf(name: string, rows: readonly Row[]): Matrix {
+  const varying = PLAN_FLAGS.filter((flag) => rows.some(({ flags }) => flags[flag] !== rows[0].flags[flag]));
+  const shared = Object.entries(rows[0].flags).filter(([flag]) => !varying.some((other) => other === flag));
+  const fields = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).filter(
+    (field) =>
+      ['possibleLeaders', 'outcomes'].includes(field) || rows.some((row) => (row[field] ?? null) !== null),
+  );
+  const [possibleInAll, vacuousInAll] = [possibleIn, (row: Row) => row.vacuous].map((namesOf) =>
+    namesOf(rows[0]).filter((property) => rows.every((row) => namesOf(row).includes(property))),
+  );
+  const alsoPossible = (row: Row): string[] =>
+    possibleIn(row).filter((name) => !possibleInAll.includes(name));
+  const differs = rows.some((row) => alsoPossible(row).length > 0);
+  const table: Block = {
+    kind: 'table',
+    head: [...varying, 'result', ...fields.map((field) => FIELDS[field]), ...(differs ? ['possible'] : [])],
+    rows: rows.map((row) => [
+      ...varying.map((flag) => (row.flags[flag] ? [{ code: row.flags[flag] }] : '-')),
+      resultText(row),
+      ...fields.map((field) => valueText(row[field] ?? null, '-')),
+      ...(differs ? [alsoPossible(row).join(', ') || '-'] : []),
+    ]),
+  };
+  const notes = [
+    possibleInAll.length > 0 && `Possible in every job: ${possibleInAll.join(', ')}.`,
+    vacuousInAll.length > 0 && `Could not have failed in any: ${vacuousInAll.join(', ')}.`,
+  ].filter((note) => note !== false);
+  return { name, command: commandWith(Object.fromEntries(shared)), blocks: [table, ...notes.map(paragraph)] };
+}
+
+function possibleIn({ verdicts }: Row): string[] {
+  return Object.keys(verdicts).filter((name) => verdicts[name] === 'possible');
+}
+
+function resultText(row: Row): string {
+  const open = isOpen(row) && `incomplete${row.stoppedBy ? ` (${row.stoppedBy})` : ''}`;
+  const failures = row.failed.length > 0 && `FAILED: ${row.failed.join(', ')}`;
+  return [failures, open].filter(Boolean).join('; ') || passText(row);
+}
+
+function passText({ noQuorum, flags }: Row): string {
+  if (noQuorum) return 'no quorum';
+  const isChange = 'next-servers' in flags || 'next-config' in flags;
+  return isChange && Number(flags.writes ?? 0) === 0 ? 'passed; no client wrote' : 'passed';
+}
+
+function valueText(value: Change['actual'], absent: string): string {
+  return Array.isArray(value) ? idSet(value) : String(value ?? absent);
+}
+
+function totalsOf(jobs: readonly Row[]): string {
+  const kinds = jobs.map(({ result, noQuorum }) =>
+    result === 'passed' && noQuorum ? 'with no quorum' : result,
+  );
+  const parts = ['passed', 'with no quorum', 'failed', 'incomplete']
+    .map((kind) => ({ kind, count: kinds.filter((other) => other === kind).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ kind, count }) => `${count} ${kind}`);
+  return `${counted(jobs.length, 'job')}: ${parts.join(', ')}.`;
+}
+
+function summaryOf(jobs: readonly Row[], comparison?: Comparison): Block[] {
+  return [paragraph(totalsOf(jobs)), ...(comparison ? driftBlocks(comparison, jobs) : nextStep(jobs))];
+}
+
+function nextStep(jobs: readonly Row[]): Block[] {
+  const failed = jobs.find(({ result }) => result === 'failed');
+  if (!failed) return [];
+  return [
+    paragraph("For the first failure's trace, run this in the plan's folder:"),
+    { kind: 'list', items: [[{ code: commandOf(failed.flags) }]] },
+  ];
+}
+
+function driftBlocks({ file, drift }: Comparison, jobs: readonly Row[]): Block[] {
+  const open = jobs.filter(isOpen).length;
+  const stored = { code: file };
+  const verdict =
+    drift.length > 0
+      ? ['DRIFT from ', stored, ` in ${counted(drift.length, 'job')}.`]
+      : open > 0
+        ? [`NO ANSWER: ${counted(open, 'job')} did not finish, and the rest agree with `, stored, '.']
+        : ['No drift from ', stored, '.'];
+  const details = drift.flatMap(({ kind, flags, changes }): Block[] => [
+    { kind: 'facts', facts: { [kind]: [{ code: commandOf(flags) }] } },
+    ...(changes.length > 0 ? [{ kind: 'list', items: changes.map(changeText) } as const] : []),
+  ]);
+  return [...details, paragraph(verdict)];
+}
+
+function changeText({ of, property, expected, actual }: Change): string {
+  const [was, is] = [expected, actual].map((value) => valueText(value, 'not checked'));
+  return `${of === 'verdict' ? property : FIELDS[of]}: was ${was}, is ${is}`;
+}

@@ -1,0 +1,103 @@
+// A server's state in words. Whatever the trace does not record is left out, not guessed.
+import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
+import type { TraceMessage, TraceServer } from '../../documents/trace-schema.js';
+import { idText, zxidText } from '../../text/wording.js';
+import { configText, stanceText } from './message-text.js';
+
+const WRITES_SHOWN = 4;
+
+const PHASES = new Map([
+  ['epoch-reports', 'collects epoch reports'],
+  ['epoch-acks', 'collects epoch acks'],
+  ['new-leader-acks', 'collects NEWLEADER acks'],
+  ['reported', 'has reported its epoch'],
+  ['accepted', 'has accepted the epoch'],
+  ['repeated', 'had accepted the epoch before'],
+  ['acked', 'has acked the epoch'],
+  ['refused', 'connection ended'],
+  ['orphaned', 'its leader is gone'],
+]);
+
+/** Where a server stands, in two words. */
+export function standingText({ state, leader, waiting, phase, epoch }: TraceServer): string {
+  if (state === 'DOWN') return 'down';
+  if (state === 'LEADING') return phase === 'established' ? `LEADS e${epoch ?? '?'}` : 'LEADS';
+  return waiting ? `waits ${idText(leader)}` : stanceText({ state, leader });
+}
+
+export function changesOf(before: TraceServer, after: TraceServer): string[] {
+  const standing = standingText(after);
+  return [...(standing === standingText(before) ? [] : [standing]), ...smallChanges(before, after)];
+}
+
+/** What a step changed besides the standing. Round 1 goes without saying when a server starts. */
+export function smallChanges(before: TraceServer, after: TraceServer): string[] {
+  const isNewRound = after.state !== 'DOWN' && after.round !== (before.state === 'DOWN' ? 1 : before.round);
+  return [
+    ...(isNewRound ? [`round ${after.round}`] : []),
+    ...diskChanges(before, after),
+    ...configChanges(before, after),
+  ];
+}
+
+function configChanges(before: TraceServer, { config, pending }: TraceServer): string[] {
+  const isNew = (now?: TraceConfiguration, old?: TraceConfiguration): now is TraceConfiguration =>
+    now !== undefined && JSON.stringify(now) !== JSON.stringify(old);
+  return [
+    isNew(config, before.config) &&
+      (BigInt(config.version) === 0n ? 'new file' : `config ${zxidText(config.version)}`),
+    isNew(pending, before.pending) && 'pending',
+  ].filter((change) => change !== false);
+}
+
+export function diskChanges({ disk: old }: TraceServer, { disk }: TraceServer): string[] {
+  if (!old || !disk) return [];
+  return [
+    disk.acceptedEpoch !== old.acceptedEpoch && `accepted ${disk.acceptedEpoch}`,
+    disk.currentEpoch !== old.currentEpoch && `current ${disk.currentEpoch}`,
+    disk.zxid !== old.zxid && `zxid ${zxidText(disk.zxid)}`,
+  ].filter((change) => change !== false);
+}
+
+/** Each label with its value, in the order in which they are shown. */
+export function factsOf(server: TraceServer): Record<string, string> {
+  const { state, round, waiting, recvset, outOfElection, phase, epoch, disk, config, pending } = server;
+  const isUp = state !== 'DOWN';
+  const inEpoch = epoch === undefined ? '' : `, epoch ${epoch}`;
+  return {
+    role: waiting ? `${state}, waiting` : state,
+    ...(isUp && { round: String(round), vote: voteText(server) }),
+    ...(recvset && { recvset: tallyText(recvset, server) }),
+    ...(outOfElection && { outofelection: tallyText(outOfElection, server) }),
+    ...(phase && { handshake: `${PHASES.get(phase) ?? phase}${inEpoch}` }),
+    ...(config && { config: configText(config) }),
+    ...(pending && { pending: configText(pending) }),
+    ...(disk && {
+      epochs: `current ${disk.currentEpoch}, accepted ${disk.acceptedEpoch}`,
+      history: historyText(disk, server.lastZxid),
+    }),
+  };
+}
+
+function voteText({ leader, zxid, peerEpoch }: TraceServer): string {
+  if (leader === null || zxid === undefined) return idText(leader);
+  return `${leader} (zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'})`;
+}
+
+/** `1→3` is 1's vote for 3. An entry is spelt out where that alone could mislead about whether it agrees. */
+function tallyText(tally: readonly TraceMessage[], self: TraceServer): string {
+  const entries = tally.map(({ from, leader, state, zxid, peerEpoch, round }) => {
+    const isOtherVote = leader === self.leader && (zxid !== self.zxid || peerEpoch !== self.peerEpoch);
+    const isPlain = state === 'LOOKING' && round === self.round && !isOtherVote;
+    const detail = ` (${state}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round})`;
+    return `${from}→${idText(leader)}${isPlain ? '' : detail}`;
+  });
+  return entries.join(', ') || 'empty';
+}
+
+function historyText({ zxid, base, writes }: NonNullable<TraceServer['disk']>, lastZxid = zxid): string {
+  const last = writes.slice(-WRITES_SHOWN).map(zxidText);
+  const log = [`up to ${zxidText(base)}`, ...(writes.length > WRITES_SHOWN ? ['…'] : []), ...last].join(', ');
+  const snapshot = zxid === (writes.at(-1) ?? base) ? '' : `; snapshot ${zxidText(zxid)}`;
+  return `${log}${snapshot}${lastZxid === zxid ? '' : `; ${zxidText(lastZxid)} in memory`}`;
+}

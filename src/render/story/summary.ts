@@ -1,0 +1,151 @@
+import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
+import { counted, idSet, listOf, zxidText } from '../../text/wording.js';
+import { recordsSends } from './flights.js';
+import { describeNetworkDemands } from './network-demands.js';
+import { openingOf } from './scenes.js';
+
+const MOST_LISTED = 6;
+
+/** What a reader should know before the first step. */
+export interface Summary {
+  readonly title: string;
+  readonly claim?: string;
+  readonly facts: Readonly<Record<string, string>>;
+  /** The step that the trace was written for. Absent for a story that is about nothing in particular. */
+  readonly climax?: { readonly label: string; readonly step: number; readonly text: string };
+}
+
+export function summarise(trace: Trace): Summary {
+  const { property, kind, claim, config } = trace;
+  const demands = describeNetworkDemands(trace);
+  const verdict = kind && (kind === 'sometimes' ? ' is possible' : ' is violated');
+  return {
+    title:
+      property === null ? `A run of ${counted(trace.steps.length, 'step')}` : `${property}${verdict ?? ''}`,
+    claim,
+    facts: {
+      Rules: rulesText(config),
+      ...membersFacts('Servers', config),
+      Start: startText(trace),
+      Faults: faultsText(trace),
+      Network: tcpText(config) + (recordsSends(trace.steps) ? `needs ${demands}` : demands),
+    },
+    climax: climaxOf(trace),
+  };
+}
+
+function tcpText({ network, wildcardAddresses }: RunConfig): string {
+  return network === 'tcp' ? `tcp${wildcardAddresses ? ' with wildcard addresses' : ''}; ` : '';
+}
+
+export function rulesText({ rules, release = rules, changedRules, until = 'elected' }: RunConfig): string {
+  const changes = changedRules?.length ? ` with its own ${listOf(changedRules)}` : '';
+  const base = release === rules && !changes ? '' : ` (${release}${changes})`;
+  return `${rules}${base}, ${until === 'elected' ? 'the election alone' : 'election and handshake'}`;
+}
+
+/** With a change of membership, the ensemble is the one before it. */
+export function membersFacts(name: string, config: RunConfig): Record<string, string> {
+  const { change, down } = config;
+  if (!change) return { [name]: ensembleText(config) };
+  const order = change.order ? ` in the order ${change.order}` : '';
+  const file = change.joiners === 'alone' ? 'the old servers and itself' : 'the next ensemble';
+  const how = change.by === 'rolling' ? `restarts${order}` : `reconfig; a new server's file lists ${file}`;
+  return {
+    [name]: ensembleText({ ...change.from, down }),
+    Change: `to ${ensembleText(change.to)}, by ${how}`,
+  };
+}
+
+function ensembleText({
+  voters,
+  observers,
+  groups,
+  minimalQuorums = [],
+  down = [],
+}: Pick<RunConfig, 'voters' | 'observers' | 'groups' | 'minimalQuorums' | 'down'>): string {
+  const quorums =
+    minimalQuorums.length > 0 && minimalQuorums.length <= MOST_LISTED
+      ? `quorums ${minimalQuorums.map(idSet).join(' ')}`
+      : `quorums by ${counted(groups?.length ?? 0, 'weighted group')}`;
+  return [
+    `voters ${idSet(voters)}`,
+    observers.length > 0 && `observers ${idSet(observers)}`,
+    groups && quorums,
+    down.length > 0 && `${listOf(down)} down throughout`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+function startText(trace: Trace): string {
+  const holders = new Map<string, number[]>();
+  for (const { id, disk } of openingOf(trace)) {
+    if (!disk) continue;
+    const { zxid, currentEpoch, acceptedEpoch } = disk;
+    const accepted = acceptedEpoch === currentEpoch ? '' : `, acceptedEpoch ${acceptedEpoch}`;
+    const text = `zxid ${zxidText(zxid)}, epoch ${currentEpoch}${accepted}`;
+    holders.set(text, [...(holders.get(text) ?? []), id]);
+  }
+  const disks = [...holders].map(([text, ids]) => `${holders.size === 1 ? 'all' : listOf(ids)} at ${text}`);
+  const { committed = '0x0' } = trace.config;
+  const past = trace.steps.find(({ action }) => action === 'resume')?.peer;
+  return [
+    ...disks,
+    ...(BigInt(committed) === 0n ? [] : [`${zxidText(committed)} is committed`]),
+    ...(past === undefined ? [] : [`${past} was the established leader`]),
+  ].join('; ');
+}
+
+const FAULTS: Partial<Record<TraceStep['action'], { does: string; one: string; many?: string }>> = {
+  crash: { does: 'crashes', one: 'crash', many: 'crashes' },
+  'give-up': { does: 'gives up', one: 'give-up' },
+  wipe: { does: 'loses its disk', one: 'lost disk' },
+  write: { does: 'takes a write', one: 'write' },
+  break: { does: 'loses its connection with', one: 'broken connection' },
+  hang: { does: 'has a dead connection with', one: 'dead connection' },
+  block: { does: 'cannot dial', one: 'one-way link' },
+  'lose-port': {
+    does: 'cannot bind its quorum port',
+    one: 'port that will not bind',
+    many: 'ports that will not bind',
+  },
+};
+
+/** A give-up in the calm schedule, or of a follower whose leader was lost before the run, is no fault. */
+function faultsText({ steps, calmFrom }: Trace): string {
+  const faults = steps.slice(0, calmFrom).flatMap(({ action, server, peer, event }, index) => {
+    const fault = FAULTS[action];
+    const isFree = event?.kind === 'gave-up' && event.free;
+    const whom = peer === undefined ? '' : ` ${peer}`;
+    return fault && !isFree ? [{ fault, text: `${server} ${fault.does}${whom} (step ${index + 1})` }] : [];
+  });
+  if (faults.length <= MOST_LISTED) return faults.map(({ text }) => text).join(', ') || 'none';
+  return listOf(
+    Object.values(FAULTS).flatMap((kind) => {
+      const count = faults.filter(({ fault }) => fault === kind).length;
+      return count > 0 ? [counted(count, kind.one, kind.many)] : [];
+    }),
+  );
+}
+
+function climaxOf({ property, kind, diagnosis, loop, steps }: Trace): Summary['climax'] {
+  const step = steps.length;
+  if (loop !== undefined) {
+    const cycle = `steps ${loop + 1} to ${step} repeat for ever`;
+    return { label: 'Cycles', step: loop + 1, text: diagnosis ? `${cycle}. ${diagnosis}` : cycle };
+  }
+  if (property === null && diagnosis === undefined) return undefined;
+  const labels = { always: 'Goes wrong', eventually: 'Gets stuck', sometimes: 'Happens' };
+  return { label: kind ? labels[kind] : 'Ends', step, text: diagnosis ?? steps.at(-1)?.reason ?? '' };
+}
+
+/** `Goes wrong at step 9: …` */
+export function climaxText({ label, step, text }: NonNullable<Summary['climax']>): string {
+  return `${label} at step ${step}${text && `: ${text}`}`;
+}
+
+/** Rounds and epochs may rise from one pass to the next, which changes nothing that the rules do. */
+export function loopEndText(loop: number): string {
+  return `back to step ${loop + 1}, up to a shift of rounds and epochs`;
+}

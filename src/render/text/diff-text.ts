@@ -1,0 +1,162 @@
+import type { Diff } from '../../documents/diff-schema.js';
+import type { Report } from '../../documents/report-schema.js';
+import type { TraceStep } from '../../documents/trace-schema.js';
+import { counted, listOf } from '../../text/wording.js';
+import { briefMessageText } from '../story/message-text.js';
+import { describeNetworkDemands } from '../story/network-demands.js';
+import { rulesText, summarise } from '../story/summary.js';
+import { asMarkdown, asText, type Block, type Words } from './diff-blocks.js';
+import { whyNoQuorum } from './no-quorum.js';
+import { boundsOf } from './report-text.js';
+
+const OUTCOMES_SHOWN = 8;
+
+const paragraph = (words: Words): Block => ({ kind: 'paragraph', words });
+
+/** A property that only one side adds is a finding if it fails there. */
+export function findsChange({ same, verdicts, left, right }: Diff): boolean {
+  const fails = (wanted: string): boolean =>
+    [...left.properties, ...right.properties].some(({ name, fails }) => name === wanted && fails);
+  return same === false || verdicts.some((both) => (both.left && both.right) || fails(both.name));
+}
+
+/** For a terminal, or as GitHub's Markdown for a pull request. */
+export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): string {
+  const sections = [
+    [boundsBlock(diff)],
+    verdictBlocks(diff),
+    outcomeBlocks(diff),
+    ...scheduleSections(diff),
+    unreachedBlocks(diff),
+    diffNotes(diff).map(paragraph),
+  ].filter((blocks) => blocks.length > 0);
+  const conclusion = diffConclusion(diff);
+  return format === 'markdown'
+    ? asMarkdown(conclusion, sections)
+    : asText([...sections, [paragraph(conclusion)]]);
+}
+
+export function diffNotes({ left, right, notes }: Diff): string[] {
+  const why = whyNoQuorum(left);
+  const whose = left.config.change ? ' of the next ensemble' : '';
+  return [...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []), ...notes];
+}
+
+export function diffConclusion(diff: Diff): Words {
+  const both = [{ code: diff.left.config.rules }, ' and ', { code: diff.right.config.rules }];
+  if (diff.same === false) return ['DIFFERENT: ', ...both, ' do not act alike.'];
+  if (findsChange(diff))
+    return ['DIFFERENT: ', ...both, ' get different verdicts, though no step was seen to differ.'];
+  if (diff.same && whyNoQuorum(diff.left))
+    return ['NO QUORUM: ', ...both, ' agree on every step, but there is no quorum to put them to the test.'];
+  if (diff.same) return ['SAME: ', ...both, ' agree on every step within these bounds.'];
+  const why = diff.unreachedRules.length > 0 ? 'a changed rule was never reached' : 'a search did not finish';
+  return ['NO ANSWER: ', ...both, ` were not seen to differ, but ${why}.`];
+}
+
+function boundsBlock({ left, right, changedRules }: Diff): Block {
+  const { Rules: _, ...bounds } = boundsOf(left.config);
+  const side = ({ config }: Report): Words => [
+    { code: config.rules },
+    rulesText(config).slice(config.rules.length),
+  ];
+  return {
+    kind: 'facts',
+    facts: {
+      Left: side(left),
+      Right: side(right),
+      Changed: listOf(changedRules) || 'no rule',
+      ...bounds,
+      ...(left.config.from !== undefined && { Start: [{ code: bounds.Start }] }),
+    },
+  };
+}
+
+function verdictBlocks({ verdicts, left, right }: Diff): Block[] {
+  const resultIn = (report: Report, wanted: string) => report.properties.find(({ name }) => name === wanted);
+  const cell = (report: Report, name: string): string => {
+    const { verdict = 'not checked', fails = false } = resultIn(report, name) ?? {};
+    return fails ? verdict.toUpperCase() : verdict;
+  };
+  // A failure is shown even if it is not known to be a change, or is none.
+  const failing = [...left.properties, ...right.properties].filter(({ fails }) => fails);
+  const rows: Words[][] = [...new Set([...verdicts, ...failing].map(({ name }) => name))].map((name) => [
+    [{ code: name }],
+    cell(left, name),
+    cell(right, name),
+  ]);
+  for (const [label, field] of [
+    ['can be elected', 'possibleLeaders'],
+    ['can be established', 'establishedLeaders'],
+  ] as const) {
+    const [ours, theirs] = [left, right].map((report) => report[field]?.join(', ') || 'nobody');
+    if (ours !== theirs && !left.stoppedBy && !right.stoppedBy) rows.push([label, ours, theirs]);
+  }
+  const changes =
+    verdicts.length === 0
+      ? 'No verdict changes'
+      : counted(verdicts.length, 'verdict changes', 'verdicts change');
+  const sentence = paragraph(`${changes}${left.complete && right.complete ? '' : ' so far'}.`);
+  return rows.length === 0 ? [sentence] : [sentence, { kind: 'table', head: ['', 'left', 'right'], rows }];
+}
+
+export function outcomesText({ left, right, onlyLeft, onlyRight }: Diff): string {
+  const count = ({ stats, stoppedBy }: Report): string => `${stoppedBy ? 'at least ' : ''}${stats.outcomes}`;
+  const areSame = !left.stoppedBy && !right.stoppedBy && onlyLeft.length + onlyRight.length === 0;
+  return areSame
+    ? `Both sides have the same ${counted(left.stats.outcomes, 'outcome')}.`
+    : `Outcomes: ${count(left)} on the left, ${count(right)} on the right.`;
+}
+
+function outcomeBlocks(diff: Diff): Block[] {
+  const listed = (outcomes: readonly string[], one: string, many: string): Block[] => {
+    if (outcomes.length === 0) return [];
+    const rest = outcomes.length - OUTCOMES_SHOWN;
+    const items: Words[] = outcomes.slice(0, OUTCOMES_SHOWN).map((outcome) => [{ code: outcome }]);
+    if (rest > 0) items.push(`and ${rest} more, which --outcomes lists`);
+    return [paragraph(`${counted(outcomes.length, one, many)}:`), { kind: 'list', items }];
+  };
+  return [
+    paragraph(outcomesText(diff)),
+    ...listed(diff.onlyLeft, 'vanishes', 'vanish'),
+    ...listed(diff.onlyRight, 'appears', 'appear'),
+  ];
+}
+
+function scheduleSections({ trace, rightTrace, decisiveRules, differences = [] }: Diff): Block[][] {
+  if (!trace || !rightTrace) return [];
+  const longer = rightTrace.steps.length > trace.steps.length ? rightTrace : trace;
+  const last = longer.steps.length - 1;
+  const shared = longer.steps.slice(0, last).map((step, at) => [String(at + 1), stepText(step)]);
+  const [left, right] = [trace, rightTrace].map(({ steps }) =>
+    steps[last] ? stepText(steps[last]) : 'These rules do not allow this step.',
+  );
+  const rows = [
+    [`step ${last + 1}`, left, right],
+    ...differences.map((part) => [`server ${part.server}: ${part.field}`, part.left, part.right]),
+  ];
+  const { Start } = summarise(longer).facts;
+  return [
+    [
+      paragraph(
+        `A schedule that tells them apart, needing ${describeNetworkDemands(longer)}. Start: ${Start}.`,
+      ),
+      ...(last > 0 ? [{ kind: 'table', head: ['step', 'on both sides'], rows: shared } as const] : []),
+    ],
+    [
+      paragraph(`They part at step ${last + 1}, because of ${listOf(decisiveRules)}:`),
+      { kind: 'table', head: ['', 'left', 'right'], rows },
+    ],
+  ];
+}
+
+function stepText({ message, server, peer, action, reason = action }: TraceStep): string {
+  const to = action === 'transmit' ? peer : server;
+  return message ? `${message.from}→${to} ${briefMessageText(message)}: ${reason}` : reason;
+}
+
+function unreachedBlocks({ unreachedRules }: Diff): Block[] {
+  if (unreachedRules.length === 0) return [];
+  const items = unreachedRules.map(({ rule, needs }) => `${rule} needs ${needs}`);
+  return [paragraph('Changed rules that the search never reached:'), { kind: 'list', items }];
+}

@@ -1,0 +1,226 @@
+import type { PropertyResult, Report, Stop } from '../../documents/report-schema.js';
+import { columns } from '../../text/columns.js';
+import { isRulesFile } from '../../text/is-rules-file.js';
+import { printable } from '../../text/printable.js';
+import { shellWord } from '../../text/shell-word.js';
+import { counted, listOf, wrap, zxidText } from '../../text/wording.js';
+import { describeNetworkDemands } from '../story/network-demands.js';
+import { membersFacts, rulesText } from '../story/summary.js';
+import { noQuorumText, whyNoQuorum } from './no-quorum.js';
+import { orderLines } from './orders-text.js';
+import { renderTraceText } from './trace-text.js';
+import { unreachedLines } from './unreached-text.js';
+
+const WIDTH = 100;
+
+export interface ReportStyle {
+  /** The folder that holds the traces, if they were written. */
+  readonly out?: string;
+  /** Print the first violation's steps too. */
+  readonly showsTrace?: boolean;
+  /** List the branches that were never reached, and do not just count them. */
+  readonly verbose?: boolean;
+  readonly color?: boolean;
+}
+
+export function resultOf({ properties, complete }: Report): 'passed' | 'failed' | 'incomplete' {
+  if (properties.some(({ fails }) => fails)) return 'failed';
+  return complete ? 'passed' : 'incomplete';
+}
+
+export function stopText(stop: Stop): string {
+  if (stop === 'interrupt') return 'was interrupted';
+  return stop === 'violation' ? 'stopped at the first violation' : `stopped at the limit of --${stop}`;
+}
+
+export function renderReport(report: Report, style: ReportStyle = {}): string {
+  const { out, showsTrace, verbose = false, color = false } = style;
+  const failed = report.properties.filter(({ fails }) => fails);
+  const shown = showsTrace ? failed.find(({ trace }) => trace)?.trace : undefined;
+  const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
+  const sections = [
+    text(facts(boundsOf(report.config))),
+    text(leaderLines(report)),
+    text(propertyLines(report.properties)),
+    text(orderLines(report.orders ?? [], WIDTH)),
+    text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose, WIDTH)),
+    text(notesOf(report).flatMap((note) => wrap(note, WIDTH))),
+    shown ? renderTraceText(shown, { color }).trimEnd() : '',
+    text([
+      ...wrap(searchText(report), WIDTH),
+      // The answer is one line however long, since people and scripts read the last.
+      conclusionOf(report),
+      ...nextSteps(report, failed, out),
+    ]),
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** Everything that limits a search, by name. */
+export function boundsOf(config: Report['config']): Record<string, string> {
+  const { budgets, network, wildcardAddresses, connectionFaults: struck } = config;
+  const faults = budgets && [
+    counted(budgets.crashes, 'crash', 'crashes'),
+    counted(budgets.giveUps, 'give-up'),
+    counted(budgets.writes, 'write'),
+    counted(budgets.wipes, 'lost disk'),
+    ...(struck
+      ? [
+          counted(struck.budget, 'connection fault') +
+            (struck.budget > 0 ? ` (${struck.kinds.join(', ')})` : ''),
+        ]
+      : []),
+  ];
+  return {
+    ...membersFacts('Ensemble', config),
+    Rules: rulesText(config),
+    Start: startText(config),
+    Network: {
+      any: 'any: it loses, repeats, delays and reorders without bound',
+      fifo: 'fifo: it only delays',
+      tcp: `tcp: the connections and queues of QuorumCnxManager${wildcardAddresses ? ', with wildcard addresses' : ''}`,
+    }[network],
+    ...(faults && { Faults: `at most ${listOf(faults)}` }),
+  };
+}
+
+/** A sentence on what the cover of `tcp` reaches and no real steps were found for, if there is any such thing. */
+export function unconfirmedText({ unconfirmed }: Report): string[] {
+  if (!unconfirmed) return [];
+  const { count, leaders } = unconfirmed;
+  const more = [
+    count > 0 && counted(count, 'more outcome'),
+    leaders.length > 0 && `${listOf(leaders)} as leader`,
+  ];
+  return [
+    `The cover of tcp also has ${listOf(more.filter((text) => text !== false))}, neither ruled out nor reached by real steps.`,
+  ];
+}
+
+function startText(config: Report['config']): string {
+  const { zxids, epochs, acceptedEpochs, committed, leaderLost, from, change, leader } = config;
+  if (change && from === undefined)
+    return `established and in step behind ${leader ?? 'each voter in turn'}; a new server's disk is empty`;
+  return [
+    from !== undefined && `where ${from} ends`,
+    leaderLost !== undefined && `leader ${leaderLost} is lost`,
+    zxids === 'all' ? "every order of the voters' zxids" : `zxids ${zxids.map(zxidText).join(',')}`,
+    epochs && `epochs ${epochs}`,
+    acceptedEpochs && String(acceptedEpochs) !== String(epochs) && `accepted epochs ${acceptedEpochs}`,
+    committed === null ? 'what a quorum has is committed' : `committed up to ${zxidText(committed)}`,
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+export function notesOf(report: Report): string[] {
+  const fallbacks = report.reductions.fallbacks.map((why) => `Fell back: ${why}.`);
+  return [...report.notes, ...unconfirmedText(report), ...fallbacks];
+}
+
+export interface Leaders {
+  readonly label: string;
+  readonly stage: 'elected' | 'established';
+  readonly ids: readonly number[];
+  /** Follows the ids, where a search that went on might add to them. */
+  readonly caveat: string;
+}
+
+export function leadersOf({ possibleLeaders, establishedLeaders, stoppedBy }: Report): Leaders[] {
+  const caveat = stoppedBy ? ' (so far)' : '';
+  return (['elected', 'established'] as const).flatMap((stage) => {
+    const ids = stage === 'elected' ? possibleLeaders : establishedLeaders;
+    return ids ? [{ label: `Can be ${stage}`, stage, ids, caveat }] : [];
+  });
+}
+
+function leaderLines(report: Report): string[] {
+  const rows = leadersOf(report).map(({ label, ids, caveat }) => [
+    label,
+    (ids.join(', ') || 'nobody') + caveat,
+  ]);
+  return facts(Object.fromEntries(rows));
+}
+
+export function facts(byName: Record<string, string>): string[] {
+  return columns(Object.entries(byName).map(([name, fact]) => [`${name}:`, fact]));
+}
+
+function propertyLines(properties: readonly PropertyResult[]): string[] {
+  if (properties.length === 0) return [];
+  const isBelow = ({ trace, verdict }: PropertyResult): boolean =>
+    trace !== undefined || verdict === 'incomplete';
+  const rows = properties.map(({ name, verdict, fails, vacuous, trace, note }) => [
+    fails ? verdict.toUpperCase() : verdict,
+    name,
+    (vacuous && `could not have failed: ${vacuous}`) ??
+      (trace && `in ${counted(trace.steps.length, 'step')}, needing ${describeNetworkDemands(trace)}`) ??
+      (verdict === 'incomplete' ? '' : note) ??
+      '',
+  ]);
+  return columns(rows).flatMap((line, at) => {
+    const { note } = properties[at];
+    return [
+      `  ${line}`.trimEnd(),
+      ...(note && isBelow(properties[at]) ? wrap(note, WIDTH - 6).map((part) => `      ${part}`) : []),
+    ];
+  });
+}
+
+export function searchText({ stats, reductions }: Report): string {
+  const many = (count: number, one: string): string =>
+    `${count.toLocaleString('en')} ${one}${count === 1 ? '' : 's'}`;
+  const size = `${many(stats.states, 'state')}, ${many(stats.transitions, 'transition')} and ${many(stats.outcomes, 'outcome')}`;
+  const used = reductions.used.join(', ') || 'none';
+  return `${size} from ${many(stats.startStates, 'start state')}, in ${stats.seconds.toFixed(1)} s. Reductions: ${used}.`;
+}
+
+export function conclusionOf(report: Report): string {
+  const failed = report.properties.filter(({ fails }) => fails);
+  const open = report.properties.some(({ verdict }) => verdict === 'incomplete')
+    ? 'a verdict is incomplete'
+    : 'the outcomes may be incomplete';
+  const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : open;
+  if (failed.length > 0)
+    return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
+  if (!report.complete) return `NO ANSWER: ${stop}.`;
+  return leaderlessText(report) ?? uncommittedText(report) ?? passText(report);
+}
+
+function passText({ config: { change, budgets } }: Report): string {
+  const caveat = change && budgets?.writes === 0 ? ' No client wrote during the search.' : '';
+  return `PASS: no violation within these bounds.${caveat}`;
+}
+
+/** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
+export function leaderlessText(report: Report): string | undefined {
+  const { config, possibleLeaders, establishedLeaders } = report;
+  const why = whyNoQuorum(report);
+  if (why) return noQuorumText(why, config, possibleLeaders.length > 0);
+  // A scenario or a change may start behind a leader that is established already.
+  const lacksEstablished = establishedLeaders?.length === 0 && config.from === undefined && !config.change;
+  if (possibleLeaders.length > 0 && !lacksEstablished) return undefined;
+  const stage = possibleLeaders.length === 0 ? 'elected' : 'established';
+  return `NO LEADER: nothing that was checked is violated, but nobody is ever ${stage}.`;
+}
+
+/** The same, if clients write and nothing is ever committed. A leader at its last counter takes no write. */
+function uncommittedText({ config, unreached }: Report): string | undefined {
+  const isUnreached = (wanted: string): boolean => unreached.some(({ branch }) => branch === wanted);
+  return config.budgets?.writes && isUnreached('committed') && isUnreached('rolled-over')
+    ? 'NO COMMIT: nothing that was checked is violated, but no write is ever committed.'
+    : undefined;
+}
+
+function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: string): string[] {
+  const traced = failed.filter(({ trace }) => trace);
+  if (out === undefined)
+    return traced.length > 0
+      ? ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.']
+      : [];
+  const rules = isRulesFile(config.rules) ? ` --rules ${shellWord(config.rules)}` : '';
+  return traced.map(
+    ({ name }) =>
+      `Replay it: flecheck replay ${shellWord(`${out.replace(/\/+$/, '')}/${name}.trace.json`)}${rules}`,
+  );
+}

@@ -1,0 +1,31 @@
+// The branches of the rules that a search never took.
+import type { Report } from '../../documents/report-schema.js';
+import { counted, wrap } from '../../text/wording.js';
+
+interface Search {
+  readonly unreached: Report['unreached'];
+  /** A search that covered its bounds shows that a branch needs wider ones. Any other may have missed it. */
+  readonly isExhaustive: boolean;
+}
+
+export function unreachedSummary({ unreached, isExhaustive }: Search): string {
+  const count = counted(unreached.length, 'branch of the rules was', 'branches of the rules were');
+  return `${count} ${isExhaustive ? 'never reached' : 'not reached before the search stopped'}`;
+}
+
+export function unreachedLines(search: Search, verbose: boolean, width: number): string[] {
+  const { unreached, isExhaustive } = search;
+  if (unreached.length === 0) return [];
+  const summary = unreachedSummary(search);
+  if (!verbose)
+    return [`${summary}; --verbose says which${isExhaustive ? ', and what would reach each' : ''}.`];
+  if (!isExhaustive) return wrap(`${summary}: ${unreached.map(({ branch }) => branch).join(', ')}`, width);
+  const byNeed = new Map<string, string[]>();
+  for (const { branch, needs } of unreached) byNeed.set(needs, [...(byNeed.get(needs) ?? []), branch]);
+  const lines = [...byNeed].flatMap(([needs, branches]) =>
+    wrap(`${needs}: ${branches.join(', ')}`, width - 4).map(
+      (line, at) => `${at === 0 ? '  ' : '    '}${line}`,
+    ),
+  );
+  return [`${summary}. By what they need:`, ...lines];
+}

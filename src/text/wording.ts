@@ -1,0 +1,41 @@
+// How values are spelt wherever a person reads a trace.
+import { NOBODY } from '../../spec/server/vote.js';
+import { describeZxid, zxidFromHex } from '../../spec/server/zxid.js';
+
+/** An observer's empty vote is `-`. */
+export function idText(id: number | null): string {
+  return id === null || id === NOBODY ? '-' : String(id);
+}
+
+export function idSet(ids: readonly number[]): string {
+  return `{${ids.join(', ')}}`;
+}
+
+/** `EPOCH.COUNTER`, from the spec's value or from a trace's hex. */
+export function zxidText(zxid: bigint | string | null): string {
+  if (zxid === null) return '-';
+  return describeZxid(typeof zxid === 'string' ? zxidFromHex(zxid) : zxid);
+}
+
+/** `a`, `a and b`, `a, b and c`. */
+export function listOf(items: readonly (string | number)[]): string {
+  return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
+}
+
+/** A space, but not one inside `{1, 2}` or `round 1`. */
+const BREAK = /(?<!\{[\d, ]{1,24}) (?!(?<=[a-z] )\d)/;
+
+/** A word that is longer than the width, such as a path, stays whole. */
+export function wrap(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text.split(BREAK).filter(Boolean)) {
+    const last = lines.length - 1;
+    if (last >= 0 && lines[last].length + 1 + word.length <= width) lines[last] += ` ${word}`;
+    else lines.push(word);
+  }
+  return lines;
+}

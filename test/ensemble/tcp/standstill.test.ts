@@ -1,0 +1,113 @@
+// Most states recover, so comparing verdicts says little of the proof. This tests its steps on real runs.
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { settle } from '../../../spec/calm/settle.js';
+import { begin } from '../../../spec/cluster/start.js';
+import { linkOf } from '../../../spec/connections/state.js';
+import { isRunning } from '../../../spec/server/server.js';
+import { takeAll } from '../../../src/ensemble/search/witness-trace.js';
+import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
+import {
+  isHandshaking,
+  isRestless,
+  leadsWithoutPort,
+  missesOwnVote,
+  steadyMail,
+  willDial,
+} from '../../../src/ensemble/tcp/standstill.js';
+import { Wirings } from '../../../src/ensemble/tcp/wirings.js';
+import { planWith } from '../../features/check/checking.js';
+import { RELEASES, SHAPES } from '../../features/check/random-cases.js';
+import { seeded } from '../../support/seeded.js';
+import { tcpJobs, walk, walkDice } from './walks.js';
+
+/** Where the calm schedule first gives up, or is stuck. */
+function standstillAfter(cluster, setup) {
+  const { end, transitions, cluster: last } = settle(cluster, setup);
+  const giveUp = transitions.findIndex(({ action }) => action.action === 'give-up');
+  if (giveUp >= 0) return { ...transitions[giveUp].before, calm: transitions.slice(0, giveUp) };
+  return end === 'stuck' ? { ...last, calm: transitions } : null;
+}
+
+/** All of the connections that the rest of a calm run can read, but what the messages say. */
+function outline(connections, survivors) {
+  const linkText = (from, to) => {
+    const { socket, blocked, queue, last } = linkOf(connections, from, to);
+    const isClosed = [socket, linkOf(connections, to, from).socket].includes('none');
+    return survivors.includes(to) && isClosed ? [socket, blocked, queue?.length, last !== null] : socket;
+  };
+  return JSON.stringify(
+    connections
+      .filter(({ id }) => survivors.includes(id))
+      .map(({ id, cannotBind }) => [cannotBind, connections.map((peer) => linkText(id, peer.id))]),
+  );
+}
+
+it('every standstill of a real run passes the tests for one, on one of the wirings', async () => {
+  const job = tcpJobs({
+    shapes: [...SHAPES[2], ...SHAPES[3]],
+    faults: [1, 2].flatMap((connectionFaults) => [
+      { connectionFaults },
+      { connectionFaults, crashes: 2, giveUps: 2 },
+    ]),
+    // These two have no strict vote order, or longer queues.
+    releases: RELEASES.filter((release) => !['3.3.6', '3.4.0'].includes(release)),
+  });
+  const met = new Set();
+  const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
+    const plan = await planWith(drawn);
+    const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
+    const { setup, cluster } = begin(plan.first, plan.ruleSet.rules);
+    const wirings = new Wirings(cluster, setup, bounds);
+    const outlines = new Map();
+    for (const throws of walks) {
+      const { transitions } = walk(plan, throws);
+      for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
+        for (const stopped of stopsOf(after, setup)) {
+          const crashes = takeAll(
+            after,
+            stopped.map((server) => ({ action: 'crash', server })),
+            setup,
+          );
+          const standstill = standstillAfter(crashes.at(-1)?.after ?? after, setup);
+          if (!standstill) continue;
+          const { connections } = standstill;
+          const running = standstill.servers.filter(({ view }) => isRunning(view));
+          const views = running.map(({ view }) => view);
+          const ids = views.map(({ id }) => id);
+          const looking = running.filter(({ view }) => view.state === 'LOOKING');
+          expect({
+            isHandshaking: isHandshaking(views, connections, setup.context),
+            leadsWithoutPort: leadsWithoutPort(views, connections),
+            willDial: willDial(views, connections, setup),
+            isRestless: looking.some((server) =>
+              isRestless(server, steadyMail(server.view, views, connections, setup.context), setup.context),
+            ),
+          }).toEqual({ isHandshaking: false, leadsWithoutPort: false, willDial: false, isRestless: false });
+          const steps = [
+            ...transitions.slice(0, transitions.findIndex((step) => step.after === after) + 1),
+            ...standstill.calm,
+          ];
+          for (const server of looking) {
+            const heard = steps.flatMap(({ action }) =>
+              action.action === 'poll' && action.server === server.view.id ? action.message : [],
+            );
+            expect(missesOwnVote(server, heard, setup.context)).toBe(false);
+          }
+          if (!outlines.has(`${ids}`))
+            outlines.set(
+              `${ids}`,
+              [0, 1, 2]
+                .slice(0, wirings.mostFaults + 1)
+                .flatMap((faults) => wirings.of(ids, faults))
+                .map((wiring) => outline(wiring.connections, ids)),
+            );
+          expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
+          met.add(outline(connections, ids));
+        }
+      }
+    }
+  });
+  await fc.assert(property, seeded(20));
+  expect(met.size).toBeGreaterThan(30);
+});

@@ -1,0 +1,65 @@
+import { describe, expect, test } from 'vitest';
+import { BUGS, findBug, jobOf } from '../../../spec/bugs/bugs.js';
+import { checkBugs } from '../../../src/features/bugs/check-bugs.js';
+import { check } from '../../../src/features/check/check.js';
+import { replay } from '../../../src/features/replay/replay.js';
+import { runScenario } from '../../../src/features/scenario/run-scenario.js';
+
+// The search for 2959 takes as long as all the others. The benchmark runs it, and its story is played below.
+test.each(BUGS.filter(({ issue }) => issue !== 2959))(
+  '$issue is found, and any fix clears it',
+  async (bug) => {
+    const [{ before, after, trace }] = await checkBugs([bug.issue]);
+    expect([before, after]).toEqual(['violated', bug.fixedIn && 'holds']);
+    expect(await replay(trace)).toMatchObject({ replays: true });
+  },
+);
+
+test('480 is a wait, and not a failure to recover', async () => {
+  const { properties } = await check({ ...jobOf(findBug(480), 'before'), properties: ['recovers'] });
+  expect(properties[0].verdict).toBe('holds');
+});
+
+const play = (rules, text) => runScenario({ name: 'story', text }, { rules });
+
+describe('2959', () => {
+  const OBSERVER_ALONE = `
+    observers 4
+    disk 1 4 zxid=1.1
+    disk 2 zxid=1.2
+    disk 3 zxid=1.1 accepted-epoch=2
+    start 1 3 4
+    deliver all
+    finalize 1 3
+    timeout 4
+    deliver all
+    report-epoch 3 4`;
+
+  test('ends in the loss of a committed write', async () => {
+    const run = await play(
+      'ZOOKEEPER-2959',
+      `${OBSERVER_ALONE}
+      answer-epoch 4
+      ack-epoch 4
+      store-epoch 3
+      partition 1 2 | 3 4
+      start 2
+      give-up 1
+      settle
+      expect leader 2 epoch=2
+      expect violated later-epoch-has-history
+      expect holds established-has-history
+      crash 2
+      heal
+      settle
+      expect leader 3
+      expect violated established-has-history`,
+    );
+    expect(run.verdict).toBe('passed');
+  });
+
+  test('cannot begin with the fix', () =>
+    expect(play('ZOOKEEPER-2959-fixed', `${OBSERVER_ALONE}\nanswer-epoch 4`)).rejects.toThrow(
+      /4 cannot answer-epoch/,
+    ));
+});
