@@ -12,7 +12,7 @@ export interface Layer {
   readonly overrides: Overrides;
   /**
    * Only a release's own layers may set this. It promises what the fast paths assume of today's rules
-   * (docs/reductions.md), and the differential tests hold each release to it.
+   * (docs/internals/reductions.md), and the differential tests hold each release to it.
    */
   readonly vetted?: boolean;
 }

@@ -1,4 +1,5 @@
-// The `shared-recovery` reduction: one search of `recovers` for many start states. See docs/reductions.md.
+// The `shared-recovery` reduction: one search of `recovers` for many start states.
+// docs/internals/reductions.md has the argument.
 import { begin, type Start } from '../../spec/cluster/start.js';
 import { RECOVERS } from '../../spec/properties/handshake.js';
 import { Pacer } from '../engine/pacer.js';

@@ -3,14 +3,18 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { ProgressLines } from '../../src/cli/progress.js';
 import { EXECUTABLE, ROOT, scratch } from '../support/cli.js';
 
-const PAGES = [
-  'README.md',
-  ...readdirSync(join(ROOT, 'docs'))
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `docs/${name}`),
-];
+/** The paths, from the root, of the files anywhere under a folder that have this extension. */
+function filesUnder(folder, extension) {
+  return readdirSync(join(ROOT, folder), { recursive: true })
+    .filter((name) => name.endsWith(extension))
+    .map((name) => join(folder, name));
+}
+
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const DOCS = filesUnder('docs', '.md');
 
 function blocksOf(text) {
   return [...text.matchAll(/^```(.*)\n([\s\S]*?)^```$/gm)].map(([, info, body]) => ({ info, body }));
@@ -25,6 +29,31 @@ function patternOf(lines) {
   return new RegExp(`^${parts.join('')}$`);
 }
 
+/** A command prints these lines on stderr only if it runs for long, which depends on the machine. */
+function withoutProgress(stderr) {
+  return stderr
+    .replace(/^[a-z0-9-]+: (holds|violated|possible|unreachable|incomplete)\n/gm, '')
+    .replace(/^[\d,]+ s, .* states, .*\n/gm, '');
+}
+
+const proseOf = (page) => read(page).replace(/^```[\s\S]*?^```$/gm, '');
+
+/** GitHub makes an anchor of a heading in lower case, with no punctuation and a hyphen for each space. */
+function anchorsOf(page) {
+  return [...proseOf(page).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+function leadsSomewhere(page, link) {
+  const [file, anchor] = link.split('#');
+  const target = file ? join(dirname(page), file) : page;
+  return existsSync(join(ROOT, target)) && (anchor === undefined || anchorsOf(target).includes(anchor));
+}
+
 function runSession(body, cwd) {
   let status = 0;
   for (const entry of body
@@ -36,13 +65,12 @@ function runSession(body, cwd) {
     const env = { ...process.env, NODE: process.execPath, FLECHECK: EXECUTABLE };
     const run = spawnSync('bash', ['-c', script], { cwd, env, encoding: 'utf8' });
     status = run.status;
-    expect(`${run.stdout}${run.stderr}`, command).toMatch(patternOf(expected));
+    expect(`${run.stdout}${withoutProgress(run.stderr)}`, command).toMatch(patternOf(expected));
   }
 }
 
-describe.each(PAGES)('%s', (page) => {
-  const text = readFileSync(join(ROOT, page), 'utf8');
-  const blocks = blocksOf(text);
+describe.each(['README.md', 'reports/README.md', ...DOCS])('%s', (page) => {
+  const blocks = blocksOf(read(page));
 
   if (blocks.some(({ info }) => info === 'console')) {
     test('its commands print what it shows', () => {
@@ -59,15 +87,30 @@ describe.each(PAGES)('%s', (page) => {
     });
   }
 
-  test('its links lead to files', () => {
-    const targets = [...text.replace(/^```[\s\S]*?^```$/gm, '').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(
-      ([, target]) => target,
-    );
-    expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
+  test('its links lead to files and headings', () => {
+    const links = [...proseOf(page).matchAll(/\]\((?!https?:)([^)]+)/g)].map(([, link]) => link);
+    expect(links.filter((link) => !leadsSomewhere(page, link))).toEqual([]);
   });
 });
 
-test('the README lists every page', () => {
-  const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
-  expect(PAGES.slice(1).filter((page) => !readme.includes(`(${page})`))).toEqual([]);
+test('the README links to every page', () => {
+  const readme = read('README.md');
+  expect(DOCS.filter((page) => !readme.includes(`(${page})`))).toEqual([]);
+});
+
+test('every page that the source names exists', () => {
+  const named = ['spec', 'src']
+    .flatMap((folder) => filesUnder(folder, '.ts'))
+    .flatMap((file) => read(file).match(/docs\/[\w/-]+\.md/g) ?? []);
+  expect(named).not.toEqual([]);
+  expect(named.filter((page) => !DOCS.includes(page))).toEqual([]);
+});
+
+test('the progress of a slow command is not compared, and its warnings are', () => {
+  let stderr = '';
+  const verdicts = [{ name: 'all-agree', verdict: 'possible' }];
+  const progress = { seconds: 40, secondsLeft: 9, states: 1e6, depth: 3, memoryMb: 90, startStates: 2 };
+  new ProgressLines({ write: (text) => (stderr += text) }).show({ ...progress, verdicts });
+  expect(stderr).toMatch(/possible\n40 s/);
+  expect(withoutProgress(`${stderr}warning: kept\n`)).toBe('warning: kept\n');
 });

@@ -1,4 +1,5 @@
-// Which calm schedules `recovers` follows, and in which searches. docs/reductions.md has the argument.
+// Which calm schedules `recovers` follows, and in which searches.
+// docs/internals/reductions.md has the argument.
 import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 

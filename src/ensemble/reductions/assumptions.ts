@@ -1,4 +1,4 @@
-// What the fast paths may assume of a rule set. docs/reductions.md has the arguments.
+// What the fast paths may assume of a rule set. docs/internals/reductions.md has the arguments.
 
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { isMonotone, type Quorum } from '../../../spec/server/quorum.js';

@@ -1,4 +1,4 @@
-// The parts of a state that no later step reads. docs/reductions.md has the arguments.
+// The parts of a state that no later step reads. docs/internals/reductions.md has the arguments.
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';

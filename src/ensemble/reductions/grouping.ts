@@ -1,4 +1,4 @@
-// Which start states can share a search. docs/reductions.md has the argument.
+// Which start states can share a search. docs/internals/reductions.md has the argument.
 
 import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';

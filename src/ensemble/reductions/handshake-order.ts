@@ -8,7 +8,7 @@ import { triesEveryObserverDisk } from './passive-observers.js';
 
 /**
  * The steps of a learner that change nothing which its leader counts. With no fault left, taking one
- * first loses nothing. docs/reductions.md has the argument.
+ * first loses nothing. docs/internals/reductions.md has the argument.
  */
 export function independentSteps(
   { prefix, conditions }: Start,

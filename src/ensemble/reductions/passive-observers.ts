@@ -1,4 +1,5 @@
-// The `passive-observers` reduction, as far as it changes the model. docs/reductions.md has the argument.
+// The `passive-observers` reduction, as far as it changes the model.
+// docs/internals/reductions.md has the argument.
 import type { Event } from '../../../spec/cluster/action.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { View } from '../../../spec/server/server.js';

@@ -1,4 +1,4 @@
-// The `pooled-mail` reduction. docs/reductions.md has the argument.
+// The `pooled-mail` reduction. docs/internals/reductions.md has the argument.
 import type { Start } from '../../../spec/cluster/start.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import { Pacer } from '../../engine/pacer.js';

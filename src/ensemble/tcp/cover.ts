@@ -1,5 +1,5 @@
 // The `any` network as a cover of `tcp`: whatever servers can do there, they can do here.
-// docs/connections.md has the argument.
+// docs/internals/reductions.md has the argument.
 import type { Move } from '../../../spec/cluster/action.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';

@@ -20,7 +20,7 @@ const KEEPS_EVERY_STEP: readonly Reduction[] = ['fold', 'replies', 'subsume'];
 /** How many start states get a glance, and how many states of each it takes in. */
 const GLANCE = { starts: 100, states: 8 };
 
-/** Does every reachable step agree? docs/diff.md has the argument. */
+/** Does every reachable step agree? docs/internals/diff.md has the argument. */
 export class StepComparison {
   parting: Parting | null = null;
   stoppedBy: Stop | null = null;

@@ -1,4 +1,4 @@
-// What the ids and zxids of a shared search stand for. docs/reductions.md has the argument.
+// What the ids and zxids of a shared search stand for. docs/internals/reductions.md has the argument.
 import type { Start } from '../../../../spec/cluster/start.js';
 import { buildRuleSet, type RuleSet, type Rules } from '../../../../spec/releases/rule-set.js';
 import { type Quorum, quorumOf } from '../../../../spec/server/quorum.js';

@@ -1,4 +1,4 @@
-// The part of `passive-observers` that is for calm runs. docs/reductions.md has the argument.
+// The part of `passive-observers` that is for calm runs. docs/internals/reductions.md has the argument.
 
 import { giveUp } from '../../../../spec/cluster/lifecycle.js';
 import type { Setup } from '../../../../spec/cluster/setup.js';

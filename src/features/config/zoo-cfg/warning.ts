@@ -6,7 +6,7 @@ export interface Place {
   readonly line?: number;
 }
 
-/** docs/config.md explains each. */
+/** docs/reference/config.md explains each. */
 export type WarningCode =
   | 'ignored-line'
   | 'duplicate-key'

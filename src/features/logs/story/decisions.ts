@@ -1,5 +1,5 @@
-// Tests a logged decision against the spec. docs/logs.md argues where the line between a mismatch and an
-// unknown is drawn.
+// Tests a logged decision against the spec. docs/reference/logs.md argues where the line between a mismatch
+// and an unknown is drawn.
 
 import { lookForLeader } from '../../../../spec/election/look-for-leader.js';
 import { makeDisk } from '../../../../spec/server/disk.js';

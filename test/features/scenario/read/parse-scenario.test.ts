@@ -173,7 +173,7 @@ test('no jumble of words gives any error but an InputError', () => {
 });
 
 test('the manual has every command', () => {
-  const manual = readFileSync(join(ROOT, 'docs/scenarios.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/reference/scenarios.md'), 'utf8');
   const missing = [...Object.keys(ORDERS), ...SETTING_NAMES].filter((name) => !manual.includes(`\`${name}`));
   expect(missing).toEqual([]);
 });
