@@ -19,6 +19,7 @@ export { type Conformance, type ConformOptions, conform } from './features/confo
 export type { JarOptions } from './features/conform/driver.js';
 export { replayOnJar } from './features/conform/replay-on-jar.js';
 export { type DiffJob, diff } from './features/diff/diff.js';
+export { renderDiff } from './features/diff/text/diff-text.js';
 export { explainLogs, type LogsOptions } from './features/logs/explain-logs.js';
 export type { LogsReport } from './features/logs/story/report.js';
 export { type ReplayOptions, type ReplayResult, replay } from './features/replay/replay.js';
@@ -43,6 +44,5 @@ export { traceToScenario } from './features/scenario/trace-to-scenario.js';
 export { simulate } from './features/simulate/simulate.js';
 export type { Simulation, SimulationJob, SimulationOptions } from './features/simulate/simulation.js';
 export { renderHtml } from './render/html/page.js';
-export { renderDiff } from './render/text/diff-text.js';
-export { renderTraceText } from './render/text/trace-text.js';
+export { renderTraceText } from './render/text.js';
 export { InputError } from './text/input-error.js';

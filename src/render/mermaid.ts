@@ -1,10 +1,10 @@
 import type { Trace } from '../documents/trace-schema.js';
+import { connectionChanges } from '../ensemble/wording/connection-text.js';
+import { dialsOf, messageText, oddityOf, packetOf } from '../ensemble/wording/message-text.js';
+import { MILESTONES, openingOf, type Scene, scenesOf } from '../ensemble/wording/scenes.js';
+import { climaxText, loopEndText, summarise } from '../ensemble/wording/summary.js';
 import { printable } from '../text/printable.js';
 import { wrap } from '../text/wording.js';
-import { connectionChanges } from './story/connection-text.js';
-import { dialsOf, messageText, oddityOf, packetOf } from './story/message-text.js';
-import { MILESTONES, openingOf, type Scene, scenesOf } from './story/scenes.js';
-import { climaxText, loopEndText, summarise } from './story/summary.js';
 
 /** Mermaid's default `maxTextSize`, beyond which it draws an error in place of the diagram. */
 export const MERMAID_MAX_CHARACTERS = 50_000;

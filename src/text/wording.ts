@@ -1,20 +1,5 @@
-// How values are spelt wherever a person reads a trace.
-import { NOBODY } from '../../spec/server/vote.js';
-import { describeZxid, zxidFromHex } from '../../spec/server/zxid.js';
-
-/** An observer's empty vote is `-`. */
-export function idText(id: number | null): string {
-  return id === null || id === NOBODY ? '-' : String(id);
-}
-
 export function idSet(ids: readonly number[]): string {
   return `{${ids.join(', ')}}`;
-}
-
-/** `EPOCH.COUNTER`, from the spec's value or from a trace's hex. */
-export function zxidText(zxid: bigint | string | null): string {
-  if (zxid === null) return '-';
-  return describeZxid(typeof zxid === 'string' ? zxidFromHex(zxid) : zxid);
 }
 
 /** `a`, `a and b`, `a, b and c`. */

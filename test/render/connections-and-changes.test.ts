@@ -2,11 +2,11 @@
 import { ofItf } from '@informalsystems/quint/dist/src/itf.js';
 import { parseSequence } from '@mermaid-js/diagram-sequence/language';
 import { expect, test } from 'vitest';
-import { traceToItf } from '../../src/render/itf.js';
+import { flightsOf } from '../../src/ensemble/wording/flights.js';
+import { openingOf } from '../../src/ensemble/wording/scenes.js';
+import { traceToItf } from '../../src/features/show/itf.js';
 import { renderMermaid } from '../../src/render/mermaid.js';
-import { flightsOf } from '../../src/render/story/flights.js';
-import { openingOf } from '../../src/render/story/scenes.js';
-import { renderTraceText } from '../../src/render/text/trace-text.js';
+import { renderTraceText } from '../../src/render/text.js';
 import { brokenConnection, handOver, play, randomWalk, twoLeading } from './stories.js';
 
 const fates = (trace, from, to) =>

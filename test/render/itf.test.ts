@@ -1,6 +1,6 @@
 import { ofItf } from '@informalsystems/quint/dist/src/itf.js';
 import { expect, test } from 'vitest';
-import { traceToItf } from '../../src/render/itf.js';
+import { traceToItf } from '../../src/features/show/itf.js';
 import { bare, cyclic, eventful, play, twoLeading } from './stories.js';
 
 /** A Quint expression as a plain value, with None as null. */

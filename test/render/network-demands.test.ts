@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { TODAY } from '../../spec/releases/rule-set.js';
 import { replayOnSpec } from '../../src/ensemble/traces/replay.js';
-import { flightsOf } from '../../src/render/story/flights.js';
-import { describeNetworkDemands, networkDemands } from '../../src/render/story/network-demands.js';
+import { flightsOf } from '../../src/ensemble/wording/flights.js';
+import { describeNetworkDemands, networkDemands } from '../../src/ensemble/wording/network-demands.js';
 import { bare, play, randomWalk, twoLeading } from './stories.js';
 
 /** Server 1 has sent 2 a vote for 1, in step 1, and then a vote for 3, in step 4. */

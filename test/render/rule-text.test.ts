@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ruleOnSide } from '../../src/render/text/rule-text.js';
+import { ruleOnSide } from '../../src/features/diff/text/rule-text.js';
 
 test.each([
   [{ rules: '3.9.5' }, /^today's rule$/],

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { summarise } from '../../src/render/story/summary.js';
-import { renderTraceText } from '../../src/render/text/trace-text.js';
+import { summarise } from '../../src/ensemble/wording/summary.js';
+import { renderTraceText } from '../../src/render/text.js';
 import { bare, cyclic, eventful, hostile, play, randomWalk, twoLeading } from './stories.js';
 
 test('a summary, a column for each server with its changes marked, and the end state', async () => {

@@ -1,5 +1,5 @@
 import { check } from '../../features/check/check.js';
-import { renderReport, resultOf, stopText, unconfirmedText } from '../../render/text/report-text.js';
+import { renderReport, resultOf, stopText, unconfirmedText } from '../../features/check/text/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFolderFlag, single, toggle, VERBOSE_FLAG, valued } from '../flags.js';

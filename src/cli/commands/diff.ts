@@ -2,7 +2,7 @@ import type { Diff } from '../../documents/diff-schema.js';
 import { hasOneStart } from '../../ensemble/job/job.js';
 import { startThreadsFor } from '../../features/check/thread-pool.js';
 import { diff } from '../../features/diff/diff.js';
-import { findsChange, renderDiff } from '../../render/text/diff-text.js';
+import { findsChange, renderDiff } from '../../features/diff/text/diff-text.js';
 import { InputError } from '../../text/input-error.js';
 import { JOB_FLAGS, jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';

@@ -1,12 +1,12 @@
 import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
 import { readDocument } from '../../documents/read-document.js';
+import { type ReportStyle, renderReport } from '../../features/check/text/report-text.js';
+import { renderDiff } from '../../features/diff/text/diff-text.js';
+import { traceToItf } from '../../features/show/itf.js';
+import { namesOf, pickTrace } from '../../features/show/pick-trace.js';
 import { renderHtml } from '../../render/html/page.js';
-import { namesOf, pickTrace } from '../../render/html/pick-trace.js';
-import { traceToItf } from '../../render/itf.js';
 import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../render/mermaid.js';
-import { renderDiff } from '../../render/text/diff-text.js';
-import { type ReportStyle, renderReport } from '../../render/text/report-text.js';
-import { renderTraceText } from '../../render/text/trace-text.js';
+import { renderTraceText } from '../../render/text.js';
 import { writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';

@@ -1,6 +1,6 @@
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isRunning, type View } from '../../../spec/server/server.js';
-import { idText } from '../../text/wording.js';
+import { idText } from '../wording/values.js';
 
 /** What an operator could see of one server: `1:FOLLOWING/1/3`. An outcome is one of these for each. */
 export function outcomePart(view: View): string {

@@ -6,7 +6,8 @@ import type { Setup } from '../../../spec/cluster/setup.js';
 import { isEstablished } from '../../../spec/server/roles.js';
 import { isRunning, type View } from '../../../spec/server/server.js';
 import { epochOf, NO_DATA } from '../../../spec/server/zxid.js';
-import { listOf, zxidText } from '../../text/wording.js';
+import { listOf } from '../../text/wording.js';
+import { zxidText } from '../wording/values.js';
 import { blameConnections } from './blame.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */

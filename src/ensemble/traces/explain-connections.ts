@@ -3,7 +3,8 @@ import type { ConnectionEvent, ConnectionFault, Dialled } from '../../../spec/co
 import { linkOf } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Notification } from '../../../spec/server/vote.js';
-import { idText, listOf } from '../../text/wording.js';
+import { listOf } from '../../text/wording.js';
+import { idText } from '../wording/values.js';
 
 export function explainConnection(event: ConnectionEvent, { action, step, before }: Transition): string {
   const { server, peer = server, message } = action;

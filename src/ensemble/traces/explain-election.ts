@@ -2,7 +2,8 @@ import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Counted, Decided, ElectionEvent } from '../../../spec/election/events.js';
 import type { View } from '../../../spec/server/server.js';
 import { NOBODY, type Notification } from '../../../spec/server/vote.js';
-import { idSet, idText } from '../../text/wording.js';
+import { idSet } from '../../text/wording.js';
+import { idText } from '../wording/values.js';
 
 /** Each reads from the winner's side, whether that is the new vote or the old proposal. */
 const BASES: Record<Counted['basis'], string> = {

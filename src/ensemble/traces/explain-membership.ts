@@ -3,7 +3,8 @@ import type { MembershipEvent } from '../../../spec/membership/events.js';
 import { type Configuration, versionOf } from '../../../spec/server/configuration.js';
 import { isLeader } from '../../../spec/server/roles.js';
 import type { View } from '../../../spec/server/server.js';
-import { idSet, zxidText } from '../../text/wording.js';
+import { idSet } from '../../text/wording.js';
+import { zxidText } from '../wording/values.js';
 
 export function explainMembership(event: MembershipEvent, { action, step, before }: Transition): string {
   const { server, peer, message } = action;

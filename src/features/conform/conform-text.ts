@@ -1,7 +1,8 @@
-import { configText } from '../../render/story/message-text.js';
+import { configText } from '../../ensemble/wording/message-text.js';
+import { zxidText } from '../../ensemble/wording/values.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, listOf, zxidText } from '../../text/wording.js';
+import { counted, listOf } from '../../text/wording.js';
 import type { Conformance } from './conform.js';
 import type { Mismatch } from './mismatch.js';
 

@@ -5,8 +5,9 @@ import type { Server } from '../../../spec/server/server.js';
 import { type Envelope, NOBODY, type Vote } from '../../../spec/server/vote.js';
 import type { StepDifference } from '../../documents/diff-schema.js';
 import { encodeVote } from '../../documents/encode.js';
-import { messageText } from '../../render/story/message-text.js';
-import { idText, listOf, zxidText } from '../../text/wording.js';
+import { messageText } from '../../ensemble/wording/message-text.js';
+import { idText, zxidText } from '../../ensemble/wording/values.js';
+import { listOf } from '../../text/wording.js';
 
 type Field = Omit<StepDifference, 'server'>;
 

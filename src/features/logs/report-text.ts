@@ -1,7 +1,8 @@
+import { zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, idSet, listOf, zxidText } from '../../text/wording.js';
+import { counted, idSet, listOf } from '../../text/wording.js';
 import type { Place } from './read/entry.js';
 import type { Election, Finding, LogsReport, Remark } from './story/report.js';
 

@@ -1,9 +1,10 @@
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
-import { hostLines } from '../../render/story/connection-text.js';
-import { configText } from '../../render/story/message-text.js';
+import { hostLines } from '../../ensemble/wording/connection-text.js';
+import { configText } from '../../ensemble/wording/message-text.js';
+import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
-import { counted, idText, zxidText } from '../../text/wording.js';
+import { counted } from '../../text/wording.js';
 import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
 
 const ENDS: Record<NonNullable<PlayedCommand['end']>, string> = {

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { noQuorumText } from '../../render/text/no-quorum.js';
-import { boundsOf, facts, type ReportStyle, stopText } from '../../render/text/report-text.js';
-import { renderTraceText } from '../../render/text/trace-text.js';
-import { unreachedLines } from '../../render/text/unreached-text.js';
+import { renderTraceText } from '../../render/text.js';
 import { columns } from '../../text/columns.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { counted, listOf, wrap } from '../../text/wording.js';
+import { noQuorumText } from '../check/text/no-quorum.js';
+import { boundsOf, facts, type ReportStyle, stopText } from '../check/text/report-text.js';
+import { unreachedLines } from '../check/text/unreached-text.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
 const WIDTH = 100;

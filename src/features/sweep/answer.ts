@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Report, stopSchema, verdictSchema } from '../../documents/report-schema.js';
-import { resultOf } from '../../render/text/report-text.js';
+import { resultOf } from '../check/text/report-text.js';
 
 const ids = z.array(z.int({ abort: true })).nullable();
 

@@ -1,4 +1,4 @@
-import { asMarkdown, asText, type Block, type Words } from '../../render/text/diff-blocks.js';
+import { asMarkdown, asText, type Block, type Words } from '../../render/blocks.js';
 import { printable } from '../../text/printable.js';
 import { counted, idSet } from '../../text/wording.js';
 import { type Change, type Drift, isOpen } from './drift.js';

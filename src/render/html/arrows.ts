@@ -1,7 +1,7 @@
-import type { Flight } from '../story/flights.js';
-import { dialsOf, oddityOf, type Packet, packetOf, stanceText } from '../story/message-text.js';
-import type { Scene } from '../story/scenes.js';
-import { changesOf } from '../story/server-text.js';
+import type { Flight } from '../../ensemble/wording/flights.js';
+import { dialsOf, oddityOf, type Packet, packetOf, stanceText } from '../../ensemble/wording/message-text.js';
+import type { Scene } from '../../ensemble/wording/scenes.js';
+import { changesOf } from '../../ensemble/wording/server-text.js';
 import type { Grid } from './grid.js';
 import { html, type Markup } from './markup.js';
 import type { ArrowKind } from './symbols.js';

@@ -1,7 +1,7 @@
 import type { Trace, TraceServer } from '../../documents/trace-schema.js';
-import { MILESTONES, openingOf, type Scene, scenesOf } from '../story/scenes.js';
-import { changesOf } from '../story/server-text.js';
-import { loopEndText } from '../story/summary.js';
+import { MILESTONES, openingOf, type Scene, scenesOf } from '../../ensemble/wording/scenes.js';
+import { changesOf } from '../../ensemble/wording/server-text.js';
+import { loopEndText } from '../../ensemble/wording/summary.js';
 import { anchor, arrowsOf, drawArrows, type Side } from './arrows.js';
 import { type Grid, gridOf, LAYOUTS } from './grid.js';
 import { html, type Markup } from './markup.js';

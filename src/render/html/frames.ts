@@ -1,11 +1,11 @@
 // What the page's script shows beside the diagram, step by step.
 
 import type { TraceHost, TraceServer } from '../../documents/trace-schema.js';
+import { linkCells, recvqueueText } from '../../ensemble/wording/connection-text.js';
+import { messageText, networkNotes } from '../../ensemble/wording/message-text.js';
+import { openingHostsOf, openingOf, type Scene, scenesOf } from '../../ensemble/wording/scenes.js';
+import { factsOf } from '../../ensemble/wording/server-text.js';
 import { listOf } from '../../text/wording.js';
-import { linkCells, recvqueueText } from '../story/connection-text.js';
-import { messageText, networkNotes } from '../story/message-text.js';
-import { openingHostsOf, openingOf, type Scene, scenesOf } from '../story/scenes.js';
-import { factsOf } from '../story/server-text.js';
 import { OPENING_TEXT, type Run } from './diagram.js';
 
 export type Facts = Readonly<Record<string, string>>;

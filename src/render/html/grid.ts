@@ -1,5 +1,5 @@
+import type { Scene } from '../../ensemble/wording/scenes.js';
 import { wrap } from '../../text/wording.js';
-import type { Scene } from '../story/scenes.js';
 
 /** In pixels. The rows are HTML and the arrows SVG, so both go by these sizes. */
 export const MILESTONE_HEIGHT = 32;

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
-import { conclusionOf } from '../text/report-text.js';
-import { differencePlayer, diffOverview, diffTitle } from './diff-view.js';
+import { conclusionOf } from '../../features/check/text/report-text.js';
+import { reportOverview } from '../../features/check/text/report-view.js';
+import { differencePlayer, diffOverview, diffTitle } from '../../features/diff/text/diff-view.js';
 import { KEY, KEY_BUTTON } from './key.js';
 import { html, type Markup } from './markup.js';
 import { PAGE_SCRIPT } from './page-script.js';
 import { drawPlayer, type Player, tracePlayer } from './player.js';
-import { reportOverview } from './report-view.js';
 import { DIAGRAM_STYLE } from './style-diagram.js';
 import { LAYOUT_STYLE } from './style-layout.js';
 import { THEME_STYLE } from './style-theme.js';

@@ -1,5 +1,5 @@
 import type { Trace } from '../../documents/trace-schema.js';
-import { summarise } from '../story/summary.js';
+import { summarise } from '../../ensemble/wording/summary.js';
 import { drawDiagram, type Run } from './diagram.js';
 import { filmOf } from './frames.js';
 import { KEY_BUTTON } from './key.js';

@@ -1,8 +1,8 @@
 // Each kind of step and of arrow has a shape of its own, so that colour only repeats what the shape says.
 
 import type { TraceStep } from '../../documents/trace-schema.js';
-import type { Scene } from '../story/scenes.js';
-import { diskChanges } from '../story/server-text.js';
+import type { Scene } from '../../ensemble/wording/scenes.js';
+import { diskChanges } from '../../ensemble/wording/server-text.js';
 import { html, type Markup } from './markup.js';
 
 const MARKS = {

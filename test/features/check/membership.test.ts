@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../../../src/features/check/check.js';
-import { orderLines } from '../../../src/render/text/orders-text.js';
-import { renderReport } from '../../../src/render/text/report-text.js';
+import { orderLines } from '../../../src/features/check/text/orders-text.js';
+import { renderReport } from '../../../src/features/check/text/report-text.js';
 import { answersOf, checked, failuresOf, planWith, reportFor, resultFor } from './checking.js';
 import { naiveSearch } from './naive-search.js';
 

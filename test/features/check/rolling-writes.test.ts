@@ -1,7 +1,7 @@
 // Clients that write during a rolling change.
 import { expect, test } from 'vitest';
+import { conclusionOf } from '../../../src/features/check/text/report-text.js';
 import { runScenario } from '../../../src/features/scenario/run-scenario.js';
-import { conclusionOf } from '../../../src/render/text/report-text.js';
 import { source } from '../../support/story.js';
 import { answersOf, checked, planWith, reportFor, resultFor } from './checking.js';
 

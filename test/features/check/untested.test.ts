@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conclusionOf } from '../../../src/render/text/report-text.js';
+import { conclusionOf } from '../../../src/features/check/text/report-text.js';
 import { checked } from './checking.js';
 
 const TWO = { servers: 2, zxids: [0, 0] };

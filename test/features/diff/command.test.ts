@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diff } from '../../../src/features/diff/diff.js';
-import { renderDiff } from '../../../src/render/text/diff-text.js';
+import { renderDiff } from '../../../src/features/diff/text/diff-text.js';
 import { flecheck, scratch } from '../../support/cli.js';
 import { BY_ID, REFACTORING, rulesFile } from './rules-files.js';
 

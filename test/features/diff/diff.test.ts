@@ -4,12 +4,12 @@ import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import { diffSchema } from '../../../src/documents/diff-schema.js';
 import { decodeAction, decodeStart } from '../../../src/documents/encode.js';
 import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
+import { networkDemands } from '../../../src/ensemble/wording/network-demands.js';
 import { changedRules } from '../../../src/features/diff/changed-rules.js';
 import { diff } from '../../../src/features/diff/diff.js';
 import { partingOn } from '../../../src/features/diff/parting.js';
+import { findsChange } from '../../../src/features/diff/text/diff-text.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
-import { networkDemands } from '../../../src/render/story/network-demands.js';
-import { findsChange } from '../../../src/render/text/diff-text.js';
 import { ROOT } from '../../support/cli.js';
 import { BY_ID, REFACTORING, rulesFile } from './rules-files.js';
 

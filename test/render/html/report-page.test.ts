@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check } from '../../../src/features/check/check.js';
-import { renderReport } from '../../../src/render/text/report-text.js';
+import { renderReport } from '../../../src/features/check/text/report-text.js';
 import { printable } from '../../../src/text/printable.js';
 import { failingReport } from '../searches.js';
 import { HOSTILE } from '../stories.js';

@@ -1,6 +1,6 @@
-import type { OrderResult } from '../../documents/report-schema.js';
-import { columns } from '../../text/columns.js';
-import { counted, wrap } from '../../text/wording.js';
+import type { OrderResult } from '../../../documents/report-schema.js';
+import { columns } from '../../../text/columns.js';
+import { counted, wrap } from '../../../text/wording.js';
 
 const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe', 'incomplete'];
 

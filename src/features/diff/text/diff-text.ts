@@ -1,13 +1,13 @@
-import type { Diff } from '../../documents/diff-schema.js';
-import type { Report } from '../../documents/report-schema.js';
-import type { TraceStep } from '../../documents/trace-schema.js';
-import { counted, listOf } from '../../text/wording.js';
-import { briefMessageText } from '../story/message-text.js';
-import { describeNetworkDemands } from '../story/network-demands.js';
-import { rulesText, summarise } from '../story/summary.js';
-import { asMarkdown, asText, type Block, type Words } from './diff-blocks.js';
-import { whyNoQuorum } from './no-quorum.js';
-import { boundsOf } from './report-text.js';
+import type { Diff } from '../../../documents/diff-schema.js';
+import type { Report } from '../../../documents/report-schema.js';
+import type { TraceStep } from '../../../documents/trace-schema.js';
+import { briefMessageText } from '../../../ensemble/wording/message-text.js';
+import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
+import { rulesText, summarise } from '../../../ensemble/wording/summary.js';
+import { asMarkdown, asText, type Block, type Words } from '../../../render/blocks.js';
+import { counted, listOf } from '../../../text/wording.js';
+import { whyNoQuorum } from '../../check/text/no-quorum.js';
+import { boundsOf } from '../../check/text/report-text.js';
 
 const OUTCOMES_SHOWN = 8;
 

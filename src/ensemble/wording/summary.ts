@@ -1,8 +1,9 @@
 import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
-import { counted, idSet, listOf, zxidText } from '../../text/wording.js';
+import { counted, idSet, listOf } from '../../text/wording.js';
 import { recordsSends } from './flights.js';
 import { describeNetworkDemands } from './network-demands.js';
 import { openingOf } from './scenes.js';
+import { zxidText } from './values.js';
 
 const MOST_LISTED = 6;
 

@@ -1,8 +1,9 @@
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
 import type { TraceMessage } from '../../documents/trace-schema.js';
-import { idSet, idText, listOf, zxidText } from '../../text/wording.js';
+import { idSet, listOf } from '../../text/wording.js';
 import type { Flight } from './flights.js';
 import type { Scene } from './scenes.js';
+import { idText, zxidText } from './values.js';
 
 /** What a notification says of its sender, in two words. */
 export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'leader'>): string {

@@ -1,7 +1,7 @@
 // A diff's text and its Markdown are two layouts of the same blocks.
-import { columns } from '../../text/columns.js';
-import { printable } from '../../text/printable.js';
-import { wrap } from '../../text/wording.js';
+import { columns } from '../text/columns.js';
+import { printable } from '../text/printable.js';
+import { wrap } from '../text/wording.js';
 
 const WIDTH = 100;
 const INDENT = '  ';

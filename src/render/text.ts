@@ -1,11 +1,11 @@
-import type { Trace, TraceHost, TraceServer } from '../../documents/trace-schema.js';
-import { printable } from '../../text/printable.js';
-import { wrap } from '../../text/wording.js';
-import { connectionChanges, hostLines } from '../story/connection-text.js';
-import { briefMessageText, networkNotes } from '../story/message-text.js';
-import { MILESTONES, openingOf, type Scene, scenesOf } from '../story/scenes.js';
-import { factsOf, smallChanges, standingText } from '../story/server-text.js';
-import { climaxText, loopEndText, summarise } from '../story/summary.js';
+import type { Trace, TraceHost, TraceServer } from '../documents/trace-schema.js';
+import { connectionChanges, hostLines } from '../ensemble/wording/connection-text.js';
+import { briefMessageText, networkNotes } from '../ensemble/wording/message-text.js';
+import { MILESTONES, openingOf, type Scene, scenesOf } from '../ensemble/wording/scenes.js';
+import { factsOf, smallChanges, standingText } from '../ensemble/wording/server-text.js';
+import { climaxText, loopEndText, summarise } from '../ensemble/wording/summary.js';
+import { printable } from '../text/printable.js';
+import { wrap } from '../text/wording.js';
 
 const WIDTH = 100;
 /** Beyond five servers the page grows wider, so that the reasons stay readable. */

@@ -1,6 +1,6 @@
 // The branches of the rules that a search never took.
-import type { Report } from '../../documents/report-schema.js';
-import { counted, wrap } from '../../text/wording.js';
+import type { Report } from '../../../documents/report-schema.js';
+import { counted, wrap } from '../../../text/wording.js';
 
 interface Search {
   readonly unreached: Report['unreached'];

@@ -1,14 +1,15 @@
-import type { PropertyResult, Report, Stop } from '../../documents/report-schema.js';
-import { columns } from '../../text/columns.js';
-import { isRulesFile } from '../../text/is-rules-file.js';
-import { printable } from '../../text/printable.js';
-import { shellWord } from '../../text/shell-word.js';
-import { counted, listOf, wrap, zxidText } from '../../text/wording.js';
-import { describeNetworkDemands } from '../story/network-demands.js';
-import { membersFacts, rulesText } from '../story/summary.js';
+import type { PropertyResult, Report, Stop } from '../../../documents/report-schema.js';
+import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
+import { membersFacts, rulesText } from '../../../ensemble/wording/summary.js';
+import { zxidText } from '../../../ensemble/wording/values.js';
+import { renderTraceText } from '../../../render/text.js';
+import { columns } from '../../../text/columns.js';
+import { isRulesFile } from '../../../text/is-rules-file.js';
+import { printable } from '../../../text/printable.js';
+import { shellWord } from '../../../text/shell-word.js';
+import { counted, listOf, wrap } from '../../../text/wording.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
 import { orderLines } from './orders-text.js';
-import { renderTraceText } from './trace-text.js';
 import { unreachedLines } from './unreached-text.js';
 
 const WIDTH = 100;

@@ -1,11 +1,11 @@
-import { tracesOf } from '../../documents/document.js';
-import type { PropertyResult, Report } from '../../documents/report-schema.js';
-import type { TraceStep } from '../../documents/trace-schema.js';
-import { counted } from '../../text/wording.js';
-import { orderPatterns } from '../text/orders-text.js';
-import { boundsOf, type Leaders, leadersOf, notesOf, searchText } from '../text/report-text.js';
-import { unreachedSummary } from '../text/unreached-text.js';
-import { type Content, factList, html, linkTo, type Markup } from './markup.js';
+import { tracesOf } from '../../../documents/document.js';
+import type { PropertyResult, Report } from '../../../documents/report-schema.js';
+import type { TraceStep } from '../../../documents/trace-schema.js';
+import { type Content, factList, html, linkTo, type Markup } from '../../../render/html/markup.js';
+import { counted } from '../../../text/wording.js';
+import { orderPatterns } from './orders-text.js';
+import { boundsOf, type Leaders, leadersOf, notesOf, searchText } from './report-text.js';
+import { unreachedSummary } from './unreached-text.js';
 
 export function reportOverview(report: Report): Markup {
   const { config, properties, warnings, outcomes = [] } = report;

@@ -1,13 +1,11 @@
-import type { Diff } from '../../documents/diff-schema.js';
-import type { Report } from '../../documents/report-schema.js';
-import { counted, listOf } from '../../text/wording.js';
-import { rulesText, summarise } from '../story/summary.js';
-import { plain } from '../text/diff-blocks.js';
-import { diffConclusion, diffNotes, outcomesText } from '../text/diff-text.js';
-import { boundsOf, stopText } from '../text/report-text.js';
-import { purposeText, ruleOnSide } from '../text/rule-text.js';
-import { type Content, factList, html, linkTo, type Markup } from './markup.js';
-import type { Player } from './player.js';
+import type { Diff } from '../../../documents/diff-schema.js';
+import type { Report } from '../../../documents/report-schema.js';
+import { rulesText, summarise } from '../../../ensemble/wording/summary.js';
+import { plain } from '../../../render/blocks.js';
+import { type Content, factList, html, linkTo, type Markup } from '../../../render/html/markup.js';
+import type { Player } from '../../../render/html/player.js';
+import { counted, listOf } from '../../../text/wording.js';
+import { boundsOf, stopText } from '../../check/text/report-text.js';
 import {
   leaderFacts,
   listSection,
@@ -16,7 +14,9 @@ import {
   table,
   unreachedSection,
   verdictCell,
-} from './report-view.js';
+} from '../../check/text/report-view.js';
+import { diffConclusion, diffNotes, outcomesText } from './diff-text.js';
+import { purposeText, ruleOnSide } from './rule-text.js';
 
 const VIEW = 'difference';
 const SIDES = ['left', 'right'] as const;

@@ -1,5 +1,5 @@
 // With no quorum up nothing is violated because nothing happens, and that must not read as a pass.
-import type { Report } from '../../documents/report-schema.js';
+import type { Report } from '../../../documents/report-schema.js';
 
 /** Why no quorum is up, if none is. A stored report that lacks the field says so only in a note. */
 export function whyNoQuorum({ noQuorum, notes }: Pick<Report, 'noQuorum' | 'notes'>): string | undefined {

@@ -1,10 +1,10 @@
 // What a rule that two sides define differently is for, and what each side does there.
-import { findBug } from '../../../spec/bugs/bugs.js';
-import { javaMethodOf, purposeOf } from '../../../spec/releases/java-methods.js';
-import { differencesOf } from '../../../spec/releases/releases.js';
-import { buildRuleSet, type Layer, RULE_NAMES } from '../../../spec/releases/rule-set.js';
-import { RELEASES } from '../../../spec/releases/versions.js';
-import type { RunConfig } from '../../documents/trace-schema.js';
+import { findBug } from '../../../../spec/bugs/bugs.js';
+import { javaMethodOf, purposeOf } from '../../../../spec/releases/java-methods.js';
+import { differencesOf } from '../../../../spec/releases/releases.js';
+import { buildRuleSet, type Layer, RULE_NAMES } from '../../../../spec/releases/rule-set.js';
+import { RELEASES } from '../../../../spec/releases/versions.js';
+import type { RunConfig } from '../../../documents/trace-schema.js';
 
 // A stored diff may name a rule or a release that this version does not know.
 const known = (name: string) => RULE_NAMES.find((rule) => rule === name);

@@ -1,10 +1,10 @@
 // The Informal Trace Format of Apalache and Quint (Apalache's ADR-015). Those tools are typed, so a
 // variable has one shape in every state, and what may be absent is a variant: Some or None.
-import { zxidFromHex } from '../../spec/server/zxid.js';
-import type { TraceConfiguration } from '../documents/ensemble-schema.js';
-import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from '../documents/trace-schema.js';
-import { openingHostsOf, openingOf, scenesOf } from './story/scenes.js';
-import { summarise } from './story/summary.js';
+import { zxidFromHex } from '../../../spec/server/zxid.js';
+import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
+import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import { openingHostsOf, openingOf, scenesOf } from '../../ensemble/wording/scenes.js';
+import { summarise } from '../../ensemble/wording/summary.js';
 
 type Value = boolean | string | readonly Value[] | Fields;
 type Fields = { readonly [field: string]: Value };

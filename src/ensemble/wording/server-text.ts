@@ -1,8 +1,8 @@
 // A server's state in words. Whatever the trace does not record is left out, not guessed.
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
 import type { TraceMessage, TraceServer } from '../../documents/trace-schema.js';
-import { idText, zxidText } from '../../text/wording.js';
 import { configText, stanceText } from './message-text.js';
+import { idText, zxidText } from './values.js';
 
 const WRITES_SHOWN = 4;
 
