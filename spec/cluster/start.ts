@@ -2,8 +2,9 @@ import type { Rules } from '../releases/rule-set.js';
 import type { Disk } from '../server/disk.js';
 import { type ServerId, serverIds } from '../server/ensemble.js';
 import type { Action } from './action.js';
-import { type Cluster, coldCluster, perform, type Transition } from './cluster.js';
-import { type Conditions, makeSetup, NO_FAULTS, type Setup } from './setup.js';
+import { coldCluster } from './cluster.js';
+import { type Conditions, makeSetup, NO_FAULTS } from './setup.js';
+import { Walk } from './walk.js';
 
 /** Where a search begins: disks, and the real steps that lead on from them. Plain data. */
 export interface Start {
@@ -13,12 +14,8 @@ export interface Start {
   readonly prefix: readonly Action[];
 }
 
-export interface Begun {
-  readonly setup: Setup;
-  readonly transitions: readonly Transition[];
-  /** The prefix's faults are not charged to the search's budgets. */
-  readonly cluster: Cluster;
-}
+/** What `begin` gives, for those that only read it. */
+export type Begun = Readonly<Pick<Walk, 'setup' | 'transitions' | 'cluster'>>;
 
 /**
  * The voters by their zxids at the start, lowest first, and then the observers in the same way. Between equal
@@ -38,16 +35,13 @@ export function rankOrder({ conditions: { ensemble, down }, disks }: Start): Ser
     .map(({ id }) => id);
 }
 
-export function begin({ conditions, disks, prefix }: Start, rules: Rules): Begun {
+/** A walk that has taken the prefix. The prefix's faults are not charged to the search's budgets. */
+export function begin({ conditions, disks, prefix }: Start, rules: Rules): Walk {
   const setup = makeSetup(conditions, rules);
-  const transitions: Transition[] = [];
-  let cluster = coldCluster(setup, disks);
-  for (const action of prefix) {
-    const transition = perform(cluster, action, setup);
-    if (!transition)
+  const walk = new Walk(coldCluster(setup, disks), setup);
+  for (const action of prefix)
+    if (!walk.take(action))
       throw new Error(`the start state has an impossible ${action.action} of ${action.server}`);
-    transitions.push(transition);
-    cluster = transition.after;
-  }
-  return { setup, transitions, cluster: { ...cluster, spent: NO_FAULTS } };
+  walk.cluster = { ...walk.cluster, spent: NO_FAULTS };
+  return walk;
 }

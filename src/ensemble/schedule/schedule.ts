@@ -1,4 +1,5 @@
 // Random runs of the unreduced spec, as plain data that fast-check can make, repeat from a seed and shrink.
+
 import fc from 'fast-check';
 import type { Move } from '../../../spec/cluster/action.js';
 import {
@@ -12,6 +13,7 @@ import {
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { CONNECTION_ACTIONS } from '../../../spec/connections/events.js';
 import { isRunning, type Server } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
@@ -56,18 +58,15 @@ export function runSchedule(
   budgets?: Budgets,
 ): Transition[] {
   const wheel = KINDS.flatMap((kind) => Array<Kind>(weights[kind]).fill(kind));
-  const transitions: Transition[] = [];
-  let cluster = from;
+  const walk = new Walk(from, setup);
   const isAffordable = ({ fault }: Move): boolean =>
-    !fault || !budgets || cluster.spent[fault] < budgets[fault];
+    !fault || !budgets || walk.cluster.spent[fault] < budgets[fault];
   for (const choice of choices) {
-    const moves = movesOfKind(wheel[choice % wheel.length], cluster, setup).filter(isAffordable);
-    if (moves.length === 0) continue;
-    const transition = takeMove(cluster, moves[Math.floor(choice / wheel.length) % moves.length], setup);
-    transitions.push(transition);
-    cluster = transition.after;
+    const moves = movesOfKind(wheel[choice % wheel.length], walk.cluster, setup).filter(isAffordable);
+    if (moves.length > 0)
+      walk.record(takeMove(walk.cluster, moves[Math.floor(choice / wheel.length) % moves.length], setup));
   }
-  return transitions;
+  return walk.transitions;
 }
 
 function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {

@@ -1,30 +1,18 @@
 import fc from 'fast-check';
-import type { Action } from '../../../spec/cluster/action.js';
-import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
+import type { Transition } from '../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 
 type Run = readonly Transition[];
 
-/** Null if the action is not possible there. */
-export type Performer = (cluster: Cluster, action: Action) => Transition | null;
-
 /** The run up to the step that shows the fault, or null if it does not show it. */
 export type Judge = (run: Run) => Promise<Run | null>;
-
-/** Takes each action that is possible when its turn comes, and passes over the others. */
-export function takePossible(from: Cluster, actions: readonly Action[], perform: Performer): Transition[] {
-  const transitions: Transition[] = [];
-  for (const action of actions) {
-    const transition = perform(transitions.at(-1)?.after ?? from, action);
-    if (transition) transitions.push(transition);
-  }
-  return transitions;
-}
 
 /**
  * Drops steps from a faulty run until no single one can go. It shrinks the run and not its schedule,
  * since dropping a choice changes the meaning of all that follow it.
  */
-export async function shrinkRun(faulty: Run, perform: Performer, judge: Judge): Promise<Run> {
+export async function shrinkRun(faulty: Run, setup: Setup, perform: Performer, judge: Judge): Promise<Run> {
   let shortest = faulty;
   // To fast-check an error is one more failure to shrink, so it is kept and thrown afterwards.
   const errors: unknown[] = [];
@@ -35,7 +23,7 @@ export async function shrinkRun(faulty: Run, perform: Performer, judge: Judge): 
   };
   for (let length = Infinity; shortest.length < length; ) {
     length = shortest.length;
-    await fc.check(fc.asyncProperty(new Omissions(shortest, perform), isSound), { numRuns: 1 });
+    await fc.check(fc.asyncProperty(new Omissions(shortest, setup, perform), isSound), { numRuns: 1 });
   }
   if (errors.length > 0) throw errors[0];
   return shortest;
@@ -53,6 +41,7 @@ interface Gap {
 class Omissions extends fc.Arbitrary<Run> {
   constructor(
     private readonly run: Run,
+    private readonly setup: Setup,
     private readonly perform: Performer,
   ) {
     super();
@@ -75,7 +64,10 @@ class Omissions extends fc.Arbitrary<Run> {
       for (; end > 0; end -= size) {
         const start = Math.max(0, end - size);
         const later = run.slice(end).map(({ action }) => action);
-        const kept = [...run.slice(0, start), ...takePossible(run[start].before, later, this.perform)];
+        const kept = [
+          ...run.slice(0, start),
+          ...new Walk(run[start].before, this.setup).takePossible(later, this.perform).transitions,
+        ];
         yield new fc.Value(kept, { size, end: start });
       }
     }

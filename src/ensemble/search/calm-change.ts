@@ -4,6 +4,7 @@ import { type Cluster, perform, type Transition } from '../../../spec/cluster/cl
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import { worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -15,17 +16,15 @@ import type { Plan } from '../job/plan.js';
  * budget, so a run of it counts only if it keeps to the plan's give-ups. Null if none is found.
  */
 export function calmChange({ ruleSet, budgets }: Plan, start: Start): Action[] | null {
-  const { setup, cluster: first } = begin(start, ruleSet.rules);
-  const actions: Action[] = [];
-  let cluster = first;
+  const { setup, cluster } = begin(start, ruleSet.rules);
+  const walk = new Walk(cluster, setup);
   for (const server of setup.change?.order ?? []) {
-    const run = cheapestRestart(cluster, server, setup);
+    const run = cheapestRestart(walk.cluster, server, setup);
     if (!run) return null;
-    for (const { action, after } of run) {
-      if (after.spent.giveUps > budgets.giveUps) return null;
-      actions.push(action);
-      cluster = after;
-      if (CHANGE_COMPLETES.test(worldOf(cluster, setup))) return actions;
+    for (const transition of run) {
+      if (transition.after.spent.giveUps > budgets.giveUps) return null;
+      walk.record(transition);
+      if (CHANGE_COMPLETES.test(worldOf(walk.cluster, setup))) return walk.actions;
     }
   }
   return null;
@@ -38,12 +37,10 @@ function cheapestRestart(before: Cluster, server: ServerId, setup: Setup): Trans
   const orphans = restart.after.servers.flatMap(({ view }) => (isOrphan(view) ? view.id : []));
   let cheapest: { run: Transition[]; cost: number } | undefined;
   for (const noticing of subsetsOf(orphans)) {
-    const run = [restart];
-    const last = (): Cluster => run[run.length - 1].after;
-    for (const id of noticing)
-      run.push(perform(last(), { action: 'give-up', server: id }, setup) as Transition);
-    run.push(...settle(last(), setup).transitions);
-    const cost = last().spent.giveUps - before.spent.giveUps;
+    const walk = new Walk(restart.after, setup);
+    walk.takeAll(noticing.map((id) => ({ action: 'give-up', server: id })));
+    const run = [restart, ...walk.transitions, ...settle(walk.cluster, setup).transitions];
+    const cost = run[run.length - 1].after.spent.giveUps - before.spent.giveUps;
     if (cost === 0) return run;
     if (!cheapest || cost < cheapest.cost) cheapest = { run, cost };
   }

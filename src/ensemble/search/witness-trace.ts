@@ -1,23 +1,18 @@
 import { restartsOf } from '../../../spec/calm/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
-import {
-  type Cluster,
-  perform,
-  sameEnvelope,
-  sameLink,
-  type Transition,
-} from '../../../spec/cluster/cluster.js';
+import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
+import type { Walk } from '../../../spec/cluster/walk.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import { type Property, witnessedBy } from '../../../spec/properties/property.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
-import type { Envelope } from '../../../spec/server/vote.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import type { Plan } from '../job/plan.js';
 import { diagnose, refusalOf } from '../traces/diagnosis.js';
 import { recordTrace } from '../traces/record.js';
+import { takeInOrder } from '../traces/take-in-order.js';
 import type { Witness } from './findings.js';
 
 type Rendering = Pick<Plan, 'ruleSet' | 'budgets' | 'connectionFaults'>;
@@ -28,25 +23,17 @@ export function stepsOf(
   { start, actions }: Witness,
   { rules }: RuleSet,
 ): Transition[] | null {
-  const { setup, cluster, transitions: prefix } = begin(start, rules);
-  const shows = (run: readonly Transition[]): boolean =>
-    run.length > 0 && witnessedBy(property, run[run.length - 1], setup);
-  const inOrder = setup.network === 'tcp' ? null : takeInOrder(cluster, actions, setup);
-  // What is delivered early may begin a wait, which then has to end.
-  const end = inOrder?.at(-1)?.after ?? cluster;
-  const waiting = end.servers.filter(({ ballots }) => ballots.wait === 'finalizing');
-  const decisions =
-    takeAll(
-      end,
-      waiting.map(({ view }) => ({ action: 'finalize', server: view.id })),
-      setup,
-    ) ?? [];
-  for (let count = 0; inOrder && count <= decisions.length; count++) {
-    const run = [...prefix, ...inOrder, ...decisions.slice(0, count)];
-    if (shows(run)) return run;
+  const shows = ({ transitions, setup }: Walk): boolean =>
+    transitions.length > 0 && witnessedBy(property, transitions[transitions.length - 1], setup);
+  const inOrder = begin(start, rules);
+  if (inOrder.setup.network !== 'tcp' && takeInOrder(inOrder, actions)) {
+    if (shows(inOrder)) return inOrder.transitions;
+    // A message that is delivered early may begin a finalize wait, which then has to end.
+    for (const { view } of inOrder.cluster.servers.filter(({ ballots }) => ballots.wait === 'finalizing'))
+      if (inOrder.take({ action: 'finalize', server: view.id }) && shows(inOrder)) return inOrder.transitions;
   }
-  const asFound = takeAll(cluster, actions, setup);
-  return asFound && shows([...prefix, ...asFound]) ? [...prefix, ...asFound] : null;
+  const asFound = begin(start, rules);
+  return asFound.takeAll(actions) && shows(asFound) ? asFound.transitions : null;
 }
 
 export function traceOf(property: Property, witness: Witness, rendering: Rendering): Trace {
@@ -67,23 +54,13 @@ export function calmRunOf(
   { start, actions, stopped = [], calmOrder }: Witness,
   { rules }: RuleSet,
 ): { before: Transition[]; calm: CalmRun; setup: Setup } {
-  const { setup, cluster, transitions: prefix } = begin(start, rules);
-  const taken = takeAll(
-    cluster,
-    [...actions, ...stopped.map((server): Action => ({ action: 'crash', server }))],
-    setup,
-  );
-  const end = taken?.at(-1)?.after ?? cluster;
-  const restarts = taken && takeAll(end, restartsOf(end, setup), setup);
-  if (!restarts) throw new Error('the steps found for a failure to recover are not possible');
-  return {
-    before: [...prefix, ...taken, ...restarts],
-    calm: settle(startOfCalm(restarts.at(-1)?.after ?? end, setup), {
-      ...setup,
-      calmOrder: calmOrder ?? setup.ids,
-    }),
-    setup,
-  };
+  const walk = begin(start, rules);
+  const { setup } = walk;
+  const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
+  if (!walk.takeAll([...actions, ...crashes]) || !walk.takeAll(restartsOf(walk.cluster, setup)))
+    throw new Error('the steps found for a failure to recover are not possible');
+  const calm = settle(startOfCalm(walk.cluster, setup), { ...setup, calmOrder: calmOrder ?? setup.ids });
+  return { before: walk.transitions, calm, setup };
 }
 
 export function recoveryTraceOf(
@@ -113,42 +90,4 @@ export function recoveryTraceOf(
     }),
     calm,
   };
-}
-
-/** Null if one of them is not possible. */
-export function takeAll(from: Cluster, actions: readonly Action[], setup: Setup): Transition[] | null {
-  const transitions: Transition[] = [];
-  for (const action of actions) {
-    const transition = perform(transitions.at(-1)?.after ?? from, action, setup);
-    if (!transition) return null;
-    transitions.push(transition);
-  }
-  return transitions;
-}
-
-/** Much the same steps, on links that keep their order and neither lose nor repeat. Null if that fails. */
-export function takeInOrder(from: Cluster, actions: readonly Action[], setup: Setup): Transition[] | null {
-  const transitions: Transition[] = [];
-  const now = (): Cluster => transitions.at(-1)?.after ?? from;
-  const take = (action: Action): boolean => {
-    const transition = perform(now(), action, setup);
-    if (transition) transitions.push(transition);
-    return transition !== null;
-  };
-  const deliver = (wanted: Envelope): boolean => {
-    const link = (): Envelope[] => now().inFlight.filter((envelope) => sameLink(envelope, wanted));
-    // A repeat mostly serves to draw a reply, and the sender's next message or its resend does that too.
-    if (link().length === 0 && !take({ action: 'timeout', server: wanted.message.from })) return false;
-    const queue = link();
-    const place = Math.max(
-      0,
-      queue.findIndex((envelope) => sameEnvelope(envelope, wanted)),
-    );
-    return queue
-      .slice(0, place + 1)
-      .every(({ to, message }) => take({ action: 'deliver', server: to, message }));
-  };
-  const isTaken = (action: Action): boolean =>
-    action.message ? deliver({ to: action.server, message: action.message }) : take(action);
-  return actions.every(isTaken) ? transitions : null;
 }

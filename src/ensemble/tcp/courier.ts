@@ -1,13 +1,8 @@
 import { type Action, losesOwnMessages } from '../../../spec/cluster/action.js';
-import {
-  type Cluster,
-  perform,
-  sameEnvelope,
-  serverOf,
-  type Transition,
-} from '../../../spec/cluster/cluster.js';
+import { type Cluster, perform, sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { actionOf } from '../../../spec/cluster/tcp-moves.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import type { Strike } from '../../../spec/connections/faults.js';
 import { haveDelivered } from '../../../spec/connections/manager.js';
 import { type Host, hostOf, type Link, linkOf } from '../../../spec/connections/state.js';
@@ -27,16 +22,17 @@ export interface Habits {
  * whoever uses it has only to look at where they lead. A message stays in its send queue until it is
  * wanted, which is how one that is never wanted gets lost.
  */
-export class Courier {
-  readonly transitions: Transition[] = [];
+export class Courier extends Walk {
   /** The steps of the cover that are still to come. */
   private ahead: readonly Action[] = [];
 
   constructor(
-    public cluster: Cluster,
-    private readonly setup: Setup,
+    cluster: Cluster,
+    setup: Setup,
     private readonly habits: Habits = {},
-  ) {}
+  ) {
+    super(cluster, setup);
+  }
 
   /** Takes `actions`, and keeps in mind which messages `later` will want. */
   follow(actions: readonly Action[], later: readonly Action[] = []): this {
@@ -50,7 +46,7 @@ export class Courier {
   }
 
   /** False if it is not possible. */
-  take(action: Action): boolean {
+  override take(action: Action): boolean {
     const transition = perform(this.cluster, action, this.setup);
     if (!transition) return false;
     const { sent, event } = transition.step;
@@ -61,8 +57,7 @@ export class Courier {
     for (const { from, to, queue } of endangered)
       if (queue?.some((message) => this.timesWanted(to, message) > 0)) this.flush(from, to);
     if (this.cluster !== before) return this.take(action);
-    this.transitions.push(transition);
-    this.cluster = transition.after;
+    this.record(transition);
     return true;
   }
 

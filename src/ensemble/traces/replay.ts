@@ -10,6 +10,7 @@ import {
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove } from '../../../spec/cluster/moves.js';
 import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import {
   CONNECTION_ACTIONS,
   CONNECTION_FAULTS,
@@ -40,7 +41,8 @@ export interface Replay {
 export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Property[] = []): Replay {
   const { conditions, disks } = decodeStart(trace);
   const setup = makeSetup(conditions, rules);
-  const transitions: Transition[] = [];
+  const walk = new Walk(coldCluster(setup, disks), setup);
+  const { transitions } = walk;
   const failed = (step: number | null, reason: string): Replay => ({
     setup,
     transitions,
@@ -48,20 +50,14 @@ export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Propert
     propertyChecked: step === null,
   });
 
-  let cluster = coldCluster(setup, disks);
   for (const [index, recorded] of trace.steps.entries()) {
-    if (index === trace.searchFrom) cluster = { ...cluster, spent: NO_FAULTS };
-    const action = decodeAction(recorded);
-    const transition = recorded.stray
-      ? deliverStray(cluster, action, setup)
-      : perform(cluster, action, setup);
-    if (!transition) return failed(index, whyImpossible(recorded, cluster, setup));
-    transitions.push(transition);
-    cluster = transition.after;
+    if (index === trace.searchFrom) walk.cluster = { ...walk.cluster, spent: NO_FAULTS };
+    if (!walk.take(decodeAction(recorded), recorded.stray ? deliverStray : perform))
+      return failed(index, whyImpossible(recorded, walk.cluster, setup));
     const fault =
-      overspent(trace, index, cluster) ??
-      overstruck(trace, index) ??
-      firstMismatch(recorded.servers, cluster);
+      overspent(trace, index, walk.cluster) ??
+      overspentOnConnections(trace, index) ??
+      firstMismatch(recorded.servers, walk.cluster);
     if (fault) return failed(index, fault);
   }
 
@@ -146,7 +142,7 @@ function whyNotOnTcp(action: ConnectionAction, peer: number | undefined): string
   }[action];
 }
 
-function overstruck({ config, steps, searchFrom = 0 }: Trace, index: number): string | undefined {
+function overspentOnConnections({ config, steps, searchFrom = 0 }: Trace, index: number): string | undefined {
   const allowed = config.connectionFaults;
   const faultOf = ({ action }: TraceStep) => CONNECTION_FAULTS.find((kind) => FAULT_ACTIONS[kind] === action);
   const fault = faultOf(steps[index]);

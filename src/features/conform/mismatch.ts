@@ -1,14 +1,15 @@
 import { perform, type Transition } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Trace } from '../../documents/trace-schema.js';
-import { shrinkRun, takePossible } from '../../ensemble/schedule/shrink.js';
+import { shrinkRun } from '../../ensemble/schedule/shrink.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import type { Difference } from './answer.js';
 import { compareRuns, type Divergence } from './compare.js';
 import type { Driver } from './driver.js';
-import { type Trial, withStrays } from './random-runs.js';
+import { performWithStrays, type Trial } from './random-runs.js';
 
 const TRIALS_SHRUNK = 3;
 
@@ -53,10 +54,11 @@ async function shrunkMismatch(
     (await compareRuns(driver, [{ ...setup, steps: run }]))[0];
 
   const actions = steps.slice(0, found.at + 1).map(({ action }) => action);
-  const faulty = takePossible(cluster, actions, withStrays(setup));
+  const faulty = new Walk(cluster, setup).takePossible(actions, performWithStrays).transitions;
   const transitions = await shrinkRun(
     faulty,
-    faulty.every(isSent) ? (before, action) => perform(before, action, setup) : withStrays(setup),
+    setup,
+    faulty.every(isSent) ? perform : performWithStrays,
     async (run) => {
       const divergence = await compare(run);
       return divergence && run.slice(0, divergence.at + 1);

@@ -3,11 +3,11 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { perform } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { makeVote, notificationOf, type PeerState } from '../../../spec/server/vote.js';
 import { runSchedule, schedules } from '../../ensemble/schedule/schedule.js';
-import { type Performer, takePossible } from '../../ensemble/schedule/shrink.js';
 import { deliverStray } from '../../ensemble/traces/replay.js';
 import { configs } from './random-changes.js';
 import { zxids } from './random-starts.js';
@@ -38,14 +38,14 @@ export function strayRuns(from: fc.Arbitrary<Start>, rules: Rules): fc.Arbitrary
     const { setup, cluster } = begin(start, rules);
     return strayActions(setup).map((actions) => ({
       start,
-      steps: takePossible(cluster, actions, withStrays(setup)),
+      steps: new Walk(cluster, setup).takePossible(actions, performWithStrays).transitions,
     }));
   });
 }
 
-export function withStrays(setup: Setup): Performer {
-  return (cluster, action) => (action.action === 'deliver' ? deliverStray : perform)(cluster, action, setup);
-}
+/** As `perform`, but a delivery need not be of a message that was sent. */
+export const performWithStrays: Performer = (cluster, action, setup) =>
+  (action.action === 'deliver' ? deliverStray : perform)(cluster, action, setup);
 
 function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
   const { voters, groups } = ensemble;

@@ -2,9 +2,10 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { type Cluster, coldCluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
-import { takeInOrder } from '../../ensemble/search/witness-trace.js';
+import { takeInOrder } from '../../ensemble/traces/take-in-order.js';
 import { type AnyRule, overheard } from './changed-rules.js';
 import { sameStep } from './same-step.js';
 
@@ -23,23 +24,21 @@ export interface Parting {
 /** Takes the start's prefix and then the actions on both sides. Null if the two never differ on them. */
 export function partingOn(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting | null {
   const setups = ruleSets.map(({ rules }) => makeSetup(start.conditions, rules));
-  const shared: Transition[] = [];
-  let before = coldCluster(setups[0], start.disks);
+  const walk = new Walk(coldCluster(setups[0], start.disks), setups[0]);
   for (const action of [...start.prefix, ...actions]) {
-    const [left, right] = setups.map((setup) => perform(before, action, setup));
+    const [left, right] = setups.map((setup) => perform(walk.cluster, action, setup));
     if (!left && !right) return null;
     if (!left || !right || !sameStep(left.step, right.step))
-      return { start, shared, before, action, ends: [left, right] };
-    shared.push(left);
-    before = left.after;
+      return { start, shared: walk.transitions, before: walk.cluster, action, ends: [left, right] };
+    walk.record(left);
   }
   return null;
 }
 
 /** For the steps that a search found. Links that keep their order and lose nothing are preferred. */
 export function partingAfter(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting {
-  const { cluster, setup } = begin(start, ruleSets[0].rules);
-  const inOrder = takeInOrder(cluster, actions, setup)?.map(({ action }) => action);
+  const walk = begin(start, ruleSets[0].rules);
+  const inOrder = takeInOrder(walk, actions) ? walk.actions.slice(start.prefix.length) : null;
   const parting = (inOrder && partingOn(start, inOrder, ruleSets)) ?? partingOn(start, actions, ruleSets);
   if (!parting) throw new Error('the steps found for a difference do not show it');
   return parting;

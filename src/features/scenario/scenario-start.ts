@@ -61,5 +61,5 @@ export function scenarioStart(
       throw error instanceof Impossible ? lineError(name, command.line, error.message) : error;
     }
   }
-  return { conditions, disks, prefix: stage.transitions.map(({ action }) => action) };
+  return { conditions, disks, prefix: stage.actions };
 }

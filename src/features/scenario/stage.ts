@@ -1,8 +1,8 @@
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
-import type { Action } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
-import { type Cluster, coldCluster, perform, type Transition } from '../../../spec/cluster/cluster.js';
+import { coldCluster, type Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
 import { worldOf } from '../../../spec/properties/property.js';
 import type { Disk } from '../../../spec/server/disk.js';
@@ -21,20 +21,15 @@ const MAX_WRITES = 100;
 export class Impossible extends Error {}
 
 /** A story as far as it has been played: its steps, and the partition that is in force. */
-export class Stage {
-  readonly transitions: Transition[] = [];
+export class Stage extends Walk {
   /** The indexes of the deliveries of messages that no server sent. */
   readonly strays: number[] = [];
-  cluster: Cluster;
   sides: readonly (readonly ServerId[])[] = [];
   /** How the last `settle` ended, until another step is taken. `loop` is an index into `transitions`. */
   calm: Pick<CalmRun, 'end' | 'loop'> | undefined;
 
-  constructor(
-    readonly setup: Setup,
-    disks: readonly Disk[],
-  ) {
-    this.cluster = coldCluster(setup, disks);
+  constructor(setup: Setup, disks: readonly Disk[]) {
+    super(coldCluster(setup, disks), setup);
   }
 
   readonly reach: Reach = (a, b) => this.sides.every((side) => side.includes(a) === side.includes(b));
@@ -43,17 +38,9 @@ export class Stage {
     return this.cluster.servers[this.setup.ids.indexOf(id)];
   }
 
-  /** False if the spec does not allow the action now. */
-  take(action: Action): boolean {
-    const transition = perform(this.cluster, action, this.setup);
-    if (transition) this.record(transition);
-    return transition !== null;
-  }
-
   inject({ to, message }: Envelope): void {
-    const transition = deliverStray(this.cluster, { action: 'deliver', server: to, message }, this.setup);
-    if (!transition) throw new Impossible(`${to} is down`);
-    this.record(transition);
+    if (!this.take({ action: 'deliver', server: to, message }, deliverStray))
+      throw new Impossible(`${to} is down`);
     this.strays.push(this.transitions.length - 1);
   }
 
@@ -80,12 +67,11 @@ export class Stage {
     return ELECTION_PROPERTIES.some((property) => property.name === 'all-agree' && property.test(world));
   }
 
-  private record(transition: Transition): void {
+  override record(transition: Transition): void {
     const limit = this.setup.ids.length < MANY_SERVERS ? MAX_STEPS : MAX_STEPS_OF_MANY;
     if (this.transitions.length === limit) throw new Impossible(`the limit is ${limit} steps`);
     if (transition.after.spent.writes > MAX_WRITES) throw new Impossible(`the limit is ${MAX_WRITES} writes`);
-    this.transitions.push(transition);
-    this.cluster = transition.after;
+    super.record(transition);
     this.calm = undefined;
   }
 }

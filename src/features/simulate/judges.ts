@@ -1,15 +1,16 @@
 // Whether a run shows a property. The search and the shrinking ask the same questions.
+
 import { isKnown2354, isKnown4040 } from '../../../spec/bugs/known.js';
 import { missedForQuorum, restartsOf } from '../../../spec/calm/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { changeIn, isWitness, type Property, worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
-import { takeAll } from '../../ensemble/search/witness-trace.js';
 
 /** Those of the properties that this step, or the state that it leads to, is a witness of. */
 export function shownBy(properties: readonly Property[], transition: Transition, setup: Setup): Property[] {
@@ -48,14 +49,14 @@ export function aftermathOf(cluster: Cluster, spare: readonly ServerId[], setup:
   const survivors = running.filter((id) => !spare.includes(id));
   const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
   if (stopped.length > 0 && !includesQuorum(setup.quorum, survivors)) return null;
-  const prelude = takeAll(cluster, [...crashes, ...restartsOf(cluster, setup)], setup);
-  if (!prelude) return null;
-  const calm = settle(startOfCalm(prelude.at(-1)?.after ?? cluster, setup), setup);
+  const prelude = new Walk(cluster, setup);
+  if (!prelude.takeAll([...crashes, ...restartsOf(cluster, setup)])) return null;
+  const calm = settle(startOfCalm(prelude.cluster, setup), setup);
   const failure = isKnown(calm, setup) ? 'known' : 'failed';
   const end = ({ settled: 'settled', 'out-of-steps': 'open', stuck: failure, cycle: failure } as const)[
     calm.end
   ];
-  return { end, stopped, prelude, calm };
+  return { end, stopped, prelude: prelude.transitions, calm };
 }
 
 function isKnown(calm: CalmRun, setup: Setup): boolean {

@@ -9,14 +9,13 @@ import {
 } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
+import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Pacer } from '../../engine/pacer.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { type Performer, takePossible } from '../../ensemble/schedule/shrink.js';
 import type { Witness } from '../../ensemble/search/findings.js';
-import { takeAll } from '../../ensemble/search/witness-trace.js';
 import { bareQuorum } from './casts.js';
 import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
 import { offersOf } from './offers.js';
@@ -41,9 +40,9 @@ export async function shrinkWitness(
     const transition = perform(before, action, setup) ?? performAlike(before, action, setup);
     return transition && isWithin(plan.budgets, transition.after) ? transition : null;
   };
-  const whole = takeAll(cluster, actions, setup);
-  if (!whole) throw new Error('the steps of a random run are not possible');
-  let best: Run = whole;
+  const whole = new Walk(cluster, setup);
+  if (!whole.takeAll(actions)) throw new Error('the steps of a random run are not possible');
+  let best: Run = whole.transitions;
   const end = (): Cluster => best.at(-1)?.after ?? cluster;
   const isOfRecovery = typeof goal === 'string';
   const stopped = isOfRecovery ? await mostStopped(end(), witness.stopped ?? [], goal, setup, pacer) : [];
@@ -51,7 +50,10 @@ export async function shrinkWitness(
 
   /** Tries the run with other actions from `at` on. */
   const attempt = (at: number, rest: readonly Action[]): void => {
-    const run = [...best.slice(0, at), ...takePossible(best[at - 1]?.after ?? cluster, rest, affordable)];
+    const run = [
+      ...best.slice(0, at),
+      ...new Walk(best[at - 1]?.after ?? cluster, setup).takePossible(rest, affordable).transitions,
+    ];
     best = judge(run, at) ?? best;
   };
   function* attempts(): Generator<void> {

@@ -3,11 +3,12 @@ import { expect, test } from 'vitest';
 import { perform } from '../../../spec/cluster/cluster.js';
 import { FAULTS } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { makeDisk } from '../../../spec/server/disk.js';
 import { majorityEnsemble } from '../../../spec/server/ensemble.js';
 import { runSchedule, schedules } from '../../../src/ensemble/schedule/schedule.js';
-import { shrinkRun, takePossible } from '../../../src/ensemble/schedule/shrink.js';
+import { shrinkRun } from '../../../src/ensemble/schedule/shrink.js';
 
 function three(network, down = []) {
   const conditions = { ensemble: majorityEnsemble(3), network, until: 'established', down, committed: 0n };
@@ -15,7 +16,7 @@ function three(network, down = []) {
     { conditions, disks: Array(3).fill(makeDisk(0n)), prefix: [] },
     TODAY.rules,
   );
-  return { setup, cluster, performer: (before, action) => perform(before, action, setup) };
+  return { setup, cluster };
 }
 
 const actionsOf = (run) => run.map(({ action }) => action);
@@ -24,11 +25,11 @@ const sample = (count) => fc.sample(schedules(400), { seed: 1, numRuns: count, u
 test.each(['any', 'fifo'])(
   'on %s, a schedule takes only steps that the spec allows, within the budgets',
   (network) => {
-    const { setup, cluster, performer } = three(network, [3]);
+    const { setup, cluster } = three(network, [3]);
     const budgets = { crashes: 1, giveUps: 2, writes: 1, wipes: 0 };
     const runs = sample(40).map((schedule) => runSchedule(schedule, cluster, setup, budgets));
     for (const run of runs)
-      expect(actionsOf(takePossible(cluster, actionsOf(run), performer))).toEqual(actionsOf(run));
+      expect(new Walk(cluster, setup).takePossible(actionsOf(run)).actions).toEqual(actionsOf(run));
     const most = (fault) => Math.max(...runs.map((run) => run.at(-1)?.after.spent[fault] ?? 0));
     expect(Object.fromEntries(FAULTS.map((fault) => [fault, most(fault)]))).toEqual(budgets);
   },
@@ -52,23 +53,23 @@ function upToTwoLeading(run) {
 }
 
 function longTwoLeading() {
-  const { setup, cluster, performer } = three('any');
+  const { setup, cluster } = three('any');
   const runs = sample(100).map((schedule) => upToTwoLeading(runSchedule(schedule, cluster, setup)));
-  return { cluster, performer, faulty: runs.find((run) => run?.length > 40) };
+  return { cluster, setup, faulty: runs.find((run) => run?.length > 40) };
 }
 
 test('a shrunk run still shows the fault, and has no step to spare', async () => {
-  const { cluster, performer, faulty } = longTwoLeading();
-  const actions = actionsOf(await shrinkRun(faulty, performer, async (run) => upToTwoLeading(run)));
-  const shows = (kept) => upToTwoLeading(takePossible(cluster, kept, performer)) !== null;
+  const { cluster, setup, faulty } = longTwoLeading();
+  const actions = actionsOf(await shrinkRun(faulty, setup, perform, async (run) => upToTwoLeading(run)));
+  const shows = (kept) => upToTwoLeading(new Walk(cluster, setup).takePossible(kept).transitions) !== null;
   expect(actions.length).toBeLessThan(faulty.length / 2);
   expect(shows(actions)).toBe(true);
   expect(actions.filter((_, at) => shows(actions.toSpliced(at, 1)))).toEqual([]);
 });
 
 test("a judge's error is thrown, and not taken for the fault", async () => {
-  const { performer, faulty } = longTwoLeading();
-  await expect(shrinkRun(faulty, performer, () => Promise.reject(new Error('it died')))).rejects.toThrow(
+  const { setup, faulty } = longTwoLeading();
+  await expect(shrinkRun(faulty, setup, perform, () => Promise.reject(new Error('it died')))).rejects.toThrow(
     'it died',
   );
 });

@@ -1,13 +1,14 @@
 // The cover against real steps of `tcp`: random walks, and the plain search.
+
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { settle } from '../../../spec/calm/settle.js';
 import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { witnessedBy } from '../../../spec/properties/property.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { specModel } from '../../../src/ensemble/model/spec-model.js';
 import { outcomePart } from '../../../src/ensemble/search/outcomes.js';
-import { takeAll } from '../../../src/ensemble/search/witness-trace.js';
 import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
 import { coverOf } from '../../../src/ensemble/tcp/cover.js';
 import {
@@ -56,12 +57,9 @@ async function expectCovered(drawn, walks) {
     if (verdicts.recovers !== 'holds') continue;
     for (const { after } of transitions.filter((_, at) => at % 20 === 19)) {
       for (const stopped of stopsOf(after, setup)) {
-        const crashes = takeAll(
-          after,
-          stopped.map((server) => ({ action: 'crash', server })),
-          setup,
-        );
-        expect(settle(crashes.at(-1)?.after ?? after, setup).end).toBe('settled');
+        const stopping = new Walk(after, setup);
+        expect(stopping.takeAll(stopped.map((server) => ({ action: 'crash', server })))).toBe(true);
+        expect(settle(stopping.cluster, setup).end).toBe('settled');
       }
     }
   }

@@ -1,11 +1,12 @@
 // Most states recover, so comparing verdicts says little of the proof. This tests its steps on real runs.
+
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { settle } from '../../../spec/calm/settle.js';
 import { begin } from '../../../spec/cluster/start.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { linkOf } from '../../../spec/connections/state.js';
 import { isRunning } from '../../../spec/server/server.js';
-import { takeAll } from '../../../src/ensemble/search/witness-trace.js';
 import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
 import {
   isHandshaking,
@@ -64,12 +65,9 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
       const { transitions } = walk(plan, throws);
       for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
         for (const stopped of stopsOf(after, setup)) {
-          const crashes = takeAll(
-            after,
-            stopped.map((server) => ({ action: 'crash', server })),
-            setup,
-          );
-          const standstill = standstillAfter(crashes.at(-1)?.after ?? after, setup);
+          const stopping = new Walk(after, setup);
+          expect(stopping.takeAll(stopped.map((server) => ({ action: 'crash', server })))).toBe(true);
+          const standstill = standstillAfter(stopping.cluster, setup);
           if (!standstill) continue;
           const { connections } = standstill;
           const running = standstill.servers.filter(({ view }) => isRunning(view));
