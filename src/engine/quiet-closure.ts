@@ -1,5 +1,7 @@
 import { type Edge, NONE } from './edge.js';
+import { GraphSearch, type Order } from './graph-search.js';
 import type { Machine } from './machine.js';
+import { itself } from './store/list-store.js';
 
 export interface Walk {
   /** Sees every edge that leaves a node of the closure, quiet or not. True ends the walk. */
@@ -8,7 +10,7 @@ export interface Walk {
   readonly onNode?: (node: number) => boolean | undefined;
   /** The messages to try, if not all of the inbox. */
   readonly messages?: readonly number[];
-  readonly depthFirst?: boolean;
+  readonly order?: Order;
 }
 
 /** Each node that was reached, with the quiet edge that first led to it. */
@@ -17,21 +19,18 @@ export type Closure = ReadonlyMap<number, Edge | null>;
 /** Everything that a node can become by quiet steps on an `any` inbox, nearest first. */
 export function quietClosure(machine: Machine, node: number, inbox: number, walk: Walk = {}): Closure {
   const inputs = [NONE, ...(walk.messages ?? machine.tables.network.offers(inbox))];
-  const reached = new Map<number, Edge | null>([[node, null]]);
-  const pending = [node];
-  for (let head = 0; head < pending.length; ) {
-    const current = walk.depthFirst ? (pending.pop() as number) : pending[head++];
+  const search = new GraphSearch<number, Edge, number>(itself, walk.order);
+  search.add(node);
+  for (let current = search.next(); current !== undefined; current = search.next()) {
     if (walk.onNode?.(current)) break;
     for (const input of inputs) {
       for (const edge of machine.edgesOf(current, input, inbox)) {
-        if (walk.onEdge?.(edge)) return reached;
-        if (!edge.quiet || reached.has(edge.to)) continue;
-        reached.set(edge.to, edge);
-        pending.push(edge.to);
+        if (walk.onEdge?.(edge)) return search.reached;
+        if (edge.quiet) search.add(edge.to, edge);
       }
     }
   }
-  return reached;
+  return search.reached;
 }
 
 /** The quiet edges from the closure's first node to this one. */

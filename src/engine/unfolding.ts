@@ -1,4 +1,5 @@
 import { type Edge, NONE } from './edge.js';
+import type { Order } from './graph-search.js';
 import { pathWithin, quietClosure } from './quiet-closure.js';
 import type { Hop, Search } from './search.js';
 import type { Beginning, Space, State } from './space.js';
@@ -119,8 +120,8 @@ export class Unfolding {
     const offers = machine.tables.network.offers(inbox);
     const likely = offers.filter((message) => message === edge.message || this.hint(edge, message));
     return (
-      this.imitate(state[actor], inbox, edge, likely, true) ??
-      this.imitate(state[actor], inbox, edge, offers, false)
+      this.imitate(state[actor], inbox, edge, likely, 'depth-first') ??
+      this.imitate(state[actor], inbox, edge, offers, 'breadth-first')
     );
   }
 
@@ -129,13 +130,13 @@ export class Unfolding {
     inbox: number,
     goal: Edge,
     messages: readonly number[],
-    depthFirst: boolean,
+    order: Order,
   ): Edge[] | null {
     let found: Edge | undefined;
     let seen = 0;
     const closure = quietClosure(this.real.machine, node, inbox, {
       messages,
-      depthFirst,
+      order,
       onNode: () => ++seen > MAX_NODES_FOR_A_GUESS,
       onEdge: (edge) => {
         if (edge.effect === goal.effect) found = edge;

@@ -17,6 +17,7 @@ import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification, notificationOf } from '../../../spec/server/vote.js';
+import { GraphSearch } from '../../engine/graph-search.js';
 
 export type Pair = readonly [low: ServerId, high: ServerId];
 
@@ -50,25 +51,22 @@ export function blankFrom(id: ServerId): Notification {
 export function pairStates(pair: Pair, cluster: Cluster, setup: Setup, bounds: PairBounds): PairState[] {
   const up = pair.filter((id) => cluster.servers.some(({ view }) => view.id === id && isRunning(view)));
   const off = pair.filter((id) => !up.includes(id) && !setup.down.includes(id));
-  const seen = new Set<string>();
+  const search = new GraphSearch<Node>((node) => canonicalKey({ ...node, strikes: null }));
+  const add = (node: Node): void => search.add({ ...node, connections: blanked(node.connections, pair) });
   const states: PairState[] = [];
-  let layer: Node[] = [{ connections: cluster.connections ?? [], up, off, strikes: [] }];
-  for (let spent = 0; spent <= bounds.budget && layer.length > 0; spent++) {
-    const struck: Node[] = [];
-    for (const reached of layer) {
-      const node = { ...reached, connections: blanked(reached.connections, pair) };
-      const key = canonicalKey({ ...node, strikes: null });
-      if (seen.has(key)) continue;
-      seen.add(key);
+  // A fault is taken only once the frontier is empty, so each state is first met with its fewest faults.
+  const afterFault: Node[] = [{ connections: cluster.connections ?? [], up, off, strikes: [] }];
+  for (let spent = 0; spent <= bounds.budget && afterFault.length > 0; spent++) {
+    afterFault.splice(0).forEach(add);
+    for (let node = search.next(); node; node = search.next()) {
       const links = [linkOf(node.connections, ...pair), linkOf(node.connections, pair[1], pair[0])];
       if (!links.some((link) => link.dialling || canTransmit(link)))
         states.push({ links, up: node.up, strikes: node.strikes });
       for (const link of links) {
-        layer.push(...stepsOf(node, link, setup, bounds));
-        struck.push(...faultsOf(node, link, bounds));
+        stepsOf(node, link, setup, bounds).forEach(add);
+        afterFault.push(...faultsOf(node, link, bounds));
       }
     }
-    layer = struck;
   }
   return states;
 }

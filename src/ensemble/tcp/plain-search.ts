@@ -6,6 +6,7 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import { linksOf } from '../../../spec/connections/state.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import { GraphSearch } from '../../engine/graph-search.js';
 import { Pacer } from '../../engine/pacer.js';
 import { type Plan, watchedBy } from '../job/plan.js';
 import { shortKeys } from '../model/short-keys.js';
@@ -33,12 +34,13 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   const real = new RealRuns(findings, start, setup, watchedBy(plan));
   const calm = new CalmVerdicts(setup);
   const numberOf = shortKeys();
-  const keyOf = ({ cluster: { servers, connections, history, spent }, struck }: Visit): number =>
-    numberOf([servers, connections, history, spent, struck]);
-  const visits: Visit[] = [{ cluster, struck: 0, depth: 0 }];
-  const seen = new Set([keyOf(visits[0])]);
+  const search = new GraphSearch<Visit>(({ cluster: { servers, connections, history, spent }, struck }) =>
+    numberOf([servers, connections, history, spent, struck]),
+  );
+  search.add({ cluster, struck: 0, depth: 0 });
+  const { reached } = search;
   let [transitions, depth] = [0, 0];
-  const counts = (): Counts => ({ states: visits.length, transitions, depth, startStates: 1, searches: 1 });
+  const counts = (): Counts => ({ states: reached.size, transitions, depth, startStates: 1, searches: 1 });
   const pacer = new Pacer(() => {
     findings.stoppedBy ??= control.stopReason(counts());
     return findings.stoppedBy !== null;
@@ -61,20 +63,21 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
 
   real.noteBeginning(cluster);
   for (const { step } of prefix) addAll(findings.branches, branchesOf(step.event));
-  for (const visit of visits) {
-    if (visits.length > control.maxStates) findings.stoppedBy ??= 'max-states';
+  for (let visit = search.next(); visit; visit = search.next()) {
+    if (reached.size > control.maxStates) findings.stoppedBy ??= 'max-states';
     if (plan.job.stopAtViolation && isViolated()) findings.stoppedBy ??= 'violation';
     if (findings.stoppedBy !== null || (pacer.isDue && !(await pacer.rest()))) break;
     depth = visit.depth;
     if (plan.checksRecovery && !findings.witnesses.has(RECOVERS.name)) checkRecovery(visit);
-    for (const move of visit.cluster.servers.flatMap((server) => movesOf(visit.cluster, server, setup))) {
+    const { cluster: before } = visit;
+    for (const move of before.servers.flatMap((server) => movesOf(before, server, setup))) {
       if (!isAffordable(move, visit, plan)) continue;
-      if (move.action.action === 'timeout' && hasTraffic(visit.cluster, move.action.server)) {
+      if (move.action.action === 'timeout' && hasTraffic(before, move.action.server)) {
         unconfirmed.isBounded = true;
         for (const { name } of names) unconfirmed.properties.set(name, BOUND);
         continue;
       }
-      const transition = takeMove(visit.cluster, move, setup);
+      const transition = takeMove(before, move, setup);
       const struck = visit.struck + (move.connectionFault ? 1 : 0);
       const next = {
         cluster: transition.after,
@@ -85,7 +88,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
       transitions++;
       addAll(findings.branches, branchesOf(transition.step.event));
       real.noteStep(transition, () => actionsTo(next));
-      if (seen.add(keyOf(next)).size > visits.length) visits.push(next);
+      search.add(next);
     }
   }
   return { ...findings, ...counts() };

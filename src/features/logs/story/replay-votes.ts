@@ -8,6 +8,7 @@ import type { ElectionContext, ElectionStep } from '../../../../spec/election/st
 import { canonicalKey } from '../../../../spec/server/canonical-key.js';
 import type { Server, View } from '../../../../spec/server/server.js';
 import type { Notification } from '../../../../spec/server/vote.js';
+import { GraphSearch } from '../../../engine/graph-search.js';
 
 export interface Arrival {
   readonly vote: Notification;
@@ -48,26 +49,23 @@ export function replayVotes(
   context: ElectionContext,
   isWanted: (outcome: Outcome) => boolean,
 ): Replay {
-  const stack: (Position | Outcome)[] = [{ server: start, taken: 0, requeued: [] }];
-  const seen = new Set<string>();
   let instead: Outcome | null = null;
   let hasBacktracked = false;
-  for (let next = stack.pop(); next; next = stack.pop()) {
+  const search = new GraphSearch<Position | Outcome>(canonicalKey, 'depth-first');
+  search.push({ server: start, taken: 0, requeued: [] });
+  for (let next = search.next(); next; next = search.next()) {
     if ('event' in next) {
       if (isWanted(next)) return { found: next, instead: null, complete: true };
       if (!next.isEarly) instead ??= next;
       hasBacktracked = true;
       continue;
     }
-    // The first path is nearly always the real one, and needs no keys.
-    if (hasBacktracked) {
-      const key = canonicalKey(next);
-      if (seen.has(key)) continue;
-      if (seen.add(key).size > MAX_STATES) return { found: null, instead, complete: false };
-    }
+    // The first path is nearly always the real one, so no key is worked out until that path has failed.
+    if (hasBacktracked && !search.reach(next)) continue;
+    if (search.reached.size > MAX_STATES) return { found: null, instead, complete: false };
     const moves = movesFrom(next, arrivals, context);
     hasBacktracked ||= moves.length === 0;
-    stack.push(...moves.reverse());
+    for (const move of moves.reverse()) search.push(move);
   }
   return { found: null, instead, complete: true };
 }
