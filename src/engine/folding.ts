@@ -19,7 +19,8 @@ export class Folding {
 
   movesOf(node: number, mail: number): readonly Edge[] {
     // Messages do nothing to a node with a voice but draw replies.
-    const inbox = this.skipsReplies && this.machine.tables.speakers[node] !== undefined ? EMPTY_INBOX : mail;
+    const inbox =
+      this.skipsReplies && this.machine.tables.representatives[node] !== undefined ? EMPTY_INBOX : mail;
     const known = this.cells.get(node, inbox);
     const list =
       known === MISSING ? this.cells.set(node, inbox, this.lists.intern(this.fold(node, inbox))) : known;

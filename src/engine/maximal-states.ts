@@ -2,9 +2,9 @@ import { NONE } from './edge.js';
 import { Layers } from './layers.js';
 import type { AnyNetwork } from './network/any-network.js';
 import type { Space, State } from './space.js';
+import { Buckets } from './store/buckets.js';
 import { IntList } from './store/int-list.js';
 import { Rows } from './store/rows.js';
-import { Shelves } from './store/shelves.js';
 import { TupleStore } from './store/tuple-store.js';
 import type { Visited } from './visited.js';
 
@@ -26,7 +26,7 @@ export class MaximalStates implements Visited {
   /** Nodes and history. */
   private readonly cores: TupleStore;
   /** By core: the id of each of its states, with a sketch of the inboxes that settles most comparisons. */
-  private readonly shelves = new Shelves(ENTRY);
+  private readonly buckets = new Buckets(ENTRY);
   /** By state: the budgets spent, and the inboxes. */
   private readonly rests: Rows;
   private readonly coreOf = new IntList();
@@ -56,16 +56,16 @@ export class MaximalStates implements Visited {
   private addOne(state: State, parent: number): number {
     const { spentAt } = this.space;
     const core = this.cores.intern(state);
-    const { sketch, shelves } = this;
-    const { words } = shelves;
-    const isNewCore = core === shelves.size;
-    if (isNewCore) shelves.addShelf();
+    const { sketch, buckets } = this;
+    const { words } = buckets;
+    const isNewCore = core === buckets.size;
+    if (isNewCore) buckets.addBucket();
     this.drawSketch(state);
 
     // No state of a core covers another, so if this one covers any, then none covers it.
-    let heir = NONE;
-    const first = shelves.startOf(core);
-    for (let place = shelves.endOf(core) - ENTRY; place >= first; place -= ENTRY) {
+    let replaced = NONE;
+    const first = buckets.startOf(core);
+    for (let place = buckets.endOf(core) - ENTRY; place >= first; place -= ENTRY) {
       let onlyMine = 0;
       let onlyTheirs = 0;
       for (let at = 0; at < SKETCH_WORDS && (onlyMine === 0 || onlyTheirs === 0); at++) {
@@ -78,18 +78,18 @@ export class MaximalStates implements Visited {
       this.rests.read(id, this.other, spentAt);
       if (onlyMine === 0 && this.covers(this.other, state)) return NONE;
       if (onlyTheirs !== 0 || !this.covers(state, this.other)) continue;
-      shelves.remove(core, place);
+      buckets.remove(core, place);
       // Nothing descends from one that is waiting, so the new state can simply take its place.
-      if (heir === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt])
-        heir = id;
+      if (replaced === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt])
+        replaced = id;
       else this.subsume(id);
     }
-    if (heir !== NONE) {
-      this.rests.write(heir, state, spentAt);
-      this.parents.set(heir, parent);
+    if (replaced !== NONE) {
+      this.rests.write(replaced, state, spentAt);
+      this.parents.set(replaced, parent);
     }
-    const id = heir === NONE ? this.append(state, core, parent) : heir;
-    const place = shelves.extend(core);
+    const id = replaced === NONE ? this.append(state, core, parent) : replaced;
+    const place = buckets.extend(core);
     words.set(place, id);
     for (let at = 0; at < SKETCH_WORDS; at++) words.set(place + 1 + at, sketch[at]);
     return isNewCore ? id : NONE;

@@ -10,7 +10,7 @@ import type { Visited } from './visited.js';
 export class PassiveSteps {
   private readonly ancestor: State;
   /** The states that were expanded by their independent steps alone, and so offered nothing else. */
-  private readonly hurried: boolean[] = [];
+  private readonly partlyExpanded: boolean[] = [];
   private readonly offered: Edge[] = [];
 
   constructor(
@@ -21,9 +21,9 @@ export class PassiveSteps {
     this.ancestor = new Int32Array(space.width);
   }
 
-  noteExpansion(id: number, isHurried: boolean): void {
-    while (this.hurried.length <= id) this.hurried.push(false);
-    this.hurried[id] = isHurried;
+  noteExpansion(id: number, isPartlyExpanded: boolean): void {
+    while (this.partlyExpanded.length <= id) this.partlyExpanded.push(false);
+    this.partlyExpanded[id] = isPartlyExpanded;
   }
 
   /** As `Space.forEachEdge`, without the steps that an ancestor offered. */
@@ -41,7 +41,7 @@ export class PassiveSteps {
     const { space, visited, ancestor, offered, passive } = this;
     offered.length = 0;
     let at = visited.parentOf(id);
-    while (at !== NONE && this.hurried[at]) at = visited.parentOf(at);
+    while (at !== NONE && this.partlyExpanded[at]) at = visited.parentOf(at);
     if (at === NONE) return;
     visited.read(at, ancestor);
     // Two passive nodes must not each leave their step to the other's, so none may have moved in between.

@@ -1,6 +1,6 @@
 import type { Edge } from './edge.js';
 import type { Machine } from './machine.js';
-import { Sieve } from './network/message-set.js';
+import { MessageFilter } from './network/message-set.js';
 import { EMPTY_INBOX } from './network/network.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 
@@ -8,17 +8,17 @@ import { MISSING, PairTable } from './store/pair-table.js';
 export class Replies {
   private readonly lists: (readonly Edge[])[] = [[]];
   private readonly byMessage = new PairTable();
-  private readonly sieves = new Map<number, Sieve>();
+  private readonly filters = new Map<number, MessageFilter>();
 
   constructor(private readonly machine: Machine) {}
 
   /** The node whose replies stand for this one's. */
-  speakerOf(node: number): number {
-    return this.machine.tables.speakers[node] ?? node;
+  representativeOf(node: number): number {
+    return this.machine.tables.representatives[node] ?? node;
   }
 
   toMessage(listener: number, message: number): readonly Edge[] {
-    const node = this.speakerOf(listener);
+    const node = this.representativeOf(listener);
     let list = this.byMessage.get(node, message);
     if (list === MISSING) {
       const edges = this.machine.edgesOf(node, message, EMPTY_INBOX).filter((edge) => edge.reply);
@@ -28,13 +28,13 @@ export class Replies {
   }
 
   /** Keeps the messages that it answers. */
-  sieveOf(listener: number): Sieve {
-    const node = this.speakerOf(listener);
-    let sieve = this.sieves.get(node);
-    if (!sieve) {
-      sieve = new Sieve((message) => this.toMessage(node, message).length > 0);
-      this.sieves.set(node, sieve);
+  answeredBy(listener: number): MessageFilter {
+    const node = this.representativeOf(listener);
+    let filter = this.filters.get(node);
+    if (!filter) {
+      filter = new MessageFilter((message) => this.toMessage(node, message).length > 0);
+      this.filters.set(node, filter);
     }
-    return sieve;
+    return filter;
   }
 }

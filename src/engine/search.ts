@@ -87,9 +87,9 @@ export class Search {
       visited.read(id, state);
       successors.count = 0;
       const ignoresOrder = watcher.ignoresOrder?.() ?? false;
-      const isHurried = ignoresOrder && space.forEachIndependentEdge(state, follow);
-      passive?.noteExpansion(id, isHurried);
-      if (!isHurried) {
+      const isPartlyExpanded = ignoresOrder && space.forEachIndependentEdge(state, follow);
+      passive?.noteExpansion(id, isPartlyExpanded);
+      if (!isPartlyExpanded) {
         while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;
         if (passive && ignoresOrder) passive.forEachEdge(state, id, follow);
         else space.forEachEdge(state, follow);

@@ -1,11 +1,11 @@
 import { Budgets } from './budgets.js';
-import { Crossing } from './crossing.js';
 import { type Edge, NONE } from './edge.js';
 import { Folding } from './folding.js';
+import { InboxWriter } from './inbox-writer.js';
 import type { Machine } from './machine.js';
 import type { AnyNetwork } from './network/any-network.js';
 import type { Network } from './network/network.js';
-import { Post } from './post.js';
+import { NumberedBarrier } from './numbered-barrier.js';
 import { type Pruner, Pruning } from './pruning.js';
 import { Replies } from './replies.js';
 import { MISSING, PairTable } from './store/pair-table.js';
@@ -43,9 +43,9 @@ export class Space {
   readonly inboxesAt: number;
   readonly budgets: Budgets;
   readonly folding: Folding | null;
-  private readonly post: Post | null;
+  private readonly inboxWriter: InboxWriter | null;
   private readonly network: Network;
-  private readonly crossing: Crossing | undefined;
+  private readonly barrier: NumberedBarrier | undefined;
   private readonly withoutOwnMail = new PairTable();
 
   constructor(
@@ -59,13 +59,15 @@ export class Space {
     this.width = 2 * this.size + 2;
     this.budgets = new Budgets(options.budgets);
     this.network = machine.tables.network;
-    this.crossing = machine.model.barrier && new Crossing(machine.model.barrier, machine.tables, this.size);
+    this.barrier =
+      machine.model.barrier && new NumberedBarrier(machine.model.barrier, machine.tables, this.size);
     this.folding = options.fold
       ? new Folding(machine, options.replies ?? false, options.poll ?? (() => {}))
       : null;
     const replies = options.replies ? new Replies(machine) : null;
     const pruning = options.prune ? new Pruning(options.prune, this.budgets, machine.tables.senders) : null;
-    this.post = replies || pruning ? new Post(this.network as AnyNetwork, this.size, replies, pruning) : null;
+    this.inboxWriter =
+      replies || pruning ? new InboxWriter(this.network as AnyNetwork, this.size, replies, pruning) : null;
   }
 
   begin({ nodes, history, mail }: Beginning, onReply?: EdgeListener): State {
@@ -74,7 +76,7 @@ export class Space {
     state.set(nodes.map((node) => tables.node(node)));
     state[this.historyAt] = tables.histories.intern(history);
     const sent = mail.flatMap(({ to, message }) => [to, tables.message(message)]);
-    if (this.post) this.post.begin(state, sent, onReply);
+    if (this.inboxWriter) this.inboxWriter.begin(state, sent, onReply);
     else this.send(state, sent);
     return state;
   }
@@ -108,7 +110,7 @@ export class Space {
   /** Writes the state after the edge into `next`. `onReply` is told of each reply that is sent at once. */
   apply(state: State, edge: Edge, actor: number, next: State, onReply?: EdgeListener): void {
     for (let at = 0; at < this.width; at++) next[at] = state[at];
-    if (edge.barrier) this.crossing?.cross(next, actor);
+    if (edge.barrier) this.barrier?.apply(next, actor);
     const own = this.inboxesAt + actor;
     const partner =
       edge.partnerTo === edge.partnerFrom ? undefined : this.machine.tables.partners[state[actor]];
@@ -118,7 +120,7 @@ export class Space {
     if (edge.dropsOwnMail) next[own] = this.dropMailFrom(actor, next[own]);
     if (edge.cost !== NONE) next[this.spentAt] = this.budgets.spend(state[this.spentAt], edge.cost);
     if (edge.historic) next[this.historyAt] = this.machine.historyAfter(state[this.historyAt], edge);
-    if (this.post) this.post.deliver(state, edge, next, onReply);
+    if (this.inboxWriter) this.inboxWriter.deliver(state, edge, next, onReply);
     else this.send(next, edge.sent);
   }
 
@@ -138,7 +140,7 @@ export class Space {
 
   /** False for an edge that is past its budget, or waits at a barrier. */
   allows(state: State, edge: Edge, actor: number): boolean {
-    if (edge.barrier && !this.crossing?.isOpen(state, actor)) return false;
+    if (edge.barrier && !this.barrier?.isOpen(state, actor)) return false;
     return edge.cost === NONE || this.budgets.left(state[this.spentAt], edge.cost) > 0;
   }
 

@@ -18,11 +18,11 @@ export class Tables {
   readonly partners: (number | undefined)[] = [];
   readonly progress: number[] = [];
   /** The first node with the same voice. Undefined for a node that has none. */
-  readonly speakers: (number | undefined)[] = [];
+  readonly representatives: (number | undefined)[] = [];
   /** By message. */
   readonly senders: number[] = [];
   private readonly viewNumbers: Interner<unknown>;
-  private readonly speakerOfVoice = new Map<Key, number>();
+  private readonly byReplyKey = new Map<Key, number>();
 
   constructor(
     private readonly model: AnyModel,
@@ -42,7 +42,7 @@ export class Tables {
       this.views.push(this.viewNumbers.intern(this.model.viewOf(value)));
       this.partners.push(this.model.partnerOf(value));
       this.progress.push(this.model.progressOf(value));
-      this.speakers.push(this.speakerOf(node, this.model.voiceOf?.(value)));
+      this.representatives.push(this.representativeOf(node, this.model.voiceOf?.(value)));
     }
     return node;
   }
@@ -53,10 +53,10 @@ export class Tables {
     return message;
   }
 
-  private speakerOf(node: number, voice: unknown): number | undefined {
+  private representativeOf(node: number, voice: unknown): number | undefined {
     if (voice === undefined) return undefined;
     const key = this.model.key(voice);
-    if (!this.speakerOfVoice.has(key)) this.speakerOfVoice.set(key, node);
-    return this.speakerOfVoice.get(key);
+    if (!this.byReplyKey.has(key)) this.byReplyKey.set(key, node);
+    return this.byReplyKey.get(key);
   }
 }

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { AnyNetwork } from '../../src/engine/network/any-network.js';
-import { Sieve } from '../../src/engine/network/message-set.js';
+import { MessageFilter } from '../../src/engine/network/message-set.js';
 import { EMPTY_INBOX } from '../../src/engine/network/network.js';
+import { Buckets } from '../../src/engine/store/buckets.js';
 import { hashWords, mix } from '../../src/engine/store/hash.js';
 import { IntList } from '../../src/engine/store/int-list.js';
 import { ListStore } from '../../src/engine/store/list-store.js';
 import { MISSING, PairTable } from '../../src/engine/store/pair-table.js';
-import { Shelves } from '../../src/engine/store/shelves.js';
 import { TupleStore } from '../../src/engine/store/tuple-store.js';
 import { WordLists } from '../../src/engine/store/word-lists.js';
 import { seeded } from '../support/seeded.js';
@@ -106,32 +106,35 @@ it('lists of words and of items get one number each, across pages and growth', (
     expect(new Set([...naive.values()].map((numbers) => numbers.split(',')[side])).size).toBe(naive.size);
 });
 
-it('a sieve asks once about each message that it meets, and about no other', () => {
+it('a filter asks once about each message that it meets, and about no other', () => {
   const asked = [];
-  const sieve = new Sieve((message) => asked.push(message) && message % 2 === 1);
-  expect([sieve.sift(2, 0b0110), sieve.sift(2, (1 << 31) | 0b0011)]).toEqual([0b0010, (1 << 31) | 0b0010]);
+  const filter = new MessageFilter((message) => asked.push(message) && message % 2 === 1);
+  expect([filter.keptOf(2, 0b0110), filter.keptOf(2, (1 << 31) | 0b0011)]).toEqual([
+    0b0010,
+    (1 << 31) | 0b0010,
+  ]);
   expect(asked).toEqual([65, 66, 64, 95]);
 });
 
-it('each shelf keeps its own entries as others grow and shrink', () => {
-  const shelves = new Shelves(2);
+it('each bucket keeps its own entries as others grow and shrink', () => {
+  const buckets = new Buckets(2);
   const naive = Array.from({ length: 10 }, () => []);
-  while (shelves.size < naive.length) shelves.addShelf();
+  while (buckets.size < naive.length) buckets.addBucket();
   for (const [at, die] of fc.sample(fc.noBias(fc.nat(29)), { seed: 1, numRuns: 20_000 }).entries()) {
-    const shelf = die % 10;
+    const bucket = die % 10;
     if (die >= 10) {
-      const place = shelves.extend(shelf);
-      shelves.words.set(place, at);
-      shelves.words.set(place + 1, ~at);
-      naive[shelf].push(at, ~at);
-    } else if (naive[shelf].length > 2) {
-      shelves.remove(shelf, shelves.startOf(shelf));
-      naive[shelf].splice(0, 2, ...naive[shelf].splice(-2));
+      const place = buckets.extend(bucket);
+      buckets.words.set(place, at);
+      buckets.words.set(place + 1, ~at);
+      naive[bucket].push(at, ~at);
+    } else if (naive[bucket].length > 2) {
+      buckets.remove(bucket, buckets.startOf(bucket));
+      naive[bucket].splice(0, 2, ...naive[bucket].splice(-2));
     }
   }
-  const contentsOf = (shelf) =>
-    Array.from({ length: shelves.endOf(shelf) - shelves.startOf(shelf) }, (_, at) =>
-      shelves.words.get(shelves.startOf(shelf) + at),
+  const contentsOf = (bucket) =>
+    Array.from({ length: buckets.endOf(bucket) - buckets.startOf(bucket) }, (_, at) =>
+      buckets.words.get(buckets.startOf(bucket) + at),
     );
-  expect(naive.map((_, shelf) => contentsOf(shelf))).toEqual(naive);
+  expect(naive.map((_, bucket) => contentsOf(bucket))).toEqual(naive);
 });

@@ -1,5 +1,5 @@
 import { WordLists } from '../store/word-lists.js';
-import { firstIn, MessageSet, Sieve } from './message-set.js';
+import { firstIn, MessageFilter, MessageSet } from './message-set.js';
 import { EMPTY_INBOX, type Network } from './network.js';
 
 /**
@@ -34,12 +34,12 @@ export class AnyNetwork implements Network {
   }
 
   filter(inbox: number, keep: (message: number) => boolean): number {
-    return this.select(inbox, new Sieve(keep));
+    return this.select(inbox, new MessageFilter(keep));
   }
 
   selector(keep: (message: number) => boolean): (inbox: number) => number {
-    const sieve = new Sieve(keep);
-    return (inbox) => this.select(inbox, sieve);
+    const filter = new MessageFilter(keep);
+    return (inbox) => this.select(inbox, filter);
   }
 
   includes(inbox: number, part: number): boolean {
@@ -91,15 +91,15 @@ export class AnyNetwork implements Network {
     return lists.equals(likely, pairs, length) ? likely : lists.intern(pairs, length);
   }
 
-  private select(inbox: number, sieve: Sieve): number {
+  private select(inbox: number, filter: MessageFilter): number {
     const page = this.lists.pageOf(inbox);
     const start = this.lists.startOf(inbox);
     const end = start + page[start];
-    // A sieve's question may use the network too, so all are asked before its scratch space is.
-    for (let at = start + 1; at <= end; at += 2) sieve.sift(page[at], page[at + 1]);
+    // A filter's question may use the network too, so all are asked before its scratch space is.
+    for (let at = start + 1; at <= end; at += 2) filter.keptOf(page[at], page[at + 1]);
     this.set.clear();
     for (let at = start + 1; at <= end; at += 2)
-      this.set.setWord(page[at], sieve.sift(page[at], page[at + 1]));
+      this.set.setWord(page[at], filter.keptOf(page[at], page[at + 1]));
     return this.numberOf(this.set, inbox);
   }
 }

@@ -37,13 +37,13 @@ export function firstIn(position: number, bits: number): number {
 }
 
 /** Sifts messages a word at a time. It asks about each message once, and only when it meets it. */
-export class Sieve {
+export class MessageFilter {
   private readonly asked: number[] = [];
   private readonly kept: number[] = [];
 
   constructor(private readonly keeps: (message: number) => boolean) {}
 
-  sift(position: number, bits: number): number {
+  keptOf(position: number, bits: number): number {
     if (position >= this.asked.length || (bits & ~this.asked[position]) !== 0) this.ask(position, bits);
     return bits & this.kept[position];
   }

@@ -196,7 +196,7 @@ export class Beliefs {
     const evidence = this.evidence[belief];
     const [node] = nodes;
     if (nodes.length > 1) return nodes.flatMap((one) => this.resultsFor(this.intern([one], evidence), input));
-    const speaker = this.tables.speakers[node] ?? node;
+    const speaker = this.tables.representatives[node] ?? node;
     if (input >= 0 && speaker !== node)
       return this.resultsFor(this.intern([speaker], EMPTY_INBOX), input).map((reply) => ({
         ...reply,

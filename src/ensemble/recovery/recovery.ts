@@ -173,7 +173,7 @@ export class Recovery {
       const node = state[index];
       const inbox = state[space.inboxesAt + index];
       const leader = tables.partners[node] ?? index;
-      const widens = isWide && tables.speakers[node] === undefined;
+      const widens = isWide && tables.representatives[node] === undefined;
       if (((survivors >> index) & 1) === 0) choices.push(ONLY_STOPPED);
       else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(standIns.stranded(node));
       else choices.push(standIns.all(node, widens ? standIns.widened(node, inbox) : inbox));
@@ -190,7 +190,7 @@ export class Recovery {
       const partner = tables.partners[node];
       const isBusy =
         partner === undefined
-          ? tables.speakers[node] !== undefined &&
+          ? tables.representatives[node] !== undefined &&
             this.runs.beliefs.handshake(this.standIns.exact(node), NONE)
           : space.machine.jointEdges(node, state[partner]).length > 0;
       if (isBusy) sets.push((1 << index) | (1 << (partner ?? index)));

@@ -58,7 +58,8 @@ export class StandIns {
   /** All that a node may stand for: a belief for each proposal that is hidden, with a wait and without. */
   all(node: number, inbox: number): readonly number[] {
     const { space, real, tables } = this.ensemble;
-    const hides = tables.speakers[node] === undefined && (space.folding !== null || space.machine !== real);
+    const hides =
+      tables.representatives[node] === undefined && (space.folding !== null || space.machine !== real);
     const key = hides ? inbox : EMPTY_INBOX;
     const known = this.byInbox.get(node, key);
     return this.choices[

@@ -4,7 +4,7 @@ import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Server, View } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/server/vote.js';
-import { DEAD, type Fates, LIVE, type Pruner } from '../../engine/pruning.js';
+import { DEAD, LIVE, type Liveness, type Pruner } from '../../engine/pruning.js';
 import type { Tables } from '../../engine/tables.js';
 import type { Tuning } from '../model/spec-model.js';
 
@@ -37,7 +37,7 @@ export function withTalliedSupporters(server: Server): Server {
 
 /** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
 export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
-  const known = new Map<string, Fates>();
+  const known = new Map<string, Liveness>();
   return (node, left) => {
     const { view } = tables.nodes.values[node] as Server;
     const leftOf = (fault: Fault): number => left(FAULTS.indexOf(fault));
@@ -53,13 +53,13 @@ export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
     const { quorum } = setup.contextOf(view);
     const liveFrom = elections > 0 ? nextRound : undefined;
     const key = `${liveFrom}|${quorum.voters}`;
-    if (!known.has(key)) known.set(key, fatesOf(tables, liveFrom, quorum.voters));
+    if (!known.has(key)) known.set(key, livenessOf(tables, liveFrom, quorum.voters));
     return known.get(key);
   };
 }
 
 /** `liveFrom` is the round of the server's last election, if it has one to come. */
-function fatesOf(tables: Tables, liveFrom: number | undefined, voters: readonly ServerId[]): Fates {
+function livenessOf(tables: Tables, liveFrom: number | undefined, voters: readonly ServerId[]): Liveness {
   return (number) => {
     const message = tables.messages.values[number] as Notification;
     const isLooking = message.state === 'LOOKING';

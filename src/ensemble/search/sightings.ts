@@ -82,7 +82,7 @@ export class Sightings {
     for (let at = from; at < observers.length; at++) {
       const index = observers[at];
       const node = state[index];
-      if (tables.speakers[node] !== undefined) continue;
+      if (tables.representatives[node] !== undefined) continue;
       for (const other of this.hiddenBehind(node, state[space.inboxesAt + index])) {
         state[index] = other;
         this.noteOutcome(state, { id, becomes: state });

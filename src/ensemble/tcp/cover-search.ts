@@ -13,7 +13,7 @@ import { leadersIn, outcomePart } from '../search/outcomes.js';
 import { type Sighting, Sightings } from '../search/sightings.js';
 import type { Control } from '../search/start-search.js';
 import { nothingUnconfirmed } from '../search/unconfirmed.js';
-import { Courier } from './courier.js';
+import { ConcreteRun } from './concrete-run.js';
 import { coverOf } from './cover.js';
 import { RealRuns } from './real-runs.js';
 import { TcpRecovery } from './tcp-recovery.js';
@@ -113,7 +113,7 @@ export class CoverSearch {
       const isMet: Goal['isMet'] = (state, last) =>
         isWitness(property, ensemble.worldOf(state), last && ensemble.changeOf(last.edge));
       for (const sighting of sightings.slice(tried.get(name)))
-        this.actOut(sighting, isMet, () => findings.witnesses.has(name), [property]);
+        this.concretise(sighting, isMet, () => findings.witnesses.has(name), [property]);
       tried.set(name, sightings.length);
       this.unconfirmed.properties.set(
         name,
@@ -129,7 +129,7 @@ export class CoverSearch {
         return step?.event.kind === 'established' && (step.peer ?? step.server).view.id === leader;
       };
       for (const sighting of sightings)
-        this.actOut(sighting, isMet, () => this.findings.established.has(leader));
+        this.concretise(sighting, isMet, () => this.findings.established.has(leader));
       this.unconfirmed.established.add(leader);
     }
   }
@@ -147,12 +147,12 @@ export class CoverSearch {
         ensemble.worldOf(state).servers.map(outcomePart).join(' ') === outcome;
       for (const sighting of sightings) {
         if (findings.stoppedBy === null && pacer.isDue) await pacer.rest();
-        this.actOut(sighting, isMet, () => findings.outcomes.has(outcome));
+        this.concretise(sighting, isMet, () => findings.outcomes.has(outcome));
       }
     }
   }
 
-  private actOut(
+  private concretise(
     { id, hop }: Sighting,
     isMet: Goal['isMet'],
     isConfirmed: () => boolean,
@@ -164,10 +164,10 @@ export class CoverSearch {
     const end = reached && hop ? ensemble.unfolding.follow(reached, hop) : reached;
     if (!end) throw new Error('a state of the cover has no steps that lead to it');
     const actions = ensemble.shortPathTo(end, isMet).map(({ edge }) => labelOf(edge).action);
-    for (const stocksUp of [false, true]) {
+    for (const resendsEarly of [false, true]) {
       if (isConfirmed()) return;
-      const courier = new Courier(begun.cluster, begun.setup, { stocksUp });
-      this.real.noteRun(courier.follow(actions).endWaits().transitions, properties);
+      const run = new ConcreteRun(begun.cluster, begun.setup, { resendsEarly });
+      this.real.noteRun(run.follow(actions).endWaits().transitions, properties);
     }
   }
 }

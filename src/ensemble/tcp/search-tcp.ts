@@ -10,9 +10,9 @@ const NEEDS_SUPPORTERS = 'elected-by-quorum';
 export async function searchTcp(plan: Plan, start: Start, control: Control): Promise<Findings> {
   if (!plan.reductions.has('cover')) return searchPlainly(plan, start, control);
   const findings = await new CoverSearch(plan, start, control).run();
-  const isInDoubt =
+  const isUnconfirmed =
     findings.unconfirmed?.properties.has(NEEDS_SUPPORTERS) && !findings.witnesses.has(NEEDS_SUPPORTERS);
-  if (!isInDoubt || findings.stoppedBy || !plan.reductions.has('supporters')) return findings;
+  if (!isUnconfirmed || findings.stoppedBy || !plan.reductions.has('supporters')) return findings;
   const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== 'supporters'));
   const exact = await searchTcp({ ...plan, reductions }, start, control);
   exact.fallbacks.add(

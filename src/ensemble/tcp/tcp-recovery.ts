@@ -12,29 +12,29 @@ import { assumptionsOf } from '../reductions/assumptions.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { isOrderStrict } from '../reductions/strict-order.js';
 import type { Witness } from '../search/findings.js';
+import { type AbstractFailure, AbstractRecovery } from './abstract-recovery.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
-import { Courier, type Habits } from './courier.js';
-import { type Doubt, Doubts } from './doubts.js';
-import { Wirings } from './wirings.js';
+import { ConcreteRun, type RunOptions } from './concrete-run.js';
+import { NetworkStates } from './network-states.js';
 
-/** Doubts with no real steps behind them, after which the verdict is left open. */
-const MAX_IDLE_DOUBTS = 200;
+/** AbstractRecovery with no real steps behind them, after which the verdict is left open. */
+const MAX_UNCONFIRMED = 200;
 
 /** Under these, the one message that a link last took is all that a new connection can carry. */
 const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
 
-interface Twist extends Habits {
+interface Variant extends RunOptions {
   readonly restarts?: ServerId;
 }
 
-/** `recovers` on `tcp`: it holds if the cover raises no doubt, and is violated only by real steps. */
+/** `recovers` on `tcp`: it holds if the cover raises no failure, and is violated only by real steps. */
 export class TcpRecovery {
   witness: Witness | null = null;
-  private idleDoubts = 0;
+  private unconfirmed = 0;
   private readonly calm: CalmVerdicts;
-  private readonly wirings: Wirings;
+  private readonly networks: NetworkStates;
   /** The first is for up to one fault, and each of the others for one more. */
-  private readonly passes: Doubts[];
+  private readonly passes: AbstractRecovery[];
   private readonly expanded: number[] = [];
 
   constructor(
@@ -47,7 +47,7 @@ export class TcpRecovery {
     const { budgets, connectionFaults = { budget: 0, kinds: [] } } = plan;
     const restarts = budgets.crashes + budgets.wipes > 0;
     this.calm = new CalmVerdicts(begun.setup);
-    this.wirings = new Wirings(begun.cluster, begun.setup, { ...connectionFaults, restarts });
+    this.networks = new NetworkStates(begun.cluster, begun.setup, { ...connectionFaults, restarts });
     this.passes = [this.passFor(0, 1)];
   }
 
@@ -60,7 +60,7 @@ export class TcpRecovery {
   /** After it, with each greater number of faults in turn, so that a failure has the fewest that it needs. */
   async checkFurther(): Promise<void> {
     const { pacer } = this;
-    for (let faults = 2; faults <= this.wirings.mostFaults && !this.witness; faults++) {
+    for (let faults = 2; faults <= this.networks.mostFaults && !this.witness; faults++) {
       const pass = this.passFor(faults);
       this.passes.push(pass);
       for (const id of this.expanded) {
@@ -70,37 +70,37 @@ export class TcpRecovery {
     }
   }
 
-  private passFor(...faults: number[]): Doubts {
-    return new Doubts(this.ensemble, this.begun, this.calm, (survivors) =>
-      faults.flatMap((count) => this.wirings.of(survivors, count)),
+  private passFor(...faults: number[]): AbstractRecovery {
+    return new AbstractRecovery(this.ensemble, this.begun, this.calm, (survivors) =>
+      faults.flatMap((count) => this.networks.of(survivors, count)),
     );
   }
 
   /** A failure with every server up says more than one with some stopped, so it goes on looking for that. */
-  private *examine(pass: Doubts, state: State, id: number): Generator<void> {
-    if (this.witness?.stopped?.length === 0 || this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+  private *examine(pass: AbstractRecovery, state: State, id: number): Generator<void> {
+    if (this.witness?.stopped?.length === 0 || this.unconfirmed >= MAX_UNCONFIRMED) return;
     yield;
-    for (const doubt of pass.in(state, this.witness === null)) {
+    for (const failure of pass.in(state, this.witness === null)) {
       yield;
-      if (!doubt) continue;
-      for (const attempt of this.attemptsAt(doubt, this.pathTo(doubt, id))) {
+      if (!failure) continue;
+      for (const attempt of this.attemptsAt(failure, this.pathTo(failure, id))) {
         const witness = this.failureAt(attempt);
         this.witness = witness ?? this.witness;
         if (witness) return;
         this.pacer.noteSlowWork();
         yield;
       }
-      if (++this.idleDoubts >= MAX_IDLE_DOUBTS) return;
+      if (++this.unconfirmed >= MAX_UNCONFIRMED) return;
     }
   }
 
   /** After the search: a violation, or why there is no verdict, or null if it holds. */
   conclude(): Witness | string | null {
     if (this.witness) return this.witness;
-    if (this.idleDoubts > 0)
+    if (this.unconfirmed > 0)
       return 'A state of the cover does not recover, and no steps on tcp were found that lead to one like it.';
     const gap = this.gapInArgument();
-    return gap && (this.failureAt(new Courier(this.begun.cluster, this.begun.setup)) ?? gap);
+    return gap && (this.failureAt(new ConcreteRun(this.begun.cluster, this.begun.setup)) ?? gap);
   }
 
   /** Why standstills may not stand for every state, under these rules. */
@@ -122,41 +122,44 @@ export class TcpRecovery {
   }
 
   /**
-   * The cover knows nothing of how a wiring came about. So the way to a doubt is acted out with its faults
-   * at each point in turn: as it is, then with a restart there, and then with each of the courier's habits.
+   * The cover knows nothing of how a network came about. So the way to a failure is acted out with its faults
+   * at each point in turn: as it is, then with a restart there, and then with each of the run's options.
    */
-  private *attemptsAt({ survivors, wiring }: Doubt, path: readonly Action[]): Generator<Courier> {
+  private *attemptsAt(
+    { survivors, network }: AbstractFailure,
+    path: readonly Action[],
+  ): Generator<ConcreteRun> {
     const { cluster, setup } = this.begun;
     const hasCrashLeft = path.filter(({ action }) => action === 'crash').length < this.plan.budgets.crashes;
-    const twists: Twist[] = [
+    const variants: Variant[] = [
       {},
       ...(hasCrashLeft ? survivors.map((restarts) => ({ restarts })) : []),
       { leavesDials: true },
-      { stocksUp: true },
+      { resendsEarly: true },
     ];
-    for (const { restarts, ...habits } of twists) {
+    for (const { restarts, ...options } of variants) {
       for (const goesOn of [false, true]) {
         for (let cut = 0; cut <= path.length - Number(goesOn); cut++) {
           const late = goesOn ? path.slice(cut) : [];
-          const courier = new Courier(cluster, setup, habits).follow(path.slice(0, cut), late);
-          if (restarts !== undefined || habits.leavesDials) courier.connectAll();
-          for (const strike of wiring.strikes) courier.strike(strike);
-          if (restarts !== undefined && courier.take({ action: 'crash', server: restarts }))
-            courier.take({ action: 'start', server: restarts });
-          yield courier.follow(late);
-          if (courier.drawAnswers()) yield courier;
+          const run = new ConcreteRun(cluster, setup, options).follow(path.slice(0, cut), late);
+          if (restarts !== undefined || options.leavesDials) run.connectAll();
+          for (const strike of network.strikes) run.strike(strike);
+          if (restarts !== undefined && run.take({ action: 'crash', server: restarts }))
+            run.take({ action: 'start', server: restarts });
+          yield run.follow(late);
+          if (run.drawAnswers()) yield run;
         }
       }
     }
   }
 
-  private failureAt({ cluster, transitions }: Courier): Witness | null {
+  private failureAt({ cluster, transitions }: ConcreteRun): Witness | null {
     const stops = stopsOf(cluster, this.begun.setup).slice(0, this.witness ? 1 : undefined);
     const stopped = stops.find((ids) => ['stuck', 'cycle'].includes(this.calm.endOf(cluster, ids)));
     return stopped ? { start: this.start, actions: transitions.map(({ action }) => action), stopped } : null;
   }
 
-  private pathTo({ survivors, nodes }: Doubt, id: number): Action[] {
+  private pathTo({ survivors, nodes }: AbstractFailure, id: number): Action[] {
     const { ensemble } = this;
     const { unfolding } = ensemble;
     const indexes = survivors.map((survivor) => ensemble.setup.ids.indexOf(survivor));

@@ -30,7 +30,11 @@ export function changedRules(left: RuleSet, right: RuleSet): RuleName[] {
 }
 
 /** The same rules, but `listener` hears each call of those named, from the spec or from another rule. */
-export function overheard(ruleSet: RuleSet, names: readonly RuleName[], listener: CallListener): RuleSet {
+export function withCallListener(
+  ruleSet: RuleSet,
+  names: readonly RuleName[],
+  listener: CallListener,
+): RuleSet {
   const tapped = (base: Rules, name: RuleName): AnyRule => {
     const rule = base[name] as AnyRule;
     return (...args) => {

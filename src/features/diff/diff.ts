@@ -7,12 +7,12 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { needsOf } from '../../ensemble/job/rule-needs.js';
 import { planOf } from '../check/plan-of.js';
 import { loadRules } from '../rules/load-rules.js';
-import { Allowance } from './allowance.js';
 import { changedRules } from './changed-rules.js';
+import { type Divergence, divergenceOn, type Pair } from './divergence.js';
+import { isHiddenByNetwork, NO_DIVERGENCE, reportDivergence } from './divergence-report.js';
 import { notesOf } from './notes.js';
-import { type Pair, type Parting, partingOn } from './parting.js';
-import { isHiddenByNetwork, NO_PARTING, reportParting } from './parting-report.js';
 import { changedVerdicts, outcomesOnlyIn } from './report-changes.js';
+import { SharedLimits } from './shared-limits.js';
 import { StepComparison } from './step-comparison.js';
 
 /** As for `check`, but with one give-up by default. The limits cover the whole diff. */
@@ -25,25 +25,25 @@ export async function diff(
   job: DiffJob = {},
   options: CheckOptions = {},
 ): Promise<Diff> {
-  const allowance = new Allowance(job, options);
+  const limits = new SharedLimits(job, options);
   const plans = await plansOf(left, right, job);
   const ruleSets: Pair<RuleSet> = [plans[0].ruleSet, plans[1].ruleSet];
   const changed = changedRules(...ruleSets);
-  const steps = new StepComparison(plans, changed, allowance);
+  const steps = new StepComparison(plans, changed, limits);
 
   // The argument for the comparison of steps covers one fixed ensemble whose messages are handled whole.
   const { network, change } = plans[0].first.conditions;
   const skipsSteps = changed.length > 0 && (network === 'tcp' || change !== undefined);
 
   if (!skipsSteps) await steps.begin();
-  const reports = await checkBoth(plans, allowance);
+  const reports = await checkBoth(plans, limits);
   await steps.finish();
 
   const [leftReport, rightReport] = reports;
-  const parting = steps.parting ?? partingInTraces(reports, ruleSets);
+  const divergence = steps.divergence ?? divergenceInTraces(reports, ruleSets);
   const onlyLeft = outcomesOnlyIn(leftReport, rightReport);
   const onlyRight = outcomesOnlyIn(rightReport, leftReport);
-  const differs = parting !== null || onlyLeft.length + onlyRight.length > 0;
+  const differs = divergence !== null || onlyLeft.length + onlyRight.length > 0;
   const unreached =
     differs || steps.stoppedBy || skipsSteps ? [] : changed.filter((rule) => !steps.reached.has(rule));
   const complete = !steps.stoppedBy && !skipsSteps && reports.every((report) => report.complete);
@@ -64,9 +64,9 @@ export async function diff(
     ),
     onlyLeft,
     onlyRight,
-    ...(parting
-      ? reportParting(parting, ruleSets, changed, steps.parting ? plans[0].budgets : undefined)
-      : NO_PARTING),
+    ...(divergence
+      ? reportDivergence(divergence, ruleSets, changed, steps.divergence ? plans[0].budgets : undefined)
+      : NO_DIVERGENCE),
     notes: notesOf({
       plan: plans[0],
       reports,
@@ -74,8 +74,8 @@ export async function diff(
       stoppedBy: steps.stoppedBy,
       skipsSteps,
       differs,
-      isHidden: parting !== null && isHiddenByNetwork(parting),
-      isFromTrace: parting !== steps.parting,
+      isHidden: divergence !== null && isHiddenByNetwork(divergence),
+      isFromTrace: divergence !== steps.divergence,
     }),
     left: shown(leftReport),
     right: shown(rightReport),
@@ -100,18 +100,18 @@ async function plansOf(left: string, right: string, job: DiffJob): Promise<Pair<
 }
 
 /** Vetted rules are the quicker to check. If they need over half of a limit, the others would not finish. */
-async function checkBoth([left, right]: Pair<Plan>, allowance: Allowance): Promise<Pair<Report>> {
+async function checkBoth([left, right]: Pair<Plan>, limits: SharedLimits): Promise<Pair<Report>> {
   const [first, second] = [left, right].sort((a, b) => a.ruleSet.opaque.size - b.ruleSet.opaque.size);
-  const firstReport = await allowance.check(first.job, first === second ? 1 : 0.5);
-  const secondReport = first === second ? firstReport : await allowance.check(second.job, 1);
+  const firstReport = await limits.check(first.job, first === second ? 1 : 0.5);
+  const secondReport = first === second ? firstReport : await limits.check(second.job, 1);
   return first === left ? [firstReport, secondReport] : [secondReport, firstReport];
 }
 
 /** The calm schedule of `recovers` has no budgets, so its trace can differ where no step within them does. */
-function partingInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Parting | null {
+function divergenceInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Divergence | null {
   for (const { trace } of reports.flatMap(({ properties }) => properties)) {
-    const parting = trace && partingOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
-    if (parting) return parting;
+    const divergence = trace && divergenceOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
+    if (divergence) return divergence;
   }
   return null;
 }

@@ -11,13 +11,13 @@ import { stepsTo, type Unfolded } from '../../engine/unfolding.js';
 import type { Reduction } from '../../ensemble/job/job.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 import { EnsembleSearch } from '../../ensemble/reductions/ensemble-search.js';
-import { type Allowance, Stopped } from './allowance.js';
+import { DifferingInputs } from './differing-inputs.js';
+import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
 import { affordableIn } from './step-pair.js';
-import { Suspects } from './suspects.js';
 
 /** A lead that no real tally bears out comes up in state after state. After this many it is left open. */
-const TRIES_OF_A_LEAD = 8;
+const MAX_TRIES = 8;
 
 /** Real steps whose last one differs, or `same`, or `open` if a lead or a state is left unsettled. */
 export type Searched = readonly Action[] | 'same' | 'open';
@@ -38,7 +38,7 @@ class SharedPacer extends Pacer {
 export class DifferenceSearch {
   private readonly pacer = new SharedPacer(() => this.catchUp());
   private readonly ensemble: EnsembleSearch;
-  private readonly suspects: Suspects;
+  private readonly differingInputs: DifferingInputs;
   /** States that were expanded and are not yet compared. Taking them in order keeps the result fixed. */
   private readonly backlog: number[] = [];
   /** Each node, inbox and spending that was compared. */
@@ -51,23 +51,23 @@ export class DifferenceSearch {
     start: Start,
     sides: Sides,
     reductions: ReadonlySet<Reduction>,
-    private readonly allowance: Allowance,
+    private readonly limits: SharedLimits,
   ) {
     this.ensemble = new EnsembleSearch(start, sides.guide, sides.budgets, reductions, this.pacer.poll);
     const { real, space } = this.ensemble;
-    this.suspects = new Suspects(real, space.machine, start.conditions, sides, allowance.poll);
+    this.differingInputs = new DifferingInputs(real, space.machine, start.conditions, sides, limits.poll);
   }
 
   async run(maxStates: number): Promise<Searched> {
-    const { allowance, backlog } = this;
-    const limit = Math.min(maxStates, allowance.statesLeft);
+    const { limits, backlog } = this;
+    const limit = Math.min(maxStates, limits.statesLeft);
     const isOverLimit = (): boolean => this.statesCompared + backlog.length >= limit;
     const isCovered = await this.ensemble.search.run(
       { onExpand: (_, id) => void backlog.push(id), isDone: () => this.found !== null || isOverLimit() },
       this.pacer,
     );
     await this.compareBacklog();
-    allowance.spend(this.statesCompared);
+    limits.spend(this.statesCompared);
     if (this.found) return this.actionsThrough(this.found);
     if (!isCovered && limit < maxStates) throw new Stopped('max-states');
     return isCovered && this.tries.size === 0 ? 'same' : 'open';
@@ -75,7 +75,7 @@ export class DifferenceSearch {
 
   private async catchUp(): Promise<void> {
     await this.compareBacklog();
-    if (!this.found) this.allowance.requireRoom(this.statesCompared);
+    if (!this.found) this.limits.requireWithinLimits(this.statesCompared);
   }
 
   private async compareBacklog(): Promise<void> {
@@ -94,36 +94,36 @@ export class DifferenceSearch {
       const node = state[actor];
       const partner = tables.partners[node];
       const differsJointly =
-        partner !== undefined && this.suspects.pair.with(node, state[partner]).length > 0;
+        partner !== undefined && this.differingInputs.pair.with(node, state[partner]).length > 0;
       const reached = differsJointly && this.mayTry(`${node}+${state[partner]}`) && unfolding.reach(id);
       if (reached) return reached;
 
       const known = this.compared.size;
       const cell = Int32Array.of(node, state[space.inboxesAt + actor], state[space.spentAt]);
       if (this.compared.intern(cell) < known) continue;
-      const suspects = await this.allowance.paced(() => this.suspectInputs(state, actor));
-      const inputs = suspects.filter((input) => this.mayTry(`${node}:${input}`));
-      const end = inputs.length > 0 && (await this.allowance.paced(() => this.confirm(id, actor, inputs)));
+      const candidates = await this.limits.paced(() => this.differingInputsOf(state, actor));
+      const inputs = candidates.filter((input) => this.mayTry(`${node}:${input}`));
+      const end = inputs.length > 0 && (await this.limits.paced(() => this.confirm(id, actor, inputs)));
       if (end) return end;
     }
     return null;
   }
 
   /** A folded state stands for all that its servers can become by quiet steps. */
-  private suspectInputs(state: State, actor: number): number[] {
+  private differingInputsOf(state: State, actor: number): number[] {
     const { space } = this.ensemble;
     const inbox = state[space.inboxesAt + actor];
     const nodes = space.folding
       ? [...quietClosure(space.machine, state[actor], inbox).keys()]
       : [state[actor]];
     const isAffordable = affordableIn(space, state);
-    return [...new Set(nodes.flatMap((node) => this.suspects.inputsOf(node, inbox, isAffordable)))];
+    return [...new Set(nodes.flatMap((node) => this.differingInputs.inputsOf(node, inbox, isAffordable)))];
   }
 
   private mayTry(lead: string): boolean {
     const tries = (this.tries.get(lead) ?? 0) + 1;
     this.tries.set(lead, tries);
-    return tries <= TRIES_OF_A_LEAD;
+    return tries <= MAX_TRIES;
   }
 
   private confirm(id: number, actor: number, inputs: readonly number[]): Unfolded | null {
@@ -132,8 +132,8 @@ export class DifferenceSearch {
     if (!reached) return null;
     const isAffordable = affordableIn(space, reached.state);
     const quiet = unfolding.quietlyBecome(reached.state, actor, (node) => {
-      this.allowance.poll();
-      return inputs.some((input) => this.suspects.pair.on(node, input).some(isAffordable));
+      this.limits.poll();
+      return inputs.some((input) => this.differingInputs.pair.on(node, input).some(isAffordable));
     });
     return quiet && unfolding.extend(reached, quiet, actor);
   }
@@ -141,7 +141,7 @@ export class DifferenceSearch {
   /** Without the steps that a difference does not need. */
   private actionsThrough(end: Unfolded): Action[] {
     const { plain, beginning, setup } = this.ensemble;
-    const differing = (state: State): Edge[] => this.suspects.pair.in(plain, state);
+    const differing = (state: State): Edge[] => this.differingInputs.pair.in(plain, state);
     const [edge] = differing(end.state);
     const last = { edge, actor: setup.ids.indexOf(labelOf(edge).action.server) };
     const first = plain.begin(beginning);

@@ -9,9 +9,9 @@ import { Tables } from '../../engine/tables.js';
 import { specModel } from '../../ensemble/model/spec-model.js';
 import { assumptionsOf } from '../../ensemble/reductions/assumptions.js';
 import { tallyFreeModel, withoutBallots } from '../../ensemble/reductions/guessing-models.js';
-import type { Allowance } from './allowance.js';
+import { DifferingInputs } from './differing-inputs.js';
+import type { SharedLimits } from './shared-limits.js';
 import type { Sides } from './sides.js';
-import { Suspects } from './suspects.js';
 
 /** The sets can grow for ever where no real run does. Past this many steps the searches take over. */
 const MAX_EDGES = 200_000;
@@ -20,10 +20,10 @@ const MAX_EDGES = 200_000;
  * Proves that two sides agree without a search of the ensemble: each server's states are gathered on their
  * own, and meet every message and every leader that there can ever be. False means only that it is not proved.
  */
-export async function agreeLocally(start: Start, sides: Sides, allowance: Allowance): Promise<boolean> {
+export async function agreeLocally(start: Start, sides: Sides, limits: SharedLimits): Promise<boolean> {
   // After a fault, a learner would meet the leaders of every epoch, and the sets outgrow a search.
   if (start.conditions.until === 'established' && mostFaultsIn(sides) > 0) return false;
-  return new LocalProof(start, sides, allowance).run();
+  return new LocalProof(start, sides, limits).run();
 }
 
 function mostFaultsIn({ budgets }: Sides): number {
@@ -32,7 +32,7 @@ function mostFaultsIn({ budgets }: Sides): number {
 
 class LocalProof {
   private readonly machine: Machine;
-  private readonly suspects: Suspects;
+  private readonly differingInputs: DifferingInputs;
   /** By server. */
   private readonly nodes: Set<number>[];
   private readonly inboxes: number[];
@@ -41,7 +41,7 @@ class LocalProof {
   constructor(
     start: Start,
     private readonly sides: Sides,
-    private readonly allowance: Allowance,
+    private readonly limits: SharedLimits,
   ) {
     const { setup, cluster, transitions } = begin(start, sides.guide.rules);
     const model = specModel(setup, sides.budgets);
@@ -50,11 +50,11 @@ class LocalProof {
     const tables = new Tables(model as AnyModel, 'any');
     this.machine = new Machine(guessing as AnyModel, tables);
     const real = new Machine(model as AnyModel, tables);
-    this.suspects = new Suspects(real, this.machine, start.conditions, sides, allowance.poll);
+    this.differingInputs = new DifferingInputs(real, this.machine, start.conditions, sides, limits.poll);
     this.nodes = cluster.servers.map((server) => new Set([tables.node(withoutBallots(server))]));
     this.inboxes = setup.ids.map(() => EMPTY_INBOX);
     for (const { to, message } of transitions.flatMap(({ step }) => step.sent))
-      this.post(setup.ids.indexOf(to), tables.message(message));
+      this.send(setup.ids.indexOf(to), tables.message(message));
   }
 
   /** After each turn the sets hold all that a run with that many faults, of any kinds, can reach. */
@@ -77,7 +77,7 @@ class LocalProof {
       this.hasGrown = false;
       for (const [server, nodes] of this.nodes.entries()) {
         for (const node of nodes) {
-          const edges = await this.allowance.paced(() => this.edgesOf(node, server));
+          const edges = await this.limits.paced(() => this.edgesOf(node, server));
           for (const edge of edges) if (edge.cost === NONE) this.take(edge, server);
           if (this.machine.edges.length > MAX_EDGES) return false;
         }
@@ -87,14 +87,14 @@ class LocalProof {
   }
 
   private async agree(hasNoFaultLeft: boolean): Promise<boolean> {
-    const { suspects } = this;
+    const { differingInputs } = this;
     const isAffordable = ({ cost }: Edge): boolean => cost === NONE || !hasNoFaultLeft;
     for (const [server, nodes] of this.nodes.entries()) {
       for (const node of nodes) {
         const agrees = (): boolean =>
-          suspects.inputsOf(node, this.inboxes[server], isAffordable).length === 0 &&
-          this.leadersOf(node).every((leader) => suspects.pair.with(node, leader).length === 0);
-        if (!(await this.allowance.paced(agrees))) return false;
+          differingInputs.inputsOf(node, this.inboxes[server], isAffordable).length === 0 &&
+          this.leadersOf(node).every((leader) => differingInputs.pair.with(node, leader).length === 0);
+        if (!(await this.limits.paced(agrees))) return false;
       }
     }
     return true;
@@ -121,7 +121,7 @@ class LocalProof {
   private take({ from, to, partnerTo, sent }: Edge, server: number): void {
     this.add(server, to);
     if (partnerTo !== NONE) this.add(this.machine.tables.partners[from] as number, partnerTo);
-    for (let at = 0; at < sent.length; at += 2) this.post(sent[at], sent[at + 1]);
+    for (let at = 0; at < sent.length; at += 2) this.send(sent[at], sent[at + 1]);
   }
 
   private add(server: number, node: number): void {
@@ -129,7 +129,7 @@ class LocalProof {
     this.nodes[server].add(node);
   }
 
-  private post(server: number, message: number): void {
+  private send(server: number, message: number): void {
     const inbox = this.machine.tables.network.add(this.inboxes[server], message);
     this.hasGrown ||= inbox !== this.inboxes[server];
     this.inboxes[server] = inbox;

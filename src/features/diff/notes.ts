@@ -2,7 +2,7 @@ import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { Report, Stop } from '../../documents/report-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { stopText } from '../check/text/report-text.js';
-import type { Pair } from './parting.js';
+import type { Pair } from './divergence.js';
 
 interface Result {
   readonly plan: Plan;

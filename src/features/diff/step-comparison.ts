@@ -7,22 +7,22 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { canGroup, placeOf } from '../../ensemble/reductions/grouping.js';
 import { validReductions } from '../../ensemble/reductions/valid-reductions.js';
 import { InputError } from '../../text/input-error.js';
-import { type Allowance, Stopped } from './allowance.js';
-import { overheard } from './changed-rules.js';
+import { withCallListener } from './changed-rules.js';
 import { DifferenceSearch } from './difference-search.js';
+import { type Divergence, divergenceAfter, divergenceOn, type Pair } from './divergence.js';
 import { agreeLocally } from './local-proof.js';
-import { type Pair, type Parting, partingAfter, partingOn } from './parting.js';
+import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
 
 /** The reductions under which a search still meets every server state with every input that it can get. */
 const KEEPS_EVERY_STEP: readonly Reduction[] = ['fold', 'replies', 'subsume'];
 
-/** How many start states get a glance, and how many states of each it takes in. */
-const GLANCE = { starts: 100, states: 8 };
+/** How many start states get a searchShallowly, and how many states of each it takes in. */
+const SHALLOW = { starts: 100, states: 8 };
 
 /** Does every reachable step agree? docs/internals/diff.md has the argument. */
 export class StepComparison {
-  parting: Parting | null = null;
+  divergence: Divergence | null = null;
   stoppedBy: Stop | null = null;
   /** The changed rules that were called, from the start states that are proved to agree. */
   readonly reached = new Set<RuleName>();
@@ -36,14 +36,14 @@ export class StepComparison {
   constructor(
     private readonly plans: Pair<Plan>,
     changed: readonly RuleName[],
-    private readonly allowance: Allowance,
+    private readonly limits: SharedLimits,
   ) {
     const [{ budgets, reductions }] = plans;
     this.ruleSets = [plans[0].ruleSet, plans[1].ruleSet];
     // More may be assumed of vetted rules, so their search is the quicker.
     const [guide, other] = this.ruleSets
       .toSorted((a, b) => a.opaque.size - b.opaque.size)
-      .map((ruleSet) => overheard(ruleSet, changed, (rule) => this.called.add(rule)));
+      .map((ruleSet) => withCallListener(ruleSet, changed, (rule) => this.called.add(rule)));
     this.sides = { guide, other, changed, budgets };
     this.exact = new Set(KEEPS_EVERY_STEP.filter((reduction) => reductions.has(reduction)));
   }
@@ -52,24 +52,24 @@ export class StepComparison {
   begin(): Promise<void> {
     return this.withinLimits(async () => {
       if (this.sides.changed.length === 0) return;
-      await this.glance();
-      if (this.parting) return;
+      await this.searchShallowly();
+      if (this.divergence) return;
       const placeUnderBoth = this.plans.every(canGroup) && ((start: Start) => this.placeUnderBoth(start));
       const places = new Set<string>();
       for (const start of this.starts()) {
-        this.parting = await this.allowance.paced(() => partingOn(start, [], this.ruleSets));
-        if (this.parting) return;
+        this.divergence = await this.limits.paced(() => divergenceOn(start, [], this.ruleSets));
+        if (this.divergence) return;
         if (placeUnderBoth && places.size === places.add(placeUnderBoth(start)).size) continue;
         await this.compareFrom(start);
-        if (this.parting) return;
+        if (this.divergence) return;
       }
     });
   }
 
-  /** If this leaves neither a parting nor a stop, every step agrees. */
+  /** If this leaves neither a divergence nor a stop, every step agrees. */
   finish(): Promise<void> {
     return this.withinLimits(async () => {
-      for (const start of this.open) if (!this.parting) await this.searchExactly(start);
+      for (const start of this.open) if (!this.divergence) await this.searchExactly(start);
     });
   }
 
@@ -83,12 +83,12 @@ export class StepComparison {
   }
 
   /** A difference that lies deep in one start state is often a step or two away from another. */
-  private async glance(): Promise<void> {
+  private async searchShallowly(): Promise<void> {
     let seen = 0;
     for (const start of this.starts()) {
-      this.parting = partingOn(start, [], this.ruleSets);
-      if (!this.parting) await this.search(start, new Set(), GLANCE.states);
-      if (this.parting || ++seen === GLANCE.starts) return;
+      this.divergence = divergenceOn(start, [], this.ruleSets);
+      if (!this.divergence) await this.search(start, new Set(), SHALLOW.states);
+      if (this.divergence || ++seen === SHALLOW.starts) return;
     }
   }
 
@@ -113,8 +113,7 @@ export class StepComparison {
     const mayGuess =
       reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
     this.called.clear();
-    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.allowance))))
-      this.noteCalls();
+    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.limits)))) this.noteCalls();
     else if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
     else if (!(await unlessRuleFails(this.search(start, new Set([...this.exact, 'tallies'])))))
       this.open.push(start);
@@ -127,9 +126,9 @@ export class StepComparison {
     maxStates = Number.POSITIVE_INFINITY,
   ): Promise<boolean> {
     this.called.clear();
-    const result = await new DifferenceSearch(start, this.sides, reductions, this.allowance).run(maxStates);
+    const result = await new DifferenceSearch(start, this.sides, reductions, this.limits).run(maxStates);
     if (result === 'same') this.noteCalls();
-    else if (result !== 'open') this.parting = partingAfter(start, result, this.ruleSets);
+    else if (result !== 'open') this.divergence = divergenceAfter(start, result, this.ruleSets);
     return result !== 'open';
   }
 

@@ -60,10 +60,10 @@ export class StepPair {
 }
 
 function without(edges: readonly Edge[], others: readonly Edge[]): Edge[] {
-  return edges.filter((edge) => !others.some((other) => areTwins(edge, other)));
+  return edges.filter((edge) => !others.some((other) => areSameStep(edge, other)));
 }
 
-function areTwins(a: Edge, b: Edge): boolean {
+function areSameStep(a: Edge, b: Edge): boolean {
   return (
     a.to === b.to &&
     a.partnerTo === b.partnerTo &&

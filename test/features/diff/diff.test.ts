@@ -7,7 +7,7 @@ import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
 import { networkDemands } from '../../../src/ensemble/wording/network-demands.js';
 import { changedRules } from '../../../src/features/diff/changed-rules.js';
 import { diff } from '../../../src/features/diff/diff.js';
-import { partingOn } from '../../../src/features/diff/parting.js';
+import { partingOn } from '../../../src/features/diff/divergence.js';
 import { findsChange } from '../../../src/features/diff/text/diff-text.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
 import { ROOT } from '../../support/cli.js';

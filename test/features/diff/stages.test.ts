@@ -4,12 +4,12 @@ import { FAULTS } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { extendRuleSet } from '../../../spec/releases/rule-set.js';
 import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
-import { Allowance } from '../../../src/features/diff/allowance.js';
 import { changedRules } from '../../../src/features/diff/changed-rules.js';
 import { DifferenceSearch } from '../../../src/features/diff/difference-search.js';
+import { divergenceOn } from '../../../src/features/diff/divergence.js';
+import { reportDivergence } from '../../../src/features/diff/divergence-report.js';
 import { agreeLocally } from '../../../src/features/diff/local-proof.js';
-import { partingOn } from '../../../src/features/diff/parting.js';
-import { reportParting } from '../../../src/features/diff/parting-report.js';
+import { SharedLimits } from '../../../src/features/diff/shared-limits.js';
 import { StepComparison } from '../../../src/features/diff/step-comparison.js';
 import { randomWalk } from '../../support/random-walk.js';
 import { seeded } from '../../support/seeded.js';
@@ -53,13 +53,13 @@ async function plansOf(job, mutation, shared) {
 async function compare(plans) {
   const ruleSets = plans.map(({ ruleSet }) => ruleSet);
   const changed = changedRules(...ruleSets);
-  const steps = new StepComparison(plans, changed, new Allowance({}, {}));
+  const steps = new StepComparison(plans, changed, new SharedLimits({}, {}));
   await steps.begin();
   await steps.finish();
   expect(steps.stoppedBy).toBeNull();
-  if (!steps.parting) return 'same';
-  const { trace, rightTrace, decisiveRules, differences } = reportParting(
-    steps.parting,
+  if (!steps.divergence) return 'same';
+  const { trace, rightTrace, decisiveRules, differences } = reportDivergence(
+    steps.divergence,
     ruleSets,
     changed,
     plans[0].budgets,
@@ -73,19 +73,19 @@ async function compare(plans) {
 
 /** What each way to compare says by itself. One that guesses may leave it `open`. */
 async function answersOfEachWay([{ first, ruleSet: guide, budgets }, { ruleSet: other }]) {
-  if (partingOn(first, [], [guide, other])) return { exact: 'differ', guessed: 'open', local: 'open' };
+  if (divergenceOn(first, [], [guide, other])) return { exact: 'differ', guessed: 'open', local: 'open' };
   const sides = { guide, other, budgets, changed: changedRules(guide, other) };
-  const allowance = new Allowance({}, {});
+  const limits = new SharedLimits({}, {});
   const { network, ensemble } = first.conditions;
   const search = async (...reductions) => {
     const used = new Set(network === 'any' ? reductions : []);
-    const result = await new DifferenceSearch(first, sides, used, allowance).run(Number.POSITIVE_INFINITY);
+    const result = await new DifferenceSearch(first, sides, used, limits).run(Number.POSITIVE_INFINITY);
     return Array.isArray(result) ? 'differ' : result;
   };
   return {
     exact: await search(...GENERIC),
     guessed: ensemble.oracle ? 'open' : await search(...GENERIC, 'tallies'),
-    local: !ensemble.oracle && (await agreeLocally(first, sides, allowance)) ? 'same' : 'open',
+    local: !ensemble.oracle && (await agreeLocally(first, sides, limits)) ? 'same' : 'open',
   };
 }
 
@@ -152,14 +152,14 @@ test('with three servers and a fault, a difference that a random run meets is fo
       const [{ first, ruleSet, budgets }, { ruleSet: other }] = plans;
       const from = begin(first, ruleSet.rules).cluster;
       const odds = { 'give-up': budgets.giveUps, crash: budgets.crashes / 20, wipe: 0, stale: 0.2 };
-      const partings = Array.from({ length: 6 }, (_, walk) => {
+      const divergences = Array.from({ length: 6 }, (_, walk) => {
         const dice = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: seed + walk, numRuns: 50 });
         const actions = randomWalk(first, ruleSet.rules, dice, { from, odds })
           .transitions.filter(({ after }) => FAULTS.every((fault) => after.spent[fault] <= budgets[fault]))
           .map(({ action }) => action);
-        return partingOn(first, actions, [ruleSet, other]);
+        return divergenceOn(first, actions, [ruleSet, other]);
       });
-      fc.pre(partings.some(Boolean));
+      fc.pre(divergences.some(Boolean));
       expect(await compare(plans)).toBe('differ');
     }),
     seeded(12, 2),

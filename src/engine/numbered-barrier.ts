@@ -3,7 +3,7 @@ import { EMPTY_INBOX } from './network/network.js';
 import type { Tables } from './tables.js';
 
 /** A model's `Barrier`, on a state's numbers. The nodes come first in a state, and its inboxes last. */
-export class Crossing {
+export class NumberedBarrier {
   constructor(
     private readonly barrier: NonNullable<AnyModel['barrier']>,
     private readonly tables: Tables,
@@ -14,7 +14,7 @@ export class Crossing {
     return this.barrier.isOpen(this.nodesOf(state), actor);
   }
 
-  cross(state: Int32Array, actor: number): void {
+  apply(state: Int32Array, actor: number): void {
     const nodes = this.nodesOf(state);
     for (const [index, node] of nodes.entries()) {
       if (index !== actor) state[index] = this.tables.node(this.barrier.after(node, nodes, actor));

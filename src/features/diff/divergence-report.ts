@@ -5,12 +5,12 @@ import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Diff } from '../../documents/diff-schema.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
-import { decisiveRules, type Pair, type Parting } from './parting.js';
+import { type Divergence, decisiveRules, type Pair } from './divergence.js';
 import { stepDifferences } from './step-differences.js';
 
-export type PartingReport = Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'>;
+export type DivergenceReport = Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'>;
 
-export const NO_PARTING: PartingReport = {
+export const NO_DIVERGENCE: DivergenceReport = {
   trace: null,
   rightTrace: null,
   decisiveRules: [],
@@ -18,15 +18,15 @@ export const NO_PARTING: PartingReport = {
 };
 
 /** `budgets` is absent for a run that may pass them. */
-export function reportParting(
-  parting: Parting,
+export function reportDivergence(
+  divergence: Divergence,
   ruleSets: Pair<RuleSet>,
   changed: readonly RuleName[],
   budgets?: Budgets,
-): PartingReport {
-  const { start, shared, ends } = parting;
+): DivergenceReport {
+  const { start, shared, ends } = divergence;
   const [left, right] = ends;
-  const decisive = decisiveRules(parting, ruleSets, changed);
+  const decisive = decisiveRules(divergence, ruleSets, changed);
   const differences = left && right ? stepDifferences(left.step, right.step) : [];
   const [trace, rightTrace] = ruleSets.map((ruleSet, side) => {
     const end = ends[side];
@@ -39,7 +39,7 @@ export function reportParting(
 }
 
 /** The step differs only in whether it sends again what the `any` network can repeat by itself. */
-export function isHiddenByNetwork({ start, before, ends: [left, right] }: Parting): boolean {
+export function isHiddenByNetwork({ start, before, ends: [left, right] }: Divergence): boolean {
   if (start.conditions.network !== 'any' || !left || !right) return false;
   const [ours, theirs] = [left, right].map(({ after }) => after.everSent.slice(before.everSent.length));
   return (

@@ -15,7 +15,7 @@ export class Stopped extends Error {
 }
 
 /** The limits of one diff, which its two checks and its own searches draw on in turn. */
-export class Allowance {
+export class SharedLimits {
   private readonly limits: Limits;
   private readonly began = performance.now();
   private readonly pacer = new Pacer(() => false);
@@ -47,13 +47,13 @@ export class Allowance {
     };
     while (!this.pacer.attempt(attempt)) {
       await this.pacer.rest();
-      this.requireRoom();
+      this.requireWithinLimits();
     }
     return result as Result;
   }
 
   /** Reports progress too. `running` is the states of a search that has not been paid for yet. */
-  requireRoom(running = 0): void {
+  requireWithinLimits(running = 0): void {
     this.report({ states: running, transitions: 0, depth: 0, startStates: 0 });
     const stop = this.options.signal?.aborted ? 'interrupt' : passedLimit(this.limits);
     if (stop) throw new Stopped(stop);
@@ -72,8 +72,8 @@ export class Allowance {
       { signal: this.options.signal, onProgress: (progress) => this.report(progress) },
     );
     this.spend(report.stats.states);
-    const limits = { seconds: maxSeconds, states: maxStates, memoryMb: maxMemory };
-    return { ...report, config: { ...report.config, limits } };
+    const stated = { seconds: maxSeconds, states: maxStates, memoryMb: maxMemory };
+    return { ...report, config: { ...report.config, limits: stated } };
   }
 
   private report(progress: Omit<Progress, 'seconds' | 'memoryMb'>): void {

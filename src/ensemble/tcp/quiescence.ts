@@ -40,7 +40,7 @@ export function willDial(views: readonly View[], connections: Connections, { quo
 }
 
 /** What reaches a LOOKING server's loop in each round of resends, for as long as no view changes. */
-export function steadyMail(
+export function resentMail(
   self: View,
   views: readonly View[],
   connections: Connections,
@@ -60,7 +60,7 @@ export function steadyMail(
 }
 
 /** Whether that mail must change the server. */
-export function isRestless(server: Server, mail: readonly Notification[], context: Context): boolean {
+export function isChangedByMail(server: Server, mail: readonly Notification[], context: Context): boolean {
   const { view, ballots } = server;
   if (ballots.wait !== 'none') return true;
   // A wait that nothing interrupts ends in a decision. One that is interrupted may first swallow the rest.

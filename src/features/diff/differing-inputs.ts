@@ -9,7 +9,7 @@ import type { Sides } from './sides.js';
 import { type Affordable, StepPair } from './step-pair.js';
 
 /** Finds the inputs on which the two sides may differ. Where tallies are stored, they do. */
-export class Suspects {
+export class DifferingInputs {
   readonly pair: StepPair;
   private readonly guessed: GuessedDeliveries | null;
 

@@ -13,20 +13,20 @@ import type { ServerId } from '../../../spec/server/ensemble.js';
 import { blankFrom, type Pair, type PairBounds, type PairState, pairStates } from './pair-states.js';
 
 /** A way for the whole network to stand with nothing left to do. Every message in it is blank. */
-export interface Wiring {
+export interface NetworkState {
   readonly connections: Connections;
   /** The fewest faults that lead to it. */
   readonly strikes: readonly Strike[];
 }
 
-/** One part of a wiring: the links of a pair, or a port. */
+/** One part of a network: the links of a pair, or a port. */
 interface Part {
   readonly strikes: readonly Strike[];
   lay(connections: Connections): Connections;
 }
 
 /** Every way in which the faults that are allowed can leave the network. */
-export class Wirings {
+export class NetworkStates {
   private readonly pairs: readonly { readonly pair: Pair; readonly states: readonly PairState[] }[];
 
   constructor(
@@ -40,7 +40,7 @@ export class Wirings {
       .map((pair) => ({ pair, states: pairStates(pair, cluster, setup, bounds) }));
   }
 
-  /** No wiring needs more. */
+  /** No network needs more. */
   get mostFaults(): number {
     const ofPairs = this.pairs.map(({ states }) =>
       Math.max(0, ...states.map(({ strikes }) => strikes.length)),
@@ -52,7 +52,7 @@ export class Wirings {
   }
 
   /** Those that need just this many faults, while just these servers are up. */
-  of(survivors: readonly ServerId[], faults: number): Wiring[] {
+  of(survivors: readonly ServerId[], faults: number): NetworkState[] {
     const { cluster, setup, bounds } = this;
     if (faults > bounds.budget) return [];
     const choices = [
@@ -60,9 +60,9 @@ export class Wirings {
       ...survivors.map((id) => portParts(id, cluster, bounds)),
     ];
     return choices
-      .reduce<Wiring[]>(
-        (wirings, parts) =>
-          wirings.flatMap(({ connections, strikes }) =>
+      .reduce<NetworkState[]>(
+        (networks, parts) =>
+          networks.flatMap(({ connections, strikes }) =>
             parts
               .filter((part) => strikes.length + part.strikes.length <= faults)
               .map((part) => ({
@@ -86,7 +86,7 @@ function linkParts(
   const parts = new Map<string, Part>();
   for (const state of states) {
     if (String(state.up) !== String(up)) continue;
-    const links = essenceOf(
+    const links = readablePart(
       state.links.filter(({ from }) => up.includes(from)),
       setup,
     );
@@ -99,7 +99,7 @@ function linkParts(
 }
 
 /** The survivors' links of one pair, without what no calm run can read. */
-function essenceOf(links: readonly Link[], { quorum }: Setup): Link[] {
+function readablePart(links: readonly Link[], { quorum }: Setup): Link[] {
   // Nobody dials while both have a socket, and only a new connection repeats a message.
   if (links.every(({ socket }) => socket !== 'none'))
     return links.map((link) => ({ ...link, blocked: false, last: null }));

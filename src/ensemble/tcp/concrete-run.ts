@@ -10,11 +10,11 @@ import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isDecided, proposalVote, type Server } from '../../../spec/server/server.js';
 import { type Notification, notificationOf } from '../../../spec/server/vote.js';
 
-export interface Habits {
+export interface RunOptions {
   /** A lower id's dial is left under way when the higher id's own has got through. */
   readonly leavesDials?: boolean;
   /** A vote that will be wanted twice is resent while its sender still holds it. */
-  readonly stocksUp?: boolean;
+  readonly resendsEarly?: boolean;
 }
 
 /**
@@ -22,14 +22,14 @@ export interface Habits {
  * whoever uses it has only to look at where they lead. A message stays in its send queue until it is
  * wanted, which is how one that is never wanted gets lost.
  */
-export class Courier extends Walk {
+export class ConcreteRun extends Walk {
   /** The steps of the cover that are still to come. */
   private ahead: readonly Action[] = [];
 
   constructor(
     cluster: Cluster,
     setup: Setup,
-    private readonly habits: Habits = {},
+    private readonly options: RunOptions = {},
   ) {
     super(cluster, setup);
   }
@@ -38,9 +38,9 @@ export class Courier extends Walk {
   follow(actions: readonly Action[], later: readonly Action[] = []): this {
     for (const [at, action] of actions.entries()) {
       this.ahead = [...actions.slice(at), ...later];
-      if (this.habits.stocksUp) for (const { view } of this.cluster.servers) this.stockUp(view.id);
+      if (this.options.resendsEarly) for (const { view } of this.cluster.servers) this.resendEarly(view.id);
       this.ahead = this.ahead.slice(1);
-      this.actOut(action);
+      this.concretise(action);
     }
     return this;
   }
@@ -64,7 +64,7 @@ export class Courier extends Walk {
   /** A message that came with a wanted one may have begun a wait that the cover had no need of. */
   endWaits(): this {
     for (const { view, ballots } of this.cluster.servers)
-      if (ballots.wait === 'finalizing') this.actOut({ action: 'finalize', server: view.id });
+      if (ballots.wait === 'finalizing') this.concretise({ action: 'finalize', server: view.id });
     return this;
   }
 
@@ -96,12 +96,12 @@ export class Courier extends Walk {
     const [low, high] = a < b ? [a, b] : [b, a];
     const dial = (server: ServerId, peer: ServerId): boolean =>
       this.take({ action: 'connect', server, peer });
-    if (this.habits.leavesDials && (this.link(a, b).socket === 'open' || dial(high, low))) return;
+    if (this.options.leavesDials && (this.link(a, b).socket === 'open' || dial(high, low))) return;
     dial(low, high);
     dial(high, low);
   }
 
-  private stockUp(id: ServerId): void {
+  private resendEarly(id: ServerId): void {
     const { view, ballots } = serverOf(this.cluster, id) as Server;
     if (view.state !== 'LOOKING' || ballots.wait !== 'none' || this.host(id).recvqueue.length > 0) return;
     const vote = notificationOf(id, proposalVote(view));
@@ -115,7 +115,7 @@ export class Courier extends Walk {
     if (short.length > 0) this.resend(id);
   }
 
-  private actOut(action: Action): void {
+  private concretise(action: Action): void {
     const { server, message } = action;
     if (action.action === 'timeout') this.resend(server);
     else if (!message) {

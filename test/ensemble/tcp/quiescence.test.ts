@@ -8,22 +8,22 @@ import { Walk } from '../../../spec/cluster/walk.js';
 import { linkOf } from '../../../spec/connections/state.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
+import { NetworkStates } from '../../../src/ensemble/tcp/network-states.js';
 import {
+  isChangedByMail,
   isHandshaking,
-  isRestless,
   leadsWithoutPort,
   missesOwnVote,
-  steadyMail,
+  resentMail,
   willDial,
-} from '../../../src/ensemble/tcp/standstill.js';
-import { Wirings } from '../../../src/ensemble/tcp/wirings.js';
+} from '../../../src/ensemble/tcp/quiescence.js';
 import { planWith } from '../../features/check/checking.js';
 import { RELEASES, SHAPES } from '../../features/check/random-cases.js';
 import { seeded } from '../../support/seeded.js';
 import { tcpJobs, walk, walkDice } from './walks.js';
 
 /** Where the calm schedule first gives up, or is stuck. */
-function standstillAfter(cluster, setup) {
+function quiescentAfter(cluster, setup) {
   const { end, transitions, cluster: last } = settle(cluster, setup);
   const giveUp = transitions.findIndex(({ action }) => action.action === 'give-up');
   if (giveUp >= 0) return { ...transitions[giveUp].before, calm: transitions.slice(0, giveUp) };
@@ -44,7 +44,7 @@ function outline(connections, survivors) {
   );
 }
 
-it('every standstill of a real run passes the tests for one, on one of the wirings', async () => {
+it('every quiescent state of a real run passes the tests for one, and has one of the network states', async () => {
   const job = tcpJobs({
     shapes: [...SHAPES[2], ...SHAPES[3]],
     faults: [1, 2].flatMap((connectionFaults) => [
@@ -59,7 +59,7 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
     const plan = await planWith(drawn);
     const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
     const { setup, cluster } = begin(plan.first, plan.ruleSet.rules);
-    const wirings = new Wirings(cluster, setup, bounds);
+    const networks = new NetworkStates(cluster, setup, bounds);
     const outlines = new Map();
     for (const throws of walks) {
       const { transitions } = walk(plan, throws);
@@ -67,10 +67,10 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
         for (const stopped of stopsOf(after, setup)) {
           const stopping = new Walk(after, setup);
           expect(stopping.takeAll(stopped.map((server) => ({ action: 'crash', server })))).toBe(true);
-          const standstill = standstillAfter(stopping.cluster, setup);
-          if (!standstill) continue;
-          const { connections } = standstill;
-          const running = standstill.servers.filter(({ view }) => isRunning(view));
+          const quiescent = quiescentAfter(stopping.cluster, setup);
+          if (!quiescent) continue;
+          const { connections } = quiescent;
+          const running = quiescent.servers.filter(({ view }) => isRunning(view));
           const views = running.map(({ view }) => view);
           const ids = views.map(({ id }) => id);
           const looking = running.filter(({ view }) => view.state === 'LOOKING');
@@ -78,13 +78,22 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
             isHandshaking: isHandshaking(views, connections, setup.context),
             leadsWithoutPort: leadsWithoutPort(views, connections),
             willDial: willDial(views, connections, setup),
-            isRestless: looking.some((server) =>
-              isRestless(server, steadyMail(server.view, views, connections, setup.context), setup.context),
+            isChangedByMail: looking.some((server) =>
+              isChangedByMail(
+                server,
+                resentMail(server.view, views, connections, setup.context),
+                setup.context,
+              ),
             ),
-          }).toEqual({ isHandshaking: false, leadsWithoutPort: false, willDial: false, isRestless: false });
+          }).toEqual({
+            isHandshaking: false,
+            leadsWithoutPort: false,
+            willDial: false,
+            isChangedByMail: false,
+          });
           const steps = [
             ...transitions.slice(0, transitions.findIndex((step) => step.after === after) + 1),
-            ...standstill.calm,
+            ...quiescent.calm,
           ];
           for (const server of looking) {
             const heard = steps.flatMap(({ action }) =>
@@ -96,9 +105,9 @@ it('every standstill of a real run passes the tests for one, on one of the wirin
             outlines.set(
               `${ids}`,
               [0, 1, 2]
-                .slice(0, wirings.mostFaults + 1)
-                .flatMap((faults) => wirings.of(ids, faults))
-                .map((wiring) => outline(wiring.connections, ids)),
+                .slice(0, networks.mostFaults + 1)
+                .flatMap((faults) => networks.of(ids, faults))
+                .map((network) => outline(network.connections, ids)),
             );
           expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
           met.add(outline(connections, ids));

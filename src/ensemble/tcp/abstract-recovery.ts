@@ -9,49 +9,49 @@ import { quietClosure } from '../../engine/quiet-closure.js';
 import type { State } from '../../engine/space.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import type { CalmVerdicts } from './calm-verdicts.js';
+import type { NetworkState } from './network-states.js';
 import {
+  isChangedByMail,
   isHandshaking,
-  isRestless,
   leadsWithoutPort,
   missesOwnVote,
-  steadyMail,
+  resentMail,
   willDial,
-} from './standstill.js';
-import type { Wiring } from './wirings.js';
+} from './quiescence.js';
 
-/** Servers of the cover on a wiring, from where the calm schedule does not settle. `tcp` may not reach it. */
-export interface Doubt {
+/** Servers of the cover on a network, from where the calm schedule does not settle. `tcp` may not reach it. */
+export interface AbstractFailure {
   readonly survivors: readonly ServerId[];
   /** Of each survivor. */
   readonly nodes: readonly number[];
-  readonly wiring: Wiring;
+  readonly network: NetworkState;
 }
 
 interface Survivors {
   readonly ids: readonly ServerId[];
   readonly indexes: readonly number[];
-  wirings?: readonly Wiring[];
-  /** By their views: the wirings on which those can be at a standstill. */
-  readonly fitting: Map<string, readonly Wiring[]>;
+  networks?: readonly NetworkState[];
+  /** By their views: the networks on which those can be at a standstill. */
+  readonly fitting: Map<string, readonly NetworkState[]>;
   /** Their nodes and inboxes that have been looked at. */
   readonly seen: Set<string>;
 }
 
-/** Crosses states of the cover with wirings, and runs the calm schedule from each standstill among them. */
-export class Doubts {
+/** Crosses states of the cover with networks, and runs the calm schedule from each standstill among them. */
+export class AbstractRecovery {
   /** A standstill has a closed connection with a message waiting, or one to repeat. */
   hasMetOldMail = false;
   private readonly quorate: readonly Survivors[];
   private readonly skips: boolean;
   private readonly closures = new Map<string, readonly number[]>();
-  private readonly resting = new Map<string, readonly number[]>();
+  private readonly quiescent = new Map<string, readonly number[]>();
   private readonly ran = new Set<string>();
 
   constructor(
     private readonly ensemble: EnsembleSearch,
     private readonly begun: Begun,
     private readonly calm: CalmVerdicts,
-    private readonly wiringsOf: (survivors: readonly ServerId[]) => readonly Wiring[],
+    private readonly networksOf: (survivors: readonly ServerId[]) => readonly NetworkState[],
   ) {
     const { setup } = begun;
     this.skips = ensemble.reductions.has('calm-skip');
@@ -70,7 +70,7 @@ export class Doubts {
    * With `mayStop`, also for each smaller set of survivors that is a quorum. It gives null for each run that
    * settles, so that the caller can look at the clock.
    */
-  *in(state: State, mayStop: boolean): Generator<Doubt | null> {
+  *in(state: State, mayStop: boolean): Generator<AbstractFailure | null> {
     const { space, tables } = this.ensemble;
     const { ids } = this.begun.setup;
     const least = mayStop
@@ -82,22 +82,22 @@ export class Doubts {
       const views = nodes.map((node) => this.ensemble.serverOf(node).view);
       if (!views.every(isRunning)) continue;
       const viewKey = nodes.map((node) => tables.views[node]).join();
-      const wirings = remembered(survivors.fitting, viewKey, () => this.wiringsFor(survivors, views));
+      const networks = remembered(survivors.fitting, viewKey, () => this.networksFor(survivors, views));
       const inboxes = survivors.indexes.map((index) => state[space.inboxesAt + index]);
-      if (wirings.length === 0 || !isNew(survivors.seen, `${nodes} ${inboxes}`)) continue;
-      for (const [at, wiring] of wirings.entries()) {
-        const choices = nodes.map((node, place) => this.restingNodes(node, inboxes[place], views, wiring));
+      if (networks.length === 0 || !isNew(survivors.seen, `${nodes} ${inboxes}`)) continue;
+      for (const [at, network] of networks.entries()) {
+        const choices = nodes.map((node, place) => this.quiescentNodes(node, inboxes[place], views, network));
         for (const chosen of product(choices))
-          yield* this.runsFrom({ survivors: survivors.ids, nodes: chosen, wiring }, inboxes, at);
+          yield* this.runsFrom({ survivors: survivors.ids, nodes: chosen, network }, inboxes, at);
       }
     }
   }
 
-  private wiringsFor(survivors: Survivors, views: readonly View[]): readonly Wiring[] {
+  private networksFor(survivors: Survivors, views: readonly View[]): readonly NetworkState[] {
     const { setup } = this.begun;
     if (isSettled(views, setup)) return [];
-    survivors.wirings ??= this.wiringsOf(survivors.ids);
-    return survivors.wirings.filter(
+    survivors.networks ??= this.networksOf(survivors.ids);
+    return survivors.networks.filter(
       ({ connections }) =>
         !leadsWithoutPort(views, connections) &&
         !(
@@ -108,11 +108,11 @@ export class Doubts {
   }
 
   /** What a node can quietly become, and then stay. */
-  private restingNodes(
+  private quiescentNodes(
     node: number,
     inbox: number,
     views: readonly View[],
-    wiring: Wiring,
+    network: NetworkState,
   ): readonly number[] {
     const { ensemble } = this;
     const { context } = this.begun.setup;
@@ -123,16 +123,16 @@ export class Doubts {
       ...quietClosure(ensemble.real, node, inbox).keys(),
     ]);
     if (!this.skips) return closure;
-    const mail = steadyMail(view, views, wiring.connections, context);
+    const mail = resentMail(view, views, network.connections, context);
     const mailKey = mail.map((message) => ensemble.tables.message(message)).join();
-    const rests = (other: number): readonly number[] =>
-      remembered(this.resting, `${other} on ${mailKey}`, () =>
-        isRestless(ensemble.serverOf(other), mail, context) ? [] : [other],
+    const ifQuiescent = (other: number): readonly number[] =>
+      remembered(this.quiescent, `${other} on ${mailKey}`, () =>
+        isChangedByMail(ensemble.serverOf(other), mail, context) ? [] : [other],
       );
-    return remembered(this.resting, `${cell} on ${mailKey}`, () => {
+    return remembered(this.quiescent, `${cell} on ${mailKey}`, () => {
       const everSent = this.everSent(view.id, inbox);
       return closure
-        .flatMap(rests)
+        .flatMap(ifQuiescent)
         .filter((other) => !missesOwnVote(ensemble.serverOf(other), everSent, context));
     });
   }
@@ -146,10 +146,14 @@ export class Doubts {
     ];
   }
 
-  /** Ends at the first run that does not settle. `rank` tells the wiring from the others of these views. */
-  private *runsFrom(doubt: Doubt, inboxes: readonly number[], rank: number): Generator<Doubt | null> {
-    const { survivors: ids, nodes } = doubt;
-    const { connections } = doubt.wiring;
+  /** Ends at the first run that does not settle. `rank` tells the network from the others of these views. */
+  private *runsFrom(
+    failure: AbstractFailure,
+    inboxes: readonly number[],
+    rank: number,
+  ): Generator<AbstractFailure | null> {
+    const { survivors: ids, nodes } = failure;
+    const { connections } = failure.network;
     const { tables } = this.ensemble;
     const { cluster } = this.begun;
     const servers = cluster.servers.map(({ view: { id, disk } }) =>
@@ -171,7 +175,7 @@ export class Doubts {
         (all, link, at) => withMessage(all, link, tables.messages.values[mail[at]] as Notification),
         connections,
       );
-      if (this.calm.endOf({ ...cluster, servers, connections: filled }) !== 'settled') return yield doubt;
+      if (this.calm.endOf({ ...cluster, servers, connections: filled }) !== 'settled') return yield failure;
       yield null;
     }
   }

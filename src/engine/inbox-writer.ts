@@ -10,7 +10,7 @@ import type { EdgeListener, State } from './space.js';
  * that is done, since the sets on the way would be most of those kept. Nodes come first in a state, then
  * the history, the budgets spent and the inboxes.
  */
-export class Post {
+export class InboxWriter {
   private readonly sets: MessageSet[];
   /** With a bit for each inbox: those that are in `sets`, and those that may differ from the state's. */
   private opened = 0;
@@ -40,16 +40,17 @@ export class Post {
     for (let index = 0; replies && index < size; index++) {
       // A changed node may have news for its old messages, and a barrier may have lost the answers to them.
       const isAlike =
-        next[index] === state[index] || replies.speakerOf(next[index]) === replies.speakerOf(state[index]);
+        next[index] === state[index] ||
+        replies.representativeOf(next[index]) === replies.representativeOf(state[index]);
       if (edge.barrier || !isAlike) this.answerAll(next, index, replies, onReply);
     }
     const spent = next[size + 1];
     for (let index = 0; pruning && index < size; index++) {
       const hasNews = (this.changed & (1 << index)) !== 0;
       if (!hasNews && next[index] === state[index] && spent === state[size + 1]) continue;
-      const cull = pruning.cullOf(next[index], spent);
-      if (!cull) continue;
-      cull.apply(this.open(next, index));
+      const filter = pruning.filterOf(next[index], spent);
+      if (!filter) continue;
+      filter.apply(this.open(next, index));
       this.changed |= 1 << index;
     }
     this.close(next);
@@ -66,9 +67,9 @@ export class Post {
 
   private answerAll(state: State, actor: number, replies: Replies, onReply?: EdgeListener): void {
     const set = this.open(state, actor);
-    const sieve = replies.sieveOf(state[actor]);
+    const filter = replies.answeredBy(state[actor]);
     for (let position = 0; position < set.end; position++) {
-      for (let bits = sieve.sift(position, set.wordAt(position)); bits !== 0; bits &= bits - 1)
+      for (let bits = filter.keptOf(position, set.wordAt(position)); bits !== 0; bits &= bits - 1)
         this.answer(state, actor, replies.toMessage(state[actor], firstIn(position, bits)), onReply);
     }
   }

@@ -6,13 +6,13 @@ import { Walk } from '../../../spec/cluster/walk.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { takeInOrder } from '../../ensemble/traces/take-in-order.js';
-import { type AnyRule, overheard } from './changed-rules.js';
+import { type AnyRule, withCallListener } from './changed-rules.js';
 import { sameStep } from './same-step.js';
 
 export type Pair<T> = readonly [left: T, right: T];
 
 /** A run of the unreduced spec on which two rule sets agree, and the next step, on which they do not. */
-export interface Parting {
+export interface Divergence {
   readonly start: Start;
   readonly shared: readonly Transition[];
   readonly before: Cluster;
@@ -22,7 +22,11 @@ export interface Parting {
 }
 
 /** Takes the start's prefix and then the actions on both sides. Null if the two never differ on them. */
-export function partingOn(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting | null {
+export function divergenceOn(
+  start: Start,
+  actions: readonly Action[],
+  ruleSets: Pair<RuleSet>,
+): Divergence | null {
   const setups = ruleSets.map(({ rules }) => makeSetup(start.conditions, rules));
   const walk = new Walk(coldCluster(setups[0], start.disks), setups[0]);
   for (const action of [...start.prefix, ...actions]) {
@@ -36,23 +40,28 @@ export function partingOn(start: Start, actions: readonly Action[], ruleSets: Pa
 }
 
 /** For the steps that a search found. Links that keep their order and lose nothing are preferred. */
-export function partingAfter(start: Start, actions: readonly Action[], ruleSets: Pair<RuleSet>): Parting {
+export function divergenceAfter(
+  start: Start,
+  actions: readonly Action[],
+  ruleSets: Pair<RuleSet>,
+): Divergence {
   const walk = begin(start, ruleSets[0].rules);
   const inOrder = takeInOrder(walk, actions) ? walk.actions.slice(start.prefix.length) : null;
-  const parting = (inOrder && partingOn(start, inOrder, ruleSets)) ?? partingOn(start, actions, ruleSets);
-  if (!parting) throw new Error('the steps found for a difference do not show it');
-  return parting;
+  const divergence =
+    (inOrder && divergenceOn(start, inOrder, ruleSets)) ?? divergenceOn(start, actions, ruleSets);
+  if (!divergence) throw new Error('the steps found for a difference do not show it');
+  return divergence;
 }
 
 /** The changed rules that either side calls in the last step, and that the other side answers differently. */
 export function decisiveRules(
-  { start, before, action }: Parting,
+  { start, before, action }: Divergence,
   ruleSets: Pair<RuleSet>,
   changed: readonly RuleName[],
 ): RuleName[] {
   const decisive = new Set<RuleName>();
   for (const [side, ruleSet] of ruleSets.entries()) {
-    const { rules } = overheard(ruleSet, changed, (rule, args, answer) => {
+    const { rules } = withCallListener(ruleSet, changed, (rule, args, answer) => {
       if (!sameValue(answer, (ruleSets[1 - side].rules[rule] as AnyRule)(...args))) decisive.add(rule);
     });
     perform(before, action, makeSetup(start.conditions, rules));
