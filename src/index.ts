@@ -6,6 +6,7 @@ export { readDocument, readTrace } from './documents/read-document.js';
 export type { PropertyResult, Report, Verdict } from './documents/report-schema.js';
 export type { Trace } from './documents/trace-schema.js';
 export type { CheckOptions, Job, Progress, Reduction } from './ensemble/job/job.js';
+export { renderTraceText } from './ensemble/wording/story-of.js';
 export { type BugResult, checkBugs } from './features/bugs/check-bugs.js';
 export { check } from './features/check/check.js';
 export { type ConfigOptions, type ConfigReport, inspectConfig } from './features/config/inspect-config.js';
@@ -41,8 +42,7 @@ export {
 export type { ScenarioSource } from './features/scenario/read/scenario.js';
 export { type RunOptions, runScenario, type ScenarioRun } from './features/scenario/run-scenario.js';
 export { traceToScenario } from './features/scenario/trace-to-scenario.js';
+export { renderHtml } from './features/show/document-page.js';
 export { simulate } from './features/simulate/simulate.js';
 export type { Simulation, SimulationJob, SimulationOptions } from './features/simulate/simulation.js';
-export { renderHtml } from './render/html/page.js';
-export { renderTraceText } from './render/text.js';
 export { InputError } from './text/input-error.js';

@@ -1,124 +1,104 @@
-import type { Trace, TraceHost, TraceServer } from '../documents/trace-schema.js';
-import { connectionChanges, hostLines } from '../ensemble/wording/connection-text.js';
-import { briefMessageText, networkNotes } from '../ensemble/wording/message-text.js';
-import { MILESTONES, openingOf, type Scene, scenesOf } from '../ensemble/wording/scenes.js';
-import { factsOf, smallChanges, standingText } from '../ensemble/wording/server-text.js';
-import { climaxText, loopEndText, summarise } from '../ensemble/wording/summary.js';
 import { printable } from '../text/printable.js';
-import { wrap } from '../text/wording.js';
+import { WIDTH, wrap } from '../text/wording.js';
+import { CYCLE_BEGINS, cycleEndText, keyStepText, labelOf } from './phrases.js';
+import type { Cell, Step, Story } from './story.js';
 
-const WIDTH = 100;
-/** Beyond five servers the page grows wider, so that the reasons stay readable. */
+/** With many columns the table grows wider than `WIDTH`, so that the sentences stay readable. */
 const NARROWEST_PROSE = 36;
 const LABEL_WIDTH = 10;
 const ANSI = { plain: null, faint: '2', bold: '1', changed: '1;36', alert: '1;31' } as const;
 
-interface Cell {
+interface Span {
   readonly text: string;
   readonly tone: keyof typeof ANSI;
 }
-type Line = readonly Cell[];
+type Line = readonly Span[];
 
-const cell = (text: string, tone: Cell['tone'] = 'plain'): Cell => ({ text, tone });
+const span = (text: string, tone: Span['tone'] = 'plain'): Span => ({ text: printable(text), tone });
+const wrapped = (text: string | undefined, width: number, tone?: Span['tone']): Span[] =>
+  wrap(printable(text ?? ''), width).map((line) => span(line, tone));
 
-/** A summary, then one column a server beside each step's reason. `*` marks a change, with colour or not. */
-export function renderTraceText(trace: Trace, { color = false } = {}): string {
-  const scenes = scenesOf(trace);
-  const opening = openingOf(trace);
-  const lines = [
-    ...summaryLines(trace),
-    [],
-    ...tableLines(trace, opening, scenes),
-    [],
-    ...endLines(scenes.at(-1)?.after ?? opening, scenes.at(-1)?.hosts ?? []),
-  ];
-  const paint = ({ text, tone }: Cell): string =>
+/** A summary, a table with a row for each step, and the last state. `*` marks a change, with colour or not. */
+export function storyText(story: Story, { color = false } = {}): string {
+  const facts = Object.entries(story.facts ?? {}).flatMap(([label, text]) => labelled(label, [text]));
+  const sections = [headingLines(story), facts, tableLines(story), endLines(story)];
+  const paint = ({ text, tone }: Span): string =>
     color && ANSI[tone] && text.trim() ? `\x1b[${ANSI[tone]}m${text}\x1b[0m` : text;
-  return lines.map((line) => `${line.map(paint).join('').trimEnd()}\n`).join('');
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map((line) => `${line.map(paint).join('').trimEnd()}\n`).join(''))
+    .join('\n');
 }
 
-function summaryLines(trace: Trace): Line[] {
-  const { title, claim, facts, climax } = summarise(trace);
-  const paragraph = (text: string | undefined, tone: Cell['tone']): Line[] =>
-    wrap(printable(text ?? ''), WIDTH).map((line) => [cell(line, tone)]);
+function headingLines({ title, claim, keyStep }: Story): Line[] {
   return [
-    ...paragraph(title, 'bold'),
-    ...paragraph(claim && `Claim: ${claim}`, 'plain'),
-    ...paragraph(climax && climaxText(climax), trace.kind === 'sometimes' ? 'bold' : 'alert'),
-    [],
-    ...Object.entries(facts).flatMap(([label, text]) => labelled(label, text)),
-  ];
+    ...wrapped(title, WIDTH, 'bold'),
+    ...wrapped(claim && `Claim: ${claim}`, WIDTH),
+    ...wrapped(keyStep && keyStepText(keyStep), WIDTH, keyStep?.isExample ? 'bold' : 'alert'),
+  ].map((line) => [line]);
 }
 
-function tableLines(trace: Trace, opening: readonly TraceServer[], scenes: readonly Scene[]): Line[] {
-  const headings = opening.map(({ id }) => [cell(` server ${id} `, 'bold')]);
-  const rows = scenes.map(({ before, after }) => after.map((server, at) => column(before[at], server)));
+function tableLines({ columns, steps: [start, ...steps], cycle, vocabulary }: Story): Line[] {
+  const headings = columns.map((column) => [span(` ${labelOf(column)} `, 'bold')]);
+  const rows = steps.map(({ cells }, at) =>
+    cells.map((cell, lane) => cellSpans((steps[at - 1] ?? start).cells[lane], cell)),
+  );
   const widest = [headings, ...rows].flat(2).reduce((most, { text }) => Math.max(most, text.length), 0);
-  const gutter = Math.max('step'.length, String(scenes.length).length);
-  const table = gutter + 1 + opening.length * widest + 2;
+  const gutter = Math.max('step'.length, String(steps.length).length);
+  const table = gutter + 1 + columns.length * widest + 2;
   const proseWidth = Math.max(NARROWEST_PROSE, WIDTH - table);
 
-  const row = (number: string, columns: readonly Cell[][], prose: readonly Cell[]): Line[] =>
-    Array.from({ length: Math.max(prose.length, ...columns.map(({ length }) => length)) }, (_, depth) => [
-      cell(`${(depth === 0 ? number : '').padStart(gutter)} `),
-      ...columns.map((cells) => cell((cells[depth]?.text ?? '').padEnd(widest), cells[depth]?.tone)),
-      cell('  '),
-      prose[depth] ?? cell(''),
+  const row = (number: string, cells: readonly Span[][], prose: readonly Span[]): Line[] =>
+    Array.from({ length: Math.max(prose.length, ...cells.map(({ length }) => length)) }, (_, depth) => [
+      span(`${(depth === 0 ? number : '').padStart(gutter)} `),
+      ...cells.map((spans) => span((spans[depth]?.text ?? '').padEnd(widest), spans[depth]?.tone)),
+      span('  '),
+      prose[depth] ?? span(''),
     ]);
-  const rule = (text: string): Line => [cell(`---- ${text} `.padEnd(table + proseWidth, '-'), 'bold')];
+  const rule = (text: string): Line => [span(`---- ${text} `.padEnd(table + proseWidth, '-'), 'bold')];
+  const [abbreviations = '', ...more] = vocabulary?.abbreviations ?? [];
 
   return [
-    [cell('* marks a change. z is a zxid (EPOCH.COUNTER), e an epoch and r a round.', 'faint')],
-    ...(trace.config.change
-      ? [[cell('v is the version of a configuration, and + adds its observers.', 'faint')]]
-      : []),
+    ...[`* marks a change. ${abbreviations}`, ...more].map((line) => [span(line, 'faint')]),
     ...row('step', headings, []),
-    ...scenes.flatMap((scene, at) => [
-      ...scene.milestones.map((name) => rule(MILESTONES[name])),
-      ...row(String(scene.number), rows[at], proseOf(scene, proseWidth)),
+    ...steps.flatMap((step, at) => [
+      ...(step.milestones ?? []).map(rule),
+      ...(at + 1 === cycle?.from ? [rule(CYCLE_BEGINS)] : []),
+      ...row(String(at + 1), rows[at], proseOf(step, proseWidth)),
     ]),
-    ...(trace.loop === undefined ? [] : [rule(loopEndText(trace.loop))]),
+    ...(cycle ? [rule(cycleEndText(cycle))] : []),
   ];
 }
 
-function column(before: TraceServer, after: TraceServer): Cell[] {
-  const standing = standingText(after);
+function cellSpans(before: Cell, { text, changes = [] }: Cell): Span[] {
   return [
-    standing === standingText(before) ? cell(` ${standing} `, 'faint') : cell(`*${standing} `, 'changed'),
-    ...smallChanges(before, after).map((change) => cell(`*${change}`, 'changed')),
+    text === before.text ? span(` ${text} `, 'faint') : span(`*${text} `, 'changed'),
+    ...changes.map((change) => span(`*${change}`, 'changed')),
   ];
 }
 
-function proseOf(scene: Scene, width: number): Cell[] {
-  const { action, message, server, peer } = scene.step;
-  const to = action === 'transmit' ? peer : server;
-  const lines = (text: string, tone: Cell['tone']): Cell[] =>
-    wrap(printable(text), width).map((line) => cell(line, tone));
+function proseOf({ message, sentence, notes = [], changes = [] }: Step, width: number): Span[] {
   return [
-    ...(message ? lines(`${message.from}→${to} ${briefMessageText(message)}`, 'faint') : []),
-    ...lines(scene.reason, 'plain'),
-    ...networkNotes(scene).flatMap((note) => lines(`(${note})`, 'faint')),
-    ...connectionChanges(scene.hostsBefore, scene.hosts).flatMap((change) => lines(`*${change}`, 'changed')),
+    ...wrapped(message, width, 'faint'),
+    ...wrapped(sentence, width),
+    ...notes.flatMap((note) => wrapped(`(${note})`, width, 'faint')),
+    ...changes.flatMap((change) => wrapped(`*${change}`, width, 'changed')),
   ];
 }
 
-function endLines(servers: readonly TraceServer[], hosts: readonly TraceHost[]): Line[] {
-  const lines = servers.flatMap((server) => {
-    const { role, round, vote, epochs, history, ...rest } = factsOf(server);
-    const paragraphs = [
-      round === undefined ? role : `${role}, round ${round}, vote ${vote}`,
-      ...Object.entries(rest).flatMap(([label, value]) => (value === 'empty' ? [] : `${label}: ${value}`)),
-      ...(epochs === undefined ? [] : [`epochs: ${epochs}; history: ${history}`]),
-      ...hosts.filter(({ id }) => id === server.id).flatMap(hostLines),
-    ];
-    return labelled(`server ${server.id}`, ...paragraphs);
+function endLines({ columns, steps }: Story): Line[] {
+  const lines = columns.flatMap((column, lane) => {
+    const { text, status = text, counter, facts = {} } = steps[steps.length - 1].cells[lane];
+    const heading = counter ? `${status}, ${counter.name} ${counter.value}` : status;
+    const paragraphs = column.atEnd ?? [heading, ...Object.entries(facts).map((fact) => fact.join(': '))];
+    return labelled(labelOf(column), paragraphs);
   });
-  return [[cell('At the end', 'bold')], ...lines];
+  return [[span('At the end', 'bold')], ...lines];
 }
 
-function labelled(label: string, ...paragraphs: string[]): Line[] {
+function labelled(label: string, paragraphs: readonly string[]): Line[] {
   const indent = Math.max(LABEL_WIDTH, label.length + 1);
   return paragraphs
-    .flatMap((text) => wrap(printable(text), WIDTH - indent))
-    .map((line, at) => [cell((at === 0 ? label : '').padEnd(indent), 'faint'), cell(line)]);
+    .flatMap((text) => wrapped(text, WIDTH - indent))
+    .map((line, at) => [span((at === 0 ? label : '').padEnd(indent), 'faint'), line]);
 }

@@ -1,3 +1,6 @@
+/** The width to which text for a terminal is wrapped. */
+export const WIDTH = 100;
+
 export function idSet(ids: readonly number[]): string {
   return `{${ids.join(', ')}}`;
 }
@@ -9,6 +12,16 @@ export function listOf(items: readonly (string | number)[]): string {
 
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
+}
+
+/** The items that share each key, in the order in which they come. Node 20 has no `Map.groupBy`. */
+export function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+  return groups;
 }
 
 /** A space, but not one inside `{1, 2}` or `round 1`. */

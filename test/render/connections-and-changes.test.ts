@@ -4,9 +4,9 @@ import { parseSequence } from '@mermaid-js/diagram-sequence/language';
 import { expect, test } from 'vitest';
 import { flightsOf } from '../../src/ensemble/wording/flights.js';
 import { openingOf } from '../../src/ensemble/wording/scenes.js';
+import { renderTraceText, storyOf } from '../../src/ensemble/wording/story-of.js';
 import { traceToItf } from '../../src/features/show/itf.js';
-import { renderMermaid } from '../../src/render/mermaid.js';
-import { renderTraceText } from '../../src/render/text.js';
+import { storyMermaid } from '../../src/render/mermaid.js';
 import { brokenConnection, handOver, play, randomWalk, twoLeading } from './stories.js';
 
 const fates = (trace, from, to) =>
@@ -56,7 +56,7 @@ test('the text has each configuration as it changes, and at the end', async () =
 
 test("Mermaid's parser reads the dials, the queues and the reconfig", async () => {
   const read = (trace) => {
-    const { model, diagnostics } = parseSequence(renderMermaid(trace));
+    const { model, diagnostics } = parseSequence(storyMermaid(storyOf(trace)));
     expect([...diagnostics, ...model.warnings]).toEqual([]);
     return model.statements.map(({ from, to, text }) => (from ? `${from}>${to} ${text}` : text));
   };

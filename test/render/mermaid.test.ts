@@ -1,11 +1,12 @@
 import { parseSequence } from '@mermaid-js/diagram-sequence/language';
 import { expect, test } from 'vitest';
-import { renderMermaid } from '../../src/render/mermaid.js';
+import { storyOf } from '../../src/ensemble/wording/story-of.js';
+import { storyMermaid } from '../../src/render/mermaid.js';
 import { printable } from '../../src/text/printable.js';
 import { bare, cyclic, eventful, HOSTILE, hostile, play, randomWalk, twoLeading } from './stories.js';
 
 function parsed(trace) {
-  const { model, diagnostics } = parseSequence(renderMermaid(trace));
+  const { model, diagnostics } = parseSequence(storyMermaid(storyOf(trace)));
   expect([...diagnostics, ...model.warnings]).toEqual([]);
   return model;
 }
@@ -54,5 +55,5 @@ test('text from the file stays text', async () => {
   const { statements } = parsed(trace);
   expect(statements).toHaveLength(parsed(await twoLeading()).statements.length);
   expect(plain(statements[1])).toBe(`(1) ${printable(HOSTILE)}`);
-  expect(renderMermaid(trace).replaceAll('<br/>', '')).not.toMatch(/[<`%$"]|style:/);
+  expect(storyMermaid(storyOf(trace)).replaceAll('<br/>', '')).not.toMatch(/[<`%$"]|style:/);
 });

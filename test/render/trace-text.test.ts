@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { summarise } from '../../src/ensemble/wording/summary.js';
-import { renderTraceText } from '../../src/render/text.js';
+import { renderTraceText } from '../../src/ensemble/wording/story-of.js';
+import { traceFacts } from '../../src/ensemble/wording/summary.js';
 import { bare, cyclic, eventful, hostile, play, randomWalk, twoLeading } from './stories.js';
 
 test('a summary, a column for each server with its changes marked, and the end state', async () => {
@@ -70,7 +70,7 @@ test('the summary gives the start, the faults and the demands on the network', a
     `servers 3; observers 4; established 2 epoch=1; disk 1 zxid=1.1; disk 2 3 4 zxid=1.3
      write; crash 2; give-up 1`,
   );
-  expect(summarise(trace).facts).toEqual({
+  expect(traceFacts(trace)).toEqual({
     Rules: '3.9.5, election and handshake',
     Servers: 'voters {1, 2, 3}; observers {4}',
     Start:
@@ -78,7 +78,7 @@ test('the summary gives the start, the faults and the demands on the network', a
     Faults: '2 takes a write (step 5), 2 crashes (step 6), 1 gives up (step 7)',
     Network: 'needs nothing but delay',
   });
-  expect(summarise({ ...trace, calmFrom: 6 }).facts.Faults).not.toContain('gives up');
+  expect(traceFacts({ ...trace, calmFrom: 6 }).Faults).not.toContain('gives up');
 });
 
 test('a cycle is marked at both ends', async () => {

@@ -1,12 +1,12 @@
 import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
 import { readDocument } from '../../documents/read-document.js';
+import { renderTraceText, storyOf } from '../../ensemble/wording/story-of.js';
 import { type ReportStyle, renderReport } from '../../features/check/text/report-text.js';
 import { renderDiff } from '../../features/diff/text/diff-text.js';
+import { renderHtml } from '../../features/show/document-page.js';
 import { traceToItf } from '../../features/show/itf.js';
 import { namesOf, pickTrace } from '../../features/show/pick-trace.js';
-import { renderHtml } from '../../render/html/page.js';
-import { MERMAID_MAX_CHARACTERS, renderMermaid } from '../../render/mermaid.js';
-import { renderTraceText } from '../../render/text.js';
+import { MERMAID_MAX_CHARACTERS, storyMermaid } from '../../render/mermaid.js';
 import { writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
@@ -76,7 +76,7 @@ async function render(
       // Only this format needs the scenario language, which is slow to load.
       return (await import('../../features/scenario/trace-to-scenario.js')).traceToScenario(trace);
     case 'mermaid': {
-      const diagram = renderMermaid(trace);
+      const diagram = storyMermaid(storyOf(trace));
       if (diagram.length > MERMAID_MAX_CHARACTERS)
         warn(`Mermaid refuses more than ${MERMAID_MAX_CHARACTERS} characters by default; try --format html`);
       return diagram;

@@ -3,41 +3,41 @@
 import type { TraceHost, TraceMessage } from '../../documents/trace-schema.js';
 import { stanceText } from './message-text.js';
 
-/** What a server holds for one peer. A cell with nothing to say is empty. */
-export interface LinkCells {
-  readonly to: number;
-  readonly socket: string;
-  readonly queue: string;
-  readonly wire: string;
-  readonly last: string;
+/** What a server holds for one peer. A part with nothing to say is empty. */
+function linkParts(
+  { id, links }: TraceHost,
+  to: number,
+): [socket: string, queue: string, wire: string, last: string] {
+  const link = links.find((one) => one.to === to);
+  const { socket = 'none', dialling, blocked, last } = link ?? {};
+  const states = [socket !== 'none' && socket, dialling && 'dialling', blocked && 'blocked'].filter(Boolean);
+  return [
+    to === id ? 'itself' : states.join(', ') || 'none',
+    queueText(link?.queue),
+    queueText(link?.wire),
+    queueText(last && [last]),
+  ];
 }
 
-export function linkCells({ id, links }: TraceHost, to: number): LinkCells {
-  const {
-    socket = 'none',
-    dialling,
-    blocked,
-    queue,
-    wire,
-    last,
-  } = links.find((link) => link.to === to) ?? {};
-  const states = [socket !== 'none' && socket, dialling && 'dialling', blocked && 'blocked'].filter(Boolean);
+export function linkTable(host: TraceHost, hosts: readonly TraceHost[]): string[][] {
+  const rows = hosts.map(({ id }) => [String(id), ...linkParts(host, id).map((part) => part || '-')]);
+  return [['to', 'socket', 'queue', 'wire', 'last sent'], ...rows];
+}
+
+export function hostFacts(host: TraceHost): Record<string, string> {
   return {
-    to,
-    socket: to === id ? 'itself' : states.join(', ') || 'none',
-    queue: queueText(queue),
-    wire: queueText(wire),
-    last: queueText(last && [last]),
+    recvqueue: recvqueueText(host) || 'empty',
+    ...(host.cannotBind && { 'quorum port': 'will not bind' }),
   };
 }
 
-export function recvqueueText({ recvqueue = [] }: TraceHost): string {
+function recvqueueText({ recvqueue = [] }: TraceHost): string {
   return recvqueue.map((message) => `${message.from} ${stanceText(message)}`).join(', ');
 }
 
 /** `1→2 open, queue [votes 3], wire [votes 2]`. */
-export function linkText(host: TraceHost, to: number): string {
-  const { socket, queue, wire } = linkCells(host, to);
+function linkText(host: TraceHost, to: number): string {
+  const [socket, queue, wire] = linkParts(host, to);
   const parts = [to !== host.id && socket, queue && `queue [${queue}]`, wire && `wire [${wire}]`];
   return `${host.id}→${to} ${parts.filter(Boolean).join(', ') || 'empty'}`;
 }
@@ -54,13 +54,10 @@ export function connectionChanges(before: readonly TraceHost[], after: readonly 
 
 /** A server's links that are in use, its recvqueue and its quorum port. */
 export function hostLines(host: TraceHost): string[] {
-  const recvqueue = recvqueueText(host);
-  const links = host.links.map(({ to }) => linkText(host, to));
-  return [
-    links.length > 0 && `links: ${links.join('; ')}`,
-    recvqueue !== '' && `recvqueue: ${recvqueue}`,
-    host.cannotBind === true && 'quorum port: will not bind',
-  ].filter((line) => line !== false);
+  const links = host.links.map(({ to }) => linkText(host, to)).join('; ') || 'empty';
+  return Object.entries({ links, ...hostFacts(host) })
+    .filter(([, value]) => value !== 'empty')
+    .map((fact) => fact.join(': '));
 }
 
 /** Oldest first. */

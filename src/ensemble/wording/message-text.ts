@@ -1,6 +1,6 @@
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
-import type { TraceMessage } from '../../documents/trace-schema.js';
-import { idSet, listOf } from '../../text/wording.js';
+import type { TraceMessage, TraceStep } from '../../documents/trace-schema.js';
+import { grouped, idSet, listOf } from '../../text/wording.js';
 import type { Flight } from './flights.js';
 import type { Scene } from './scenes.js';
 import { idText, zxidText } from './values.js';
@@ -24,10 +24,13 @@ export function messageText(message: TraceMessage): string {
   return `${stanceText(message)}, zxid ${zxidText(zxid)}, epoch ${peerEpoch ?? '-'}, round ${round}${carried}`;
 }
 
-export function briefMessageText(message: TraceMessage): string {
+/** The message that a step handles, in brief: `2→1 votes 2 (z0.0 e0 r1)`. */
+export function handledText({ action, message, server, peer }: TraceStep): string | undefined {
+  if (!message) return undefined;
   const { zxid, peerEpoch, round, config } = message;
   const carried = config ? ` v${zxidText(config.version)}` : '';
-  return `${stanceText(message)} (z${zxidText(zxid)} e${peerEpoch ?? '-'} r${round}${carried})`;
+  const to = action === 'transmit' ? peer : server;
+  return `${message.from}→${to} ${stanceText(message)} (z${zxidText(zxid)} e${peerEpoch ?? '-'} r${round}${carried})`;
 }
 
 /** What is out of the ordinary in a delivery, if anything. */
@@ -59,57 +62,14 @@ export function networkNotes({ step, arrival, lost }: Scene): string[] {
   return [...(oddity ? [notes[oddity]] : []), ...losses];
 }
 
-export interface Packet {
-  readonly from: number;
-  readonly to: number;
-  readonly name: string;
-}
-
-/** The packet that a joint step of a learner and its leader stands for, as `Leader.java` names it. */
-export function packetOf({ step, before }: Scene): Packet | undefined {
-  const { action, server, peer, mode = 'sync' } = step;
-  if (peer === undefined) return undefined;
-  const observes = before.some(({ id, state }) => id === server && state === 'OBSERVING');
-  const up = (name: string): Packet => ({ from: server, to: peer, name });
-  const down = (name: string): Packet => ({ from: peer, to: server, name });
-  const packets: Partial<Record<typeof action, Packet>> = {
-    'report-epoch': up(observes ? 'OBSERVERINFO' : 'FOLLOWERINFO'),
-    'answer-epoch': down('LEADERINFO'),
-    'ack-epoch': up('ACKEPOCH'),
-    sync: down(mode.toUpperCase()),
-    'ack-new-leader': up('ACK'),
-    'up-to-date': down('UPTODATE'),
-    log: down(observes ? 'INFORM' : 'PROPOSAL'),
-    'ack-write': up('ACK'),
-    'see-config': down('PROPOSAL reconfig'),
-    activate: down(observes ? 'INFORMANDACTIVATE' : 'COMMITANDACTIVATE'),
-  };
-  return packets[action];
-}
-
-const DIALS = {
-  'peer-down': 'no answer',
-  blocked: 'blocked',
-  kept: 'connects',
-  'call-back': 'dials, hangs up',
-  'call-back-looped': 'dials, hangs up',
-};
-
-/** On `tcp`, what a step does to the connection between two servers. */
-export function dialsOf({ step: { action, server, peer, event } }: Scene): (Packet & { fails: boolean })[] {
-  const dial = event?.kind === 'dialled' ? DIALS[event.result] : 'dials';
-  const names: Partial<Record<typeof action, string>> = {
-    connect: dial,
-    break: 'breaks',
-    hang: 'goes dead',
-    block: 'one way only',
-  };
-  const name = names[action];
-  if (name === undefined || peer === undefined) return [];
-  const fails = action !== 'connect' || name === DIALS['peer-down'] || name === DIALS.blocked;
-  const isLooped = event?.kind === 'dialled' && event.result === 'call-back-looped';
+/** Each message that a step handles or sends, in full. */
+export function trafficDetails({ step: { action, peer, message, sent = [] }, hosts }: Scene): string[] {
+  const way = action === 'transmit' ? `to ${peer}` : `from ${message?.from}`;
+  const fate = hosts.length > 0 ? 'queued for' : 'to';
   return [
-    { from: server, to: peer, name, fails },
-    ...(isLooped ? [{ from: peer, to: peer, name: 'calls itself', fails: false }] : []),
+    ...(message ? [`${way}: ${messageText(message)}`] : []),
+    ...[...grouped(sent, messageText)].map(
+      ([text, copies]) => `${fate} ${listOf(copies.map(({ to }) => to))}: ${text}`,
+    ),
   ];
 }

@@ -1,4 +1,4 @@
-// A trace as every renderer wants it: each step with the states around it and the messages it concerns.
+// Each step of a trace, with the states around it and the messages it concerns.
 
 import { configuredDisks } from '../../../spec/membership/change.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
@@ -8,8 +8,6 @@ import type { Trace, TraceHost, TraceServer, TraceStep } from '../../documents/t
 import { type Flight, flightsOf, isLost } from './flights.js';
 
 export interface Scene {
-  /** People count steps from 1. Step 0 is the start, with every server down. */
-  readonly number: number;
   readonly step: TraceStep;
   readonly reason: string;
   /** Every server, in id order. */
@@ -22,17 +20,7 @@ export interface Scene {
   readonly arrival?: Flight;
   /** What it sends in vain. */
   readonly lost: readonly Flight[];
-  /** The parts of the trace that begin with this step. */
-  readonly milestones: readonly Milestone[];
 }
-
-export type Milestone = keyof typeof MILESTONES;
-
-export const MILESTONES = {
-  searchFrom: 'the search begins here',
-  calmFrom: 'faults stop, and the calm schedule begins',
-  loop: 'the cycle begins',
-} as const;
 
 /** Every server is down, on the disk that it starts with. */
 export function openingOf(trace: Trace): TraceServer[] {
@@ -61,7 +49,6 @@ export function scenesOf(trace: Trace): Scene[] {
     hosts = hostsBefore.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host);
     after = before.map((server) => step.servers.find(({ id }) => id === server.id) ?? server);
     return {
-      number: index + 1,
       step,
       reason: step.reason ?? bareReason(step),
       before,
@@ -70,9 +57,6 @@ export function scenesOf(trace: Trace): Scene[] {
       hosts,
       arrival: arrivals.get(index),
       lost: losses[index].sort((a, b) => a.to - b.to),
-      milestones: (Object.keys(MILESTONES) as Milestone[]).filter(
-        (name) => trace[name] === index && !(name === 'searchFrom' && [0, trace.calmFrom].includes(index)),
-      ),
     };
   });
 }

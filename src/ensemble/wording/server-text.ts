@@ -1,8 +1,11 @@
 // A server's state in words. Whatever the trace does not record is left out, not guessed.
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
-import type { TraceMessage, TraceServer } from '../../documents/trace-schema.js';
+import type { TraceHost, TraceMessage, TraceServer } from '../../documents/trace-schema.js';
+import type { Cell } from '../../render/story.js';
+import { hostFacts, linkTable } from './connection-text.js';
 import { configText, stanceText } from './message-text.js';
 import { idText, zxidText } from './values.js';
+import { LIFELINES } from './vocabulary.js';
 
 const WRITES_SHOWN = 4;
 
@@ -18,16 +21,34 @@ const PHASES = new Map([
   ['orphaned', 'its leader is gone'],
 ]);
 
+/** `hosts` is empty, except on `tcp`. */
+export function cellOf(server: TraceServer, hosts: readonly TraceHost[]): Cell {
+  const host = hosts.find(({ id }) => id === server.id);
+  return {
+    text: standingText(server),
+    status: server.waiting ? `${server.state}, waiting` : server.state,
+    counter: server.state === 'DOWN' ? undefined : { name: 'round', value: String(server.round) },
+    facts: { ...factsOf(server), ...(host && hostFacts(host)) },
+    table: host && linkTable(host, hosts),
+    lifeline: LIFELINES[server.state],
+  };
+}
+
+/** The same as a cell's facts, on fewer lines and without what is empty. */
+export function endParagraphs(server: TraceServer): string[] {
+  const { status, counter, facts: { vote, epochs, history, ...rest } = {} } = cellOf(server, []);
+  return [
+    counter ? `${status}, round ${counter.value}, vote ${vote}` : `${status}`,
+    ...Object.entries(rest).flatMap(([label, value]) => (value === 'empty' ? [] : `${label}: ${value}`)),
+    ...(epochs === undefined ? [] : [`epochs: ${epochs}; history: ${history}`]),
+  ];
+}
+
 /** Where a server stands, in two words. */
-export function standingText({ state, leader, waiting, phase, epoch }: TraceServer): string {
+function standingText({ state, leader, waiting, phase, epoch }: TraceServer): string {
   if (state === 'DOWN') return 'down';
   if (state === 'LEADING') return phase === 'established' ? `LEADS e${epoch ?? '?'}` : 'LEADS';
   return waiting ? `waits ${idText(leader)}` : stanceText({ state, leader });
-}
-
-export function changesOf(before: TraceServer, after: TraceServer): string[] {
-  const standing = standingText(after);
-  return [...(standing === standingText(before) ? [] : [standing]), ...smallChanges(before, after)];
 }
 
 /** What a step changed besides the standing. Round 1 goes without saying when a server starts. */
@@ -59,14 +80,11 @@ export function diskChanges({ disk: old }: TraceServer, { disk }: TraceServer): 
   ].filter((change) => change !== false);
 }
 
-/** Each label with its value, in the order in which they are shown. */
-export function factsOf(server: TraceServer): Record<string, string> {
-  const { state, round, waiting, recvset, outOfElection, phase, epoch, disk, config, pending } = server;
-  const isUp = state !== 'DOWN';
+function factsOf(server: TraceServer): Record<string, string> {
+  const { state, recvset, outOfElection, phase, epoch, disk, config, pending } = server;
   const inEpoch = epoch === undefined ? '' : `, epoch ${epoch}`;
   return {
-    role: waiting ? `${state}, waiting` : state,
-    ...(isUp && { round: String(round), vote: voteText(server) }),
+    ...(state !== 'DOWN' && { vote: voteText(server) }),
     ...(recvset && { recvset: tallyText(recvset, server) }),
     ...(outOfElection && { outofelection: tallyText(outOfElection, server) }),
     ...(phase && { handshake: `${PHASES.get(phase) ?? phase}${inEpoch}` }),

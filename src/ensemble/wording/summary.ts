@@ -8,35 +8,18 @@ import { zxidText } from './values.js';
 const MOST_LISTED = 6;
 
 /** What a reader should know before the first step. */
-export interface Summary {
-  readonly title: string;
-  readonly claim?: string;
-  readonly facts: Readonly<Record<string, string>>;
-  /** The step that the trace was written for. Absent for a story that is about nothing in particular. */
-  readonly climax?: { readonly label: string; readonly step: number; readonly text: string };
-}
-
-export function summarise(trace: Trace): Summary {
-  const { property, kind, claim, config } = trace;
+export function traceFacts(trace: Trace): Record<string, string> {
+  const { config, steps } = trace;
   const demands = describeNetworkDemands(trace);
-  const verdict = kind && (kind === 'sometimes' ? ' is possible' : ' is violated');
+  const tcp =
+    config.network === 'tcp' ? `tcp${config.wildcardAddresses ? ' with wildcard addresses' : ''}; ` : '';
   return {
-    title:
-      property === null ? `A run of ${counted(trace.steps.length, 'step')}` : `${property}${verdict ?? ''}`,
-    claim,
-    facts: {
-      Rules: rulesText(config),
-      ...membersFacts('Servers', config),
-      Start: startText(trace),
-      Faults: faultsText(trace),
-      Network: tcpText(config) + (recordsSends(trace.steps) ? `needs ${demands}` : demands),
-    },
-    climax: climaxOf(trace),
+    Rules: rulesText(config),
+    ...membersFacts('Servers', config),
+    Start: startText(trace),
+    Faults: faultsText(trace),
+    Network: tcp + (recordsSends(steps) ? `needs ${demands}` : demands),
   };
-}
-
-function tcpText({ network, wildcardAddresses }: RunConfig): string {
-  return network === 'tcp' ? `tcp${wildcardAddresses ? ' with wildcard addresses' : ''}; ` : '';
 }
 
 export function rulesText({ rules, release = rules, changedRules, until = 'elected' }: RunConfig): string {
@@ -128,25 +111,4 @@ function faultsText({ steps, calmFrom }: Trace): string {
       return count > 0 ? [counted(count, kind.one, kind.many)] : [];
     }),
   );
-}
-
-function climaxOf({ property, kind, diagnosis, loop, steps }: Trace): Summary['climax'] {
-  const step = steps.length;
-  if (loop !== undefined) {
-    const cycle = `steps ${loop + 1} to ${step} repeat for ever`;
-    return { label: 'Cycles', step: loop + 1, text: diagnosis ? `${cycle}. ${diagnosis}` : cycle };
-  }
-  if (property === null && diagnosis === undefined) return undefined;
-  const labels = { always: 'Goes wrong', eventually: 'Gets stuck', sometimes: 'Happens' };
-  return { label: kind ? labels[kind] : 'Ends', step, text: diagnosis ?? steps.at(-1)?.reason ?? '' };
-}
-
-/** `Goes wrong at step 9: …` */
-export function climaxText({ label, step, text }: NonNullable<Summary['climax']>): string {
-  return `${label} at step ${step}${text && `: ${text}`}`;
-}
-
-/** Rounds and epochs may rise from one pass to the next, which changes nothing that the rules do. */
-export function loopEndText(loop: number): string {
-  return `back to step ${loop + 1}, up to a shift of rounds and epochs`;
 }

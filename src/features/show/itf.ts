@@ -4,7 +4,7 @@ import { zxidFromHex } from '../../../spec/server/zxid.js';
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
 import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { openingHostsOf, openingOf, scenesOf } from '../../ensemble/wording/scenes.js';
-import { summarise } from '../../ensemble/wording/summary.js';
+import { headingOf } from '../../render/phrases.js';
 
 type Value = boolean | string | readonly Value[] | Fields;
 type Fields = { readonly [field: string]: Value };
@@ -43,11 +43,11 @@ export function traceToItf(trace: Trace): Itf {
     ...(isTcp && { connections: map(hosts.map((host) => [host.id, hostValue(host)])) }),
   });
   return {
-    '#meta': { format: 'ITF', source: 'flecheck', description: summarise(trace).title },
+    '#meta': { format: 'ITF', source: 'flecheck', description: headingOf(trace).title },
     vars: ['servers', 'step', ...(isTcp ? ['connections'] : [])],
     states: [
       state(0, openingOf(trace), openingHostsOf(trace)),
-      ...scenes.map(({ number, after, hosts, step }) => state(number, after, hosts, step)),
+      ...scenes.map(({ after, hosts, step }, at) => state(at + 1, after, hosts, step)),
     ],
     ...(trace.loop !== undefined && { loop: trace.loop }),
   };

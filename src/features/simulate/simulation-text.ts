@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { renderTraceText } from '../../render/text.js';
+import { renderTraceText } from '../../ensemble/wording/story-of.js';
 import { columns } from '../../text/columns.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';

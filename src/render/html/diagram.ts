@@ -1,105 +1,95 @@
-import type { Trace, TraceServer } from '../../documents/trace-schema.js';
-import { MILESTONES, openingOf, type Scene, scenesOf } from '../../ensemble/wording/scenes.js';
-import { changesOf } from '../../ensemble/wording/server-text.js';
-import { loopEndText } from '../../ensemble/wording/summary.js';
-import { anchor, arrowsOf, drawArrows, type Side } from './arrows.js';
-import { type Grid, gridOf, LAYOUTS } from './grid.js';
+import { CYCLE_BEGINS, cycleEndText } from '../phrases.js';
+import type { Column, Step, Story } from '../story.js';
+import { anchor, drawArrow, type Side } from './arrows.js';
+import { type Grid, gridOf, LAYOUTS, type Row } from './grid.js';
 import { html, type Markup } from './markup.js';
-import { drawMark, markOf } from './symbols.js';
-
-export const OPENING_TEXT = 'Every server is down, on the disk that it starts with';
-
-export interface Diagram {
-  readonly markup: Markup;
-  /** The marks, kinds of arrow and states in it, for the legend. */
-  readonly used: readonly string[];
-}
+import { drawMark } from './symbols.js';
 
 export interface Run {
-  readonly trace: Trace;
+  readonly story: Story;
   /** Tells it from the run beside it. */
   readonly caption?: string;
   /** Said in place of the next step, which only the run beside it has. */
   readonly ending?: string;
-  /** What its last step leaves different from the run beside it, which a server's card may not show. */
-  readonly lastDetails?: readonly string[];
 }
 
 /** A list of steps, which reads well without the picture, and the picture laid over its left part. */
-export function drawDiagram({ trace, caption, ending }: Run, keyStep?: number): Diagram {
-  const opening = openingOf(trace);
-  const ids = opening.map(({ id }) => id);
-  const scenes = scenesOf(trace);
-  const texts = [OPENING_TEXT, ...scenes.map(({ reason }) => reason), ...(ending ? [ending] : [])];
-  const [wide, narrow] = [caption ? LAYOUTS.paired : LAYOUTS.alone, LAYOUTS.narrow].map((layout) => {
-    const grid = gridOf(ids, scenes, texts, layout);
-    return { ...grid, name: layout.name, arrows: scenes.flatMap((scene) => arrowsOf(scene, grid)) };
-  });
+export function drawDiagram({ story, caption, ending }: Run, keyStep?: number): Markup {
+  const { columns, steps, cycle } = story;
+  const names = columns.map(({ name }) => name);
+  const rows: Row[] = steps.map(({ sentence, milestones = [] }, number) => ({
+    sentence,
+    milestones: number === cycle?.from ? [...milestones, `↻ ${CYCLE_BEGINS}`] : milestones,
+  }));
+  if (ending) rows.push({ sentence: ending, milestones: [] });
+  const wide = gridOf(names, rows, caption ? LAYOUTS.paired : LAYOUTS.alone);
+  const narrow = gridOf(names, rows, LAYOUTS.narrow);
   const sizes = (name: string, size: (grid: Grid) => number): string =>
     `--wide-${name}:${size(wide)}px;--narrow-${name}:${size(narrow)}px;`;
-  const row = (number: number): Markup => {
-    const kinds = [number === keyStep && 'key', number > (trace.loop ?? Infinity) && 'cycle'].filter(Boolean);
-    const height = sizes('height', ({ rowHeights }) => rowHeights[number]);
-    return html`<li data-step="${number}" class="${kinds.join(' ')}" style="${height}"><b>${number}</b><p>${texts[number]}</p></li>`;
-  };
   const divider = (text: string): Markup => html`<li class="milestone"><p>${text}</p></li>`;
-  const heading = (id: number): Markup => {
-    const kind = trace.config.observers.includes(id) ? 'observer' : 'server';
-    return html`<span style="${sizes('x', ({ x }) => x(id))}">${wide.lane >= 72 && html`<i>${kind} </i>`}${id}</span>`;
-  };
-  const picture = (grid: typeof wide): Markup => {
-    const hasWords = grid === wide;
-    return html`<svg class="${grid.name}" width="${grid.width}" height="${grid.height}" aria-hidden="true">
-      ${opening.map((server, lane) => lifeline(server, lane, scenes, grid))}
-      ${drawArrows(grid.arrows, hasWords)}
-      ${scenes.map((scene) => ids.map((_, lane) => drawChange(scene, lane, grid, hasWords)))}
-    </svg>`;
-  };
+  const items = rows.map(({ sentence, milestones }, number) => {
+    const kinds = [number === keyStep && 'key', cycle && number >= cycle.from && 'cycle'].filter(Boolean);
+    const height = sizes('height', ({ rowHeights }) => rowHeights[number]);
+    return html`${milestones.map(divider)}<li data-step="${number}" class="${kinds.join(' ')}" style="${height}"><b>${number}</b><p>${sentence}</p></li>`;
+  });
+  const heading = ({ name, kind }: Column): Markup =>
+    html`<span style="${sizes('x', ({ x }) => x(name))}">${kind && wide.lane >= 72 && html`<i>${kind} </i>`}${name}</span>`;
 
   const widths = sizes('lanes', ({ width }) => width) + sizes('least', ({ leastWidth }) => leastWidth);
-  const markup = html`<div class="run" style="${widths}">
-    <div class="lanes">${ids.map(heading)}${caption && html`<h2>${caption}</h2>`}</div>
+  return html`<div class="run" style="${widths}">
+    <div class="lanes">${columns.map(heading)}${caption && html`<h2>${caption}</h2>`}</div>
     <div class="steps">
-      <ol>
-        ${row(0)}
-        ${scenes.map(({ number, milestones }) => [
-          milestones.map((name) => divider(`${name === 'loop' ? '↻ ' : ''}${MILESTONES[name]}`)),
-          row(number),
-        ])}
-        ${trace.loop !== undefined && divider(`↻ ${loopEndText(trace.loop)}`)}
-        ${ending && row(scenes.length + 1)}
-      </ol>
-      ${[wide, narrow].map(picture)}
+      <ol>${items}${cycle && divider(`↻ ${cycleEndText(cycle)}`)}</ol>
+      ${drawPicture(story, wide, true)}${drawPicture(story, narrow, false)}
     </div>
   </div>`;
-  const used = scenes.flatMap((scene) =>
-    scene.after.flatMap(({ state }, lane) => [state, markOf(scene, lane) ?? 'step']),
-  );
-  return { markup, used: ['DOWN', ...used, ...wide.arrows.map(({ kind }) => kind)] };
 }
 
-/** One stroke for each stretch that the server spends in one state. */
-function lifeline({ id, state }: TraceServer, lane: number, scenes: readonly Scene[], grid: Grid): Markup[] {
-  const turns = scenes
-    .filter(({ before, after }) => before[lane].state !== after[lane].state)
-    .map(({ number, after }) => ({ y: grid.y(number), state: after[lane].state }));
-  return [{ y: 0, state }, ...turns].map(
-    (turn, at) =>
-      html`<path class="life ${turn.state}" d="M${grid.x(id)} ${turn.y}V${turns[at]?.y ?? grid.height}"/>`,
+function drawPicture({ columns, steps }: Story, grid: Grid, hasWords: boolean): Markup {
+  const height = grid.bottoms[steps.length - 1];
+  // What each step changes in each column. The start state changes nothing.
+  const tags = steps.map(({ cells }, number) =>
+    cells.map(({ text, changes = [] }, lane) =>
+      number === 0 || text === steps[number - 1].cells[lane].text ? changes : [text, ...changes],
+    ),
   );
+  const arrows = steps.flatMap(({ arrows = [] }, number) =>
+    arrows.map((arrow) => drawArrow(arrow, number, tags[number].flat().length > 0, grid)),
+  );
+
+  /** One stroke for each stretch in which the lifeline looks the same. */
+  const drawLifeline = ({ name }: Column, lane: number): Markup[] =>
+    steps
+      .map(({ cells }, number) => ({ y: number && grid.y(number), look: cells[lane].lifeline ?? 'thin' }))
+      .filter(({ look }, at, all) => look !== all[at - 1]?.look)
+      .map(
+        ({ y, look }, at, all) =>
+          html`<path class="life ${look}" d="M${grid.x(name)} ${y}V${all[at + 1]?.y ?? height}"/>`,
+      );
+
+  /** A step's mark on each lifeline, and beside it what changed there, on the side that no arrow is on. */
+  const drawChanges = (step: Step, number: number): Markup[] =>
+    columns.map(({ name }, lane) => {
+      const isActor = name === step.actor;
+      const { mark = isActor && 'step', lifeline = 'thin' } = step.cells[lane];
+      const [x, y] = [grid.x(name), grid.y(number)];
+      const other = isActor ? peerOf(step) : step.actor;
+      const side: Side = other !== undefined && grid.x(other) > x ? -1 : 1;
+      const words = tags[number][lane].map(
+        (tag, at, { length }) =>
+          html`<text class="tag ${lifeline}" x="${x + side * 13}" y="${y + 4 + 12 * at - 6 * (length - 1)}" ${anchor(side)}>${tag}</text>`,
+      );
+      return html`${mark && drawMark(mark, x, y)}${hasWords && words}`;
+    });
+
+  return html`<svg class="${hasWords ? 'wide' : 'narrow'}" width="${grid.width}" height="${height}" aria-hidden="true">
+    ${columns.map(drawLifeline)}
+    ${arrows.map(([line]) => line)}${hasWords && arrows.map(([, label]) => label)}
+    ${steps.map(drawChanges)}
+  </svg>`;
 }
 
-/** A step's mark on one lifeline, and beside it what changed there, on the side that no arrow is on. */
-function drawChange(scene: Scene, lane: number, grid: Grid, hasWords: boolean): Markup {
-  const { step, number } = scene;
-  const [before, after] = [scene.before[lane], scene.after[lane]];
-  const [x, y] = [grid.x(after.id), grid.y(number)];
-  const other = step.message?.from ?? (after.id === step.server ? step.peer : step.server);
-  const side: Side = other !== undefined && grid.x(other) > x ? -1 : 1;
-  const tags = hasWords ? changesOf(before, after) : [];
-  const mark = markOf(scene, lane);
-  return html`${mark && drawMark(mark, x, y)}${tags.map(
-    (tag, at) =>
-      html`<text class="tag ${after.state}" x="${x + side * 13}" y="${y + 4 + 12 * at - 6 * (tags.length - 1)}" ${anchor(side)}>${tag}</text>`,
-  )}`;
+function peerOf({ actor, peer, arrows = [] }: Step): string | undefined {
+  const arrow = arrows.find(({ kind }) => kind !== 'lost');
+  return peer ?? (arrow?.from === actor ? arrow?.to : arrow?.from);
 }

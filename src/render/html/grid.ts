@@ -1,4 +1,3 @@
-import type { Scene } from '../../ensemble/wording/scenes.js';
 import { wrap } from '../../text/wording.js';
 
 /** In pixels. The rows are HTML and the arrows SVG, so both go by these sizes. */
@@ -11,7 +10,6 @@ const LETTER = 7.2;
 
 /** A diagram is drawn twice, and the style shows the one that fits the screen. */
 export interface Layout {
-  readonly name: 'wide' | 'narrow';
   /** Of a whole run, explanations included, on the smallest screen that shows it. */
   readonly width: number;
   /** Left of the first lifeline, where the steps' numbers are too, and right of the last. */
@@ -21,49 +19,49 @@ export interface Layout {
   readonly lane: number;
 }
 
-/** The wide margins have room for a tag such as `accepted 1`. A narrow diagram has no words. */
+/** The wide margins have room for a tag of a word or two. A narrow diagram has no words. */
 export const LAYOUTS = {
-  alone: { name: 'wide', width: 880, margins: [130, 92], span: 360, lane: 112 },
-  paired: { name: 'wide', width: 610, margins: [112, 86], span: 216, lane: 94 },
-  narrow: { name: 'narrow', width: 350, margins: [52, 24], span: 96, lane: 42 },
+  alone: { width: 880, margins: [130, 92], span: 360, lane: 112 },
+  paired: { width: 610, margins: [112, 86], span: 216, lane: 94 },
+  narrow: { width: 350, margins: [52, 24], span: 96, lane: 42 },
 } as const satisfies Record<string, Layout>;
 
 /** Where things are in a sequence diagram. */
 export interface Grid {
   readonly width: number;
-  readonly height: number;
   /** The width below which the explanations would not fit their rows. */
   readonly leastWidth: number;
   /** From one lifeline to the next. */
   readonly lane: number;
   /** By step number. */
   readonly rowHeights: readonly number[];
-  /** A server's lifeline. A stranger's is off to the left. */
-  x(id: number): number;
+  readonly bottoms: readonly number[];
+  /** A column's lifeline. A name that has no column is off to the left. */
+  x(name: string): number;
   /** The middle of a step's row, by its number. */
   y(step: number): number;
 }
 
-/** `texts` has the explanation of each row, from step 0 on. */
-export function gridOf(
-  ids: readonly number[],
-  scenes: readonly Scene[],
-  texts: readonly string[],
-  layout: Layout,
-): Grid {
+/** A step's row, and the milestones that are drawn above it. */
+export interface Row {
+  readonly sentence: string;
+  readonly milestones: readonly string[];
+}
+
+export function gridOf(names: readonly string[], rows: readonly Row[], layout: Layout): Grid {
   const [left, right] = layout.margins;
-  const lane = Math.max(20, Math.min(layout.lane, Math.floor(layout.span / (ids.length - 1))));
-  const width = left + (ids.length - 1) * lane + right;
+  const lane = Math.max(20, Math.min(layout.lane, Math.floor(layout.span / (names.length - 1))));
+  const width = left + (names.length - 1) * lane + right;
   const textWidth = Math.max(LEAST_TEXT, layout.width - width);
-  const rowHeights = texts.map((text) =>
-    Math.max(LEAST_ROW, wrap(text, textWidth / LETTER).length * LINE_HEIGHT + 8),
+  const rowHeights = rows.map(({ sentence }) =>
+    Math.max(LEAST_ROW, wrap(sentence, textWidth / LETTER).length * LINE_HEIGHT + 8),
   );
-  const bottoms = [rowHeights[0]];
-  for (const { number, milestones } of scenes)
-    bottoms.push(bottoms[number - 1] + milestones.length * MILESTONE_HEIGHT + rowHeights[number]);
+  const bottoms: number[] = [];
+  for (const [at, { milestones }] of rows.entries())
+    bottoms.push((bottoms[at - 1] ?? 0) + milestones.length * MILESTONE_HEIGHT + rowHeights[at]);
   return {
-    ...{ width, height: bottoms[scenes.length], leastWidth: width + textWidth, lane, rowHeights },
-    x: (id) => (ids.includes(id) ? left + ids.indexOf(id) * lane : Math.max(0, left - 84)),
+    ...{ width, leastWidth: width + textWidth, lane, rowHeights, bottoms },
+    x: (name) => (names.includes(name) ? left + names.indexOf(name) * lane : Math.max(0, left - 84)),
     y: (step) => bottoms[step] - rowHeights[step] / 2,
   };
 }

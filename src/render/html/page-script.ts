@@ -1,6 +1,7 @@
 /// <reference lib="dom" />
 // These run in the browser. The page holds their compiled text, so they may use each other and nothing else.
-import type { Facts, Film, Table } from './frames.js';
+import type { Card } from '../story.js';
+import type { Frames } from './frames.js';
 
 function startPage(): void {
   const views = [...document.querySelectorAll<HTMLElement>('[data-view]')];
@@ -68,7 +69,7 @@ interface Stepper {
 
 function startPlayer(view: HTMLElement): Stepper {
   const STEP_MS = 1200;
-  const films: Film[] = JSON.parse(find(view, 'script').textContent ?? '');
+  const runs: Frames[] = JSON.parse(find(view, 'script').textContent ?? '');
   const slider = find<HTMLInputElement>(view, 'input');
   const [story, playButton] = [find(view, '.story'), find(view, '[data-key=Space]')];
   const panels = view.querySelectorAll('.panel');
@@ -85,7 +86,7 @@ function startPlayer(view: HTMLElement): Stepper {
     for (const element of marked) element.removeAttribute('aria-current');
     marked = [...view.querySelectorAll(`[data-step="${current}"], [data-sent="${current}"]`)];
     for (const element of marked) element.setAttribute('aria-current', 'step');
-    for (const [side, film] of films.entries()) fillPanel(panels[side], film, current, films[1 - side]);
+    for (const [side, run] of runs.entries()) fillPanel(panels[side], run, current, runs[1 - side]);
     const left = story.scrollLeft;
     for (const row of marked.filter((element) => element.matches('li'))) row.scrollIntoView({ block });
     story.scrollTo(left, current === 0 ? 0 : story.scrollTop);
@@ -156,75 +157,62 @@ function arrowAt({ target, clientX, clientY }: MouseEvent): Element | undefined 
   return undefined;
 }
 
-function fillPanel(panel: Element, film: Film, step: number, beside: Film | undefined): void {
-  const frameOf = ({ frames }: Film, at: number) => frames[Math.max(0, Math.min(at, frames.length - 1))];
-  const factsOf = (of: Film, at: number, lane: number): Facts => of.cards[frameOf(of, at).cards[lane]];
-  const { reason, details, actor } = frameOf(film, step);
+/** `beside` is the other run of a pair. */
+function fillPanel(panel: Element, run: Frames, step: number, beside: Frames | undefined): void {
+  const frameOf = ({ steps }: Frames, at: number) => steps[Math.max(0, Math.min(at, steps.length - 1))];
+  const cardOf = (of: Frames, at: number, lane: number): Card => of.cards[frameOf(of, at).cards[lane]];
+  const { sentence, details, actor } = frameOf(run, step);
   const isShared = (text: string): boolean => !beside || frameOf(beside, step).details.includes(text);
   const lines = details.map((text) => make('p', isShared(text) ? '' : 'differs', text));
-  find(panel, '.now').replaceChildren(make('p', 'reason', reason), ...lines);
-  const cards = film.ids.map((id, lane) =>
+  find(panel, '.now').replaceChildren(make('p', 'reason', sentence), ...lines);
+  const cards = run.names.map((name, lane) =>
     drawCard(
-      id,
-      factsOf(film, step, lane),
-      factsOf(film, step - 1, lane),
-      beside && factsOf(beside, step, lane),
+      name,
+      cardOf(run, step, lane),
+      cardOf(run, step - 1, lane),
+      beside && cardOf(beside, step, lane),
     ),
   );
-  const tableOf = (of: Film | undefined, at: number, lane: number): Table | undefined =>
-    of?.tables?.[frameOf(of, at).tables?.[lane] ?? 0];
-  for (const [lane, card] of cards.entries()) {
-    const table = tableOf(film, step, lane);
-    if (table) card.append(drawTable(table, tableOf(film, step - 1, lane), tableOf(beside, step, lane)));
-  }
   find(panel, '.cards').replaceChildren(...cards);
-  // What comes later matters more, and wins where the panel has no room for all.
-  const own = cards.filter((_, lane) => film.ids[lane] === actor);
+  // The panel may not have room for every card, so the one that matters most is scrolled to last.
+  const own = cards.filter((_, lane) => run.names[lane] === actor);
   const changed = [...cards, ...own].filter((card) => card.querySelector('mark'));
   for (const card of [...own, ...changed])
     for (const part of [card, card.querySelector('mark')]) part?.scrollIntoView({ block: 'nearest' });
 }
 
-function drawCard(id: number, facts: Facts, before: Facts, beside: Facts | undefined): HTMLElement {
-  const value = (label: string, prefix = ''): HTMLElement => {
-    const changed = facts[label] !== before[label];
-    const element = make(changed ? 'mark' : 'span', '', prefix + facts[label]);
-    if (changed && before[label]) element.title = `was ${before[label]}`;
-    if (beside && beside[label] !== facts[label]) element.className = 'differs';
+function drawCard(name: string, card: Card, before: Card, beside: Card | undefined): HTMLElement {
+  /** One part of the card, marked if the step changed it or if the other run differs there. */
+  const value = (read: (of: Card) => string | undefined, prefix = ''): HTMLElement => {
+    const [now, was] = [read(card), read(before)];
+    const differs = beside && read(beside) !== now;
+    const element = make(now === was ? 'span' : 'mark', differs ? 'differs' : '', prefix + now);
+    if (was && now !== was) element.title = `was ${was}`;
     return element;
   };
-  const { role, round, ...rest } = facts;
-  const rows = Object.keys(rest).map((label) =>
-    make('div', '', make('dt', '', label), make('dd', '', value(label))),
-  );
+  const { counter, facts = {}, table: [headings, ...rows] = [], lifeline = 'thin' } = card;
   const heading = make(
     'h3',
     '',
-    make('b', '', String(id)),
-    value('role'),
-    round ? value('round', 'round ') : '',
+    make('b', '', name),
+    value((of) => of.status),
   );
-  return make('article', `card ${role.split(',')[0]}`, heading, make('dl', '', ...rows));
-}
+  if (counter) heading.append(value((of) => of.counter?.value, `${counter.name} `));
+  const list = Object.keys(facts).map((label) => {
+    const fact = value((of) => of.facts?.[label]);
+    return make('div', '', make('dt', '', label), make('dd', '', fact));
+  });
+  const article = make('article', `card ${lifeline}`, heading, make('dl', '', ...list));
+  if (!headings) return article;
 
-function drawTable(
-  [headings, ...rows]: Table,
-  before: Table | undefined,
-  beside: Table | undefined,
-): HTMLElement {
-  const cell = (text: string, row: number, column: number): HTMLElement => {
-    const was = before?.[row][column] ?? text;
-    const differs = beside && beside[row][column] !== text;
-    const element = make(was === text ? 'span' : 'mark', differs ? 'differs' : '', text);
-    if (was !== text) element.title = `was ${was}`;
-    return make('td', '', element);
-  };
-  return make(
-    'table',
-    '',
-    make('tr', '', ...headings.map((text) => Object.assign(make('th', '', text), { scope: 'col' }))),
-    ...rows.map((cells, at) => make('tr', '', ...cells.map((text, column) => cell(text, at + 1, column)))),
+  const head = headings.map((text) => Object.assign(make('th', '', text), { scope: 'col' }));
+  const body = rows.map((cells, row) =>
+    cells
+      .map((_, column) => value((of) => of.table?.[row + 1]?.[column]))
+      .map((cell) => make('td', '', cell)),
   );
+  article.append(make('table', '', ...[head, ...body].map((cells) => make('tr', '', ...cells))));
+  return article;
 }
 
 function make(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
@@ -237,4 +225,4 @@ function find<Found extends HTMLElement>(parent: Element, selector: string): Fou
   return parent.querySelector(selector) as Found;
 }
 
-export const PAGE_SCRIPT = `${[startPage, startPlayer, arrowAt, fillPanel, drawCard, drawTable, make, find].join('\n')}\n${startPage.name}();`;
+export const PAGE_SCRIPT = `${[startPage, startPlayer, arrowAt, fillPanel, drawCard, make, find].join('\n')}\n${startPage.name}();`;

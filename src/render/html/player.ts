@@ -1,7 +1,6 @@
-import type { Trace } from '../../documents/trace-schema.js';
-import { summarise } from '../../ensemble/wording/summary.js';
+import type { Story } from '../story.js';
 import { drawDiagram, type Run } from './diagram.js';
-import { filmOf } from './frames.js';
+import { framesOf } from './frames.js';
 import { KEY_BUTTON } from './key.js';
 import { factList, html, jsonScript, linkTo, type Markup } from './markup.js';
 import { legend } from './symbols.js';
@@ -18,23 +17,21 @@ export interface Player {
   readonly keyStep?: number;
 }
 
-export function tracePlayer(view: string, trace: Trace): Player {
-  const { title, claim, facts, climax } = summarise(trace);
-  const intro = html`
-    ${
-      climax &&
-      html`<p class="callout ${trace.kind === 'sometimes' ? '' : 'bad'}">
-        <a href="${linkTo(view, climax.step)}">${climax.label} at step ${climax.step}</a>${climax.text && `: ${climax.text}`}</p>`
-    }
-    ${factList({ Claim: claim, ...facts })}`;
-  return { view, title, intro, runs: [{ trace }], keyStep: climax?.step };
+export function playerOf(view: string, story: Story): Player {
+  const { title, claim, facts, keyStep } = story;
+  const callout =
+    keyStep &&
+    html`<p class="callout ${keyStep.isExample ? '' : 'bad'}">
+      <a href="${linkTo(view, keyStep.step)}">${keyStep.label} at step ${keyStep.step}</a>${keyStep.text && `: ${keyStep.text}`}</p>`;
+  const intro = html`${callout}${factList({ Claim: claim, ...facts })}`;
+  return { view, title, intro, runs: [{ story }], keyStep: keyStep?.step };
 }
 
 /** The controls, the summary and diagrams in a pane that scrolls, and a panel that the script fills. */
 export function drawPlayer({ view, title, banner, intro, runs, keyStep }: Player): Markup {
-  const diagrams = runs.map((run) => drawDiagram(run, keyStep));
-  const films = runs.map(filmOf);
-  const last = Math.max(...films.map(({ frames }) => frames.length - 1));
+  const frames = runs.map(framesOf);
+  const last = Math.max(...frames.map(({ steps }) => steps.length - 1));
+  const nodes = `${runs[0].story.vocabulary?.node ?? 'node'}s`;
   const button = (key: string, name: string, icon: string): Markup =>
     html`<button type="button" data-key="${key}" aria-label="${name}" title="${name} (${key})">
       <svg viewBox="0 0 16 16" aria-hidden="true"><path d="${icon}"/></svg></button>`;
@@ -56,16 +53,16 @@ export function drawPlayer({ view, title, banner, intro, runs, keyStep }: Player
       ${banner}
     </header>
     <div class="story" tabindex="0" role="region" aria-label="Summary and steps">
-      <div class="intro">${intro}${legend(new Set(diagrams.flatMap(({ used }) => used)))}</div>
-      <div class="runs">${diagrams.map(({ markup }) => markup)}</div>
+      <div class="intro">${intro}${legend(runs.map(({ story }) => story))}</div>
+      <div class="runs">${runs.map((run) => drawDiagram(run, keyStep))}</div>
     </div>
-    <aside aria-label="The servers after this step">
+    <aside aria-label="The ${nodes} after this step">
       ${runs.map(
         ({ caption }) => html`<div class="panel">${caption && html`<h2>${caption}</h2>`}
           <div class="now" aria-live="polite"></div>
-          <div class="cards" tabindex="0" role="group" aria-label="Servers"></div></div>`,
+          <div class="cards" tabindex="0" role="group" aria-label="${nodes[0].toUpperCase() + nodes.slice(1)}"></div></div>`,
       )}
     </aside>
-    ${jsonScript(films)}
+    ${jsonScript(frames)}
   </section>`;
 }

@@ -39,13 +39,13 @@ export const DIAGRAM_STYLE = `
 .steps svg { position: absolute; top: 0; left: 0; overflow: visible; pointer-events: none; }
 
 .life { stroke: var(--role); stroke-width: 1.25; }
-.life.DOWN { stroke-dasharray: 1.5 5; }
-.life.FOLLOWING { stroke-width: 3; }
-.life.OBSERVING { stroke-width: 3; stroke-dasharray: 9 3; }
-.life.LEADING { stroke-width: 6; }
+.life.dotted { stroke-dasharray: 1.5 5; }
+.life.medium { stroke-width: 3; }
+.life.dashed { stroke-width: 3; stroke-dasharray: 9 3; }
+.life.thick { stroke-width: 6; }
 .steps text { font-size: 10.5px; paint-order: stroke; stroke: var(--paper); stroke-width: 3px; stroke-linejoin: round; }
 .steps .tag { fill: var(--role); font-size: 11px; font-weight: 700; }
-.steps .tag.DOWN { fill: var(--faint); }
+.steps .tag.dotted { fill: var(--faint); }
 
 .mark { color: var(--ink); fill: var(--paper); stroke: currentColor; stroke-width: 1.5; }
 .mark.crash, .mark.wipe, .mark.give-up, .mark.fault { color: var(--bad); }
@@ -62,8 +62,8 @@ export const DIAGRAM_STYLE = `
 .arrow.again path { stroke-dasharray: 7 3; }
 .arrow.late path { stroke-dasharray: 7 2 1.5 2; }
 .arrow.stray path { stroke-dasharray: 1.5 2; }
-.arrow.packet path { stroke: var(--follow); stroke-width: 2; marker-end: url(#head-packet); }
-.arrow.packet text { fill: var(--follow); font-size: 9.5px; }
+.arrow.packet path { stroke: var(--teal); stroke-width: 2; marker-end: url(#head-packet); }
+.arrow.packet text { fill: var(--teal); font-size: 9.5px; }
 .arrow.dial path { stroke: var(--ink); stroke-width: 1.2; stroke-dasharray: 3 2; }
 .arrow.cut path { stroke: var(--bad); stroke-width: 1.5; stroke-dasharray: 10 4; marker-end: url(#head-lost); }
 .arrow.cut text { fill: var(--bad); }
@@ -73,7 +73,7 @@ export const DIAGRAM_STYLE = `
 .head { fill: var(--wire); }
 .head.current { fill: var(--accent); }
 .head.odd { fill: var(--odd); }
-.head.packet { fill: var(--follow); }
+.head.packet { fill: var(--teal); }
 .head.lost { stroke: var(--bad); stroke-width: 1.6; }
 .controls [data-key=s] { display: none; }
 ${layout('.player', 'wide', 'narrow')}

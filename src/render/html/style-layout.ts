@@ -42,9 +42,9 @@ aside { display: flex; height: 42dvh; overflow: hidden; border-top: 1px solid va
 .reason { margin-bottom: 3px; color: var(--ink); font-size: 14px; font-weight: 600; line-height: 19px; }
 .cards { display: grid; overflow: auto; grid-auto-rows: max-content; grid-template-columns: repeat(auto-fit, minmax(min(290px, 100%), 1fr)); gap: 7px; padding-bottom: 12px; }
 .card { min-height: 48px; padding: 6px 10px; border: 1px solid var(--rule); border-radius: 6px; background: var(--paper); }
-.card.DOWN { border-style: dashed; border-color: var(--wire); background: none; }
+.card.dotted { border-style: dashed; border-color: var(--wire); background: none; }
 .card h3 { display: flex; align-items: center; gap: 9px; margin-bottom: 3px; font-size: inherit; color: var(--role); }
-.card.DOWN h3 { color: var(--faint); }
+.card.dotted h3 { color: var(--faint); }
 .card h3 b { min-width: 20px; padding: 1px 5px; border-radius: 10px; background: var(--role); color: var(--paper); text-align: center; }
 .card h3 :nth-child(3) { margin-left: auto; color: var(--ink); white-space: nowrap; }
 .card h3 span:nth-child(3) { font-weight: 400; }

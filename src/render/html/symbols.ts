@@ -1,11 +1,9 @@
 // Each kind of step and of arrow has a shape of its own, so that colour only repeats what the shape says.
 
-import type { TraceStep } from '../../documents/trace-schema.js';
-import type { Scene } from '../../ensemble/wording/scenes.js';
-import { diskChanges } from '../../ensemble/wording/server-text.js';
+import type { ArrowKind, Mark, Story } from '../story.js';
 import { html, type Markup } from './markup.js';
 
-const MARKS = {
+const MARKS: Record<Mark, { means: string; shape: Markup }> = {
   start: { means: 'start', shape: html`<path class="solid" d="M-7-5h14l-7 12z"/>` },
   step: { means: 'step', shape: html`<circle class="solid" r="4"/>` },
   timer: { means: 'timer', shape: html`<circle r="7.5"/><path class="line" d="M0-4.5V0l3.5 2"/>` },
@@ -24,46 +22,17 @@ const MARKS = {
   queue: { means: 'out of a queue', shape: html`<path d="M-5-5h10v10h-10zM-5-1.7h10M-5 1.7h10"/>` },
   fault: { means: 'connection fault', shape: html`<path class="solid" d="M3-9l-9 10h5l-2 8 9-10h-5z"/>` },
 };
-export type Mark = keyof typeof MARKS;
 
-const ARROWS = {
-  delivered: 'vote',
+const ARROWS: Record<ArrowKind, string> = {
+  delivered: 'message',
   again: 'repeated',
   late: 'overtaken',
   stray: 'from nowhere',
   lost: 'lost',
-  packet: 'handshake',
+  packet: 'packet',
   dial: 'dial',
   cut: 'no connection',
 };
-export type ArrowKind = keyof typeof ARROWS;
-
-const LIFELINES = ['DOWN', 'LOOKING', 'FOLLOWING', 'OBSERVING', 'LEADING'];
-
-const MARK_OF_ACTION: Partial<Record<TraceStep['action'], Mark>> = {
-  start: 'start',
-  resume: 'start',
-  finalize: 'timer',
-  timeout: 'timer',
-  write: 'write',
-  'give-up': 'give-up',
-  crash: 'crash',
-  wipe: 'wipe',
-  reconfig: 'operator',
-  restart: 'operator',
-  transmit: 'queue',
-  poll: 'queue',
-  break: 'fault',
-  hang: 'fault',
-  block: 'fault',
-  'lose-port': 'fault',
-};
-
-/** The mark on the lifeline of the server at this index, if the step concerns it. */
-export function markOf({ step, before, after }: Scene, lane: number): Mark | undefined {
-  const wrote = diskChanges(before[lane], after[lane]).length > 0 ? 'disk' : undefined;
-  return after[lane].id === step.server ? (MARK_OF_ACTION[step.action] ?? wrote ?? 'step') : wrote;
-}
 
 export function drawMark(mark: Mark, x: number, y: number): Markup {
   return html`<use href="#mark-${mark}" class="mark ${mark}" x="${x}" y="${y}"/>`;
@@ -79,13 +48,22 @@ export const SYMBOLS = html`<svg class="symbols" aria-hidden="true"><defs>
     refX="5" refY="5"><path d="M1.5 1.5l7 7M8.5 1.5l-7 7"/></marker>
 </defs></svg>`;
 
-/** Explains only what the diagram uses: its marks, kinds of arrow and states. */
-export function legend(used: ReadonlySet<string>): Markup {
+/** Explains only the lifelines, kinds of arrow and marks that these stories use. */
+export function legend(stories: readonly Story[]): Markup {
+  const { lifelines = {}, arrows } = stories[0].vocabulary ?? {};
+  const used = new Set<string>(
+    stories
+      .flatMap(({ steps }) => steps)
+      .flatMap(({ actor, cells, arrows = [] }) => [
+        ...cells.flatMap(({ lifeline = 'thin', mark = actor ? 'step' : '' }) => [lifeline, mark]),
+        ...arrows.map(({ kind = 'delivered' }) => kind),
+      ]),
+  );
   const entry = (name: string, means: string, sample: Markup): Markup | false =>
     used.has(name) && html`<li><svg aria-hidden="true">${sample}</svg>${means}</li>`;
   return html`<ul class="legend" aria-label="Legend">
-    ${LIFELINES.map((state) => entry(state, state, html`<path class="life ${state}" d="M15 0v22"/>`))}
-    ${Object.entries(ARROWS).map(([kind, means]) =>
+    ${Object.entries(lifelines).map(([look, means]) => entry(look, means, html`<path class="life ${look}" d="M15 0v22"/>`))}
+    ${Object.entries({ ...ARROWS, ...arrows }).map(([kind, means]) =>
       entry(kind, means, html`<g class="arrow ${kind}"><path d="M1 11h23"/></g>`),
     )}
     ${Object.entries(MARKS).map(([mark, { means }]) => entry(mark, means, drawMark(mark as Mark, 15, 11)))}

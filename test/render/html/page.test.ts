@@ -110,7 +110,7 @@ inChromium("a trace's page", (open) => {
       return [
         ['start', 'step', 'timer', 'disk', 'write', 'give-up', 'crash', 'wipe'].map(symbol),
         ['delivered', 'again', 'late', 'lost', 'packet'].map((kind) => stroke(`.arrow.${kind} path`)),
-        ['DOWN', 'LOOKING', 'FOLLOWING', 'OBSERVING', 'LEADING'].map((state) => stroke(`.life.${state}`)),
+        ['dotted', 'thin', 'medium', 'dashed', 'thick'].map((look) => stroke(`.life.${look}`)),
       ];
     });
     for (const group of shapes) expect(new Set(group).size).toBe(group.length);

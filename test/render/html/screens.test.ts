@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { storyOf } from '../../../src/ensemble/wording/story-of.js';
 import { diff } from '../../../src/features/diff/diff.js';
-import { renderMermaid } from '../../../src/render/mermaid.js';
+import { storyMermaid } from '../../../src/render/mermaid.js';
 import { failingReport } from '../searches.js';
 import { randomWalk, twoLeading } from '../stories.js';
 import { activate, eventually, inChromium, once, onEachScreen, shown, stepOf } from './browser.js';
@@ -188,7 +189,7 @@ inChromium('a page', (openOn) => {
       expect(await isSeen(shown(page, 'li[aria-current]'))).toBe(true);
       expect(await shown(page, '.steps svg').locator('.dial[aria-current] path').count()).toBe(2);
       const { peer } = trace.steps[at];
-      expect(renderMermaid(trace)).toContain(`S${peer}-->>S${peer}: calls itself`);
+      expect(storyMermaid(storyOf(trace))).toContain(`S${peer}-->>S${peer}: calls itself`);
     });
   });
 });

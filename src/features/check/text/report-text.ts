@@ -1,8 +1,8 @@
 import type { PropertyResult, Report, Stop } from '../../../documents/report-schema.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
+import { renderTraceText } from '../../../ensemble/wording/story-of.js';
 import { membersFacts, rulesText } from '../../../ensemble/wording/summary.js';
 import { zxidText } from '../../../ensemble/wording/values.js';
-import { renderTraceText } from '../../../render/text.js';
 import { columns } from '../../../text/columns.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
 import { printable } from '../../../text/printable.js';

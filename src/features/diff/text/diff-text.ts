@@ -1,9 +1,9 @@
 import type { Diff } from '../../../documents/diff-schema.js';
 import type { Report } from '../../../documents/report-schema.js';
 import type { TraceStep } from '../../../documents/trace-schema.js';
-import { briefMessageText } from '../../../ensemble/wording/message-text.js';
+import { handledText } from '../../../ensemble/wording/message-text.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
-import { rulesText, summarise } from '../../../ensemble/wording/summary.js';
+import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
 import { asMarkdown, asText, type Block, type Words } from '../../../render/blocks.js';
 import { counted, listOf } from '../../../text/wording.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
@@ -135,7 +135,7 @@ function scheduleSections({ trace, rightTrace, decisiveRules, differences = [] }
     [`step ${last + 1}`, left, right],
     ...differences.map((part) => [`server ${part.server}: ${part.field}`, part.left, part.right]),
   ];
-  const { Start } = summarise(longer).facts;
+  const { Start } = traceFacts(longer);
   return [
     [
       paragraph(
@@ -150,9 +150,8 @@ function scheduleSections({ trace, rightTrace, decisiveRules, differences = [] }
   ];
 }
 
-function stepText({ message, server, peer, action, reason = action }: TraceStep): string {
-  const to = action === 'transmit' ? peer : server;
-  return message ? `${message.from}→${to} ${briefMessageText(message)}: ${reason}` : reason;
+function stepText(step: TraceStep): string {
+  return (step.message ? `${handledText(step)}: ` : '') + (step.reason ?? step.action);
 }
 
 function unreachedBlocks({ unreachedRules }: Diff): Block[] {

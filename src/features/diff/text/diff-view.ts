@@ -1,6 +1,7 @@
 import type { Diff } from '../../../documents/diff-schema.js';
 import type { Report } from '../../../documents/report-schema.js';
-import { rulesText, summarise } from '../../../ensemble/wording/summary.js';
+import { storyOf } from '../../../ensemble/wording/story-of.js';
+import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
 import { plain } from '../../../render/blocks.js';
 import { type Content, factList, html, linkTo, type Markup } from '../../../render/html/markup.js';
 import type { Player } from '../../../render/html/player.js';
@@ -35,19 +36,25 @@ export function differencePlayer(diff: Diff): Player | undefined {
   if (!trace || !rightTrace) return undefined;
   const longer = rightTrace.steps.length > trace.steps.length ? rightTrace : trace;
   const keyStep = longer.steps.length;
-  const { Rules: _, ...facts } = summarise(longer).facts;
+  const { Rules: _, ...facts } = traceFacts(longer);
   const traces = { left: trace, right: rightTrace };
   return {
     view: VIEW,
     title: diffTitle(diff),
     banner: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${causeOf(diff)}.</p>`,
     intro: html`${factList(facts)}${ruleTable(diff, diff.decisiveRules)}`,
-    runs: SIDES.map((side, at) => ({
-      trace: traces[side],
-      caption: captionsOf(diff)[at],
-      ending: traces[side].steps.length < keyStep ? 'These rules do not allow this step' : undefined,
-      lastDetails: differences.map((part) => `${part.server}'s ${part.field}: ${part[side]}`),
-    })),
+    runs: SIDES.map((side, at) => {
+      const story = storyOf(traces[side]);
+      const last = story.steps.length - 1;
+      // A server's card may not show what the last step leaves different, so the step's notes say it.
+      const parts = differences.map((part) => `${part.server}'s ${part.field}: ${part[side]}`);
+      const notes = [...(story.steps[last].notes ?? []), ...parts];
+      return {
+        story: { ...story, steps: story.steps.with(last, { ...story.steps[last], notes }) },
+        caption: captionsOf(diff)[at],
+        ending: last < keyStep ? 'These rules do not allow this step' : undefined,
+      };
+    }),
     keyStep,
   };
 }
