@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { NONE } from '../../src/engine/edge.js';
 import { Machine } from '../../src/engine/machine.js';
-import { shrink } from '../../src/engine/shrinking.js';
+import { shrink } from '../../src/engine/shrink-path.js';
 import { Space } from '../../src/engine/space.js';
 import { stepsTo, Unfolding } from '../../src/engine/unfolding.js';
 import { seeded } from '../support/seeded.js';

@@ -9,7 +9,7 @@ import { type Edge, NONE } from '../../engine/edge.js';
 import { Machine } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
 import { type Hop, Search } from '../../engine/search.js';
-import { type Goal, shrink } from '../../engine/shrinking.js';
+import { type Goal, shrink } from '../../engine/shrink-path.js';
 import { type Beginning, Space, type State } from '../../engine/space.js';
 import { Tables } from '../../engine/tables.js';
 import { stepsTo, type Unfolded, Unfolding } from '../../engine/unfolding.js';

@@ -3,7 +3,7 @@ import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
 import { Pacer } from '../../engine/pacer.js';
-import type { Goal } from '../../engine/shrinking.js';
+import type { Goal } from '../../engine/shrink-path.js';
 import { type Plan, watchedBy } from '../job/plan.js';
 import { labelOf } from '../model/spec-model.js';
 import { EnsembleSearch } from '../reductions/ensemble-search.js';

@@ -4,7 +4,8 @@ import { Walk } from '../../../spec/cluster/walk.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Trace } from '../../documents/trace-schema.js';
-import { shrinkRun } from '../../ensemble/schedule/shrink.js';
+import { Shrinker } from '../../engine/shrinker.js';
+import { retake } from '../../ensemble/schedule/retake.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import type { Difference } from './answer.js';
 import { compareRuns, type Divergence } from './compare.js';
@@ -48,22 +49,22 @@ async function shrunkMismatch(
   ruleSet: RuleSet,
   { start, steps, divergence: found }: FailedTrial,
 ): Promise<Mismatch> {
-  const { setup, cluster } = begin({ ...start, prefix: [] }, ruleSet.rules);
+  const cold = begin({ ...start, prefix: [] }, ruleSet.rules);
+  const { setup, cluster } = cold;
   const isSent = ({ before, action }: Transition): boolean => perform(before, action, setup) !== null;
   const compare = async (run: readonly Transition[]): Promise<Divergence | null> =>
     (await compareRuns(driver, [{ ...setup, steps: run }]))[0];
 
   const actions = steps.slice(0, found.at + 1).map(({ action }) => action);
   const faulty = new Walk(cluster, setup).takePossible(actions, performWithStrays).transitions;
-  const transitions = await shrinkRun(
-    faulty,
-    setup,
-    faulty.every(isSent) ? perform : performWithStrays,
-    async (run) => {
-      const divergence = await compare(run);
-      return divergence && run.slice(0, divergence.at + 1);
-    },
-  );
+  const performer = faulty.every(isSent) ? perform : performWithStrays;
+  const shrinker = new Shrinker(faulty);
+  for (const candidate of shrinker.candidates()) {
+    const run = retake(candidate, cold, performer);
+    const divergence = await compare(run);
+    if (divergence) shrinker.best = run.slice(0, divergence.at + 1);
+  }
+  const transitions = shrinker.best;
 
   // A class that does not answer the same way twice keeps the difference that was first seen.
   const { server, differences } = (await compare(transitions)) ?? found;

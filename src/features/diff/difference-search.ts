@@ -4,7 +4,7 @@ import type { Start } from '../../../spec/cluster/start.js';
 import type { Edge } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
-import { shrink } from '../../engine/shrinking.js';
+import { shrink } from '../../engine/shrink-path.js';
 import type { State } from '../../engine/space.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
 import { stepsTo, type Unfolded } from '../../engine/unfolding.js';

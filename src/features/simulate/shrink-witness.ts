@@ -14,7 +14,9 @@ import type { Property } from '../../../spec/properties/property.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Pacer } from '../../engine/pacer.js';
+import { Shrinker } from '../../engine/shrinker.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import { retake } from '../../ensemble/schedule/retake.js';
 import type { Witness } from '../../ensemble/search/findings.js';
 import { bareQuorum } from './casts.js';
 import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
@@ -35,50 +37,30 @@ export async function shrinkWitness(
   pacer: Pacer,
 ): Promise<Witness> {
   const { start, actions } = witness;
-  const { setup, cluster } = begin(start, plan.ruleSet.rules);
+  const begun = begin(start, plan.ruleSet.rules);
+  const { setup, cluster } = begun;
   const affordable: Performer = (before, action) => {
     const transition = perform(before, action, setup) ?? performAlike(before, action, setup);
     return transition && isWithin(plan.budgets, transition.after) ? transition : null;
   };
   const whole = new Walk(cluster, setup);
   if (!whole.takeAll(actions)) throw new Error('the steps of a random run are not possible');
-  let best: Run = whole.transitions;
-  const end = (): Cluster => best.at(-1)?.after ?? cluster;
   const isOfRecovery = typeof goal === 'string';
-  const stopped = isOfRecovery ? await mostStopped(end(), witness.stopped ?? [], goal, setup, pacer) : [];
+  const stopped = isOfRecovery
+    ? await mostStopped(whole.cluster, witness.stopped ?? [], goal, setup, pacer)
+    : [];
   const judge = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
 
-  /** Tries the run with other actions from `at` on. */
-  const attempt = (at: number, rest: readonly Action[]): void => {
-    const run = [
-      ...best.slice(0, at),
-      ...new Walk(best[at - 1]?.after ?? cluster, setup).takePossible(rest, affordable).transitions,
-    ];
-    best = judge(run, at) ?? best;
-  };
-  function* attempts(): Generator<void> {
-    // The judge must first see the run that the others are to beat.
-    yield attempt(best.length, []);
-    const actionsFrom = (at: number): Action[] => best.slice(at).map(({ action }) => action);
-    // Whole servers go first, then stretches that halve in length: single steps alone would take minutes.
-    for (let length = Number.POSITIVE_INFINITY; best.length < length; ) {
-      length = best.length;
-      yield attempt(
-        0,
-        best.filter(hasEffect).map(({ action }) => action),
-      );
-      for (const id of setup.ids)
-        yield attempt(
-          0,
-          actionsFrom(0).filter(({ server }) => server !== id),
-        );
-      for (let size = 2 ** Math.floor(Math.log2(best.length)); size >= 1; size /= 2)
-        for (let upTo = best.length; upTo > 0; upTo = Math.min(upTo - size, best.length))
-          yield attempt(Math.max(0, upTo - size), actionsFrom(upTo));
-    }
+  const byServer = setup.ids.map((id) => (step: Transition) => step.action.server === id);
+  const shrinker = new Shrinker(whole.transitions, { groups: [(step) => !hasEffect(step), ...byServer] });
+  // The test must first see the run that the others are to beat.
+  judge(shrinker.best, shrinker.best.length);
+  for (const candidate of shrinker.candidates()) {
+    if (!(await pacer.rest())) break;
+    shrinker.best = judge(retake(candidate, begun, affordable), candidate.kept.length) ?? shrinker.best;
   }
-  for (const _ of attempts()) if (!(await pacer.rest())) break;
-  const running = runningIn(end());
+  const { best } = shrinker;
+  const running = runningIn(best.at(-1)?.after ?? cluster);
   return {
     start,
     actions: best.map(({ action }) => action),

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { perform } from '../../../spec/cluster/cluster.js';
 import { FAULTS } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { makeDisk } from '../../../spec/server/disk.js';
 import { majorityEnsemble } from '../../../spec/server/ensemble.js';
+import { Shrinker } from '../../../src/engine/shrinker.js';
+import { retake } from '../../../src/ensemble/schedule/retake.js';
 import { runSchedule, schedules } from '../../../src/ensemble/schedule/schedule.js';
-import { shrinkRun } from '../../../src/ensemble/schedule/shrink.js';
 
 function three(network, down = []) {
   const conditions = { ensemble: majorityEnsemble(3), network, until: 'established', down, committed: 0n };
@@ -58,18 +58,14 @@ function longTwoLeading() {
   return { cluster, setup, faulty: runs.find((run) => run?.length > 40) };
 }
 
-test('a shrunk run still shows the fault, and has no step to spare', async () => {
+test('a shrunk run still shows the fault, and has no step to spare', () => {
   const { cluster, setup, faulty } = longTwoLeading();
-  const actions = actionsOf(await shrinkRun(faulty, setup, perform, async (run) => upToTwoLeading(run)));
+  const shrinker = new Shrinker(faulty);
+  for (const candidate of shrinker.candidates())
+    shrinker.best = upToTwoLeading(retake(candidate, { cluster, setup })) ?? shrinker.best;
+  const actions = actionsOf(shrinker.best);
   const shows = (kept) => upToTwoLeading(new Walk(cluster, setup).takePossible(kept).transitions) !== null;
   expect(actions.length).toBeLessThan(faulty.length / 2);
   expect(shows(actions)).toBe(true);
   expect(actions.filter((_, at) => shows(actions.toSpliced(at, 1)))).toEqual([]);
-});
-
-test("a judge's error is thrown, and not taken for the fault", async () => {
-  const { setup, faulty } = longTwoLeading();
-  await expect(shrinkRun(faulty, setup, perform, () => Promise.reject(new Error('it died')))).rejects.toThrow(
-    'it died',
-  );
 });

@@ -1,5 +1,6 @@
 import { type Edge, NONE } from './edge.js';
 import type { Hop } from './search.js';
+import { Shrinker } from './shrinker.js';
 import type { Space, State } from './space.js';
 
 export interface Goal {
@@ -10,16 +11,13 @@ export interface Goal {
 
 /** Drops steps until the path needs every one. `plain` is a space with no reductions. */
 export function shrink(plain: Space, first: State, path: readonly Hop[], goal: Goal): readonly Hop[] {
-  let best = path;
-  for (let length = Number.POSITIVE_INFINITY; best.length < length; ) {
-    length = best.length;
-    for (let at = length - 1; at >= 0; at--) {
-      if (at >= best.length) continue;
-      const { end, hops } = retake(plain, first, best.toSpliced(at, 1), goal);
-      if (goal.isMet(end, hops.at(-1))) best = hops;
-    }
+  // A search's path is short already, so its steps are dropped one at a time.
+  const shrinker = new Shrinker(path, { maxGap: 1 });
+  for (const { kept, later } of shrinker.candidates()) {
+    const { end, hops } = retake(plain, first, [...kept, ...later], goal);
+    if (goal.isMet(end, hops.at(-1))) shrinker.best = hops;
   }
-  return best;
+  return shrinker.best;
 }
 
 /** Gives each input again, and leaves out those that are no longer possible. */
