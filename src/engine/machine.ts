@@ -1,5 +1,6 @@
 import { Edge, NONE } from './edge.js';
 import type { AnyGuess, AnyModel, AnyStep, Steps } from './model.js';
+import { PairMemo, remembered } from './store/memo.js';
 import { MISSING, PairTable } from './store/pair-table.js';
 import type { Tables } from './tables.js';
 
@@ -19,7 +20,11 @@ export class Machine {
   private hasGuesses = false;
   private readonly byInput = new PairTable();
   private readonly byEvidence = new PairTable();
-  private readonly byPartner = new PairTable();
+  private readonly byPartner = new PairMemo((node, partner) => {
+    const { values } = this.tables.nodes;
+    const steps = this.model.actWith(values[node], values[partner]);
+    return steps.map((step) => this.edge(step, node, NONE, partner));
+  });
   private readonly histories = new PairTable();
 
   constructor(
@@ -42,15 +47,7 @@ export class Machine {
   }
 
   jointEdges(node: number, partner: number): readonly Edge[] {
-    let list = this.byPartner.get(node, partner);
-    if (list === MISSING) {
-      const { values } = this.tables.nodes;
-      const edges = this.model
-        .actWith(values[node], values[partner])
-        .map((step) => this.edge(step, node, NONE, partner));
-      list = this.byPartner.set(node, partner, this.addList(edges));
-    }
-    return this.lists[list];
+    return this.byPartner.get(node, partner);
   }
 
   historyAfter(history: number, edge: Edge): number {
@@ -79,11 +76,7 @@ export class Machine {
     if (known !== MISSING) return known;
     const resolved = guess
       .steps(network.contents(evidence).map((other) => messages.values[other]))
-      .map((step) => {
-        const edge = edges.get(step) ?? this.edge(step, from, message, NONE);
-        edges.set(step, edge);
-        return edge;
-      });
+      .map((step) => remembered(edges, step, () => this.edge(step, from, message, NONE)));
     return this.byEvidence.set(list, evidence, this.addList(resolved));
   }
 

@@ -1,6 +1,7 @@
 import type { Budgets } from './budgets.js';
 import { firstIn, MessageFilter, type MessageSet } from './network/message-set.js';
-import { MISSING, PairTable } from './store/pair-table.js';
+import { PairMemo, remembered } from './store/memo.js';
+import { MISSING } from './store/pair-table.js';
 
 export const LIVE = -1;
 export const DEAD = -2;
@@ -13,9 +14,11 @@ export type Pruner = (node: number, left: (budget: number) => number) => Livenes
 
 /** Rewrites inboxes so that messages which can no longer matter make no new states. */
 export class Pruning {
-  private readonly filters: (InboxFilter | null)[] = [null];
-  private readonly byLiveness = new Map<Liveness | undefined, number>([[undefined, 0]]);
-  private readonly byNode = new PairTable();
+  private readonly filters = new Map<Liveness, InboxFilter>();
+  private readonly byNode = new PairMemo((node, spent) => {
+    const liveness = this.pruner(node, (budget) => this.budgets.left(spent, budget));
+    return liveness && remembered(this.filters, liveness, () => new InboxFilter(liveness, this.senders));
+  });
 
   /** `senders` is by message. */
   constructor(
@@ -24,16 +27,8 @@ export class Pruning {
     private readonly senders: readonly number[],
   ) {}
 
-  filterOf(node: number, spent: number): InboxFilter | null {
-    const known = this.byNode.get(node, spent);
-    return this.filters[known === MISSING ? this.byNode.set(node, spent, this.numberOf(node, spent)) : known];
-  }
-
-  private numberOf(node: number, spent: number): number {
-    const liveness = this.pruner(node, (budget) => this.budgets.left(spent, budget));
-    if (liveness && !this.byLiveness.has(liveness))
-      this.byLiveness.set(liveness, this.filters.push(new InboxFilter(liveness, this.senders)) - 1);
-    return this.byLiveness.get(liveness) as number;
+  filterOf(node: number, spent: number): InboxFilter | undefined {
+    return this.byNode.get(node, spent);
   }
 }
 

@@ -8,7 +8,7 @@ import type { Network } from './network/network.js';
 import { NumberedBarrier } from './numbered-barrier.js';
 import { type Pruner, Pruning } from './pruning.js';
 import { Replies } from './replies.js';
-import { MISSING, PairTable } from './store/pair-table.js';
+import { PairMemo } from './store/memo.js';
 
 /** For `size` nodes: the nodes, the history, the budgets spent, and then the inboxes. */
 export type State = Int32Array;
@@ -46,7 +46,9 @@ export class Space {
   private readonly inboxWriter: InboxWriter | null;
   private readonly network: Network;
   private readonly barrier: NumberedBarrier | undefined;
-  private readonly withoutOwnMail = new PairTable();
+  private readonly withoutMailFrom = new PairMemo((sender, inbox) =>
+    this.network.filter(inbox, (message) => this.machine.tables.senders[message] !== sender),
+  );
 
   constructor(
     readonly machine: Machine,
@@ -117,7 +119,7 @@ export class Space {
     next[actor] = edge.to;
     if (partner !== undefined) next[partner] = edge.partnerTo;
     if (edge.message !== NONE) next[own] = this.network.take(next[own], edge.message);
-    if (edge.dropsOwnMail) next[own] = this.dropMailFrom(actor, next[own]);
+    if (edge.dropsOwnMail) next[own] = this.withoutMailFrom.get(actor, next[own]);
     if (edge.cost !== NONE) next[this.spentAt] = this.budgets.spend(state[this.spentAt], edge.cost);
     if (edge.historic) next[this.historyAt] = this.machine.historyAfter(state[this.historyAt], edge);
     if (this.inboxWriter) this.inboxWriter.deliver(state, edge, next, onReply);
@@ -153,16 +155,5 @@ export class Space {
       const inbox = this.inboxesAt + sent[at];
       state[inbox] = this.network.add(state[inbox], sent[at + 1]);
     }
-  }
-
-  private dropMailFrom(sender: number, inbox: number): number {
-    const known = this.withoutOwnMail.get(inbox, sender);
-    if (known !== MISSING) return known;
-    const { senders } = this.machine.tables;
-    return this.withoutOwnMail.set(
-      inbox,
-      sender,
-      this.network.filter(inbox, (message) => senders[message] !== sender),
-    );
   }
 }

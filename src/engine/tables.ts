@@ -4,6 +4,7 @@ import { FifoNetwork } from './network/fifo-network.js';
 import type { Network } from './network/network.js';
 import { Interner, type Key } from './store/interner.js';
 import { itself, ListStore } from './store/list-store.js';
+import { remembered } from './store/memo.js';
 
 /** The numbering of a model's values. Machines that share it can compare each other's numbers. */
 export class Tables {
@@ -54,9 +55,6 @@ export class Tables {
   }
 
   private representativeOf(node: number, voice: unknown): number | undefined {
-    if (voice === undefined) return undefined;
-    const key = this.model.key(voice);
-    if (!this.byReplyKey.has(key)) this.byReplyKey.set(key, node);
-    return this.byReplyKey.get(key);
+    return voice === undefined ? undefined : remembered(this.byReplyKey, this.model.key(voice), () => node);
   }
 }

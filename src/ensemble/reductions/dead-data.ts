@@ -5,6 +5,7 @@ import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Server, View } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/server/vote.js';
 import { DEAD, LIVE, type Liveness, type Pruner } from '../../engine/pruning.js';
+import { remembered } from '../../engine/store/memo.js';
 import type { Tables } from '../../engine/tables.js';
 import type { Tuning } from '../model/spec-model.js';
 
@@ -52,9 +53,9 @@ export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
 
     const { quorum } = setup.contextOf(view);
     const liveFrom = elections > 0 ? nextRound : undefined;
-    const key = `${liveFrom}|${quorum.voters}`;
-    if (!known.has(key)) known.set(key, livenessOf(tables, liveFrom, quorum.voters));
-    return known.get(key);
+    return remembered(known, `${liveFrom}|${quorum.voters}`, () =>
+      livenessOf(tables, liveFrom, quorum.voters),
+    );
   };
 }
 

@@ -7,6 +7,7 @@ import { downServer, isRunning, type View } from '../../../spec/server/server.js
 import type { Notification } from '../../../spec/server/vote.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import type { State } from '../../engine/space.js';
+import { remembered } from '../../engine/store/memo.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import type { CalmVerdicts } from './calm-verdicts.js';
 import type { NetworkState } from './network-states.js';
@@ -197,12 +198,6 @@ function withMessage(
 function* product<T>(choices: readonly (readonly T[])[], chosen: readonly T[] = []): Generator<readonly T[]> {
   if (chosen.length === choices.length) yield chosen;
   else for (const choice of choices[chosen.length]) yield* product(choices, [...chosen, choice]);
-}
-
-function remembered<T>(known: Map<string, T>, key: string, make: () => T): T {
-  const value = known.get(key) ?? make();
-  known.set(key, value);
-  return value;
 }
 
 function isNew(seen: Set<string>, key: string): boolean {

@@ -5,7 +5,7 @@ import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Server, View } from '../../../spec/server/server.js';
 import type { Notification, Tally } from '../../../spec/server/vote.js';
 import type { Machine } from '../../engine/machine.js';
-import { MISSING, PairTable } from '../../engine/store/pair-table.js';
+import { PairMemo, remembered } from '../../engine/store/memo.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 import { type Assumptions, assumptionsOf } from '../../ensemble/reductions/assumptions.js';
 import { NO, TallyQuestion, YES } from '../../ensemble/reductions/tally-question.js';
@@ -42,8 +42,7 @@ interface Delivery {
  * questions are put to the tallies, they get the same answers, and the same follows from those answers.
  */
 export class GuessedDeliveries {
-  private readonly deliveries: Delivery[] = [];
-  private readonly byInput = new PairTable();
+  private readonly deliveries = new PairMemo((node, message) => this.study(node, message));
   private readonly setups: readonly Setup[];
   private readonly assumes: readonly Assumptions[];
   private readonly unsure: ReadonlySet<RuleName>;
@@ -62,10 +61,7 @@ export class GuessedDeliveries {
 
   /** False is a proof, for every tally that the server can hold with this inbox. True is only a lead. */
   mayDiffer(node: number, message: number, inbox: number): boolean {
-    let at = this.byInput.get(node, message);
-    if (at === MISSING)
-      at = this.byInput.set(node, message, this.deliveries.push(this.study(node, message)) - 1);
-    const { differs, differsOnYes, doubts } = this.deliveries[at];
+    const { differs, differsOnYes, doubts } = this.deliveries.get(node, message);
     if (differs) return true;
     for (const edge of this.guessing.edgesOf(node, message, inbox)) {
       const { event } = labelOf(edge).step;
@@ -131,11 +127,10 @@ export class GuessedDeliveries {
     const answers = new Map<number, boolean>();
     return (inbox) => {
       evidence = evidenceIn(inbox);
-      if (!answers.has(evidence)) {
+      return remembered(answers, evidence, () => {
         [walked, toPass] = [0, agreed.get(evidence) ?? 0];
-        answers.set(evidence, (tallies.answers(network.contents(evidence).map(messageOf)) & NO) !== 0);
-      }
-      return answers.get(evidence) === true;
+        return (tallies.answers(network.contents(evidence).map(messageOf)) & NO) !== 0;
+      });
     };
   }
 

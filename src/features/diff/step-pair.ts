@@ -3,7 +3,7 @@ import { type Edge, NONE } from '../../engine/edge.js';
 import type { Machine } from '../../engine/machine.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
 import type { Space, State } from '../../engine/space.js';
-import { MISSING, PairTable } from '../../engine/store/pair-table.js';
+import { PairMemo } from '../../engine/store/memo.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 
 /** Tells which steps the budgets still allow. */
@@ -15,19 +15,22 @@ export function affordableIn({ budgets, spentAt }: Space, state: State): Afforda
 
 /** The spec under two rule sets, on one numbering. Each method gives the steps that only one of them has. */
 export class StepPair {
-  private readonly lists: (readonly Edge[])[] = [[]];
-  private readonly byInput = new PairTable();
-  private readonly byPartner = new PairTable();
+  private readonly byInput = new PairMemo((node, input) =>
+    this.unmatched((machine) => machine.edgesOf(node, input, EMPTY_INBOX)),
+  );
+  private readonly byPartner = new PairMemo((node, partner) =>
+    this.unmatched((machine) => machine.jointEdges(node, partner)),
+  );
 
   constructor(private readonly machines: readonly [Machine, Machine]) {}
 
   /** `input` is a message, or NONE for what a server does unprompted. */
   on(node: number, input: number): readonly Edge[] {
-    return this.unmatched(this.byInput, node, input, (machine) => machine.edgesOf(node, input, EMPTY_INBOX));
+    return this.byInput.get(node, input);
   }
 
   with(node: number, partner: number): readonly Edge[] {
-    return this.unmatched(this.byPartner, node, partner, (machine) => machine.jointEdges(node, partner));
+    return this.byPartner.get(node, partner);
   }
 
   /** Of the steps that can be taken in a state whose tallies are real. */
@@ -43,19 +46,9 @@ export class StepPair {
       .filter(affordableIn(space, state));
   }
 
-  private unmatched(
-    known: PairTable,
-    node: number,
-    other: number,
-    edgesOf: (machine: Machine) => readonly Edge[],
-  ): readonly Edge[] {
-    let list = known.get(node, other);
-    if (list === MISSING) {
-      const [ours, theirs] = this.machines.map(edgesOf);
-      const edges = [...without(ours, theirs), ...without(theirs, ours)];
-      list = known.set(node, other, edges.length === 0 ? 0 : this.lists.push(edges) - 1);
-    }
-    return this.lists[list];
+  private unmatched(edgesOf: (machine: Machine) => readonly Edge[]): Edge[] {
+    const [ours, theirs] = this.machines.map(edgesOf);
+    return [...without(ours, theirs), ...without(theirs, ours)];
   }
 }
 

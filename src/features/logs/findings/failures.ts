@@ -3,7 +3,7 @@ import { describeZxid } from '../../../../spec/server/zxid.js';
 import { type Entry, ofKind } from '../read/entry.js';
 import { type Attempt, has, served } from '../story/attempts.js';
 import type { Finding } from '../story/report.js';
-import { finding, nameOf, type Sighting } from './finding.js';
+import { type Evidence, finding, nameOf } from './finding.js';
 import { isUnresolved, plainAddress } from './network.js';
 
 const NOBODY_CAME =
@@ -21,37 +21,37 @@ export function findFailures(attempts: readonly Attempt[]): Finding[] {
   );
 }
 
-function failureAt(sighting: Sighting, attempt: Attempt): Finding | null {
-  const { entry } = sighting;
+function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
+  const { entry } = evidence;
   const who = nameOf(attempt.server);
   switch (entry.kind) {
     case 'exit':
-      return entry.cause === 'bind' ? cannotBind(sighting, attempt, 'client', null) : null;
+      return entry.cause === 'bind' ? cannotBind(evidence, attempt, 'client', null) : null;
     case 'cannot-listen':
-      return cannotBind(sighting, attempt, entry.port, entry.address);
+      return cannotBind(evidence, attempt, entry.port, entry.address);
     case 'standalone':
-      return finding('standalone', sighting, `${who} runs standalone, outside any ensemble`);
+      return finding('standalone', evidence, `${who} runs standalone, outside any ensemble`);
     case 'not-listed':
       return finding(
         'unknown-id',
-        sighting,
+        evidence,
         `${who} cannot start, because its id is not in its own server list`,
       );
     case 'epoch-behind': {
       const why = `its last zxid, ${describeZxid(entry.zxid)}, is ahead of its stored epoch, ${entry.epoch}`;
-      return finding('epoch-behind-zxid', sighting, `${who} cannot start: ${why}`);
+      return finding('epoch-behind-zxid', evidence, `${who} cannot start: ${why}`);
     }
     case 'epoch-refused': {
       const message = `${who} refuses its leader's epoch, ${entry.offered}, because it has accepted epoch ${entry.accepted}`;
-      return finding('epoch-refused', sighting, message);
+      return finding('epoch-refused', evidence, message);
     }
     case 'rollover':
-      return finding('zxid-rollover', sighting, `${who} used up the zxids of its epoch, and stepped down`);
+      return finding('zxid-rollover', evidence, `${who} used up the zxids of its epoch, and stepped down`);
     case 'leader-timeout': {
       const step = entry.waitingFor === 'sync' ? 'finished the sync' : 'came to agree on an epoch';
       const late = finding(
         'init-limit',
-        sighting,
+        evidence,
         `${who} was elected, but no quorum ${step} within ${initLimit(attempt).text}`,
       );
       return entry.waitingFor === 'sync' ? late : { ...late, advice: NOBODY_CAME };
@@ -60,7 +60,7 @@ function failureAt(sighting: Sighting, attempt: Attempt): Finding | null {
       if (!outlastedInitLimit(entry, attempt)) return null;
       return finding(
         'init-limit',
-        sighting,
+        evidence,
         `${who} did not finish its sync with the leader within ${initLimit(attempt).text}`,
       );
     default:
@@ -69,21 +69,21 @@ function failureAt(sighting: Sighting, attempt: Attempt): Finding | null {
 }
 
 function cannotBind(
-  sighting: Sighting,
+  evidence: Evidence,
   attempt: Attempt,
   port: string,
   logged: string | null,
 ): Finding | null {
-  const { entry, server } = sighting;
+  const { entry, server } = evidence;
   const announced = ofKind(attempt.entries, 'listening').find((listening) => listening.port === port);
   const address = logged ?? announced?.address ?? null;
   const what = `${nameOf(server)} cannot bind its ${port} port${address ? `, ${plainAddress(address)}` : ''}`;
   if (isUnresolved(entry, address)) {
-    const unresolved = finding('unresolved-name', sighting, `${what}: its own name does not resolve`);
+    const unresolved = finding('unresolved-name', evidence, `${what}: its own name does not resolve`);
     return { ...unresolved, issue: 'ZOOKEEPER-3320' };
   }
   // The listener logs the same line when its socket is closed at a shutdown.
-  return entry.cause === 'bind' || port === 'quorum' ? finding('cannot-bind', sighting, what) : null;
+  return entry.cause === 'bind' || port === 'quorum' ? finding('cannot-bind', evidence, what) : null;
 }
 
 /** Either its own read timed out, or the leader's did and closed the connection. */

@@ -70,15 +70,19 @@ const KINDS: Record<FindingKind, { readonly advice: string; readonly issue?: num
 
 const ORDER = Object.keys(KINDS);
 
-export interface Sighting {
+export interface Evidence {
   readonly server: ServerLog;
   readonly entry: Entry;
   readonly ongoing: boolean;
 }
 
+export function ongoingAt(server: ServerLog, entry: Entry): Evidence {
+  return { server, entry, ongoing: true };
+}
+
 export function finding(
   kind: FindingKind,
-  { server, entry, ongoing }: Sighting,
+  { server, entry, ongoing }: Evidence,
   message: string,
   peers: readonly ServerId[] = [],
 ): Finding {

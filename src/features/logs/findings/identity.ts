@@ -1,11 +1,13 @@
 // Servers that disagree about who is who, or about their limits.
+
 import { type Ensemble, serverIds } from '../../../../spec/server/ensemble.js';
+import { remembered } from '../../../engine/store/memo.js';
 import { describeAddress, parseServerLines } from '../../config/zoo-cfg/server-line.js';
 import { type Entry, ofKind, type ServerLog } from '../read/entry.js';
 import { type Attempt, isObserver } from '../story/attempts.js';
 import { echoedMembers, uncountedAnswer } from '../story/membership.js';
 import type { Finding } from '../story/report.js';
-import { finding, nameOf } from './finding.js';
+import { finding, nameOf, ongoingAt } from './finding.js';
 
 /** `lasts` has each server's last attempt. Only its last process counts: an older config is no longer one. */
 export function findIdentityTrouble(lasts: readonly Attempt[], configured: Ensemble | null): Finding[] {
@@ -26,35 +28,31 @@ function strangersTo({ server, process }: Attempt): Finding[] {
     if (entry.kind === 'stranger') strangers.set(entry.peer, strangers.get(entry.peer) ?? entry);
     else strangers.delete(entry.kind === 'vote' ? entry.vote.from : entry.peer);
   }
-  return [...strangers].map(([peer, entry]) =>
-    finding(
-      'unknown-id',
-      { server, entry, ongoing: true },
-      `server ${peer} is not in the server list of ${nameOf(server)}`,
-      [peer],
-    ),
-  );
+  return [...strangers].map(([peer, entry]) => {
+    const message = `server ${peer} is not in the server list of ${nameOf(server)}`;
+    return finding('unknown-id', ongoingAt(server, entry), message, [peer]);
+  });
 }
 
 function uncounted(server: ServerLog, servers: readonly ServerLog[]): Finding[] {
   const entry = uncountedAnswer(server, servers);
   if (!entry) return [];
   const message = `${nameOf(server)} votes, but is no voter to server ${entry.vote.from}, which answers it and logs none of its votes`;
-  return [finding('unknown-id', { server, entry, ongoing: true }, message, [entry.vote.from])];
+  return [finding('unknown-id', ongoingAt(server, entry), message, [entry.vote.from])];
 }
 
 function twinsOf({ server, process }: Attempt, neighbour: ServerLog | undefined): Finding[] {
   const findings = ofKind(process.entries, 'own-id').map((entry) =>
     finding(
       'duplicate-id',
-      { server, entry, ongoing: true },
+      ongoingAt(server, entry),
       `${nameOf(server)} was called by a server with its own id`,
     ),
   );
   const entry = server.entries.find(({ id }) => id !== null);
   if (entry && neighbour?.id === server.id) {
     const message = `two servers ran with id ${server.id} at the same time; the other wrote ${neighbour.files[0]}`;
-    findings.push(finding('duplicate-id', { server, entry, ongoing: true }, message));
+    findings.push(finding('duplicate-id', ongoingAt(server, entry), message));
   }
   return findings;
 }
@@ -64,22 +62,17 @@ function againstConfig(last: Attempt, ensemble: Ensemble): Finding[] {
   const findings: Finding[] = [];
   const entry = start ?? process.entries[0];
   if (server.id !== null && !serverIds(ensemble).includes(server.id)) {
-    findings.push(
-      finding(
-        'unknown-id',
-        { server, entry, ongoing: true },
-        `server ${server.id} is not in the given config`,
-      ),
-    );
+    const message = `server ${server.id} is not in the given config`;
+    findings.push(finding('unknown-id', ongoingAt(server, entry), message));
   } else if (start && isObserver(last) === ensemble.voters.includes(Number(server.id))) {
     const message = `${nameOf(server)} runs as ${isObserver(last) ? 'an observer' : 'a voter'}, unlike in the given config`;
-    findings.push(finding('configs-differ', { server, entry, ongoing: true }, message));
+    findings.push(finding('configs-differ', ongoingAt(server, entry), message));
   }
   for (const entry of ofKind(last.entries, 'vote')) {
     const { from } = entry.vote;
     if (from === server.id || ensemble.voters.includes(from)) continue;
     const message = `${nameOf(server)} counts the vote of server ${from}, which is no voter in the given config`;
-    findings.push(finding('configs-differ', { server, entry, ongoing: true }, message, [from]));
+    findings.push(finding('configs-differ', ongoingAt(server, entry), message, [from]));
   }
   return findings;
 }
@@ -96,8 +89,7 @@ function differences(lasts: readonly Attempt[]): Finding[] {
   const firsts = new Map<string, Echo>();
   return lasts.flatMap((last) => {
     const pairs = echoesOf(last).flatMap((echo) => {
-      const first = firsts.get(echo.name) ?? echo;
-      firsts.set(echo.name, first);
+      const first = remembered(firsts, echo.name, () => echo);
       return first.value === echo.value || first.server === echo.server ? [] : [[echo, first]];
     });
     if (pairs.length === 0) return [];

@@ -9,7 +9,7 @@ import { isPending } from '../story/ending.js';
 import { isUnseen } from '../story/membership.js';
 import type { Finding } from '../story/report.js';
 import { type Episode, servedAt } from '../story/terms.js';
-import { finding, nameOf, type Sighting } from './finding.js';
+import { type Evidence, finding, nameOf, ongoingAt } from './finding.js';
 
 /** An election that has ended was an outage if it took this long: more than a default initLimit. */
 const LONG_WAIT_MS = 30_000;
@@ -22,7 +22,7 @@ export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
   const waited =
     ((servedAt(last) ?? last.decision)?.time?.ms ?? 0) - (attempts[0].start?.time?.ms ?? Infinity);
   if (!ongoing && waited < LONG_WAIT_MS) return [];
-  const see = (entry: Entry): Sighting => ({ server: last.server, entry, ongoing });
+  const see = (entry: Entry): Evidence => ({ server: last.server, entry, ongoing });
 
   const failed = attempts.findLast((attempt) => attempt.decision && !served(attempt));
   const unreached = failed && has(failed, 'lost-leader') && !has(failed, 'syncing', 'epoch-refused');
@@ -88,17 +88,20 @@ function lastContacts(entries: readonly Entry[]): Map<ServerId, Contact> {
 /** A name that never resolves is a mistake even while the others are a quorum. */
 export function findUnresolved(attempts: readonly Attempt[]): Finding[] {
   const { server, process } = attempts[attempts.length - 1];
-  const see = (entry: Entry): Sighting => ({ server, entry, ongoing: true });
   const contacts = [...lastContacts(process.entries)];
   const findings = contacts.flatMap(([peer, entry]) =>
     entry.kind === 'unreachable' && isUnresolved(entry, entry.address)
-      ? cannotConnect(see(entry), `server ${peer}`, entry.address, [peer])
+      ? cannotConnect(ongoingAt(server, entry), `server ${peer}`, entry.address, [peer])
       : [],
   );
   const [lookup] = ofKind(process.entries, 'unresolved');
   if (lookup && findings.length === 0 && !served(attempts[attempts.length - 1]))
     findings.push(
-      finding('unresolved-name', see(lookup), `${nameOf(server)} cannot resolve ${lookup.address}`),
+      finding(
+        'unresolved-name',
+        ongoingAt(server, lookup),
+        `${nameOf(server)} cannot resolve ${lookup.address}`,
+      ),
     );
   return findings;
 }
@@ -112,15 +115,15 @@ export function plainAddress(address: string): string {
   return address.replace(/^\/|\/<unresolved>/g, '');
 }
 
-function cannotConnect(sighting: Sighting, whom: string, address: string, peers: ServerId[]): Finding {
-  const { server, entry } = sighting;
+function cannotConnect(evidence: Evidence, whom: string, address: string, peers: ServerId[]): Finding {
+  const { server, entry } = evidence;
   const text = `${nameOf(server)} cannot reach ${whom} at ${plainAddress(address)}`;
   if (isUnresolved(entry, address))
-    return finding('unresolved-name', sighting, `${text}: the name does not resolve`, peers);
+    return finding('unresolved-name', evidence, `${text}: the name does not resolve`, peers);
   if (entry.cause === 'refused')
-    return finding('connection-refused', sighting, `${text}: connection refused`, peers);
+    return finding('connection-refused', evidence, `${text}: connection refused`, peers);
   if (entry.cause === 'timed-out')
-    return finding('connection-timeout', sighting, `${text}: timed out`, peers);
-  if (entry.cause === 'no-route') return finding('connection-timeout', sighting, `${text}: no route`, peers);
-  return finding('connection-failed', sighting, text, peers);
+    return finding('connection-timeout', evidence, `${text}: timed out`, peers);
+  if (entry.cause === 'no-route') return finding('connection-timeout', evidence, `${text}: no route`, peers);
+  return finding('connection-failed', evidence, text, peers);
 }

@@ -1,6 +1,7 @@
 import { releaseRuleSet } from '../../../../spec/releases/releases.js';
 import { type RuleSet, TODAY } from '../../../../spec/releases/rule-set.js';
 import type { Ensemble } from '../../../../spec/server/ensemble.js';
+import { remembered } from '../../../engine/store/memo.js';
 import { ofKind } from '../read/entry.js';
 import type { Process } from './attempts.js';
 import { votersIn, withUnseenVoters } from './membership.js';
@@ -22,11 +23,7 @@ interface Given {
 
 export function assumer(given: Given): (process: Process) => Assumptions {
   const known = new Map<Process, Assumptions>();
-  return (process) => {
-    const assumptions = known.get(process) ?? assumptionsFor(process, given);
-    known.set(process, assumptions);
-    return assumptions;
-  };
+  return (process) => remembered(known, process, () => assumptionsFor(process, given));
 }
 
 function assumptionsFor(process: Process, { ensemble, isConfigured, ruleSet }: Given): Assumptions {
