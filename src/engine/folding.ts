@@ -18,7 +18,7 @@ export class Folding {
   ) {}
 
   movesOf(node: number, mail: number): readonly Edge[] {
-    // Messages do nothing to a node with a voice but draw replies.
+    // A node that has a representative only replies to messages, and replies are sent elsewhere.
     const inbox =
       this.skipsReplies && this.machine.tables.representatives[node] !== undefined ? EMPTY_INBOX : mail;
     const known = this.cells.get(node, inbox);
@@ -51,13 +51,16 @@ export class Folding {
 
   private readonly onNode = (): undefined => void this.poll();
 
-  /** Replies are sent at once only if they need no evidence, so any other must stay a move. */
+  /**
+   * Whether `Replies` sends this reply at once. It does not send one that rests on a guess, which stays a
+   * move.
+   */
   private isEager(edge: Edge): boolean {
     return edge.message !== NONE && this.machine.edgesOf(edge.from, edge.message, EMPTY_INBOX).includes(edge);
   }
 }
 
-/** Of moves that look alike, one is needless if another's result can quietly become its result. */
+/** Of moves that look alike from outside, one is dropped if another's result can quietly become its result. */
 function undominated(alike: readonly Edge[], closureOf: (node: number) => Closure): readonly Edge[] {
   if (alike.length === 1 || alike[0].dropsOwnMail) return alike;
   const covered = new Set<number>();

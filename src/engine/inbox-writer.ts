@@ -6,13 +6,13 @@ import type { Replies } from './replies.js';
 import type { EdgeListener, State } from './space.js';
 
 /**
- * Sends mail on `any`, with the replies that it draws, and prunes. The inboxes are numbered only when all
- * that is done, since the sets on the way would be most of those kept. Nodes come first in a state, then
- * the history, the budgets spent and the inboxes.
+ * Adds a step's messages to the inboxes of an `any` network, with the replies that they draw, and prunes the
+ * inboxes. It works on mutable sets and numbers them only at the end, since the sets on the way would
+ * otherwise be most of those stored. `State` in space.ts has the layout of a state.
  */
 export class InboxWriter {
   private readonly sets: MessageSet[];
-  /** With a bit for each inbox: those that are in `sets`, and those that may differ from the state's. */
+  /** Bit sets of inboxes: those that have been read into `sets`, and those that may differ from the state's. */
   private opened = 0;
   private changed = 0;
 
@@ -32,13 +32,13 @@ export class InboxWriter {
     this.close(state);
   }
 
-  /** `next` has all of the edge's effects but its mail. */
+  /** Sends the edge's messages in `next`, which must already have every other effect of the edge. */
   deliver(state: State, edge: Edge, next: State, onReply?: EdgeListener): void {
     const { replies, pruning, size } = this;
     this.opened = this.changed = 0;
     this.send(next, edge.sent, onReply);
     for (let index = 0; replies && index < size; index++) {
-      // A changed node may have news for its old messages, and a barrier may have lost the answers to them.
+      // A changed node may answer its old messages differently, and a barrier may have lost the answers.
       const isAlike =
         next[index] === state[index] ||
         replies.representativeOf(next[index]) === replies.representativeOf(state[index]);

@@ -23,9 +23,9 @@ const PROGRESS_OF_A_FAULT = 2 ** 40;
  */
 export class MaximalStates implements Visited {
   size = 0;
-  /** Nodes and history. */
+  /** A state's core is its nodes and its history. Only states with the same core can cover each other. */
   private readonly cores: TupleStore;
-  /** By core: the id of each of its states, with a sketch of the inboxes that settles most comparisons. */
+  /** For each core, the ids of its states, each with a sketch of its inboxes that settles most comparisons. */
   private readonly buckets = new Buckets(ENTRY);
   /** By state: the budgets spent, and the inboxes. */
   private readonly rests: Rows;
@@ -79,7 +79,7 @@ export class MaximalStates implements Visited {
       if (onlyMine === 0 && this.covers(this.other, state)) return NONE;
       if (onlyTheirs !== 0 || !this.covers(state, this.other)) continue;
       buckets.remove(core, place);
-      // Nothing descends from one that is waiting, so the new state can simply take its place.
+      // A state that is still waiting has no descendants, so the new state can take over its id.
       if (replaced === NONE && this.status.get(id) === WAITING && this.other[spentAt] === state[spentAt])
         replaced = id;
       else this.subsume(id);

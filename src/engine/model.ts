@@ -1,8 +1,24 @@
 import type { Key } from './store/interner.js';
 
 /**
- * Nodes that exchange messages, as pure functions. Nodes are addressed by their index.
- * `Label` is the model's own account of a step, which the engine only carries.
+ * Nodes that exchange messages, as pure functions. Nodes are addressed by their index. `Label` is the model's
+ * own account of a step, which the engine only carries. In this model, two nodes pass a token back and forth:
+ *
+ *     const step = (node, sent, label) => ({ node, sent, label, tag: () => label });
+ *     const token = {
+ *       key: JSON.stringify,
+ *       senderOf: (message) => message.from,
+ *       viewOf: (node) => node,
+ *       act: ({ id, holds }) =>
+ *         holds ? [step({ id, holds: false }, [{ to: 1 - id, message: { from: id } }], 'pass')] : [],
+ *       receive: ({ id }) => [step({ id, holds: true }, [], 'take')],
+ *       partnerOf: () => undefined,
+ *       actWith: () => [],
+ *       record: (history) => history,
+ *       progressOf: () => 0,
+ *     };
+ *
+ * On `fifo` at most one node holds the token. On `any`, which repeats messages, a search finds both holding it.
  */
 export interface Model<Node, Message, History, Label> {
   /** Equal for equal values, and for no others. */
@@ -12,13 +28,13 @@ export interface Model<Node, Message, History, Label> {
   viewOf(node: Node): unknown;
   receive(node: Node, message: Message): Steps<Node, Message, Label>;
   /**
-   * For a node that no message changes: a value that is equal for nodes which answer every message alike.
-   * Undefined for any other node. It saves work, and may be left out.
+   * For a node that no message changes, a key that is equal for nodes which answer every message alike, so
+   * that their replies are worked out once. Undefined for any other node. A model may leave it out.
    */
   voiceOf?(node: Node): unknown;
   /** What a node can do unprompted. */
   act(node: Node): Steps<Node, Message, Label>;
-  /** With whom it can take joint steps. These neither read nor change the hidden part of either. */
+  /** The node with which this one can take joint steps. A joint step neither reads nor changes a hidden part. */
   partnerOf(node: Node): number | undefined;
   actWith(node: Node, partner: Node): readonly Step<Node, Message, Label>[];
   /** Called for steps that are `historic`. */
@@ -36,7 +52,7 @@ export interface Model<Node, Message, History, Label> {
 /** What a step that is a `barrier` waits for and does among all the nodes. It reads only their views. */
 export interface Barrier<Node> {
   isOpen(nodes: readonly Node[], actor: number): boolean;
-  /** Each node but the actor. One that keeps its mail must stay as it is. */
+  /** What the step makes of each node but the actor. A node that keeps its mail must stay as it is. */
   after(node: Node, nodes: readonly Node[], actor: number): Node;
   /** The mail of any other node is lost, and so is the actor's. */
   keepsMail(node: Node): boolean;
@@ -50,20 +66,20 @@ export interface Step<Node, Message, Label> {
   readonly cost?: number;
   /** The node's messages to itself are lost. */
   readonly dropsOwnMail?: boolean;
-  /** It is recorded in the history, and observers are told of it even if it changes no view. */
+  /** The step is recorded in the history, and a watcher is told of it even if it changes no view. */
   readonly historic?: boolean;
-  /** It must change the node's view. */
+  /** The step waits for the model's `Barrier`, and then applies it. It must change the node's view. */
   readonly barrier?: boolean;
   /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
   readonly independent?: boolean;
   readonly label: Label;
-  /** Steps that observers or the history can tell apart, other than by views and messages, differ here. */
+  /** Differs between steps that a watcher or the history can tell apart other than by views and messages. */
   tag(): string;
 }
 
 export type Steps<Node, Message, Label> = readonly Step<Node, Message, Label>[] | Guess<Node, Message, Label>;
 
-/** For a model that does not store what a node has heard, and works out what it may have heard. */
+/** A model that does not store what a node has heard returns this, and works its steps out from the inbox. */
 export interface Guess<Node, Message, Label> {
   dependsOn(message: Message): boolean;
   /** `evidence` is the node's messages that it depends on. More evidence never gives fewer steps. */

@@ -30,7 +30,7 @@ export class Pacer {
     if (this.attempting && this.isDue) throw PAUSE;
   };
 
-  /** False if the work was paused. The next slice is then longer, so that retracing it cannot fill every one. */
+  /** False if `poll` paused the work. The next slice is then longer, so that redoing the work cannot fill it. */
   attempt(work: () => void): boolean {
     this.attempting = true;
     try {

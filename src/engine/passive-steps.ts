@@ -9,7 +9,7 @@ import type { Visited } from './visited.js';
  */
 export class PassiveSteps {
   private readonly ancestor: State;
-  /** The states that were expanded by their independent steps alone, and so offered nothing else. */
+  /** By state: true if only its independent steps were taken, so that it offered no passive step. */
   private readonly partlyExpanded: boolean[] = [];
   private readonly offered: Edge[] = [];
 
@@ -55,7 +55,7 @@ export class PassiveSteps {
   };
 }
 
-/** It changes no other node, and takes nothing away from one. */
+/** Whether the step changes no other node, and takes nothing away from one. */
 function isPrivate({ historic, barrier, dropsOwnMail, partnerTo, partnerFrom }: Edge): boolean {
   return !historic && !barrier && !dropsOwnMail && partnerTo === partnerFrom;
 }

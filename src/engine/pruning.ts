@@ -6,7 +6,7 @@ import { MISSING } from './store/pair-table.js';
 export const LIVE = -1;
 export const DEAD = -2;
 
-/** LIVE, DEAD, or a rank from 0. Of one sender's ranked messages any one will do, and the lowest is kept. */
+/** Gives LIVE, DEAD or a rank from 0. Any one of a sender's ranked messages will do, and the lowest is kept. */
 export type Liveness = (message: number) => number;
 
 /** Which of a node's messages can no longer matter, if any. Nodes that get one function share its answers. */
@@ -36,7 +36,7 @@ class InboxFilter {
   private readonly live: MessageFilter;
   private readonly ranked: MessageFilter;
   private readonly ranks: number[] = [];
-  /** By sender, while a set is gone through. */
+  /** For each sender, its ranked message with the lowest rank so far. It is used only inside `apply`. */
   private readonly lowest: number[] = [];
 
   constructor(

@@ -22,7 +22,7 @@ export class Replies {
     return this.byMessage.get(this.representativeOf(listener), message);
   }
 
-  /** Keeps the messages that it answers. */
+  /** A filter that keeps the messages which this node answers. */
   answeredBy(listener: number): MessageFilter {
     const node = this.representativeOf(listener);
     const isAnswered = (message: number): boolean => this.toMessage(node, message).length > 0;

@@ -7,7 +7,7 @@ import { PooledStates } from './pooled-states.js';
 import type { EdgeListener, Space, State } from './space.js';
 import { AllStates, type Visited } from './visited.js';
 
-/** States are lent for the length of the call. */
+/** Is told what a search meets. It must copy a state to keep it, since the search uses the array again. */
 export interface Watcher {
   /** Called at least once for each reachable combination of views and history. */
   onState?(state: State, id: number): void;

@@ -14,13 +14,13 @@ export class Tables {
   readonly tags = new Interner<string>((tag) => tag);
   readonly effects = new ListStore(itself);
   readonly network: Network;
-  /** By node. */
+  /** This list and the next three are indexed by node. */
   readonly views: number[] = [];
   readonly partners: (number | undefined)[] = [];
   readonly progress: number[] = [];
-  /** The first node with the same voice. Undefined for a node that has none. */
+  /** The first node that answers every message as this one does. Undefined if a message can change the node. */
   readonly representatives: (number | undefined)[] = [];
-  /** By message. */
+  /** The sender of each message. */
   readonly senders: number[] = [];
   private readonly viewNumbers: Interner<unknown>;
   private readonly byReplyKey = new Map<Key, number>();

@@ -4,7 +4,7 @@ import { pathWithin, quietClosure } from './quiet-closure.js';
 import type { Hop, Search } from './search.js';
 import type { Beginning, Space, State } from './space.js';
 
-/** Past this many nodes, a guess counts as not borne out. That costs a fallback, never a wrong answer. */
+/** Past this many nodes, a guess counts as spurious. That costs a slower search, never a wrong answer. */
 const MAX_NODES_FOR_A_GUESS = 4000;
 
 /** A state of the real model, with the real steps that lead to it from the one before. */
@@ -14,7 +14,7 @@ export interface Unfolded {
   readonly previous: Unfolded | null;
 }
 
-/** Which messages most likely bear out a guessed edge. They are tried first. */
+/** Says which messages are the likeliest to be needed for a guessed edge. They are tried first. */
 export type Hint = (edge: Edge, message: number) => boolean;
 
 /** Turns paths of a reduced search into real steps, by searching again inside one node at each step. */
@@ -66,7 +66,7 @@ export class Unfolding {
     return { state, hops: edges.map((edge) => ({ edge, actor })), previous };
   }
 
-  /** Really sends the replies that the search sent at once, where they are news. */
+  /** Takes a real step for each reply that the search sent at once, unless its messages are there already. */
   private answer({ state, hops, previous }: Unfolded, replies: readonly Hop[]): Unfolded {
     const { machine, inboxesAt } = this.real;
     const { network } = machine.tables;

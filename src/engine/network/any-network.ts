@@ -63,7 +63,10 @@ export class AnyNetwork implements Network {
     return this.numberOf(this.set, other);
   }
 
-  /** Folds the inbox into a power of 2 of words. Its bits there are among those of any inbox that includes it. */
+  /**
+   * ORs the inbox's words into a few, like a Bloom filter. An inbox that includes it sets at least these
+   * bits.
+   */
   sketch(inbox: number, into: Int32Array): void {
     const page = this.lists.pageOf(inbox);
     const start = this.lists.startOf(inbox);
@@ -78,7 +81,7 @@ export class AnyNetwork implements Network {
     for (let at = start + 1; at <= start + page[start]; at += 2) into.setWord(page[at], page[at + 1]);
   }
 
-  /** `likely` is tried first, which saves a look-up. */
+  /** The number of the inbox with these messages. If it is `likely`, that saves a look-up. */
   numberOf(set: MessageSet, likely = EMPTY_INBOX): number {
     if (this.pairs.length < 2 * set.end) this.pairs = new Int32Array(4 * set.end);
     const { pairs, lists } = this;
@@ -95,7 +98,7 @@ export class AnyNetwork implements Network {
     const page = this.lists.pageOf(inbox);
     const start = this.lists.startOf(inbox);
     const end = start + page[start];
-    // A filter's question may use the network too, so all are asked before its scratch space is.
+    // `keeps` may use this network too, so every call of it is made before the shared set is written to.
     for (let at = start + 1; at <= end; at += 2) filter.keptOf(page[at], page[at + 1]);
     this.set.clear();
     for (let at = start + 1; at <= end; at += 2)

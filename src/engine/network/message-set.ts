@@ -36,7 +36,7 @@ export function firstIn(position: number, bits: number): number {
   return position * 32 + 31 - Math.clz32(bits & -bits);
 }
 
-/** Sifts messages a word at a time. It asks about each message once, and only when it meets it. */
+/** Filters a set of messages a word at a time. It calls `keeps` once for each message, when it first meets it. */
 export class MessageFilter {
   private readonly asked: number[] = [];
   private readonly kept: number[] = [];

@@ -23,7 +23,7 @@ export class ValueNumbers {
   private hashOf(value: unknown): number {
     if (typeof value === 'number') return value | 0;
     if (typeof value === 'object') return value === null ? -2 : this.hashOfObject(value);
-    if (typeof value === 'string') return glanceAt(value);
+    if (typeof value === 'string') return hashOfText(value);
     if (typeof value === 'bigint') return hashOfBigint(value);
     if (typeof value === 'boolean' || value === undefined) return value ? -3 : -4;
     throw new TypeError(`a ${typeof value} is not plain data`);
@@ -36,7 +36,7 @@ export class ValueNumbers {
       for (let at = 0; at < value.length; at++) hash = mix(hash + 1, this.hashOf(value[at]));
     } else if (value.constructor === Object) {
       for (const name in value)
-        hash = (hash + pairHash(glanceAt(name), this.hashOf(value[name as keyof object]))) | 0;
+        hash = (hash + pairHash(hashOfText(name), this.hashOf(value[name as keyof object]))) | 0;
     } else if (value instanceof Map) {
       for (const [key, entry] of value) hash = (hash + pairHash(this.hashOf(key), this.hashOf(entry))) | 0;
     } else throw new TypeError(`a ${value.constructor?.name} is not plain data`);
@@ -44,8 +44,8 @@ export class ValueNumbers {
   }
 }
 
-/** Enough to tell most fields of one object apart, and most words that one field holds. */
-function glanceAt(text: string): number {
+/** Hashes only the length and two characters, which tells most field names and most values apart. */
+function hashOfText(text: string): number {
   return text.length < 2 ? text.length : (text.length << 14) + (text.charCodeAt(0) << 7) + text.charCodeAt(1);
 }
 

@@ -4,7 +4,10 @@ import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { isMonotone, type Quorum } from '../../../spec/server/quorum.js';
 
 export interface Assumptions {
-  /** A tally's answer depends only on who agrees, the more the better, and on the candidate's own entry. */
+  /**
+   * A tally's answer depends only on the candidate's own entry and on who agrees, and more agreement never
+   * hurts.
+   */
   readonly onlyAgreementCounts: boolean;
   /** Within a round a proposal only improves, in a strict order, so no counted vote beats it. */
   readonly proposalsImprove: boolean;

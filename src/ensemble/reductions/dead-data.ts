@@ -36,7 +36,7 @@ export function withTalliedSupporters(server: Server): Server {
     : { view, ballots: { ...ballots, supporters } };
 }
 
-/** Of the messages that can only ever draw a reply, keeps one a sender. For a search that stores no waits. */
+/** Of each sender's messages that can only ever draw a reply, keeps one. The search must store no waits. */
 export function deadMailPruner(tables: Tables, setup: Setup): Pruner {
   const known = new Map<string, Liveness>();
   return (node, left) => {

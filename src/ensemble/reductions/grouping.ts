@@ -23,7 +23,7 @@ import { hasOneStart } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
 import { labelled } from './labelled-start.js';
 
-/** Two start states with one signature run alike, once the servers at each place of `order` swap names. */
+/** Two start states with the same signature run alike, if each `order[i]` of one is renamed to the other's. */
 export interface Place {
   readonly signature: string;
   readonly order: readonly ServerId[];

@@ -6,19 +6,22 @@ import { NO_BALLOTS, proposalVote, type View } from '../../../spec/server/server
 import { type Notification, type Tally, type Vote, voteOf } from '../../../spec/server/vote.js';
 import type { Assumptions } from './assumptions.js';
 
-/** Answers, as bits. `UNSUPPORTED` is a yes that makes a server lead without a quorum's votes. */
+/**
+ * A set of answers has a bit for each. `UNSUPPORTED` is a yes that lets a server lead without a quorum's
+ * votes.
+ */
 export const NO = 1;
 export const YES = 2;
 export const UNSUPPORTED = 4;
 
-/** Something that the election loop asks of its tallies. They hold only the entries that are known. */
+/** A question that the election loop puts to its tallies. The tallies here hold only the known entries. */
 export interface Asked {
   readonly self: View;
   readonly vote: Vote;
   /** Absent if the question does not read it. */
   readonly recvset?: Tally;
   readonly outOfElection?: Tally;
-  /** Known to have voted for `self`. */
+  /** The servers that are known to have voted for `self`. */
   readonly supporters: readonly ServerId[];
   readonly onlyAgreementCounts: boolean;
   ask(recvset: Tally, outOfElection: Tally): boolean;
@@ -46,7 +49,10 @@ export class TallyQuestion {
   private readonly entries = new Map<Notification, Record<TallyName, Entry | null>>();
   private readonly wanted: number;
 
-  /** `wanted` is NO | YES, or YES alone, which for a would-be leader takes in UNSUPPORTED. */
+  /**
+   * `wanted` is NO | YES, or YES alone. For a vote for the server itself, YES alone also asks for
+   * UNSUPPORTED.
+   */
   constructor(
     private readonly asked: Asked,
     wanted: number,
@@ -75,7 +81,7 @@ export class TallyQuestion {
     return best | (this.wanted & NO && this.search(narrowed(-1), NO));
   }
 
-  /** Ends once it has found all of `wanted`, or any of `enough`. */
+  /** Tries each way to fill the slots, until it has met every answer in `wanted` or any answer in `enough`. */
   private search(slots: readonly Slot[], wanted: number, enough = 0): number {
     const chosen: (Entry | null)[] = [];
     let found = 0;
@@ -152,7 +158,10 @@ export class TallyQuestion {
     return { vote, supports: message.leader === asked.self.id };
   }
 
-  /** False only if the election loop cannot have put this message into this tally. */
+  /**
+   * False only if the election loop cannot have put this message into this tally. This restates the spec's
+   * `dispatch`, and test/ensemble/reductions/election-loop.test.ts fails if the two come apart.
+   */
   private mayBeCounted(message: Notification, tally: TallyName): boolean {
     const { self } = this.asked;
     const { rules, quorum } = this.context;

@@ -20,10 +20,10 @@ import {
   willDial,
 } from './quiescence.js';
 
-/** Servers of the cover on a network, from where the calm schedule does not settle. `tcp` may not reach it. */
+/** A state of the cover, on a network state, whose calm run does not settle. It may be spurious on `tcp`. */
 export interface AbstractFailure {
   readonly survivors: readonly ServerId[];
-  /** Of each survivor. */
+  /** The engine's node for each survivor. */
   readonly nodes: readonly number[];
   readonly network: NetworkState;
 }
@@ -32,15 +32,19 @@ interface Survivors {
   readonly ids: readonly ServerId[];
   readonly indexes: readonly number[];
   networks?: readonly NetworkState[];
-  /** By their views: the networks on which those can be at a standstill. */
+  /** For each list of the survivors' views, the network states on which they can be quiescent. */
   readonly fitting: Map<string, readonly NetworkState[]>;
-  /** Their nodes and inboxes that have been looked at. */
+  /** Each combination of the survivors' nodes and inboxes that has been examined. */
   readonly seen: Set<string>;
 }
 
-/** Crosses states of the cover with networks, and runs the calm schedule from each standstill among them. */
+/**
+ * The cover has no connections, so this pairs each of its states with each state that the connections can be
+ * in, and runs the calm schedule from every pair that can be quiescent (see quiescence.ts). The pairs include
+ * all that `tcp` can reach, so if every run settles, `recovers` holds.
+ */
 export class AbstractRecovery {
-  /** A standstill has a closed connection with a message waiting, or one to repeat. */
+  /** True once a quiescent state has had a closed connection with a message waiting, or one to repeat. */
   hasMetOldMail = false;
   private readonly quorate: readonly Survivors[];
   private readonly skips: boolean;
@@ -68,8 +72,8 @@ export class AbstractRecovery {
   }
 
   /**
-   * With `mayStop`, also for each smaller set of survivors that is a quorum. It gives null for each run that
-   * settles, so that the caller can look at the clock.
+   * Yields the failures in one state of the cover. With `mayStop`, it also stops servers in each way that
+   * leaves a quorum. It yields null for each run that settles, so that the caller can look at the clock.
    */
   *in(state: State, mayStop: boolean): Generator<AbstractFailure | null> {
     const { space, tables } = this.ensemble;
@@ -108,7 +112,7 @@ export class AbstractRecovery {
     );
   }
 
-  /** What a node can quietly become, and then stay. */
+  /** The nodes that this one can become by quiet steps, less those that the next resends would change. */
   private quiescentNodes(
     node: number,
     inbox: number,
@@ -138,7 +142,7 @@ export class AbstractRecovery {
     });
   }
 
-  /** With those that it had before the search began, which are in no inbox. */
+  /** The inbox, and the messages that the server took before the search began, which are in no inbox. */
   private everSent(id: ServerId, inbox: number): Notification[] {
     const { network, messages } = this.ensemble.tables;
     return [
@@ -147,7 +151,7 @@ export class AbstractRecovery {
     ];
   }
 
-  /** Ends at the first run that does not settle. `rank` tells the network from the others of these views. */
+  /** Stops at the first run that does not settle. `rank` is the network state's index among those that fit. */
   private *runsFrom(
     failure: AbstractFailure,
     inboxes: readonly number[],
@@ -160,7 +164,7 @@ export class AbstractRecovery {
     const servers = cluster.servers.map(({ view: { id, disk } }) =>
       ids.includes(id) ? this.ensemble.serverOf(nodes[ids.indexOf(id)]) : downServer(id, disk),
     );
-    // A blank that a new connection would carry may be any message that was ever sent on its link.
+    // A blank message that a new connection would carry stands for any message ever sent on its link.
     const stale = linksOf(connections).filter(
       ({ to, queue, last }) => ids.includes(to) && (last || queue?.length),
     );

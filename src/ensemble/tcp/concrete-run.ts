@@ -11,16 +11,17 @@ import { isDecided, proposalVote, type Server } from '../../../spec/server/serve
 import { type Notification, notificationOf } from '../../../spec/server/vote.js';
 
 export interface RunOptions {
-  /** A lower id's dial is left under way when the higher id's own has got through. */
+  /** If true, a lower id's dial is left under way when the higher id's own dial has got through. */
   readonly leavesDials?: boolean;
-  /** A vote that will be wanted twice is resent while its sender still holds it. */
+  /** If true, a vote that the path delivers twice is resent while it is still its sender's proposal. */
   readonly resendsEarly?: boolean;
 }
 
 /**
- * Acts out steps of the cover on `tcp`, as nearly as it can. Every step that it takes is a real one, so
- * whoever uses it has only to look at where they lead. A message stays in its send queue until it is
- * wanted, which is how one that is never wanted gets lost.
+ * Concretises a path of the cover: it looks for real steps on `tcp` that do the same. This is a heuristic,
+ * and the run may end elsewhere. Every step that it takes is real, so the caller need only check where the
+ * run ends. A message stays in its send queue until the path delivers it, so one that the path never delivers
+ * is lost.
  */
 export class ConcreteRun extends Walk {
   /** The steps of the cover that are still to come. */
@@ -34,7 +35,7 @@ export class ConcreteRun extends Walk {
     super(cluster, setup);
   }
 
-  /** Takes `actions`, and keeps in mind which messages `later` will want. */
+  /** Concretises `actions`, and keeps from being lost the messages that the `later` actions deliver. */
   follow(actions: readonly Action[], later: readonly Action[] = []): this {
     for (const [at, action] of actions.entries()) {
       this.ahead = [...actions.slice(at), ...later];
@@ -45,7 +46,7 @@ export class ConcreteRun extends Walk {
     return this;
   }
 
-  /** False if it is not possible. */
+  /** First transmits any needed message that the step would push out of a queue. False if it is not enabled. */
   override take(action: Action): boolean {
     const transition = perform(this.cluster, action, this.setup);
     if (!transition) return false;
@@ -61,7 +62,7 @@ export class ConcreteRun extends Walk {
     return true;
   }
 
-  /** A message that came with a wanted one may have begun a wait that the cover had no need of. */
+  /** Ends every finalize wait, since a message that came with a needed one may have begun an extra wait. */
   endWaits(): this {
     for (const { view, ballots } of this.cluster.servers)
       if (ballots.wait === 'finalizing') this.concretise({ action: 'finalize', server: view.id });
@@ -128,7 +129,7 @@ export class ConcreteRun extends Walk {
     }
   }
 
-  /** Gets a message to the receiver thread, or else its sender's next word. Null if nothing comes. */
+  /** Has `to` receive the message, or failing that whatever its sender says next. Null if nothing arrives. */
   private bring(to: ServerId, message: Notification): Notification | null {
     const { from } = message;
     const isIt = (other: Notification): boolean => sameEnvelope({ to, message }, { to, message: other });
@@ -163,7 +164,7 @@ export class ConcreteRun extends Walk {
     return this.take({ action: 'timeout', server });
   }
 
-  /** The message after it must be in `recvqueue` already, or this one would still be polled first. */
+  /** Ends a finalize wait with a message, which goes back to the tail of `recvqueue`, behind the next one. */
   private putBack(server: ServerId, message: Notification): void {
     const arrived = this.bring(server, message);
     const next = this.ahead.find((action) => action.server === server)?.message;

@@ -32,7 +32,7 @@ export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): 
   };
 }
 
-/** What `recvqueue` lets a server do with a message that `deliver` does only together with counting it. */
+/** On `tcp` a server can answer a message, or end its wait for it, and never count it. `deliver` cannot. */
 function halfDeliveries(server: Server, message: Notification, { context }: Setup): Move[] {
   const { id, state } = server.view;
   if (state !== 'LOOKING') return [];

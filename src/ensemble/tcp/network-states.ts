@@ -12,20 +12,20 @@ import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { blankFrom, type Pair, type PairBounds, type PairState, pairStates } from './pair-states.js';
 
-/** A way for the whole network to stand with nothing left to do. Every message in it is blank. */
+/** The state of all connections, with no dial under way and nothing to transmit. Every message is blank. */
 export interface NetworkState {
   readonly connections: Connections;
   /** The fewest faults that lead to it. */
   readonly strikes: readonly Strike[];
 }
 
-/** One part of a network: the links of a pair, or a port. */
+/** One independent part of a network state: the two links of a pair of servers, or a server's quorum port. */
 interface Part {
   readonly strikes: readonly Strike[];
   lay(connections: Connections): Connections;
 }
 
-/** Every way in which the faults that are allowed can leave the network. */
+/** Lists every network state within the fault budget, by combining the states of each pair and each port. */
 export class NetworkStates {
   private readonly pairs: readonly { readonly pair: Pair; readonly states: readonly PairState[] }[];
 
@@ -40,7 +40,7 @@ export class NetworkStates {
       .map((pair) => ({ pair, states: pairStates(pair, cluster, setup, bounds) }));
   }
 
-  /** No network needs more. */
+  /** The most faults that any network state needs. */
   get mostFaults(): number {
     const ofPairs = this.pairs.map(({ states }) =>
       Math.max(0, ...states.map(({ strikes }) => strikes.length)),
@@ -51,7 +51,7 @@ export class NetworkStates {
     );
   }
 
-  /** Those that need just this many faults, while just these servers are up. */
+  /** The network states that need exactly this many faults, and in which exactly these servers are up. */
   of(survivors: readonly ServerId[], faults: number): NetworkState[] {
     const { cluster, setup, bounds } = this;
     if (faults > bounds.budget) return [];
@@ -104,8 +104,8 @@ function readablePart(links: readonly Link[], { quorum }: Setup): Link[] {
   if (links.every(({ socket }) => socket !== 'none'))
     return links.map((link) => ({ ...link, blocked: false, last: null }));
   if (links.length === 2) return [...links];
-  // All that matters of a link to a stopped server is whether its queue is empty when a poll times out.
-  // For a voter it is not: each election begins by filling it.
+  // All that matters of a link to a stopped server is whether its queue is empty when a poll times out. The
+  // queue to a voter is never empty, since each election begins by filling it.
   const [link] = links;
   const isEmpty = link.queue?.length === 0 && !quorum.voters.includes(link.to);
   return [{ ...link, blocked: false, last: null, queue: isEmpty ? [] : [blankFrom(link.from)] }];

@@ -1,5 +1,5 @@
-// What the connection between two servers can have come to. The manager never looks inside a message, so
-// this is a search of its own functions with one blank message, which either server may send at any time.
+// Lists the states that the connection between two servers can reach. The manager never looks inside a
+// message, so this searches its functions with one blank message, which either server may send at any time.
 
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
@@ -47,7 +47,7 @@ export function blankFrom(id: ServerId): Notification {
   return notificationOf(id, makeVote(EMPTY_CANDIDATE, -1));
 }
 
-/** Those with fewer faults come first. */
+/** The states with fewer faults come first. */
 export function pairStates(pair: Pair, cluster: Cluster, setup: Setup, bounds: PairBounds): PairState[] {
   const up = pair.filter((id) => cluster.servers.some(({ view }) => view.id === id && isRunning(view)));
   const off = pair.filter((id) => !up.includes(id) && !setup.down.includes(id));
@@ -71,7 +71,7 @@ export function pairStates(pair: Pair, cluster: Cluster, setup: Setup, bounds: P
   return states;
 }
 
-/** A longer queue can do nothing that one of a single message cannot, by being written later. */
+/** Keeps only the pair's links, with blank messages. A queue keeps one, since another can be sent at any time. */
 function blanked(connections: Connections, pair: Pair): Connections {
   const blank = (link: Link): Link => ({
     ...link,

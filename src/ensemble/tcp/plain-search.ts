@@ -1,4 +1,4 @@
-// Real steps of `tcp`, breadth first and with no reduction: the slow twin of the cover.
+// Searches the real steps of `tcp`, breadth first and with no reduction. The cover is tested against this.
 import type { Action, Move } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
 import { type Cluster, movesOf, takeMove } from '../../../spec/cluster/cluster.js';

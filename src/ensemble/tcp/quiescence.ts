@@ -1,5 +1,6 @@
-// A standstill is where a calm run first needs a give-up: the links are empty, no wait or handshake is under
-// way, and resends change nothing. Each test here only ever says that a state cannot be one.
+// A state is quiescent if a calm run can go on from it only by a give-up: the links are empty, no wait or
+// handshake is under way, and resends change nothing. Each test here can only prove that a state is not
+// quiescent, so a test that misses a case costs time and loses no failure.
 
 import { handshakeMoves } from '../../../spec/cluster/moves.js';
 import type { Context, Setup } from '../../../spec/cluster/setup.js';
@@ -20,7 +21,7 @@ export function isHandshaking(views: readonly View[], connections: Connections, 
   });
 }
 
-/** A leader that has taken a step of the handshake had bound its port. */
+/** Such a state is unreachable, because a leader that has taken a step of the handshake had bound its port. */
 export function leadsWithoutPort(views: readonly View[], connections: Connections): boolean {
   return views.some((view) => failsToLead(connections, view) && view.session?.phase !== 'epoch-reports');
 }
@@ -54,12 +55,12 @@ export function resentMail(
     const { answer } = receive(peer, voteOf(self), context);
     return answer ? notificationOf(peer.id, answer) : [];
   });
-  // With no empty queue it would only dial, and not even hear itself.
+  // If no send queue is empty, a timeout only dials, so the server does not even hear its own vote.
   const resends = linksOf(connections).some(({ from, socket }) => from === self.id && socket !== 'none');
   return votes(self) && resends ? [voteOf(self), ...heard] : heard;
 }
 
-/** Whether that mail must change the server. */
+/** Whether the mail from `resentMail` is sure to change the server, in whatever order it arrives. */
 export function isChangedByMail(server: Server, mail: readonly Notification[], context: Context): boolean {
   const { view, ballots } = server;
   if (ballots.wait !== 'none') return true;

@@ -13,7 +13,7 @@ import type { Findings } from '../search/findings.js';
 import { winIn } from '../search/leader-traces.js';
 import { outcomePart } from '../search/outcomes.js';
 
-/** Notes what real steps on `tcp` show. Nothing gets into the findings in any other way. */
+/** Records what real steps on `tcp` show. What the cover reaches gets into the findings only by way of these. */
 export class RealRuns {
   constructor(
     private readonly findings: Findings,

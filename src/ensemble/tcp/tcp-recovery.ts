@@ -17,23 +17,23 @@ import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
 import { ConcreteRun, type RunOptions } from './concrete-run.js';
 import { NetworkStates } from './network-states.js';
 
-/** AbstractRecovery with no real steps behind them, after which the verdict is left open. */
+/** After this many abstract failures that no real run confirms, the verdict is left open. */
 const MAX_UNCONFIRMED = 200;
 
-/** Under these, the one message that a link last took is all that a new connection can carry. */
+/** While these rules are today's, a new connection can carry only the last message that its link took. */
 const QUEUE_RULES: readonly RuleName[] = ['sendCapacity', 'repeatsLastMessage'];
 
 interface Variant extends RunOptions {
   readonly restarts?: ServerId;
 }
 
-/** `recovers` on `tcp`: it holds if the cover raises no failure, and is violated only by real steps. */
+/** Checks `recovers` on `tcp`. It holds if there is no abstract failure. Only a real run can violate it. */
 export class TcpRecovery {
   witness: Witness | null = null;
   private unconfirmed = 0;
   private readonly calm: CalmVerdicts;
   private readonly networks: NetworkStates;
-  /** The first is for up to one fault, and each of the others for one more. */
+  /** The first pass allows up to one connection fault, and each later pass has exactly one more. */
   private readonly passes: AbstractRecovery[];
   private readonly expanded: number[] = [];
 
@@ -51,13 +51,13 @@ export class TcpRecovery {
     this.passes = [this.passFor(0, 1)];
   }
 
-  /** During the search, with up to one fault. `shouldStop` is asked between calm runs. */
+  /** Examines a state during the search, with up to one fault. `shouldStop` is asked between calm runs. */
   check(state: State, id: number, shouldStop: () => boolean): void {
     this.expanded.push(id);
     for (const _ of this.examine(this.passes[0], state, id)) if (shouldStop()) return;
   }
 
-  /** After it, with each greater number of faults in turn, so that a failure has the fewest that it needs. */
+  /** Examines every state again with two faults, then three and so on, so that a failure has the fewest. */
   async checkFurther(): Promise<void> {
     const { pacer } = this;
     for (let faults = 2; faults <= this.networks.mostFaults && !this.witness; faults++) {
@@ -76,7 +76,7 @@ export class TcpRecovery {
     );
   }
 
-  /** A failure with every server up says more than one with some stopped, so it goes on looking for that. */
+  /** A failure with every server up says more than one with some stopped, so only the former ends the work. */
   private *examine(pass: AbstractRecovery, state: State, id: number): Generator<void> {
     if (this.witness?.stopped?.length === 0 || this.unconfirmed >= MAX_UNCONFIRMED) return;
     yield;
@@ -103,7 +103,7 @@ export class TcpRecovery {
     return gap && (this.failureAt(new ConcreteRun(this.begun.cluster, this.begun.setup)) ?? gap);
   }
 
-  /** Why standstills may not stand for every state, under these rules. */
+  /** Says why the quiescent states may not stand for every state under these rules, or null if they do. */
   private gapInArgument(): string | null {
     const { ruleSet } = this.plan;
     const { quorum, context, ensemble } = this.begun.setup;
@@ -122,8 +122,9 @@ export class TcpRecovery {
   }
 
   /**
-   * The cover knows nothing of how a network came about. So the way to a failure is acted out with its faults
-   * at each point in turn: as it is, then with a restart there, and then with each of the run's options.
+   * The cover does not say when the faults of a network state happened. So the path to an abstract failure is
+   * run on `tcp` with the faults at each point in turn: first as it is, then with a restart at that point,
+   * and then with each of the `RunOptions`.
    */
   private *attemptsAt(
     { survivors, network }: AbstractFailure,

@@ -16,10 +16,10 @@ import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
 import { affordableIn } from './step-pair.js';
 
-/** A lead that no real tally bears out comes up in state after state. After this many it is left open. */
+/** A spurious difference, which no real tally has, recurs in state after state. It gets this many tries. */
 const MAX_TRIES = 8;
 
-/** Real steps whose last one differs, or `same`, or `open` if a lead or a state is left unsettled. */
+/** Real steps whose last one differs, or `same`, or `open` if a state or a possible difference is unsettled. */
 export type Searched = readonly Action[] | 'same' | 'open';
 
 /** Does other work at each pause of a search. */
@@ -41,7 +41,7 @@ export class DifferenceSearch {
   private readonly differingInputs: DifferingInputs;
   /** States that were expanded and are not yet compared. Taking them in order keeps the result fixed. */
   private readonly backlog: number[] = [];
-  /** Each node, inbox and spending that was compared. */
+  /** Each combination of a node, its inbox and the budgets spent that has been compared. */
   private readonly compared = new TupleStore(3);
   private readonly tries = new Map<string, number>();
   private found: Unfolded | null = null;
@@ -120,9 +120,9 @@ export class DifferenceSearch {
     return [...new Set(nodes.flatMap((node) => this.differingInputs.inputsOf(node, inbox, isAffordable)))];
   }
 
-  private mayTry(lead: string): boolean {
-    const tries = (this.tries.get(lead) ?? 0) + 1;
-    this.tries.set(lead, tries);
+  private mayTry(input: string): boolean {
+    const tries = (this.tries.get(input) ?? 0) + 1;
+    this.tries.set(input, tries);
     return tries <= MAX_TRIES;
   }
 
@@ -138,7 +138,7 @@ export class DifferenceSearch {
     return quiet && unfolding.extend(reached, quiet, actor);
   }
 
-  /** Without the steps that a difference does not need. */
+  /** The actions that lead to a difference and show it, without the steps that it does not need. */
   private actionsThrough(end: Unfolded): Action[] {
     const { plain, beginning, setup } = this.ensemble;
     const differing = (state: State): Edge[] => this.differingInputs.pair.in(plain, state);

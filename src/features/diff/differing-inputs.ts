@@ -8,12 +8,15 @@ import { GuessedDeliveries } from './guessed-deliveries.js';
 import type { Sides } from './sides.js';
 import { type Affordable, StepPair } from './step-pair.js';
 
-/** Finds the inputs on which the two sides may differ. Where tallies are stored, they do. */
+/** Finds the inputs on which the two sides may differ. If the search stores tallies, they really do differ. */
 export class DifferingInputs {
   readonly pair: StepPair;
   private readonly guessed: GuessedDeliveries | null;
 
-  /** Both machines are the guide's: its spec, and what is searched, which may be the same. */
+  /**
+   * Both machines run the guide's rules: `real` is the spec, and `searched` is the spec or its tally-free
+   * model.
+   */
   constructor(
     real: Machine,
     private readonly searched: Machine,
@@ -26,7 +29,7 @@ export class DifferingInputs {
     this.guessed = searched === real ? null : new GuessedDeliveries(searched, conditions, sides, poll);
   }
 
-  /** Messages, and NONE for what the server does unprompted, which reads no tally. */
+  /** An input is a message, or NONE for the steps that a server takes unprompted, which read no tally. */
   inputsOf(node: number, inbox: number, isAffordable: Affordable): number[] {
     const { network, nodes } = this.searched.tables;
     const guessed = (nodes.values[node] as Server).view.state === 'LOOKING' && this.guessed;

@@ -39,7 +39,7 @@ export function divergenceOn(
   return null;
 }
 
-/** For the steps that a search found. Links that keep their order and lose nothing are preferred. */
+/** The divergence in the steps that a search found, rewritten if possible for ordered links that lose nothing. */
 export function divergenceAfter(
   start: Start,
   actions: readonly Action[],

@@ -13,12 +13,14 @@ import { DifferingInputs } from './differing-inputs.js';
 import type { SharedLimits } from './shared-limits.js';
 import type { Sides } from './sides.js';
 
-/** The sets can grow for ever where no real run does. Past this many steps the searches take over. */
+/** The sets of nodes can grow for ever even where every real run ends, so the proof gives up at this size. */
 const MAX_EDGES = 200_000;
 
 /**
- * Proves that two sides agree without a search of the ensemble: each server's states are gathered on their
- * own, and meet every message and every leader that there can ever be. False means only that it is not proved.
+ * Proves that two sides agree without a search of the ensemble. It gathers the states of each server
+ * separately, and lets each state meet every message and every leader that can ever exist. That is a fixpoint
+ * and no graph search, since a state is expanded again whenever an inbox grows. False means only that it is
+ * not proved.
  */
 export async function agreeLocally(start: Start, sides: Sides, limits: SharedLimits): Promise<boolean> {
   // After a fault, a learner would meet the leaders of every epoch, and the sets outgrow a search.
@@ -33,7 +35,7 @@ function mostFaultsIn({ budgets }: Sides): number {
 class LocalProof {
   private readonly machine: Machine;
   private readonly differingInputs: DifferingInputs;
-  /** By server. */
+  /** For each server, the nodes that it may reach. */
   private readonly nodes: Set<number>[];
   private readonly inboxes: number[];
   private hasGrown = true;
@@ -57,7 +59,7 @@ class LocalProof {
       this.send(setup.ids.indexOf(to), tables.message(message));
   }
 
-  /** After each turn the sets hold all that a run with that many faults, of any kinds, can reach. */
+  /** After each pass of the loop, the sets hold all that a run with that many faults of any kinds can reach. */
   async run(): Promise<boolean> {
     const mostFaults = mostFaultsIn(this.sides);
     for (let faults = 0; ; faults++) {

@@ -4,10 +4,10 @@ import { Pacer } from '../../engine/pacer.js';
 import type { CheckOptions, Job, Progress } from '../../ensemble/job/job.js';
 import { check } from '../check/check.js';
 
-/** A check must be given some time. With this little it ends at its first look at the clock. */
+/** A check refuses a time limit of 0. With this one it stops at its first look at the clock. */
 const LEAST_SECONDS = 0.001;
 
-/** Ends the comparison of steps, wherever it is. */
+/** Thrown when a limit is passed, to end the comparison of steps wherever it is. */
 export class Stopped extends Error {
   constructor(readonly by: Stop) {
     super(`stopped by ${by}`);
@@ -20,7 +20,7 @@ export class SharedLimits {
   private readonly began = performance.now();
   private readonly pacer = new Pacer(() => false);
   private states = 0;
-  /** For use inside `paced`. */
+  /** Work that runs inside `paced` calls this now and then. It throws when the work is due for a pause. */
   readonly poll = this.pacer.poll;
 
   constructor(
@@ -38,7 +38,7 @@ export class SharedLimits {
     this.states += states;
   }
 
-  /** Runs work that `poll` may break off, again and again until it ends. It must remember its progress. */
+  /** Runs the work again after each pause until it ends, so the work must memoise what it has done. */
   async paced<Result>(work: () => Result): Promise<Result> {
     let result: Result | undefined;
     const attempt = (): void => {
@@ -52,14 +52,14 @@ export class SharedLimits {
     return result as Result;
   }
 
-  /** Reports progress too. `running` is the states of a search that has not been paid for yet. */
+  /** Reports progress, and throws if a limit is passed. `running` counts states not yet passed to `spend`. */
   requireWithinLimits(running = 0): void {
     this.report({ states: running, transitions: 0, depth: 0, startStates: 0 });
     const stop = this.options.signal?.aborted ? 'interrupt' : passedLimit(this.limits);
     if (stop) throw new Stopped(stop);
   }
 
-  /** It gets this share of the time and states that are left. Its report states the user's own limits. */
+  /** Runs a check with this share of the time and states that are left. Its report states the user's limits. */
   async check(job: Job, share: number): Promise<Report> {
     const { maxSeconds, maxStates, maxMemory } = this.job;
     const report = await check(

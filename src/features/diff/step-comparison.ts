@@ -17,7 +17,7 @@ import type { Sides } from './sides.js';
 /** The reductions under which a search still meets every server state with every input that it can get. */
 const KEEPS_EVERY_STEP: readonly Reduction[] = ['fold', 'replies', 'subsume'];
 
-/** How many start states get a searchShallowly, and how many states of each it takes in. */
+/** How many start states get a shallow search, and how many states each such search visits. */
 const SHALLOW = { starts: 100, states: 8 };
 
 /** Does every reachable step agree? docs/internals/diff.md has the argument. */
@@ -40,7 +40,8 @@ export class StepComparison {
   ) {
     const [{ budgets, reductions }] = plans;
     this.ruleSets = [plans[0].ruleSet, plans[1].ruleSet];
-    // More may be assumed of vetted rules, so their search is the quicker.
+    // More may be assumed of a release's rules than of a user's, so the side with fewer of the latter is
+    // searched.
     const [guide, other] = this.ruleSets
       .toSorted((a, b) => a.opaque.size - b.opaque.size)
       .map((ruleSet) => withCallListener(ruleSet, changed, (rule) => this.called.add(rule)));
@@ -100,7 +101,7 @@ export class StepComparison {
       : left.starts;
   }
 
-  /** Two start states with one such place run alike on both sides, under one and the same renaming. */
+  /** Two start states with the same result run alike on both sides, under one and the same renaming. */
   private placeUnderBoth(start: Start): string {
     const [left, right] = this.plans.map((plan) => placeOf(start, plan, false));
     return [left.signature, right.signature, left.order.map((id) => right.order.indexOf(id))].join('\n');
@@ -109,7 +110,8 @@ export class StepComparison {
   private async compareFrom(start: Start): Promise<void> {
     const [plan] = this.plans;
     const { reductions = 'auto', without = [] } = plan.job;
-    // This holds on any network, so the plan, which drops `tallies` on `fifo`, cannot say.
+    // The local proof holds on `fifo` too, where the plan drops `tallies`, so this reads the job's own
+    // switches.
     const mayGuess =
       reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
     this.called.clear();

@@ -33,7 +33,7 @@ export class StepPair {
     return this.byPartner.get(node, partner);
   }
 
-  /** Of the steps that can be taken in a state whose tallies are real. */
+  /** The steps that only one side can take in this state, whose tallies must be real ones. */
   in(space: Space, state: State): Edge[] {
     const { network, partners } = space.machine.tables;
     return [...state.subarray(0, space.size)]
