@@ -14,9 +14,6 @@ import { repeats, type Shape, shapeOf } from './repeats.js';
 /** A calm run that is longer than this has no answer. An election of five takes about 150 steps. */
 const MAX_CALM_STEPS = 20_000;
 
-/** Steps a link within which most runs settle, so that looking for a cycle would be time lost. */
-const SHORT_RUN = 40;
-
 export interface CalmRun {
   /** `stuck`: nothing more changes, and not everyone is behind one leader. */
   readonly end: 'settled' | 'stuck' | 'cycle' | 'out-of-steps';
@@ -26,18 +23,48 @@ export interface CalmRun {
   readonly loop?: number;
 }
 
-/**
- * Runs the calm schedule. A message that cannot reach its server stays in flight. A caller that wants only
- * the verdict may pass `willSettle`, which ends the run after a give-up if the rest of it is known.
- */
-export function settle(
+/** A state that the run may come back to. Two visits make a cycle if their shapes repeat in one `context`. */
+interface Landmark {
+  readonly kind: 'landmark';
+  readonly transitions: readonly Transition[];
+  readonly cluster: Cluster;
+  /** What the schedule itself remembers, apart from the state. */
+  readonly context: unknown;
+  shape(): Shape;
+}
+
+/** A server has just given up. `served` lists those that have had their turn to. */
+interface GiveUp {
+  readonly kind: 'give-up';
+  readonly cluster: Cluster;
+  readonly served: readonly ServerId[];
+}
+
+/** Runs the calm schedule until it ends or repeats itself. */
+export function settle(start: Cluster, setup: Setup, reach: Reach = EVERYWHERE): CalmRun {
+  const visited = new Map<string, { shape: Shape; at: number }[]>();
+  const schedule = calmSchedule(start, setup, reach);
+  for (;;) {
+    const { done, value } = schedule.next();
+    if (done) return value;
+    if (value.kind !== 'landmark') continue;
+    const { transitions, cluster, context } = value;
+    const shape = value.shape();
+    const key = canonicalKey(context) + shape.skeleton;
+    const visits = visited.get(key) ?? [];
+    const loop = visits.findLast((visit) => repeats(visit.shape, shape))?.at;
+    if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+    visited.set(key, [...visits, { shape, at: transitions.length }]);
+  }
+}
+
+/** The steps of a calm run, which may go round in a cycle. A message that cannot reach its server stays in flight. */
+export function* calmSchedule(
   start: Cluster,
   setup: Setup,
   reach: Reach = EVERYWHERE,
-  willSettle?: (cluster: Cluster, served: readonly ServerId[]) => boolean,
-): CalmRun {
+): Generator<Landmark | GiveUp, CalmRun> {
   const transitions: Transition[] = [];
-  const landmarks = new Map<string, { shape: Shape; at: number }[]>();
   let cluster = start;
   let served: readonly ServerId[] = [];
   /** As it was before the resends whose answers are being delivered. */
@@ -70,24 +97,23 @@ export function settle(
     reach,
     isChatter: (message) => chatter.has(message),
   };
-  const earlierVisit = (context: unknown): number | undefined => {
-    if (willSettle && transitions.length < SHORT_RUN * setup.ids.length ** 2) return undefined;
-    const shape = shapeOf(
-      cluster.servers,
-      hasReset,
-      liveLinks(cluster.connections ?? [], cluster.servers, traffic.isChatter),
-    );
-    const key = canonicalKey([context, hasReset]) + shape.skeleton;
-    const visits = landmarks.get(key) ?? [];
-    landmarks.set(key, [...visits, { shape, at: transitions.length }]);
-    return visits.findLast((visit) => repeats(visit.shape, shape))?.at;
-  };
+  const landmark = (context: unknown): Landmark => ({
+    kind: 'landmark',
+    transitions,
+    cluster,
+    context: [context, hasReset],
+    shape: () =>
+      shapeOf(
+        cluster.servers,
+        hasReset,
+        liveLinks(cluster.connections ?? [], cluster.servers, traffic.isChatter),
+      ),
+  });
 
   while (transitions.length < MAX_CALM_STEPS) {
     if (cluster.connections && serveLinks(traffic)) {
       if (isFlooded(cluster.connections)) break;
-      const loop = ++deliveries > 2 * setup.ids.length ? earlierVisit('traffic') : undefined;
-      if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+      if (++deliveries > 2 * setup.ids.length) yield landmark('traffic');
       continue;
     }
     const mail = cluster.inFlight.filter((envelope, at, all) => {
@@ -99,9 +125,8 @@ export function settle(
       return isDue && server && isRunning(server.view) && reach(envelope.to, envelope.message.from);
     });
     if (mail.length > 0) {
-      // Votes that chase each other never leave the links empty. Looking for that is slow, so not at first.
-      const loop = ++deliveries > 2 * setup.ids.length ** 2 ? earlierVisit(mail) : undefined;
-      if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+      // Votes that chase each other never leave the links empty, so a long burst of mail may hold a cycle too.
+      if (++deliveries > 2 * setup.ids.length ** 2) yield landmark(mail);
       act({ action: 'deliver', server: mail[0].to, message: mail[0].message });
       continue;
     }
@@ -118,8 +143,7 @@ export function settle(
     }
     const views = inCalmOrder(cluster, setup).map(({ view }) => view);
     if (isSettled(views, setup, reach)) return { end: 'settled', transitions, cluster };
-    const loop = earlierVisit({ served, resendsAreFutile });
-    if (loop !== undefined) return { end: 'cycle', transitions, cluster, loop };
+    yield landmark({ served, resendsAreFutile });
 
     const looking = views.filter(({ state }) => state === 'LOOKING');
     if (looking.length > 0 && !resendsAreFutile) {
@@ -139,7 +163,7 @@ export function settle(
     if (!turn && portless.length === 0) return { end: 'stuck', transitions, cluster };
     if (turn) act({ action: 'give-up', server: turn.server });
     served = turn?.served ?? served;
-    if (willSettle?.(cluster, served)) return { end: 'settled', transitions, cluster };
+    yield { kind: 'give-up', cluster, served };
   }
   return { end: 'out-of-steps', transitions, cluster };
 }

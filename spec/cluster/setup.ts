@@ -66,19 +66,8 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
     calmOrder: ids,
     quorum,
     context,
-    contextOf: change ? contextsByConfiguration(context) : () => context,
-  };
-}
-
-/** Servers with the same members share one context, so what is remembered of it is shared too. */
-function contextsByConfiguration(base: Context): Setup['contextOf'] {
-  const known = new WeakMap<Ensemble, Map<Ensemble | undefined, Context>>();
-  return ({ disk: { config, pending } }) => {
-    if (!config) return base;
-    const byPending = known.get(config.ensemble) ?? new Map<Ensemble | undefined, Context>();
-    const context = byPending.get(pending?.ensemble) ?? { ...base, ...quorumsOf(config, pending) };
-    known.set(config.ensemble, byPending.set(pending?.ensemble, context));
-    return context;
+    contextOf: ({ disk: { config, pending } }) =>
+      change && config ? { ...context, ...quorumsOf(config, pending) } : context,
   };
 }
 

@@ -1,17 +1,20 @@
-import type { Setup } from '../cluster/setup.js';
 import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../server/quorum.js';
 import { isLeader } from '../server/roles.js';
 import { historyInMemory, isDecided, isRunning, type View } from '../server/server.js';
 import { type Candidate, compareCandidates } from '../server/vote.js';
 import type { Change, Property, World } from './property.js';
 
+/** It reads only the setup, so it has the same answer in every state of a run. */
+export const QUORUMS_INTERSECT: Property = {
+  name: 'quorums-intersect',
+  kind: 'always',
+  claim: 'Any two quorums share a voter',
+  test: ({ setup: { change, quorum } }) =>
+    (change ? [change.from, change.to].map(quorumOf) : [quorum]).every(hasNoDisjointPair),
+};
+
 export const ELECTION_PROPERTIES: readonly Property[] = [
-  {
-    name: 'quorums-intersect',
-    kind: 'always',
-    claim: 'Any two quorums share a voter',
-    test: ({ setup }) => quorumsIntersect(setup),
-  },
+  QUORUMS_INTERSECT,
   {
     name: 'leader-is-voter',
     kind: 'always',
@@ -100,18 +103,6 @@ export function hasHistory(base: bigint, { committed }: World['setup']): boolean
 /** The vote that a server would cast for itself now. */
 export function standing({ id, lastZxid, disk }: View): Candidate {
   return { leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch };
-}
-
-const intersecting = new WeakMap<Setup, boolean>();
-
-/** Remembered, because it is asked in every state and depends on none. */
-function quorumsIntersect(setup: Setup): boolean {
-  const known = intersecting.get(setup);
-  if (known !== undefined) return known;
-  const { change, quorum } = setup;
-  const answer = (change ? [change.from, change.to].map(quorumOf) : [quorum]).every(hasNoDisjointPair);
-  intersecting.set(setup, answer);
-  return answer;
 }
 
 function hasNoDisjointPair(quorum: Quorum): boolean {

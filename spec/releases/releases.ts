@@ -2,14 +2,14 @@ import { DIFFERENCES, type Difference } from './history.js';
 import { buildRuleSet, type RuleSet, TODAY } from './rule-set.js';
 import { isWithin, RELEASES, resolveRelease, type Span } from './versions.js';
 
-const built = new Map<string, RuleSet>([[TODAY.name, TODAY]]);
+const RULE_SETS: readonly RuleSet[] = RELEASES.map((release) =>
+  release === TODAY.name ? TODAY : buildRuleSet(release, release, differencesOf(release)),
+);
 
 /** Undefined for a name that is no release. The same release always gives the same object. */
 export function releaseRuleSet(name: string): RuleSet | undefined {
   const release = resolveRelease(name);
-  if (release && !built.has(release))
-    built.set(release, buildRuleSet(release, release, differencesOf(release)));
-  return release === undefined ? undefined : built.get(release);
+  return RULE_SETS.find((ruleSet) => ruleSet.name === release);
 }
 
 export function differencesOf(release: string): Difference[] {

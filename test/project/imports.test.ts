@@ -74,6 +74,27 @@ test('the spec has no I/O, clock or randomness', () => {
   expect(impure.map(({ file }) => file)).toEqual([]);
 });
 
+/** A weak collection anywhere, or at the top of a file a variable or a collection that is there to be filled. */
+const KEPT_STATE =
+  /\bWeak(Map|Set|Ref)\b|^(export )?((let|var) |const \w+(?!\w|: Readonly)[^=\n]*=\s+(new (Map|Set)\b|\[\]|\{\}))/m;
+
+test('the spec keeps no cache or other state between calls', () => {
+  const keeping = SOURCES.filter(({ file, text }) => file.startsWith('spec') && KEPT_STATE.test(text));
+  expect(keeping.map(({ file }) => file)).toEqual([]);
+});
+
+test.each([
+  ['  const known = new WeakMap<Setup, boolean>();', true],
+  ['const built = new Map<string, RuleSet>([[TODAY.name, TODAY]]);', true],
+  ['export const seen: string[] = [];', true],
+  ['const byName: Record<string, Quorum> = {};', true],
+  ['let calls = 0;', true],
+  ['const NAMES: ReadonlySet<string> = new Set(ALL);', false],
+  ['  const visited = new Map();', false],
+])('%s is state that outlives a call: %s', (line, isKept) => {
+  expect(KEPT_STATE.test(line)).toBe(isKept);
+});
+
 test('the engine knows nothing of ZooKeeper', () => {
   const knowing = SOURCES.filter(
     ({ file, text }) => file.startsWith('src/engine') && /zookeeper|zxid|quorum|leader|vote/i.test(text),

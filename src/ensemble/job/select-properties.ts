@@ -1,6 +1,6 @@
 import type { Conditions, Setup } from '../../../spec/cluster/setup.js';
 import { withOwnProperties } from '../../../spec/properties/built-in.js';
-import { ELECTION_PROPERTIES } from '../../../spec/properties/election.js';
+import { ELECTION_PROPERTIES, QUORUMS_INTERSECT } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import type { Property } from '../../../spec/properties/property.js';
@@ -39,9 +39,21 @@ export function selectProperties(
   const wanted = (only.length > 0 ? only : names).filter((name) => !skip.includes(name));
   if (wanted.length === 0) throw new InputError('--skip: no property is left to check');
   return {
-    properties: applicable.filter(({ name }) => wanted.includes(name)),
+    properties: applicable
+      .filter(({ name }) => wanted.includes(name))
+      .map((property) => (property === QUORUMS_INTERSECT ? oncePerSetup(property) : property)),
     checksRecovery: wanted.includes(RECOVERS.name),
   };
+}
+
+/** For a property that is slow to test, and that no step can change. */
+function oncePerSetup(property: Property): Property {
+  const answers = new WeakMap<Setup, boolean>();
+  const test: Property['test'] = (world) => {
+    if (!answers.has(world.setup)) answers.set(world.setup, property.test(world));
+    return answers.get(world.setup) === true;
+  };
+  return { ...property, test };
 }
 
 function whyNot(name: string, { until, change }: Pick<Conditions, 'until' | 'change'>): string {

@@ -1,6 +1,7 @@
 // The spec's own steps, with each question to a tally answered from a server's messages instead.
 import type { Context, Setup } from '../../../spec/cluster/setup.js';
 import { NO_BALLOTS, type Server } from '../../../spec/server/server.js';
+import { ValueNumbers } from '../../engine/store/value-numbers.js';
 import type { ModelStep, ServerModel, SpecModel } from '../model/spec-model.js';
 import type { Assumptions } from './assumptions.js';
 import { Questioner } from './questioner.js';
@@ -13,9 +14,9 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
   return {
     ...real,
     receive(server, message) {
-      const context = setup.contextOf(server.view);
       if (server.view.state !== 'LOOKING') return real.receive(server, message);
       const questioner = questionerOf(server);
+      const { context } = questioner;
       const { step, questions } = questioner.deliver(server, message);
       if (step.label.step.event.kind === 'discarded')
         return [{ ...step, node: { view: step.node.view, ballots: server.ballots } }];
@@ -40,7 +41,7 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
     act(server) {
       const steps = real.act(server);
       if (server.view.state !== 'LOOKING' || server.ballots.wait === 'finalizing') return steps;
-      const context = setup.contextOf(server.view);
+      const { context } = questionerOf(server);
       const question = new TallyQuestion(
         questionerOf(server).hasQuorum(server.view, NO_BALLOTS.recvset),
         YES,
@@ -62,7 +63,7 @@ export function staleTallyModel(real: SpecModel, setup: Setup, assumes: Assumpti
   return {
     ...real,
     receive(server, message) {
-      const context = setup.contextOf(server.view);
+      const { context } = questionerOf(server);
       const { step, questions } = questionerOf(server).deliver(server, message);
       if (questions.length === 0) return [step];
       const asking = questions.map((asked) => new TallyQuestion(asked, NO | YES, context, assumes));
@@ -88,11 +89,14 @@ export function withoutBallots({ view }: Server): Server {
 }
 
 function questionersOf(real: SpecModel, setup: Setup, assumes: Assumptions): (server: Server) => Questioner {
-  const questioners = new Map<Context, Questioner>();
+  const numbers = new ValueNumbers();
+  const questioners: Questioner[] = [];
   return ({ view }) => {
-    const context = setup.contextOf(view);
-    if (!questioners.has(context)) questioners.set(context, new Questioner(real, context, assumes));
-    return questioners.get(context) as Questioner;
+    // Servers that go by the same members can share one questioner.
+    const { config, pending } = view.disk;
+    const members = config ? 1 + numbers.numberOf([config.ensemble, pending?.ensemble]) : 0;
+    questioners[members] ??= new Questioner(real, setup.contextOf(view), assumes);
+    return questioners[members];
   };
 }
 

@@ -1,12 +1,14 @@
 import { liveLinks } from '../../../spec/calm/links.js';
-import { type CalmRun, settle } from '../../../spec/calm/settle.js';
-import { EVERYWHERE } from '../../../spec/cluster/calm.js';
+import { type CalmRun, calmSchedule, settle } from '../../../spec/calm/settle.js';
 import { type Cluster, perform } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { shortKeys } from '../model/short-keys.js';
+
+/** Most runs settle within this many steps for each link, so only a longer one is searched for a cycle. */
+const SHORT_RUN = 40;
 
 /** Each set of further servers that can be stopped and leave a quorum, the smallest first. */
 export function stopsOf({ servers }: Cluster, { quorum }: Setup): ServerId[][] {
@@ -29,20 +31,34 @@ export class CalmVerdicts {
       (before, server) => perform(before, { action: 'crash', server }, this.setup)?.after ?? before,
       cluster,
     );
-    const { quorum, rules } = this.setup.context;
-    const skipsRepeats = rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1);
     const passed: number[] = [];
-    const { end } = settle(start, this.setup, EVERYWHERE, ({ servers, connections = [] }, served) => {
-      const running = servers.filter(({ view }) => isRunning(view));
-      // The links had run empty, so a wire holds only chatter, or the vote that was just sent to oneself.
-      const links = liveLinks(connections, servers, ({ from }) => !quorum.voters.includes(from)).map(
-        (link) => (skipsRepeats && link.queue?.length ? { ...link, last: null } : link),
-      );
-      const key = this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), served]);
-      passed.push(key);
-      return this.settling.has(key);
-    });
+    const end = this.endOfShortRun(start, passed) ?? settle(start, this.setup).end;
     if (end === 'settled') for (const key of passed) this.settling.add(key);
     return end;
+  }
+
+  /** Undefined if the run is a long one. The state after each give-up is added to `passed`. */
+  private endOfShortRun(start: Cluster, passed: number[]): CalmRun['end'] | undefined {
+    const schedule = calmSchedule(start, this.setup);
+    for (;;) {
+      const { done, value } = schedule.next();
+      if (done) return value.end;
+      if (value.kind === 'give-up') {
+        const key = this.keyOf(value.cluster, value.served);
+        if (this.settling.has(key)) return 'settled';
+        passed.push(key);
+      } else if (value.transitions.length >= SHORT_RUN * this.setup.ids.length ** 2) return undefined;
+    }
+  }
+
+  private keyOf({ servers, connections = [] }: Cluster, served: readonly ServerId[]): number {
+    const { quorum, rules } = this.setup.context;
+    const skipsRepeats = rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1);
+    const running = servers.filter(({ view }) => isRunning(view));
+    // The links had run empty, so a wire holds only chatter, or the vote that was just sent to oneself.
+    const links = liveLinks(connections, servers, ({ from }) => !quorum.voters.includes(from)).map((link) =>
+      skipsRepeats && link.queue?.length ? { ...link, last: null } : link,
+    );
+    return this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), served]);
   }
 }
