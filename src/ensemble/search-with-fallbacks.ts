@@ -1,12 +1,13 @@
 import { begin, type Start } from '../../spec/cluster/start.js';
 import { RECOVERS } from '../../spec/properties/handshake.js';
+import type { Control } from '../checker/limits/control.js';
 import { InputError } from '../text/input-error.js';
 import type { Plan } from './job/plan.js';
 import { validReductions } from './reductions/valid-reductions.js';
 import { addAll, type Findings, mergeInto, noFindings } from './search/findings.js';
 import { searchPooled } from './search/pooled-search.js';
 import { prefixFindings } from './search/prefix-witnesses.js';
-import { type Control, type Retreat, StartSearch } from './search/start-search.js';
+import { type Fallback, StartSearch } from './search/start-search.js';
 
 /** How far one search goes, within the job's own limits. */
 export interface Effort {
@@ -51,19 +52,19 @@ export async function searchStart(plan: Plan, start: Start, control: Control): P
     return (await import('./tcp/search-tcp.js')).searchTcp(plan, start, control);
   const search = new StartSearch(plan, start, control);
   let findings = noFindings();
-  let retreat: Retreat;
+  let fallback: Fallback;
   try {
     findings = await search.run();
-    if (search.retreat === null || isFinal(plan, findings)) return findings;
-    retreat = search.retreat;
+    if (search.fallback === null || isFinal(plan, findings)) return findings;
+    fallback = search.fallback;
   } catch (error) {
     if (!(error instanceof InputError && validReductions(plan).has('tallies'))) throw error;
-    retreat = { from: 'tallies', why: 'a rule failed on a tally that was only guessed' };
+    fallback = { from: 'tallies', why: 'a rule failed on a tally that was only guessed' };
   }
 
-  const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== retreat.from));
+  const reductions = new Set([...plan.reductions].filter((reduction) => reduction !== fallback.from));
   const exact = await searchStart({ ...plan, reductions }, start, control);
-  exact.fallbacks.add(`the ${retreat.from} reduction was given up, because ${retreat.why}`);
+  exact.fallbacks.add(`the ${fallback.from} reduction was given up, because ${fallback.why}`);
   // Should the second search not finish, what the first did confirm is still true.
   for (const [name, witness] of findings.witnesses)
     if (!exact.witnesses.has(name)) exact.witnesses.set(name, witness);

@@ -2,6 +2,8 @@
 // docs/internals/reductions.md has the argument.
 import { begin, type Start } from '../../spec/cluster/start.js';
 import { RECOVERS } from '../../spec/properties/handshake.js';
+import type { Control } from '../checker/limits/control.js';
+import { addCounts, type Counts, countsOf } from '../checker/limits/control.js';
 import { Pacer } from '../engine/pacer.js';
 import type { State } from '../engine/space.js';
 import { InputError } from '../text/input-error.js';
@@ -10,11 +12,10 @@ import { Recovery } from './recovery/recovery.js';
 import { withEveryJointCase } from './recovery/shared/joint-steps.js';
 import { CannotShare, Labels } from './recovery/shared/labels.js';
 import { ALL_STARTS, NO_STARTS } from './recovery/shared/start-sets.js';
-import { EnsembleSearch } from './reductions/ensemble-search.js';
+import { EnsembleSearch, ensembleSystem } from './reductions/ensemble-search.js';
 import { triesEveryObserverDisk } from './reductions/passive-observers.js';
 import { validReductions } from './reductions/valid-reductions.js';
-import { addAll, addCounts, type Counts, countsOf, type Findings, noFindings } from './search/findings.js';
-import type { Control } from './search/start-search.js';
+import { addAll, type Findings, noFindings } from './search/findings.js';
 import { searchStart } from './search-with-fallbacks.js';
 
 /** The calm runs take the rest of the time. It is only for telling the time left. */
@@ -63,7 +64,7 @@ export class SharedSearch {
 
   private get counts(): Counts {
     const { findings, ensemble } = this;
-    return ensemble ? addCounts(findings, { ...countsOf(ensemble.search), searches: 1 }) : findings;
+    return ensemble ? addCounts(findings, { ...countsOf(ensemble.search), startStates: 0 }) : findings;
   }
 
   private async searchTogether(): Promise<void> {
@@ -71,10 +72,11 @@ export class SharedSearch {
     const reductions = validReductions(plan).add('shared-recovery');
     // Its test comes after the search, and would have to be made for each start state.
     reductions.delete('strict-order');
-    const ensemble = new EnsembleSearch(labels.start, labels.ruleSet, plan.budgets, reductions, pacer.poll, {
+    const system = ensembleSystem(labels.start, { ...plan, ruleSet: labels.ruleSet }, reductions, {
       ...begin(labels.start, labels.ruleSet.rules),
       widen: (model) => withEveryJointCase(model, labels),
     });
+    const ensemble = new EnsembleSearch(system, pacer.poll);
     this.ensemble = ensemble;
     const recovery = new Recovery(ensemble, ensemble.setup.ids, labels);
     const check = (state: State): Promise<void> | undefined => {

@@ -5,7 +5,6 @@ import { isRunning } from '../../../spec/server/server.js';
 import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
-import { labelOf } from '../model/spec-model.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { Beliefs } from './beliefs.js';
 import { CalmRuns, STOPPED } from './calm-runs.js';
@@ -80,7 +79,7 @@ export class Recovery {
     const busy = this.skips ? this.busySets(state) : [];
     let running = 0;
     for (let index = 0; index < this.ensemble.space.size; index++)
-      if (isRunning(this.ensemble.serverOf(state[index]).view)) running |= 1 << index;
+      if (isRunning(this.ensemble.nodeOf(state[index]).view)) running |= 1 << index;
     for (const survivors of this.quorate) {
       if ((survivors & ~running) !== 0) continue;
       const mail = this.mailOf(state, survivors);
@@ -102,7 +101,7 @@ export class Recovery {
   foresee(state: State): void {
     const { space } = this.ensemble;
     for (let index = 0; index < space.size; index++) {
-      const server = this.ensemble.serverOf(state[index]);
+      const server = this.ensemble.nodeOf(state[index]);
       if (server.view.state === 'OBSERVING') this.runs.beliefs.observerDisks.note(server);
       if (server.view.state === 'LOOKING' && this.widens)
         this.standIns.widened(state[index], state[space.inboxesAt + index]);
@@ -127,10 +126,10 @@ export class Recovery {
     }
     if (!reached) return null;
 
-    const isUp = (end: State, index: number): boolean => isRunning(this.ensemble.serverOf(end[index]).view);
+    const isUp = (end: State, index: number): boolean => isRunning(this.ensemble.nodeOf(end[index]).view);
     const survives = (index: number): boolean => ((survivors >> index) & 1) === 1;
     let last = reached.state;
-    const path = this.ensemble.shortPathTo(reached, (end) => {
+    const actions = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
       const beliefs = this.indexes.map((index) =>
         survives(index) ? this.standIns.exact(end[index]) : STOPPED,
@@ -140,7 +139,7 @@ export class Recovery {
       return fails;
     });
     return {
-      actions: path.map(({ edge }) => labelOf(edge).action),
+      actions,
       stopped: setup.ids.filter((_, index) => !survives(index) && isUp(last, index)),
     };
   }

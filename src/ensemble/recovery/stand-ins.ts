@@ -28,7 +28,7 @@ export class StandIns {
   exact(node: number): number {
     const known = this.exactly.get(node, 0);
     return known === MISSING
-      ? this.exactly.set(node, 0, this.beliefs.of([this.ensemble.serverOf(node)]))
+      ? this.exactly.set(node, 0, this.beliefs.of([this.ensemble.nodeOf(node)]))
       : known;
   }
 
@@ -36,7 +36,7 @@ export class StandIns {
   stranded(node: number): readonly number[] {
     let choice = this.strandedAs.get(node);
     if (!choice) {
-      const { view, ballots } = this.ensemble.serverOf(node);
+      const { view, ballots } = this.ensemble.nodeOf(node);
       const forgetsDisk = view.state === 'OBSERVING' && triesEveryObserverDisk(this.ensemble.reductions);
       const kept = forgetsDisk ? withUnknownDisk(view) : view;
       choice = [this.beliefs.of([{ view: { ...kept, session: learnerSession('refused') }, ballots }])];
@@ -75,9 +75,9 @@ export class StandIns {
   private behind(node: number, inbox: number): number[] {
     const { ensemble } = this;
     const { space, real, tables } = ensemble;
-    if (ensemble.serverOf(node).view.state !== 'LOOKING') return [this.exact(node)];
+    if (ensemble.nodeOf(node).view.state !== 'LOOKING') return [this.exact(node)];
     const nodes = space.folding ? [...quietClosure(space.machine, node, inbox).keys()] : [node];
-    const servers = nodes.map((other) => ensemble.serverOf(other));
+    const servers = nodes.map((other) => ensemble.nodeOf(other));
     const evidence = tables.network
       .contents(space.machine === real ? EMPTY_INBOX : inbox)
       .map((message) => tables.messages.values[message] as Notification);

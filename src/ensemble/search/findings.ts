@@ -2,8 +2,8 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import { addCounts, type Counts } from '../../checker/limits/control.js';
 import type { OrderResult, Stop } from '../../documents/report-schema.js';
-import type { Search } from '../../engine/search.js';
 import type { Reduction } from '../job/job.js';
 import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
 
@@ -15,16 +15,6 @@ export interface Witness {
   readonly stopped?: readonly ServerId[];
   /** For `recovers`, if the calm schedule fails only when it goes by rank. */
   readonly calmOrder?: readonly ServerId[];
-}
-
-export interface Counts {
-  readonly states: number;
-  readonly transitions: number;
-  readonly depth: number;
-  readonly startStates: number;
-  readonly searches: number;
-  /** Of a search that is running: a guess from 0 to 1. */
-  readonly shareDone?: number;
 }
 
 /** What one or more searches found, as data that can cross a thread. All of it has real steps behind it. */
@@ -62,24 +52,6 @@ export function noFindings(): Findings {
     branches: new Set(),
     used: new Set(),
     fallbacks: new Set(),
-  };
-}
-
-export function countsOf({ visited, transitions, depth }: Search): Counts {
-  return { states: visited.size, transitions, depth, startStates: 0, searches: 0 };
-}
-
-export function progressOf(search: Search): Counts {
-  return { ...countsOf(search), shareDone: search.shareDone };
-}
-
-export function addCounts(a: Counts, b: Counts): Counts {
-  return {
-    states: a.states + b.states,
-    transitions: a.transitions + b.transitions,
-    depth: Math.max(a.depth, b.depth),
-    startStates: a.startStates + b.startStates,
-    searches: a.searches + b.searches,
   };
 }
 

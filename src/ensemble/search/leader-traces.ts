@@ -2,26 +2,15 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { deliverable, perform } from '../../../spec/cluster/cluster.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
-import type { Change, Property } from '../../../spec/properties/property.js';
+import type { Property } from '../../../spec/properties/property.js';
 import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import { NOBODY } from '../../../spec/server/vote.js';
 import type { LeaderTrace } from '../../documents/report-schema.js';
 import type { Plan } from '../job/plan.js';
+import { type Win, winIn, winName } from '../model/outcomes.js';
 import { recordTrace } from '../traces/record.js';
 import type { Findings, Witness } from './findings.js';
 import { stepsOf } from './witness-trace.js';
-
-type Win = Omit<LeaderTrace, 'trace'>;
-
-/** No property's name has a slash. */
-const nameOf = ({ stage, server }: Win): string => `${stage}/${server}`;
-
-/** The name of the witness that ends with this step, if the step elects or establishes a leader. */
-export function winIn({ event, after }: Change): string | undefined {
-  const { id: server, state } = after[after.length - 1];
-  if (event.kind === 'established') return nameOf({ stage: 'established', server });
-  return event.kind === 'decided' && state === 'LEADING' ? nameOf({ stage: 'elected', server }) : undefined;
-}
 
 export function winProperty(name: string): Property {
   return { name, kind: 'sometimes', claim: name, when: (change) => winIn(change) === name, test: () => true };
@@ -35,7 +24,7 @@ function winsOf({ conditions }: Start): Win[] {
 export function leaderTracesOf(plan: Plan, { witnesses }: Findings): LeaderTrace[] {
   const { first, ruleSet, budgets, connectionFaults } = plan;
   return winsOf(first).flatMap((win) => {
-    const property = winProperty(nameOf(win));
+    const property = winProperty(winName(win));
     const witness = witnesses.get(property.name);
     const transitions = witness && stepsOf(property, witness, ruleSet);
     if (!transitions) return [];
@@ -57,9 +46,9 @@ export function renamedWins(
 ): Map<string, Witness> {
   const renamed = new Map<string, Witness>();
   for (const win of winsOf(start)) {
-    const witness = witnesses.get(nameOf(win));
+    const witness = witnesses.get(winName(win));
     if (!witness) continue;
-    renamed.set(nameOf({ ...win, server: rename(win.server) }), {
+    renamed.set(winName({ ...win, server: rename(win.server) }), {
       start,
       // Of hundreds of start states only a few give a trace, so the steps are worked out on demand.
       get actions() {

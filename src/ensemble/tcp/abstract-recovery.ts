@@ -78,13 +78,11 @@ export class AbstractRecovery {
   *in(state: State, mayStop: boolean): Generator<AbstractFailure | null> {
     const { space, tables } = this.ensemble;
     const { ids } = this.begun.setup;
-    const least = mayStop
-      ? 0
-      : ids.filter((_, at) => isRunning(this.ensemble.serverOf(state[at]).view)).length;
+    const least = mayStop ? 0 : ids.filter((_, at) => isRunning(this.ensemble.nodeOf(state[at]).view)).length;
     for (const survivors of this.quorate) {
       if (survivors.ids.length < least) return;
       const nodes = survivors.indexes.map((index) => state[index]);
-      const views = nodes.map((node) => this.ensemble.serverOf(node).view);
+      const views = nodes.map((node) => this.ensemble.nodeOf(node).view);
       if (!views.every(isRunning)) continue;
       const viewKey = nodes.map((node) => tables.views[node]).join();
       const networks = remembered(survivors.fitting, viewKey, () => this.networksFor(survivors, views));
@@ -121,7 +119,7 @@ export class AbstractRecovery {
   ): readonly number[] {
     const { ensemble } = this;
     const { context } = this.begun.setup;
-    const { view } = ensemble.serverOf(node);
+    const { view } = ensemble.nodeOf(node);
     if (view.state !== 'LOOKING') return [node];
     const cell = `${node} ${inbox}`;
     const closure = remembered(this.closures, cell, () => [
@@ -132,13 +130,13 @@ export class AbstractRecovery {
     const mailKey = mail.map((message) => ensemble.tables.message(message)).join();
     const ifQuiescent = (other: number): readonly number[] =>
       remembered(this.quiescent, `${other} on ${mailKey}`, () =>
-        isChangedByMail(ensemble.serverOf(other), mail, context) ? [] : [other],
+        isChangedByMail(ensemble.nodeOf(other), mail, context) ? [] : [other],
       );
     return remembered(this.quiescent, `${cell} on ${mailKey}`, () => {
       const everSent = this.everSent(view.id, inbox);
       return closure
         .flatMap(ifQuiescent)
-        .filter((other) => !missesOwnVote(ensemble.serverOf(other), everSent, context));
+        .filter((other) => !missesOwnVote(ensemble.nodeOf(other), everSent, context));
     });
   }
 
@@ -162,7 +160,7 @@ export class AbstractRecovery {
     const { tables } = this.ensemble;
     const { cluster } = this.begun;
     const servers = cluster.servers.map(({ view: { id, disk } }) =>
-      ids.includes(id) ? this.ensemble.serverOf(nodes[ids.indexOf(id)]) : downServer(id, disk),
+      ids.includes(id) ? this.ensemble.nodeOf(nodes[ids.indexOf(id)]) : downServer(id, disk),
     );
     // A blank message that a new connection would carry stands for any message ever sent on its link.
     const stale = linksOf(connections).filter(

@@ -1,17 +1,16 @@
-import { branchesOf } from '../../../spec/cluster/branches.js';
 import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property } from '../../../spec/properties/property.js';
-import { Pacer } from '../../engine/pacer.js';
+import type { Control } from '../../checker/limits/control.js';
+import type { AbstractWitness } from '../../checker/monitor.js';
+import { PropertySearch } from '../../checker/property-search.js';
 import type { Goal } from '../../engine/shrink-path.js';
 import { type Plan, watchedBy } from '../job/plan.js';
-import { labelOf } from '../model/spec-model.js';
-import { EnsembleSearch } from '../reductions/ensemble-search.js';
+import { establishedBy, leadersIn, outcomePart, winIn } from '../model/outcomes.js';
+import { EnsembleSearch, ensembleSystem } from '../reductions/ensemble-search.js';
 import { validReductions } from '../reductions/valid-reductions.js';
-import { addAll, countsOf, type Findings, noFindings } from '../search/findings.js';
-import { leadersIn, outcomePart } from '../search/outcomes.js';
-import { type Sighting, Sightings } from '../search/sightings.js';
-import type { Control } from '../search/start-search.js';
+import { type ServerSearch, withCoverage } from '../search/coverage.js';
+import { type Findings, noFindings } from '../search/findings.js';
 import { nothingUnconfirmed } from '../search/unconfirmed.js';
 import { ConcreteRun } from './concrete-run.js';
 import { coverOf } from './cover.js';
@@ -25,96 +24,73 @@ const RESERVE = { property: 60, outcome: 30 };
 export class CoverSearch {
   private readonly unconfirmed = nothingUnconfirmed();
   private readonly findings: Findings = { ...noFindings(), unconfirmed: this.unconfirmed };
-  private readonly pacer = new Pacer(() => this.shouldStop());
   private readonly begun: Begun;
-  private readonly ensemble: EnsembleSearch;
-  private readonly sightings: Sightings;
+  private readonly search: ServerSearch;
   private readonly real: RealRuns;
   private readonly recovery: TcpRecovery | null;
-  /** By property: how many of its sightings have been acted out. */
+  /** By property: how many of its abstract witnesses have been acted out. */
   private readonly tried = new Map<string, number>();
 
   constructor(
     private readonly plan: Plan,
     start: Start,
-    private readonly control: Control,
+    control: Control,
   ) {
-    const { ruleSet, budgets } = plan;
     const properties = watchedBy(plan);
-    this.begun = begin(start, ruleSet.rules);
+    this.begun = begin(start, plan.ruleSet.rules);
     const { setup, cluster } = this.begun;
-    const cover = coverOf(setup, cluster);
-    this.ensemble = new EnsembleSearch(
-      start,
-      ruleSet,
-      budgets,
-      validReductions(plan),
-      this.pacer.poll,
-      cover,
+    const system = ensembleSystem(start, plan, validReductions(plan), coverOf(setup, cluster));
+    this.search = new PropertySearch(
+      (poll) => new EnsembleSearch(system, poll),
+      properties,
+      control,
+      RESERVE,
     );
-    this.sightings = new Sightings(this.ensemble, properties, RESERVE);
     this.real = new RealRuns(this.findings, start, setup, properties);
     this.recovery = plan.checksRecovery
-      ? new TcpRecovery(plan, start, this.begun, this.ensemble, this.pacer)
+      ? new TcpRecovery(plan, start, this.begun, this.search.exploration, this.search.pacer)
       : null;
   }
 
   async run(): Promise<Findings> {
-    const { ensemble, sightings, findings, recovery } = this;
+    const { search, findings, recovery } = this;
     this.real.noteBeginning(this.begun.cluster);
-    await ensemble.search.run(
-      {
-        onState: (state, id) => sightings.onState(state, id),
-        onEdge: (edge, actor, from, next) => sightings.onEdge(edge, actor, from, next),
-        onExpand: (state, id) => recovery?.check(state, id, () => this.pacer.isDue && this.shouldStop()),
-        isDone: () => this.isDone(),
-      },
-      this.pacer,
-    );
-    if (findings.stoppedBy === null) await recovery?.checkFurther();
+    await search.run({
+      onExpand: (state, id) => recovery?.check(state, id, () => search.pacer.isDue && search.shouldStop()),
+      isDone: () => this.isDone(),
+    });
+    if (search.stoppedBy === null) await recovery?.checkFurther();
     const verdict = recovery?.conclude();
     if (typeof verdict === 'string') this.unconfirmed.properties.set(RECOVERS.name, verdict);
     else if (verdict) findings.witnesses.set(RECOVERS.name, verdict);
     this.confirmProperties();
     this.confirmEstablished();
     await this.confirmOutcomes();
-    addAll(findings.concerned, sightings.concerned());
-    addAll(findings.branches, sightings.branches());
-    addAll(
-      findings.branches,
-      this.begun.transitions.flatMap(({ step }) => branchesOf(step.event)),
-    );
-    addAll(findings.used, ensemble.reductions);
-    return { ...findings, ...countsOf(this.ensemble.search), startStates: 1, searches: 1 };
-  }
-
-  private shouldStop(): boolean {
-    this.findings.stoppedBy ??= this.control.stopReason(countsOf(this.ensemble.search));
-    return this.findings.stoppedBy !== null;
+    return withCoverage(findings, search, this.begun.transitions);
   }
 
   private isDone(): boolean {
-    const { findings, plan } = this;
-    if (this.ensemble.search.visited.size > this.control.maxStates) findings.stoppedBy ??= 'max-states';
+    const { search, findings, plan } = this;
     if (plan.job.stopAtViolation) {
       this.confirmProperties();
       const isViolated = watchedBy(plan).some(
         ({ name, kind }) => kind === 'always' && findings.witnesses.has(name),
       );
-      if (isViolated || this.recovery?.witness) findings.stoppedBy ??= 'violation';
+      if (isViolated || this.recovery?.witness) search.stoppedBy ??= 'violation';
     }
-    return findings.stoppedBy !== null;
+    return search.stoppedBy !== null;
   }
 
   private confirmProperties(): void {
-    const { ensemble, findings, tried } = this;
-    for (const [property, sightings] of this.sightings.ofProperties) {
+    const { findings, tried } = this;
+    const { exploration: ensemble, monitor } = this.search;
+    for (const [property, witnesses] of monitor.ofProperties) {
       const { name } = property;
       const isMet: Goal['isMet'] = (state, last) =>
         isWitness(property, ensemble.worldOf(state), last && ensemble.changeOf(last.edge));
-      for (const sighting of sightings.slice(tried.get(name)))
-        this.concretise(sighting, isMet, () => findings.witnesses.has(name), [property]);
-      tried.set(name, sightings.length);
+      for (const met of witnesses.slice(tried.get(name)))
+        this.concretise(met, isMet, () => findings.witnesses.has(name), [property]);
+      tried.set(name, witnesses.length);
       this.unconfirmed.properties.set(
         name,
         '--network any reaches it, and no steps on tcp were found that do the same.',
@@ -123,47 +99,49 @@ export class CoverSearch {
   }
 
   private confirmEstablished(): void {
-    for (const [leader, sightings] of this.sightings.ofEstablished) {
+    const { exploration, monitor } = this.search;
+    for (const [win, witnesses] of monitor.ofMilestones) {
+      const leader = establishedBy(win);
+      if (leader === undefined) continue;
       const isMet: Goal['isMet'] = (_, last) => {
-        const step = last && labelOf(last.edge).step;
-        return step?.event.kind === 'established' && (step.peer ?? step.server).view.id === leader;
+        const change = last && exploration.changeOf(last.edge);
+        return change !== undefined && winIn(change) === win;
       };
-      for (const sighting of sightings)
-        this.concretise(sighting, isMet, () => this.findings.established.has(leader));
+      for (const met of witnesses) this.concretise(met, isMet, () => this.findings.established.has(leader));
       this.unconfirmed.established.add(leader);
     }
   }
 
   private async confirmOutcomes(): Promise<void> {
-    const { ensemble, findings, pacer } = this;
-    for (const [outcome, sightings] of this.sightings.eachOutcome()) {
+    const { search, findings } = this;
+    const { exploration: ensemble, monitor, pacer } = search;
+    for (const [outcome, witnesses] of monitor.eachOutcome()) {
       this.unconfirmed.outcomes.add(outcome);
       // A search that was stopped should end soon, so then only what names a new leader is worth the time.
-      if (findings.stoppedBy !== null) {
+      if (search.stoppedBy !== null) {
         const leaders = new Set([...findings.outcomes].flatMap(leadersIn));
         if (leadersIn(outcome).every((id) => leaders.has(id))) continue;
       }
       const isMet: Goal['isMet'] = (state) =>
         ensemble.worldOf(state).servers.map(outcomePart).join(' ') === outcome;
-      for (const sighting of sightings) {
-        if (findings.stoppedBy === null && pacer.isDue) await pacer.rest();
-        this.concretise(sighting, isMet, () => findings.outcomes.has(outcome));
+      for (const met of witnesses) {
+        if (search.stoppedBy === null && pacer.isDue) await pacer.rest();
+        this.concretise(met, isMet, () => findings.outcomes.has(outcome));
       }
     }
   }
 
   private concretise(
-    { id, hop }: Sighting,
+    met: AbstractWitness,
     isMet: Goal['isMet'],
     isConfirmed: () => boolean,
     properties: readonly Property[] = [],
   ): void {
     if (isConfirmed()) return;
-    const { ensemble, begun } = this;
-    const reached = ensemble.unfolding.reach(id);
-    const end = reached && hop ? ensemble.unfolding.follow(reached, hop) : reached;
+    const { search, begun } = this;
+    const end = search.concretise([met]);
     if (!end) throw new Error('a state of the cover has no steps that lead to it');
-    const actions = ensemble.shortPathTo(end, isMet).map(({ edge }) => labelOf(edge).action);
+    const actions = search.exploration.shortPathTo(end, isMet);
     for (const resendsEarly of [false, true]) {
       if (isConfirmed()) return;
       const run = new ConcreteRun(begun.cluster, begun.setup, { resendsEarly });

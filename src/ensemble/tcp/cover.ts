@@ -7,9 +7,9 @@ import { endWait } from '../../../spec/cluster/tcp-threads.js';
 import { receive } from '../../../spec/election/receiver.js';
 import type { Server } from '../../../spec/server/server.js';
 import { type Envelope, type Notification, notificationOf } from '../../../spec/server/vote.js';
-import type { StandIn } from '../reductions/ensemble-search.js';
+import type { Cover } from '../reductions/ensemble-search.js';
 
-export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): StandIn {
+export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): Cover {
   const setup = makeSetup({ ...tcp, network: 'any' }, tcp.context.rules);
   const everSent = connections
     .flatMap(({ id, links, recvqueue }): Envelope[] => [

@@ -9,9 +9,8 @@ import {
   type Property,
   worldOf,
 } from '../../../spec/properties/property.js';
+import { outcomePart, winIn } from '../model/outcomes.js';
 import type { Findings } from '../search/findings.js';
-import { winIn } from '../search/leader-traces.js';
-import { outcomePart } from '../search/outcomes.js';
 
 /** Records what real steps on `tcp` show. What the cover reaches gets into the findings only by way of these. */
 export class RealRuns {

@@ -1,7 +1,7 @@
 import type { Start } from '../../../spec/cluster/start.js';
+import type { Control } from '../../checker/limits/control.js';
 import type { Plan } from '../job/plan.js';
 import type { Findings } from '../search/findings.js';
-import type { Control } from '../search/start-search.js';
 import { CoverSearch } from './cover-search.js';
 import { searchPlainly } from './plain-search.js';
 

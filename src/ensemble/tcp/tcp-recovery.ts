@@ -7,7 +7,6 @@ import type { Pacer } from '../../engine/pacer.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { Plan } from '../job/plan.js';
-import { labelOf } from '../model/spec-model.js';
 import { assumptionsOf } from '../reductions/assumptions.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { isOrderStrict } from '../reductions/strict-order.js';
@@ -169,8 +168,6 @@ export class TcpRecovery {
       return reached && steps && unfolding.extend(reached, steps, index);
     }, unfolding.reach(id));
     if (!end) throw new Error('a state of the cover has no steps that lead to it');
-    return ensemble
-      .shortPathTo(end, (state) => indexes.every((index, at) => state[index] === nodes[at]))
-      .map(({ edge }) => labelOf(edge).action);
+    return ensemble.shortPathTo(end, (state) => indexes.every((index, at) => state[index] === nodes[at]));
   }
 }

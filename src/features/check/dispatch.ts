@@ -5,10 +5,10 @@ import { Pacer } from '../../engine/pacer.js';
 import { sharesRecovery } from '../../ensemble/job/calm-schedules.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { weakOrderCount } from '../../ensemble/job/weak-orders.js';
+import { renameOutcomes } from '../../ensemble/model/outcomes.js';
 import { canGroup, type Place, placeOf, sharingKey } from '../../ensemble/reductions/grouping.js';
 import { type Findings, mergeInto, noFindings } from '../../ensemble/search/findings.js';
 import { renamedWins } from '../../ensemble/search/leader-traces.js';
-import { renameOutcomes } from '../../ensemble/search/outcomes.js';
 import type { Work } from '../../ensemble/work.js';
 import type { Searchers } from './searchers.js';
 

@@ -1,9 +1,8 @@
 // How a running search and the main thread hear from each other, through memory that threads share.
 import { RECOVERS } from '../../../spec/properties/handshake.js';
+import type { Control, Counts } from '../../checker/limits/control.js';
 import type { Stop } from '../../documents/report-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import type { Counts } from '../../ensemble/search/findings.js';
-import type { Control } from '../../ensemble/search/start-search.js';
 
 /** After these comes a flag for each property, which is set once it has a witness. */
 const AT = { interrupt: 0, states: 1, transitions: 2, depth: 3, shareDone: 4, witnessed: 5 } as const;

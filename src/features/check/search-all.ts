@@ -1,5 +1,6 @@
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { usedMemoryMb } from '../../checker/limits/limits.js';
+import { verdictOf } from '../../checker/verdicts.js';
 import type { CheckOptions, Progress } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { type Findings, noFindings } from '../../ensemble/search/findings.js';
@@ -41,9 +42,8 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
 
 function settledVerdicts(plan: Plan, witnessed: ReadonlySet<string>, total: Findings): Progress['verdicts'] {
   return [...plan.properties, RECOVERS].flatMap(({ name, kind }) => {
-    const isExample = kind === 'sometimes';
-    if (witnessed.has(name)) return { name, verdict: isExample ? 'possible' : 'violated' };
-    const isCovered = total.onlyRecoveryIsLeft && name !== RECOVERS.name;
-    return isCovered ? { name, verdict: isExample ? 'unreachable' : 'holds' } : [];
+    const isCovered = total.onlyRecoveryIsLeft === true && name !== RECOVERS.name;
+    const verdict = verdictOf(kind, witnessed.has(name), isCovered);
+    return verdict === 'incomplete' ? [] : { name, verdict };
   });
 }

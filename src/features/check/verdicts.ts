@@ -1,11 +1,13 @@
 import { isKnown4040 } from '../../../spec/bugs/known.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
+import { resultOf } from '../../checker/verdicts.js';
 import type { PropertyResult } from '../../documents/report-schema.js';
 import { hasOneStart } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import type { Findings } from '../../ensemble/search/findings.js';
-import { recoveryTraceOf, traceOf } from '../../ensemble/search/witness-trace.js';
+import { protocolOf } from '../../ensemble/search/protocol.js';
+import { recoveryTraceOf } from '../../ensemble/search/witness-trace.js';
 
 const KINDS: readonly PropertyResult['kind'][] = ['always', 'eventually', 'sometimes'];
 
@@ -17,34 +19,24 @@ export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
 }
 
 function verdictOf(property: Property, plan: Plan, findings: Findings): PropertyResult {
-  const { name, kind, claim } = property;
-  const witness = findings.witnesses.get(name);
-  const about = { name, kind, claim };
-  if (witness) {
-    const trace = traceOf(property, witness, plan);
-    return {
-      ...about,
-      verdict: kind === 'always' ? 'violated' : 'possible',
-      fails: kind === 'always',
-      ...(trace.diagnosis && { note: trace.diagnosis }),
-      trace,
-    };
-  }
-  if (findings.stoppedBy && !findings.onlyRecoveryIsLeft)
-    return { ...about, verdict: 'incomplete', fails: false };
-  const doubt = findings.unconfirmed?.properties.get(name);
-  if (doubt) return { ...about, verdict: 'incomplete', fails: false, note: doubt };
+  const { name, kind } = property;
+  const isFinished = !findings.stoppedBy || findings.onlyRecoveryIsLeft === true;
+  const unconfirmed = isFinished ? findings.unconfirmed?.properties.get(name) : undefined;
+  const isCovered = isFinished && !unconfirmed;
+  const { trace, ...result } = resultOf(protocolOf(plan), property, findings.witnesses.get(name), isCovered);
+  if (trace)
+    return { ...result, fails: kind === 'always', ...(trace.diagnosis && { note: trace.diagnosis }), trace };
+  if (!isCovered) return { ...result, fails: false, ...(unconfirmed && { note: unconfirmed }) };
   const isUntested = plan.added.includes(property) && property.when && !findings.concerned.has(name);
   const note = isUntested
     ? 'Its test never ran: its when is true of no step.'
     : whatWouldReach(property, plan);
   if (kind === 'always') {
     const vacuous = whyVacuous(name, plan, findings);
-    return { ...about, verdict: 'holds', fails: false, ...(vacuous && { vacuous }), ...(note && { note }) };
+    return { ...result, fails: false, ...(vacuous && { vacuous }), ...(note && { note }) };
   }
   return {
-    ...about,
-    verdict: 'unreachable',
+    ...result,
     fails: name === 'all-agree' && plan.quorumIsUp,
     ...(note && { note }),
   };

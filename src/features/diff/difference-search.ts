@@ -10,7 +10,7 @@ import { TupleStore } from '../../engine/store/tuple-store.js';
 import { stepsTo, type Unfolded } from '../../engine/unfolding.js';
 import type { Reduction } from '../../ensemble/job/job.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
-import { EnsembleSearch } from '../../ensemble/reductions/ensemble-search.js';
+import { EnsembleSearch, ensembleSystem } from '../../ensemble/reductions/ensemble-search.js';
 import { DifferingInputs } from './differing-inputs.js';
 import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
@@ -53,7 +53,10 @@ export class DifferenceSearch {
     reductions: ReadonlySet<Reduction>,
     private readonly limits: SharedLimits,
   ) {
-    this.ensemble = new EnsembleSearch(start, sides.guide, sides.budgets, reductions, this.pacer.poll);
+    this.ensemble = new EnsembleSearch(
+      ensembleSystem(start, { ruleSet: sides.guide, budgets: sides.budgets }, reductions),
+      this.pacer.poll,
+    );
     const { real, space } = this.ensemble;
     this.differingInputs = new DifferingInputs(real, space.machine, start.conditions, sides, limits.poll);
   }
@@ -140,11 +143,11 @@ export class DifferenceSearch {
 
   /** The actions that lead to a difference and show it, without the steps that it does not need. */
   private actionsThrough(end: Unfolded): Action[] {
-    const { plain, beginning, setup } = this.ensemble;
+    const { plain, system, setup } = this.ensemble;
     const differing = (state: State): Edge[] => this.differingInputs.pair.in(plain, state);
     const [edge] = differing(end.state);
     const last = { edge, actor: setup.ids.indexOf(labelOf(edge).action.server) };
-    const first = plain.begin(beginning);
+    const first = plain.begin(system);
     const path = shrink(plain, first, stepsTo(end, last), {
       sameInput: (a, b) => sameAction(labelOf(a).action, labelOf(b).action),
       isMet: (state) => differing(state).length > 0,

@@ -4,7 +4,7 @@ import { settle } from '../../../spec/calm/settle.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import { Pacer } from '../../../src/engine/pacer.js';
-import { EnsembleSearch } from '../../../src/ensemble/reductions/ensemble-search.js';
+import { EnsembleSearch, ensembleSystem } from '../../../src/ensemble/reductions/ensemble-search.js';
 import { validReductions } from '../../../src/ensemble/reductions/valid-reductions.js';
 import { EQUAL, planWith } from '../../features/check/checking.js';
 
@@ -12,7 +12,7 @@ import { EQUAL, planWith } from '../../features/check/checking.js';
 async function survey(plan, start, isOrdered, seenIn) {
   const reductions = validReductions(plan);
   expect(reductions).toContain('handshake-order');
-  const ensemble = new EnsembleSearch(start, plan.ruleSet, plan.budgets, reductions, () => {});
+  const ensemble = new EnsembleSearch(ensembleSystem(start, plan, reductions), () => {});
   const seen = new Set();
   const onExpand = (state) => {
     for (const item of seenIn(ensemble, state)) seen.add(canonicalKey(item));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
-import { leadersIn } from '../../../src/ensemble/search/outcomes.js';
+import { leadersIn } from '../../../src/ensemble/model/outcomes.js';
 import { searchPooled } from '../../../src/ensemble/search/pooled-search.js';
 import { stepsOf } from '../../../src/ensemble/search/witness-trace.js';
 import { searchStart } from '../../../src/ensemble/search-with-fallbacks.js';

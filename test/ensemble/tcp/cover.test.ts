@@ -7,8 +7,8 @@ import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { witnessedBy } from '../../../spec/properties/property.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
+import { outcomePart } from '../../../src/ensemble/model/outcomes.js';
 import { specModel } from '../../../src/ensemble/model/spec-model.js';
-import { outcomePart } from '../../../src/ensemble/search/outcomes.js';
 import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
 import { coverOf } from '../../../src/ensemble/tcp/cover.js';
 import {
