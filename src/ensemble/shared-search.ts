@@ -22,8 +22,8 @@ import { searchStart } from './search-with-fallbacks.js';
 const SHARE_OF_SEARCH = 1 / 3;
 
 /**
- * It can only show that start states recover. Each one that it has a doubt about is searched on its own,
- * and only that search can find a violation.
+ * The shared search can only show that start states recover. If it raises an alarm about one, that start
+ * state is searched on its own, and only that search can report a violation.
  */
 export class SharedSearch {
   private readonly findings = noFindings();
@@ -80,8 +80,8 @@ export class SharedSearch {
     this.ensemble = ensemble;
     const recovery = new Recovery(ensemble, ensemble.setup.ids, labels);
     const check = (state: State): Promise<void> | undefined => {
-      const doubt = this.isDone() ? null : recovery.doubt(state, this.open);
-      return doubt ? this.searchApart(doubt.starts).then(() => check(state)) : undefined;
+      const alarm = this.isDone() ? null : recovery.alarm(state, this.open);
+      return alarm ? this.searchApart(alarm.starts).then(() => check(state)) : undefined;
     };
     const { search } = ensemble;
     const note = (state: State, id: number): void => {

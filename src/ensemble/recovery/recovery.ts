@@ -6,23 +6,23 @@ import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
-import { Beliefs } from './beliefs.js';
 import { CalmRuns, STOPPED } from './calm-runs.js';
+import { Concretisation } from './concretisation.js';
+import { ServerSets } from './server-sets.js';
 import type { Labels } from './shared/labels.js';
 import { ALL_STARTS, NO_STARTS } from './shared/start-sets.js';
-import { StandIns } from './stand-ins.js';
 
 const ONLY_STOPPED: readonly number[] = [STOPPED];
 const NO_MAIL: readonly number[] = [];
 
 /** Real steps, and the servers to stop after them, from where the calm schedule seems not to settle. */
-export interface Suspect {
+export interface Failure {
   readonly actions: readonly Action[];
   readonly stopped: readonly ServerId[];
 }
 
 /** The survivors with which a state may not recover, and start states in which it may not. */
-export interface Doubt {
+export interface Alarm {
   readonly survivors: number;
   readonly starts: number;
 }
@@ -30,11 +30,14 @@ export interface Doubt {
 /** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
 export class Recovery {
   private readonly runs: CalmRuns;
-  private readonly standIns: StandIns;
+  private readonly concretisation: Concretisation;
   /** The sets of servers that have a quorum, the largest first. */
   private readonly quorate: readonly number[];
+  /** A run whose first step leads to another state of the search is left to that state. */
   private readonly skips: boolean;
+  /** Runs are first tried with every message that a server has had in any state, which many states share. */
   private readonly widens: boolean;
+  /** The handshake of a learner whose leader is stopped is forgotten. */
   private readonly strands: boolean;
   /** A run may be left to the state in which the links next run empty, since the search meets that too. */
   private readonly skipsMail: boolean;
@@ -50,10 +53,10 @@ export class Recovery {
   ) {
     const { ids, quorum } = ensemble.setup;
     const ordered = { ...ensemble.setup, ids: calmOrder };
-    const beliefs = new Beliefs(ordered, ensemble.assumes, ensemble.tuning, labels);
-    this.runs = new CalmRuns(ordered, beliefs);
+    const abstraction = new ServerSets(ordered, ensemble.assumes, ensemble.tuning, labels);
+    this.runs = new CalmRuns(ordered, abstraction);
     this.indexes = calmOrder.map((id) => ids.indexOf(id));
-    this.standIns = new StandIns(ensemble, beliefs);
+    this.concretisation = new Concretisation(ensemble, abstraction);
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
     this.widens = this.skips && ensemble.reductions.has('tallies');
@@ -71,11 +74,11 @@ export class Recovery {
 
   /** Every message of a calm run so far. */
   get messages(): readonly unknown[] {
-    return this.runs.beliefs.tables.messages.values;
+    return this.runs.abstraction.tables.messages.values;
   }
 
-  /** The first doubt about this state in any of these start states. Null if it recovers in them all. */
-  doubt(state: State, starts = ALL_STARTS): Doubt | null {
+  /** The first set of survivors with which this state may not recover. Null if it recovers with every set. */
+  alarm(state: State, starts = ALL_STARTS): Alarm | null {
     const busy = this.skips ? this.busySets(state) : [];
     let running = 0;
     for (let index = 0; index < this.ensemble.space.size; index++)
@@ -95,21 +98,21 @@ export class Recovery {
   }
 
   /**
-   * If calm runs try every disk of an observer, each state must come here before any goes to `doubt`.
+   * If calm runs try every disk of an observer, each state must come here before any goes to `alarm`.
    * Knowing each server's widest inbox in advance also lets more of the runs be shared.
    */
   foresee(state: State): void {
     const { space } = this.ensemble;
     for (let index = 0; index < space.size; index++) {
       const server = this.ensemble.nodeOf(state[index]);
-      if (server.view.state === 'OBSERVING') this.runs.beliefs.observerDisks.note(server);
+      if (server.view.state === 'OBSERVING') this.runs.abstraction.observerDisks.note(server);
       if (server.view.state === 'LOOKING' && this.widens)
-        this.standIns.widened(state[index], state[space.inboxesAt + index]);
+        this.concretisation.widened(state[index], state[space.inboxesAt + index]);
     }
   }
 
-  /** Pins each hidden tally down in turn to a real one that keeps the doubt alive. Null if none is found. */
-  suspect(id: number, survivors: number): Suspect | null {
+  /** Replaces each hidden tally in turn by a real one with which the run still fails. Null for a false alarm. */
+  concretise(id: number, survivors: number): Failure | null {
     const { search, unfolding, setup } = this.ensemble;
     const state = search.stateOf(id);
     const mail = this.mailOf(state, survivors);
@@ -118,7 +121,7 @@ export class Recovery {
     for (let index = 0; reached && index < choices.length; index++) {
       if (choices[index][0] === STOPPED) continue;
       const pin = (node: number): boolean => {
-        choices[index] = [this.standIns.exact(node)];
+        choices[index] = [this.concretisation.exact(node)];
         return this.failing(choices, mail, ALL_STARTS) !== NO_STARTS;
       };
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
@@ -131,10 +134,10 @@ export class Recovery {
     let last = reached.state;
     const actions = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
-      const beliefs = this.indexes.map((index) =>
-        survives(index) ? this.standIns.exact(end[index]) : STOPPED,
+      const servers = this.indexes.map((index) =>
+        survives(index) ? this.concretisation.exact(end[index]) : STOPPED,
       );
-      const fails = this.runs.doubted(beliefs, this.mailOf(end, survivors), false, ALL_STARTS) !== NO_STARTS;
+      const fails = this.runs.mayFail(servers, this.mailOf(end, survivors), false, ALL_STARTS) !== NO_STARTS;
       if (fails) last = end;
       return fails;
     });
@@ -144,7 +147,7 @@ export class Recovery {
     };
   }
 
-  /** Those of `starts` in which the first choice of beliefs that may not settle fails, if there is one. */
+  /** Those of `starts` in which the first choice of server sets that may not settle fails, if there is one. */
   private failing(
     choices: readonly (readonly number[])[],
     mail: readonly number[],
@@ -153,20 +156,20 @@ export class Recovery {
     place = 0,
   ): number {
     if (place < choices.length) {
-      for (const belief of choices[this.indexes[place]]) {
-        if (this.skips && mail.length === 0 && this.runs.waits(belief)) continue;
-        chosen[place] = belief;
+      for (const serverSet of choices[this.indexes[place]]) {
+        if (this.skips && mail.length === 0 && this.runs.waits(serverSet)) continue;
+        chosen[place] = serverSet;
         const failing = this.failing(choices, mail, starts, chosen, place + 1);
         if (failing !== NO_STARTS) return failing;
       }
       return NO_STARTS;
     }
-    return this.runs.doubted(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any', starts);
+    return this.runs.mayFail(chosen, mail, this.skipsMail && this.ensemble.setup.network === 'any', starts);
   }
 
   private choicesOf(state: State, survivors: number, isWide = false): (readonly number[])[] {
     const { space, tables } = this.ensemble;
-    const { standIns } = this;
+    const { concretisation } = this;
     const choices: (readonly number[])[] = [];
     for (let index = 0; index < space.size; index++) {
       const node = state[index];
@@ -174,8 +177,8 @@ export class Recovery {
       const leader = tables.partners[node] ?? index;
       const widens = isWide && tables.representatives[node] === undefined;
       if (((survivors >> index) & 1) === 0) choices.push(ONLY_STOPPED);
-      else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(standIns.stranded(node));
-      else choices.push(standIns.all(node, widens ? standIns.widened(node, inbox) : inbox));
+      else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(concretisation.stranded(node));
+      else choices.push(concretisation.all(node, widens ? concretisation.widened(node, inbox) : inbox));
     }
     return choices;
   }
@@ -190,7 +193,7 @@ export class Recovery {
       const isBusy =
         partner === undefined
           ? tables.representatives[node] !== undefined &&
-            this.runs.beliefs.handshake(this.standIns.exact(node), NONE)
+            this.runs.abstraction.handshake(this.concretisation.exact(node), NONE)
           : space.machine.jointEdges(node, state[partner]).length > 0;
       if (isBusy) sets.push((1 << index) | (1 << (partner ?? index)));
     }
@@ -204,7 +207,7 @@ export class Recovery {
       (survivors >> to) & 1
         ? tables.network
             .contents(state[space.inboxesAt + to])
-            .map((message) => this.standIns.letter(to, message))
+            .map((message) => this.concretisation.envelope(to, message))
         : [],
     );
   }

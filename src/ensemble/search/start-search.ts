@@ -113,18 +113,18 @@ export class StartSearch {
     // After a fault the zxids at the start say little. The schedule by rank only has to find what it would
     // in a job with no faults, so that allowing faults never hides a violation.
     if (findings.witnesses.has(RECOVERS.name) || (!isById && state[ensemble.space.spentAt] !== 0)) return;
-    const doubt = recovery.doubt(state);
-    if (!doubt) return;
+    const alarm = recovery.alarm(state);
+    if (!alarm) return;
     this.search.pacer.noteSlowWork();
-    const suspect = recovery.suspect(id, doubt.survivors);
-    const byId = suspect && { start: this.start, ...suspect };
+    const failure = recovery.concretise(id, alarm.survivors);
+    const byId = failure && { start: this.start, ...failure };
     // A scenario's `settle` goes by id, so a failure that it shows too is easier to work with.
     const candidates = byId ? [byId, ...(isById ? [] : [{ ...byId, calmOrder: recovery.calmOrder }])] : [];
     const witness = candidates.find((one) =>
       ['stuck', 'cycle'].includes(calmRunOf(one, this.plan.ruleSet).calm.end),
     );
     if (witness) this.keep(RECOVERS.name, witness);
-    else if (!suspect && ensemble.reductions.has('tallies')) this.falseAlarms++;
+    else if (!failure && ensemble.reductions.has('tallies')) this.falseAlarms++;
     else findings.recoveryIsOpen = true;
   }
 

@@ -30,7 +30,7 @@ export class Dispatch {
   });
   private readonly groups = new Map<string, Group>();
   private readonly isGrouped: boolean;
-  private ranksStanding: boolean;
+  private keepsBestApart: boolean;
   private merging: Promise<unknown> = Promise.resolve();
   private hasBegun = false;
   private stoppedBy: Findings['stoppedBy'] = null;
@@ -44,7 +44,7 @@ export class Dispatch {
     private readonly total: Findings,
   ) {
     this.isGrouped = canGroup(plan);
-    this.ranksStanding = plan.properties.some(({ name }) => name === 'best-loses');
+    this.keepsBestApart = plan.properties.some(({ name }) => name === 'best-loses');
   }
 
   async run(): Promise<void> {
@@ -79,12 +79,12 @@ export class Dispatch {
       const [start] = starts.splice(0, 1);
       const findings = this.start({ start });
       this.merge(findings);
-      this.ranksStanding &&= !(await findings).witnesses.has('best-loses');
-      this.addGroup(placeOf(start, plan, this.ranksStanding), findings);
+      this.keepsBestApart &&= !(await findings).witnesses.has('best-loses');
+      this.addGroup(placeOf(start, plan, this.keepsBestApart), findings);
       this.expect('own', 1);
     }
     const places = this.isGrouped
-      ? await this.paced(starts, (start) => placeOf(start, plan, this.ranksStanding))
+      ? await this.paced(starts, (start) => placeOf(start, plan, this.keepsBestApart))
       : [];
     const signatures = new Set(places.map(({ signature }) => signature).filter((one) => !groups.has(one)));
     this.expect('own', this.isGrouped ? signatures.size : starts.length);

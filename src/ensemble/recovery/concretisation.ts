@@ -8,11 +8,11 @@ import { quietClosure } from '../../engine/quiet-closure.js';
 import { MISSING, PairTable } from '../../engine/store/pair-table.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { triesEveryObserverDisk } from '../reductions/passive-observers.js';
-import { type Beliefs, letterOf } from './beliefs.js';
+import { envelopeOf, type ServerSets } from './server-sets.js';
 import { withUnknownDisk } from './shared/observer-disks.js';
 
-/** From a search's nodes and messages to the beliefs and letters that stand for them in a calm run. */
-export class StandIns {
+/** From a search's nodes and messages to the server sets and envelopes that stand for them in a calm run. */
+export class Concretisation {
   private readonly exactly = new PairTable();
   private readonly widest = new PairTable();
   private readonly strandedAs = new Map<number, readonly number[]>();
@@ -22,13 +22,13 @@ export class StandIns {
 
   constructor(
     private readonly ensemble: EnsembleSearch,
-    private readonly beliefs: Beliefs,
+    private readonly abstraction: ServerSets,
   ) {}
 
   exact(node: number): number {
     const known = this.exactly.get(node, 0);
     return known === MISSING
-      ? this.exactly.set(node, 0, this.beliefs.of([this.ensemble.nodeOf(node)]))
+      ? this.exactly.set(node, 0, this.abstraction.of([this.ensemble.nodeOf(node)]))
       : known;
   }
 
@@ -39,7 +39,7 @@ export class StandIns {
       const { view, ballots } = this.ensemble.nodeOf(node);
       const forgetsDisk = view.state === 'OBSERVING' && triesEveryObserverDisk(this.ensemble.reductions);
       const kept = forgetsDisk ? withUnknownDisk(view) : view;
-      choice = [this.beliefs.of([{ view: { ...kept, session: learnerSession('refused') }, ballots }])];
+      choice = [this.abstraction.of([{ view: { ...kept, session: learnerSession('refused') }, ballots }])];
       this.strandedAs.set(node, choice);
     }
     return choice;
@@ -55,7 +55,7 @@ export class StandIns {
     return this.widest.set(node, 0, wider);
   }
 
-  /** All that a node may stand for: a belief for each proposal that is hidden, with a wait and without. */
+  /** All that a node may stand for: a server set for each proposal that is hidden, with a wait and without. */
   all(node: number, inbox: number): readonly number[] {
     const { space, real, tables } = this.ensemble;
     const hides =
@@ -67,9 +67,9 @@ export class StandIns {
     ];
   }
 
-  letter(to: number, message: number): number {
-    this.messages[message] ??= this.beliefs.tables.message(this.ensemble.tables.messages.values[message]);
-    return letterOf(to, this.messages[message]);
+  envelope(to: number, message: number): number {
+    this.messages[message] ??= this.abstraction.tables.message(this.ensemble.tables.messages.values[message]);
+    return envelopeOf(to, this.messages[message]);
   }
 
   private behind(node: number, inbox: number): number[] {
@@ -86,6 +86,6 @@ export class StandIns {
       const key = canonicalKey([server.ballots.wait === 'finalizing', server.view.proposal]);
       if (!parts.get(key)?.push(server)) parts.set(key, [server]);
     }
-    return [...parts.values()].map((part) => this.beliefs.of(part, evidence));
+    return [...parts.values()].map((part) => this.abstraction.of(part, evidence));
   }
 }

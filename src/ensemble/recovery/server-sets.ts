@@ -25,17 +25,17 @@ import { hasUnknownDisk, ObserverDisks } from './shared/observer-disks.js';
 import { ALL_STARTS, StartSets } from './shared/start-sets.js';
 
 /** One way in which a step can turn out. */
-export interface Turnout {
-  readonly belief: number;
-  /** Letters. Equal lists are one object. */
+export interface Successor {
+  readonly serverSet: number;
+  /** Envelopes. Equal lists are one object. */
   readonly sent: readonly number[];
   readonly changesView: boolean;
   /** The start states in which it can turn out so. */
   readonly starts: number;
-  readonly next: Turnout | null;
+  readonly next: Successor | null;
 }
 
-/** The beliefs after a step of the handshake. `leader` is NONE for a leader's own step. */
+/** The server sets after a step of the handshake. `leader` is NONE for a leader's own step. */
 export interface Handshake {
   /** NONE if there is no step in these start states, though there is one in others. */
   readonly actor: number;
@@ -55,34 +55,35 @@ interface Result {
 /** Inputs that are not messages. */
 export const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
 
-/** A letter is a message and its recipient in one number. */
+/** An envelope is a message and its recipient in one number. */
 export const RECIPIENT_BITS = 5;
 export const RECIPIENT_MASK = (1 << RECIPIENT_BITS) - 1;
-export function letterOf(to: number, message: number): number {
+export function envelopeOf(to: number, message: number): number {
   return (message << RECIPIENT_BITS) | to;
 }
 
 /**
- * A belief is the servers that a reduced state may stand for in one place, with the messages from which
- * their tallies may hold further entries. Stepping all of them at once lets the calm schedule meet every
- * tally that was hidden. Its numbers are its own, so that a search's stay few and small.
+ * The search does not store tallies, so one of its nodes stands for many real servers. A server set is all of
+ * those: servers with one view and different tallies, and the messages from which their tallies may hold
+ * further entries. Stepping a whole set at once lets the calm schedule meet every tally that was hidden.
+ * This class numbers the sets and remembers their steps. It has tables of its own, to keep the search's small.
  */
-export class Beliefs {
+export class ServerSets {
   readonly tables: Tables;
   readonly sets: StartSets;
   readonly observerDisks: ObserverDisks;
-  /** By belief. */
+  /** By server set. */
   readonly isWaiting: boolean[] = [];
-  /** By belief: a learner's leader, or NONE. */
+  /** By server set: a learner's leader, or NONE. */
   readonly leaders: number[] = [];
-  /** By belief. See `ObserverDisks`. */
+  /** By server set. See `ObserverDisks`. */
   readonly hasUnknownDisk: boolean[] = [];
   private readonly nodes: (readonly number[])[] = [];
   private readonly evidence: number[] = [];
   private readonly numbers = new PairTable();
   private readonly nodeSets = new ListStore(itself);
   private readonly mailings = new ListStore(itself);
-  private readonly turnouts: Turnout[] = [];
+  private readonly successors: Successor[] = [];
   private readonly byInput = new PairTable();
   private readonly handshakes: (Handshake | null)[] = [null];
   private readonly byLeader = new PairTable();
@@ -90,7 +91,7 @@ export class Beliefs {
   private readonly forget: (server: Server) => Server;
   /** The spec with every timer on offer, whatever the network and the budgets. */
   private readonly calm: SpecModel;
-  /** The same, for servers whose tallies are partly guessed. */
+  /** Like `calm`, but a tally may also hold any of the messages that come with the server set. */
   private readonly stale: ServerModel;
 
   /** A server is addressed by its index in `setup.ids`. `labels` is for a search that many start states share. */
@@ -120,34 +121,36 @@ export class Beliefs {
     return this.intern([...new Set(servers.map((server) => tables.node(this.forget(server))))], inbox);
   }
 
-  /** Any one of them, for what they have in common. */
-  serverOf(belief: number): Server {
-    return this.serverAt(this.nodes[belief][0]);
+  /** Any one server of the set. They all have the same view. */
+  serverOf(serverSet: number): Server {
+    return this.serverAt(this.nodes[serverSet][0]);
   }
 
   /** All that an observer whose disk is unknown may be. Every disk must have been noted by now. */
-  withEachDisk(belief: number): readonly number[] {
-    this.byDisk[belief] ??= this.observerDisks.fillIn(this.serverOf(belief)).map((one) => this.of([one]));
-    return this.byDisk[belief];
+  withEachDisk(serverSet: number): readonly number[] {
+    this.byDisk[serverSet] ??= this.observerDisks
+      .fillIn(this.serverOf(serverSet))
+      .map((one) => this.of([one]));
+    return this.byDisk[serverSet];
   }
 
   /** `input` is a message's number, or one of `TIMERS`. */
-  after(belief: number, input: number): Turnout {
-    const known = this.byInput.get(belief, input);
-    if (known !== MISSING) return this.turnouts[known];
-    const turnout = this.gather(belief, this.resultsOf(belief, input));
-    this.byInput.set(belief, input, this.turnouts.push(turnout) - 1);
-    return turnout;
+  after(serverSet: number, input: number): Successor {
+    const known = this.byInput.get(serverSet, input);
+    if (known !== MISSING) return this.successors[known];
+    const successor = this.gather(serverSet, this.resultsOf(serverSet, input));
+    this.byInput.set(serverSet, input, this.successors.push(successor) - 1);
+    return successor;
   }
 
-  /** The next step of the handshake that it takes with its leader, or alone if `leader` is NONE. */
-  handshake(belief: number, leader: number): Handshake | null {
-    const known = this.byLeader.get(belief, leader);
+  /** The server's next step of the handshake: with its leader, or alone if `leader` is NONE. */
+  handshake(serverSet: number, leader: number): Handshake | null {
+    const known = this.byLeader.get(serverSet, leader);
     if (known !== MISSING) return this.handshakes[known];
     const other = leader === NONE ? undefined : this.serverOf(leader);
     const exactly = (server: Server): number => this.intern([this.tables.node(server)], EMPTY_INBOX);
     let handshake: Handshake | null = null;
-    const cases = this.handshakeCases(this.serverOf(belief), other);
+    const cases = this.handshakeCases(this.serverOf(serverSet), other);
     for (const { result, starts } of cases.some(({ result }) => result.length > 0) ? cases : []) {
       if (result.length === 0) {
         handshake = this.withWay(handshake, NONE, leader, starts);
@@ -158,19 +161,19 @@ export class Beliefs {
       handshake = this.withWay(handshake, exactly(node), after, starts);
     }
     return this.handshakes[
-      this.byLeader.set(belief, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
+      this.byLeader.set(serverSet, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
     ];
   }
 
   /**
-   * Real copies of a message merge in flight. Two letters that differ only in labels would not, so a shared
-   * search must give up if it meets them. `mail` is letters, of which those from `head` on are in flight.
+   * Real copies of a message merge in flight. Two envelopes that differ only in labels would not, so a shared
+   * search must give up if it meets them. `mail` is envelopes, of which those from `head` on are in flight.
    */
-  requireNoCopyInFlight(mail: readonly number[], head: number, letter: number, starts: number): void {
+  requireNoCopyInFlight(mail: readonly number[], head: number, envelope: number, starts: number): void {
     if (!this.labels) return;
-    const message = this.messageAt(letter >> RECIPIENT_BITS);
+    const message = this.messageAt(envelope >> RECIPIENT_BITS);
     for (let at = head; at < mail.length; at++) {
-      if (((mail[at] ^ letter) & RECIPIENT_MASK) !== 0) continue;
+      if (((mail[at] ^ envelope) & RECIPIENT_MASK) !== 0) continue;
       const other = this.messageAt(mail[at] >> RECIPIENT_BITS);
       if (other.from === message.from && this.labels.mayBeCopies(other, message, starts))
         throw new CannotShare('two votes in flight differ only in zxids that some start states have equal');
@@ -191,9 +194,9 @@ export class Beliefs {
       : { ...ways, next: this.withWay(ways.next, actor, leader, starts) };
   }
 
-  private resultsOf(belief: number, input: number): Result[] {
-    const nodes = this.nodes[belief];
-    const evidence = this.evidence[belief];
+  private resultsOf(serverSet: number, input: number): Result[] {
+    const nodes = this.nodes[serverSet];
+    const evidence = this.evidence[serverSet];
     const [node] = nodes;
     if (nodes.length > 1) return nodes.flatMap((one) => this.resultsFor(this.intern([one], evidence), input));
     const speaker = this.tables.representatives[node] ?? node;
@@ -207,7 +210,7 @@ export class Beliefs {
     for (const { result: steps, starts } of this.casesOf(server, input, evidence)) {
       for (const step of steps) {
         const after = step.node === server ? nodes : [this.tables.node(step.node)];
-        results.push({ nodes: after, sent: this.lettersOf(step), starts });
+        results.push({ nodes: after, sent: this.envelopesOf(step), starts });
       }
     }
     return results;
@@ -218,10 +221,18 @@ export class Beliefs {
     return this.labels?.cases(steps) ?? [{ result: steps(), starts: ALL_STARTS }];
   }
 
-  private resultsFor(belief: number, input: number): Result[] {
+  private resultsFor(serverSet: number, input: number): Result[] {
     const results: Result[] = [];
-    for (let turnout: Turnout | null = this.after(belief, input); turnout; turnout = turnout.next)
-      results.push({ nodes: this.nodes[turnout.belief], sent: turnout.sent, starts: turnout.starts });
+    for (
+      let successor: Successor | null = this.after(serverSet, input);
+      successor;
+      successor = successor.next
+    )
+      results.push({
+        nodes: this.nodes[successor.serverSet],
+        sent: successor.sent,
+        starts: successor.starts,
+      });
     return results;
   }
 
@@ -237,33 +248,33 @@ export class Beliefs {
     return steps.steps(messages.filter(steps.dependsOn));
   }
 
-  private lettersOf(step: ModelStep): readonly number[] {
+  private envelopesOf(step: ModelStep): readonly number[] {
     const mail = numberMail(step, this.tables);
-    const letters: number[] = [];
-    for (let at = 0; at < mail.length; at += 2) letters.push(letterOf(mail[at], mail[at + 1]));
-    // The letters of one broadcast differ only in their recipients, so sorting puts those in the calm order.
+    const envelopes: number[] = [];
+    for (let at = 0; at < mail.length; at += 2) envelopes.push(envelopeOf(mail[at], mail[at + 1]));
+    // The envelopes of one broadcast differ only in their recipients, so sorting puts those in the calm order.
     const { step: taken } = step.label;
     const broadcast = broadcastOf(taken).filter(({ to }) => !this.setup.down.includes(to));
-    const ordered = letters.splice(letters.length - broadcast.length).sort((a, b) => a - b);
-    const reply = sendsChatter(taken, this.setup) ? [] : letters;
+    const ordered = envelopes.splice(envelopes.length - broadcast.length).sort((a, b) => a - b);
+    const reply = sendsChatter(taken, this.setup) ? [] : envelopes;
     return this.mailings.values[this.mailings.intern([...reply, ...ordered])];
   }
 
-  private gather(before: number, results: readonly Result[]): Turnout {
+  private gather(before: number, results: readonly Result[]): Successor {
     const { views } = this.tables;
     const evidence = this.evidence[before];
-    let turnout: Turnout | null = null;
+    let successor: Successor | null = null;
     for (const { nodes, sent, starts } of results.length > 1 ? this.merged(results) : results) {
-      turnout = {
-        belief: nodes === this.nodes[before] ? before : this.intern(nodes, evidence),
+      successor = {
+        serverSet: nodes === this.nodes[before] ? before : this.intern(nodes, evidence),
         sent,
         starts,
         changesView: views[nodes[0]] !== views[this.nodes[before][0]],
-        next: turnout,
+        next: successor,
       };
     }
-    if (!turnout) throw new Error('the calm schedule chose an impossible step');
-    return turnout;
+    if (!successor) throw new Error('the calm schedule chose an impossible step');
+    return successor;
   }
 
   private merged(results: readonly Result[]): Result[] {
@@ -306,15 +317,15 @@ export class Beliefs {
     const known = this.numbers.get(set, messages);
     if (known !== MISSING) return known;
     const evidence = messages === EMPTY_INBOX ? messages : this.stillOpen(messages, nodes);
-    let belief = this.numbers.get(set, evidence);
-    if (belief === MISSING) {
-      belief = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
+    let serverSet = this.numbers.get(set, evidence);
+    if (serverSet === MISSING) {
+      serverSet = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
       this.evidence.push(evidence);
       this.isWaiting.push(this.waits(nodes[0]));
       this.hasUnknownDisk.push(hasUnknownDisk(this.serverAt(nodes[0]).view));
       this.leaders.push(this.tables.partners[nodes[0]] ?? NONE);
     }
-    return this.numbers.set(set, messages, belief);
+    return this.numbers.set(set, messages, serverSet);
   }
 
   private waits(node: number): boolean {
