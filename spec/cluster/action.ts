@@ -1,34 +1,84 @@
-import type { ConnectionAction, ConnectionEvent, ConnectionFault } from '../connections/events.js';
+import type { ConnectionEvent, ConnectionFault } from '../connections/events.js';
 import type { Connections } from '../connections/state.js';
 import type { ElectionEvent } from '../election/events.js';
-import type { HandshakeAction } from '../handshake/moves.js';
 import type { HandshakeEvent } from '../handshake/step.js';
-import type { MembershipAction, MembershipEvent } from '../membership/events.js';
+import type { MembershipEvent } from '../membership/events.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Server } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import type { Envelope, Notification } from '../server/vote.js';
 import type { Fault } from './setup.js';
 
-export type ActionName =
-  | 'start'
-  | 'deliver'
-  | 'finalize'
-  | 'timeout'
-  | 'crash'
-  | 'give-up'
-  | 'wipe'
-  | 'write'
-  | 'resume'
-  | HandshakeAction
-  | MembershipAction
-  | ConnectionAction;
+/** What is true of an action wherever it is taken. Whether it is possible is for the moves to say. */
+export interface ActionFacts {
+  /** The part of the spec that has it. `reconfig`, `rolling` and `tcp` exist only in a run that asks for them. */
+  readonly part: 'server' | 'handshake' | 'reconfig' | 'rolling' | 'tcp';
+  /** The fault budget that it draws on. */
+  readonly budget?: Fault;
+  readonly hasMessage?: true;
+  /** It concerns two servers: the `link` from one to the other, or the connection of a `pair`. */
+  readonly ends?: 'link' | 'pair';
+  /** Only a leader takes it, so a scenario need not name the server. */
+  readonly byLeader?: true;
+  /** It happens only when an operator asks for it. */
+  readonly byOperator?: true;
+  /** It runs code of `FastLeaderElection` every time, so `conform` can compare it with the class. */
+  readonly inElection?: true;
+}
+
+const TABLE = {
+  start: { part: 'server', byOperator: true },
+  deliver: { part: 'server', hasMessage: true, inElection: true },
+  finalize: { part: 'server', inElection: true },
+  timeout: { part: 'server', inElection: true },
+  crash: { part: 'server', budget: 'crashes' },
+  'give-up': { part: 'server', budget: 'giveUps', inElection: true },
+  wipe: { part: 'server', budget: 'wipes' },
+  write: { part: 'server', budget: 'writes', byLeader: true },
+  resume: { part: 'server' },
+  'report-epoch': { part: 'handshake' },
+  'answer-epoch': { part: 'handshake' },
+  'ack-epoch': { part: 'handshake' },
+  sync: { part: 'handshake' },
+  'store-history': { part: 'handshake' },
+  'store-epoch': { part: 'handshake' },
+  'ack-new-leader': { part: 'handshake' },
+  'up-to-date': { part: 'handshake' },
+  log: { part: 'handshake' },
+  'ack-write': { part: 'handshake' },
+  reconfig: { part: 'reconfig', byLeader: true, byOperator: true },
+  'see-config': { part: 'reconfig' },
+  activate: { part: 'reconfig', inElection: true },
+  'hand-over': { part: 'reconfig', byLeader: true, inElection: true },
+  restart: { part: 'rolling', byOperator: true },
+  connect: { part: 'tcp', ends: 'link' },
+  transmit: { part: 'tcp', ends: 'link', hasMessage: true },
+  receive: { part: 'tcp', ends: 'link', hasMessage: true, inElection: true },
+  poll: { part: 'tcp', hasMessage: true, inElection: true },
+  break: { part: 'tcp', ends: 'pair' },
+  hang: { part: 'tcp', ends: 'pair' },
+  block: { part: 'tcp', ends: 'link' },
+  'lose-port': { part: 'tcp' },
+} as const satisfies Record<string, ActionFacts>;
+
+/** An action has the same name in the spec, in a stored trace and as a scenario's command. */
+export type ActionName = keyof typeof TABLE;
+export type ConnectionAction = {
+  [Name in ActionName]: (typeof TABLE)[Name]['part'] extends 'tcp' ? Name : never;
+}[ActionName];
+
+export const ACTIONS: Readonly<Record<ActionName, ActionFacts>> = TABLE;
+export const ACTION_NAMES = Object.keys(TABLE) as readonly ActionName[];
+
+export function isConnectionAction(name: ActionName): name is ConnectionAction {
+  return ACTIONS[name].part === 'tcp';
+}
 
 /** An input to one server: a message, a timer, a fault, or its next step of the handshake. */
 export interface Action {
   readonly action: ActionName;
   readonly server: ServerId;
-  /** For `deliver`, `transmit`, `receive` and `poll`. */
+  /** Present exactly if `ACTIONS` says `hasMessage`. */
   readonly message?: Notification;
   /** The leader, in a learner's joint step with it and in `resume`. Or the other end of a connection. */
   readonly peer?: ServerId;

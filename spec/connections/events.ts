@@ -11,12 +11,6 @@ export const FAULT_ACTIONS = {
 export type ConnectionFault = keyof typeof FAULT_ACTIONS;
 export const CONNECTION_FAULTS = Object.keys(FAULT_ACTIONS) as readonly ConnectionFault[];
 
-export const CONNECTION_ACTIONS = [
-  ...(['connect', 'transmit', 'receive', 'poll'] as const),
-  ...Object.values(FAULT_ACTIONS),
-] as const;
-export type ConnectionAction = (typeof CONNECTION_ACTIONS)[number];
-
 /** What a step of the `tcp` network did. A poll that the loop handles has the election's own event. */
 export type ConnectionEvent =
   | Dialled

@@ -1,7 +1,5 @@
 import type { ServerId } from '../server/ensemble.js';
 
-export type MembershipAction = 'reconfig' | 'see-config' | 'activate' | 'hand-over' | 'restart';
-
 /** Plain JSON, so a version is a zxid in hex. */
 export type MembershipEvent =
   | { readonly kind: 'config-adopted'; readonly version: string }

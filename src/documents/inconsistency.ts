@@ -1,4 +1,5 @@
 // What a schema cannot say. Whether the rules allow a step is no matter of form: `replay` answers that.
+import { ACTIONS } from '../../spec/cluster/action.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
 
 /** As many as `check` takes. Work on quorums doubles with each voter. */
@@ -8,8 +9,6 @@ export interface Inconsistency {
   readonly path: readonly PropertyKey[];
   readonly message: string;
 }
-
-const WITH_MESSAGE: readonly TraceStep['action'][] = ['deliver', 'transmit', 'receive', 'poll'];
 
 type Findings = Generator<Inconsistency>;
 type Path = Inconsistency['path'];
@@ -46,7 +45,7 @@ function* stepInconsistencies(step: TraceStep, ids: readonly number[], at: Path)
   yield* listed([server], ids, () => [...at, 'server']);
   if (peer !== undefined) yield* listed([peer], ids, () => [...at, 'peer']);
   if (message && !step.stray) yield* listed([message.from], ids, () => [...at, 'message', 'from']);
-  if (WITH_MESSAGE.includes(action) !== (message !== undefined)) {
+  if (Boolean(ACTIONS[action].hasMessage) !== (message !== undefined)) {
     const rule = 'a step has a message if, and only if, it is a `deliver`, `transmit`, `receive` or `poll`';
     yield { path: [...at, 'message'], message: rule };
   }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
+import { ACTION_NAMES } from '../../spec/cluster/action.js';
 import { NETWORKS } from '../../spec/cluster/setup.js';
-import { CONNECTION_ACTIONS } from '../../spec/connections/events.js';
-import { SYNC_TASKS } from '../../spec/server/session.js';
 import { connectionFaultSchema, hostSchema } from './connection-schema.js';
 import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
 import { eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
@@ -49,12 +48,7 @@ const serverSchema = z.object({
 });
 
 const stepSchema = z.object({
-  action: z.enum([
-    ...(['start', 'deliver', 'finalize', 'timeout', 'crash', 'give-up', 'wipe', 'write', 'resume'] as const),
-    ...(['report-epoch', 'answer-epoch', 'ack-epoch', 'sync', ...SYNC_TASKS, 'log', 'ack-write'] as const),
-    ...(['reconfig', 'see-config', 'activate', 'hand-over', 'restart'] as const),
-    ...CONNECTION_ACTIONS,
-  ]),
+  action: z.enum(ACTION_NAMES),
   server: idSchema,
   peer: idSchema.optional().describe('The leader in a joint step, or the other end of a connection'),
   mode: syncModeSchema.optional(),

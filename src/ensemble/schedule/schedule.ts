@@ -2,6 +2,7 @@
 
 import fc from 'fast-check';
 import type { Move } from '../../../spec/cluster/action.js';
+import { isConnectionAction } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   deliverable,
@@ -14,7 +15,6 @@ import {
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
-import { CONNECTION_ACTIONS } from '../../../spec/connections/events.js';
 import { isRunning, type Server } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
 
@@ -93,7 +93,7 @@ function startsAndRestarts(server: Server, cluster: Cluster, setup: Setup): Move
 /** Its traffic takes the place of deliveries. There are no connection faults. */
 function movesOnTcp(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
   const kindOf = ({ action: { action } }: Move): Kind => {
-    if (CONNECTION_ACTIONS.some((name) => name === action)) return 'next';
+    if (isConnectionAction(action)) return 'next';
     return KINDS.find((name) => name === action) ?? 'handshake';
   };
   return cluster.servers

@@ -1,5 +1,6 @@
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
+import { type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   coldCluster,
@@ -11,12 +12,7 @@ import {
 import { deliveryMove } from '../../../spec/cluster/moves.js';
 import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
-import {
-  CONNECTION_ACTIONS,
-  CONNECTION_FAULTS,
-  type ConnectionAction,
-  FAULT_ACTIONS,
-} from '../../../spec/connections/events.js';
+import { CONNECTION_FAULTS, FAULT_ACTIONS } from '../../../spec/connections/events.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { RESERVED_NAMES, storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
@@ -111,10 +107,10 @@ function whyImpossible(
   if (!server) return `there is no server ${id}`;
   if (setup.down.includes(id)) return `server ${id} is one of those that never start`;
   const { view, ballots } = server;
-  const ofTcp = CONNECTION_ACTIONS.find((name) => name === action);
+  const ofTcp = isConnectionAction(action);
   if (setup.network === 'tcp' ? action === 'deliver' : ofTcp)
     return `the ${setup.network} network has no step ${action}`;
-  if (ofTcp && isRunning(view)) return `server ${id} ${whyNotOnTcp(ofTcp, peer ?? message?.from)}`;
+  if (ofTcp && isRunning(view)) return `server ${id} ${whyNotOnTcp(action, peer ?? message?.from)}`;
   const isBusy = cluster.connections && hostOf(cluster.connections, id).recvqueue.length > 0;
   if (isBusy && (action === 'timeout' || action === 'finalize'))
     return `server ${id} cannot ${action}: a message is waiting in its recvqueue`;

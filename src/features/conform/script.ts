@@ -1,5 +1,7 @@
 // A run of the spec as commands for the driver, each with the answer that the spec expects.
+
 import type { Action, Step } from '../../../spec/cluster/action.js';
+import { ACTIONS } from '../../../spec/cluster/action.js';
 import type { Conditions } from '../../../spec/cluster/setup.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
@@ -23,20 +25,9 @@ export interface Line {
   readonly server: ServerId;
 }
 
-const OF_THE_CLASS = [
-  'deliver',
-  'receive',
-  'poll',
-  'finalize',
-  'timeout',
-  'give-up',
-  'activate',
-  'hand-over',
-];
-
 /** Whether the class itself takes this step. The others are crashes, and what goes on between elections. */
 export function isElectionStep({ action, step }: SpecStep): boolean {
-  return OF_THE_CLASS.includes(action.action) || boots(step) || step.event.kind === 'rolled-over';
+  return ACTIONS[action.action].inElection || boots(step) || step.event.kind === 'rolled-over';
 }
 
 export function modeOf({ network, change }: Partial<Conditions>): Mode | undefined {

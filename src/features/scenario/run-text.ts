@@ -1,3 +1,4 @@
+import { ACTIONS } from '../../../spec/cluster/action.js';
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { hostLines } from '../../ensemble/wording/connection-text.js';
 import { configText } from '../../ensemble/wording/message-text.js';
@@ -51,7 +52,7 @@ function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace:
 
 function isTurningPoint({ action, event }: TraceStep): boolean {
   if (event?.kind === 'dialled') return event.result === 'call-back-looped';
-  if (['deliver', 'timeout', 'transmit', 'receive', 'poll'].includes(action))
+  if (ACTIONS[action].hasMessage || action === 'timeout')
     return event?.kind === 'decided' || event?.kind === 'config-adopted';
   switch (event?.kind) {
     case 'epoch-answered':

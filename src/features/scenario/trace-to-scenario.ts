@@ -1,3 +1,4 @@
+import { ACTIONS } from '../../../spec/cluster/action.js';
 import type { MembershipChange } from '../../../spec/membership/change.js';
 import { storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
@@ -102,8 +103,8 @@ function stepLines(steps: readonly TraceStep[], { config }: Trace): string[] {
 function commandOf({ action, server, peer, mode, message, stray }: TraceStep, hasChange: boolean): string {
   if (action === 'poll') return `poll ${server}`;
   if (action === 'receive') return `receive ${message?.from} -> ${server}`;
-  if (['connect', 'transmit', 'block'].includes(action)) return `${action} ${server} -> ${peer}`;
-  if (action === 'break' || action === 'hang') return `${action} ${server} ${peer}`;
+  const { ends } = ACTIONS[action];
+  if (ends) return `${action} ${server} ${ends === 'link' ? '-> ' : ''}${peer}`;
   if (message && stray) return `inject ${message.from} -> ${server} ${wholeMessageText(message)}`;
   if (message) return `${action} ${message.from} -> ${server} ${messageText(message, hasChange)}`;
   if (action === 'resume') return `resume ${server} leader=${peer}`;

@@ -1,7 +1,8 @@
 // The steps that a random run has only on `tcp`, or only in a change of membership.
 
 import { settle } from '../../../spec/calm/settle.js';
-import type { ActionName, Move } from '../../../spec/cluster/action.js';
+import type { Move } from '../../../spec/cluster/action.js';
+import { ACTIONS } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
 import { type Cluster, movesOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
@@ -10,8 +11,6 @@ import { linkOf } from '../../../spec/connections/state.js';
 import type { Server } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import type { Dice } from './storm.js';
-
-const OPERATOR: readonly ActionName[] = ['start', 'reconfig', 'restart'];
 
 /** A server's moves but for deliveries, of which a long run has too many to list. */
 export function offersOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
@@ -50,7 +49,7 @@ export function* finishChange(from: Cluster, setup: Setup, dice: Dice): Generato
     yield* calm.transitions;
     const moves = calm.cluster.servers
       .flatMap((server) => offersOf(calm.cluster, server, setup))
-      .filter((move) => OPERATOR.includes(move.action.action) && !isFutileStart(move, setup));
+      .filter((move) => ACTIONS[move.action.action].byOperator && !isFutileStart(move, setup));
     const move = dice.pick(moves);
     if (!move) return;
     const transition = takeMove(calm.cluster, move, setup);

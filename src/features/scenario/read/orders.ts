@@ -1,84 +1,65 @@
 import type { ActionName } from '../../../../spec/cluster/action.js';
+import {
+  ACTION_NAMES,
+  ACTIONS,
+  type ConnectionAction,
+  isConnectionAction,
+} from '../../../../spec/cluster/action.js';
 import type { Conditions } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { decodeMessage } from '../../../documents/encode.js';
 import { NO_CHANGE, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
 import type { Line } from './line.js';
 import { readExpectation } from './read-expectation.js';
-import type { Acting, MessagePattern, Order, Wiring } from './scenario.js';
+import type { Acting, MessagePattern, Order } from './scenario.js';
 
 type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => Order;
 
-const acting =
+/** The servers that take the action. Where only a leader can, it need not be named. */
+const serverStep =
   (action: Acting['action']): Reader =>
-  (line, ids) => ({ kind: 'act', action, servers: line.accept('all') ? 'all' : line.servers(ids) });
-
-const only =
-  (action: Acting['action']): Reader =>
-  (line, ids) => ({ kind: 'act', action, servers: line.peek() ? [line.server(ids)] : 'only' });
-
-const inChange =
-  (by: 'reconfig' | 'rolling', read: Reader): Reader =>
-  (line, ids, conditions) => {
-    const change = conditions.change ?? line.fail(NO_CHANGE);
-    if (change.by !== by)
-      line.fail(by === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
-    return read(line, ids, conditions);
+  (line, ids, { change }) => {
+    const { part, byLeader } = ACTIONS[action];
+    if ((part === 'reconfig' || part === 'rolling') && (change ?? line.fail(NO_CHANGE)).by !== part)
+      line.fail(part === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
+    if (byLeader && !line.peek()) return { kind: 'act', action, servers: 'only' };
+    if (byLeader || part === 'rolling') return { kind: 'act', action, servers: [line.server(ids)] };
+    return { kind: 'act', action, servers: line.accept('all') ? 'all' : line.servers(ids) };
   };
 
-/** `ends` is one server, a `pair` in either order, or a `link` from one to the other. */
-const wiring =
-  (action: Wiring['action'], ends: 'server' | 'pair' | 'link'): Reader =>
+/** One server, a pair in either order, or a link from one server to another. */
+const connectionStep =
+  (action: ConnectionAction): Reader =>
   (line, ids, { network }) => {
     if (network !== 'tcp') line.fail(NOT_TCP);
+    const { ends } = ACTIONS[action];
     const from = line.server(ids);
-    if (ends === 'server') return { kind: 'wire', action, from, to: from };
+    if (!ends) return { kind: 'wire', action, from, to: from };
     if (!line.accept('->') && ends === 'link') line.fail('a link is named as FROM -> TO');
     const to = line.server(ids);
     if (to === from && action !== 'receive') line.fail('a server has no connection with itself');
     return { kind: 'wire', action, from, to };
   };
 
-/** The commands that make up a story. The type makes sure that every action of the spec has one. */
-export const ORDERS = {
-  start: acting('start'),
-  crash: acting('crash'),
-  wipe: acting('wipe'),
-  'give-up': acting('give-up'),
-  timeout: acting('timeout'),
-  finalize: acting('finalize'),
-  'report-epoch': acting('report-epoch'),
-  'answer-epoch': acting('answer-epoch'),
-  'ack-epoch': acting('ack-epoch'),
-  'store-history': acting('store-history'),
-  'store-epoch': acting('store-epoch'),
-  'ack-new-leader': acting('ack-new-leader'),
-  'up-to-date': acting('up-to-date'),
-  log: acting('log'),
-  'ack-write': acting('ack-write'),
-  reconfig: inChange('reconfig', only('reconfig')),
-  'see-config': inChange('reconfig', acting('see-config')),
-  activate: inChange('reconfig', acting('activate')),
-  'hand-over': inChange('reconfig', only('hand-over')),
-  restart: inChange('rolling', (line, ids) => ({
-    kind: 'act',
-    action: 'restart',
-    servers: [line.server(ids)],
-  })),
+function readerOf(action: ActionName): Reader {
+  if (action === 'deliver') return readDelivery;
+  return isConnectionAction(action) ? connectionStep(action) : serverStep(action);
+}
+
+/** Every action of the spec is a command. `sync` and `resume` take more than servers, so they have own readers. */
+export const ORDERS: Readonly<Record<string, Reader>> = {
+  ...Object.fromEntries(ACTION_NAMES.map((action) => [action, readerOf(action)])),
   sync: (line, ids) => ({
     kind: 'act',
     action: 'sync',
     servers: line.accept('all') ? 'all' : [line.server(ids)],
     ...(line.peek() && { mode: line.choice('kind of sync', ['diff', 'trunc', 'snap'] as const) }),
   }),
-  write: only('write'),
   resume(line, ids) {
     const servers = line.servers(ids);
     const leader = line.takeOptions(['leader']).leader ?? line.fail('leader=ID is missing');
     return { kind: 'act', action: 'resume', servers, peer: line.server(ids, leader) };
   },
-  deliver: (line, ids) =>
-    line.accept('all') ? { kind: 'deliver-all' } : { kind: 'deliver', ...readPattern(line, ids) },
   drop: (line, ids) =>
     line.accept('all') ? { kind: 'drop-all' } : { kind: 'drop', ...readPattern(line, ids) },
   repeat: (line, ids) => ({ kind: 'repeat', ...readPattern(line, ids) }),
@@ -87,19 +68,15 @@ export const ORDERS = {
     const to = readReceiver(line, ids);
     return { kind: 'inject', envelope: { to, message: decodeMessage(readWholeMessage(line, from, change)) } };
   },
-  connect: wiring('connect', 'link'),
-  transmit: wiring('transmit', 'link'),
-  receive: wiring('receive', 'link'),
-  poll: wiring('poll', 'server'),
-  break: wiring('break', 'pair'),
-  hang: wiring('hang', 'pair'),
-  block: wiring('block', 'link'),
-  'lose-port': wiring('lose-port', 'server'),
   partition: readPartition,
   heal: () => ({ kind: 'partition', sides: [] }),
   settle: () => ({ kind: 'settle' }),
   expect: readExpectation,
-} satisfies Record<ActionName, Reader> & Record<string, Reader>;
+};
+
+function readDelivery(line: Line, ids: readonly ServerId[]): Order {
+  return line.accept('all') ? { kind: 'deliver-all' } : { kind: 'deliver', ...readPattern(line, ids) };
+}
 
 function readPattern(line: Line, ids: readonly ServerId[]): MessagePattern {
   return { from: line.server(ids), to: readReceiver(line, ids), facts: readMessageFacts(line) };

@@ -16,8 +16,7 @@ import { SETTING_NAMES, Settings } from './settings.js';
 export const MAX_SCENARIO_BYTES = 4 * MEBIBYTE;
 export const MAX_COMMANDS = 20_000;
 
-type OrderName = keyof typeof ORDERS;
-const COMMAND_NAMES = [...(Object.keys(ORDERS) as OrderName[]), ...SETTING_NAMES];
+const COMMAND_NAMES = [...Object.keys(ORDERS), ...SETTING_NAMES];
 
 export async function readScenario(path: string): Promise<ScenarioSource> {
   return { name: path === '-' ? 'stdin' : path, text: await readText(path, MAX_SCENARIO_BYTES) };
@@ -61,16 +60,16 @@ export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scena
   return { name: source.name, rules, conditions, disks, commands: [...commands, ...told] };
 }
 
-function sortLines({ name, text }: ScenarioSource): { settings: Settings; story: [OrderName, Line][] } {
+function sortLines({ name, text }: ScenarioSource): { settings: Settings; story: [string, Line][] } {
   const settings = new Settings();
-  const story: [OrderName, Line][] = [];
+  const story: [string, Line][] = [];
   let count = 0;
   for (const [index, typed] of text.split(/\r\n|\r|\n/).entries()) {
     if (/^\s*(#|$)/.test(typed)) continue;
     if (++count > MAX_COMMANDS) throw lineError(name, index + 1, `the limit is ${MAX_COMMANDS} commands`);
     const line = new Line(name, index + 1, typed);
     const command = line.choice('command', COMMAND_NAMES, line.peek() ? undefined : line.text);
-    if (command in ORDERS) story.push([command as OrderName, line]);
+    if (command in ORDERS) story.push([command, line]);
     else if (story.length === 0) settings.add(command as (typeof SETTING_NAMES)[number], line);
     else line.fail(`"${command}" describes the start, so it must come before line ${story[0][1].number}`);
   }

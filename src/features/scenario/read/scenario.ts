@@ -1,6 +1,5 @@
-import type { ActionName } from '../../../../spec/cluster/action.js';
+import type { ActionName, ConnectionAction } from '../../../../spec/cluster/action.js';
 import type { Start } from '../../../../spec/cluster/start.js';
-import type { ConnectionAction } from '../../../../spec/connections/events.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import type { SyncMode } from '../../../../spec/server/session.js';
 import type { Envelope } from '../../../../spec/server/vote.js';

@@ -1,0 +1,52 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ACTION_NAMES, ACTIONS } from '../../../spec/cluster/action.js';
+import { movesOf } from '../../../spec/cluster/cluster.js';
+import { begin } from '../../../spec/cluster/start.js';
+import { TODAY } from '../../../spec/releases/rule-set.js';
+import { scenarioStart } from '../../../src/features/scenario/scenario-start.js';
+import { dice, randomWalk } from '../../support/random-walk.js';
+import { source } from '../../support/story.js';
+
+/** A start, and the parts of the spec that it has besides the server and the handshake. */
+const STARTS = {
+  'servers 3': [],
+  'network tcp': ['tcp'],
+  'next-voters 1 2 4; established 3; disk all zxid=1.1': ['reconfig'],
+  'next-voters 1 2; established 3': ['reconfig'],
+  'servers 2; next-voters 2 3; rolling; established 2': ['rolling'],
+};
+
+function* enabledMoves(commands) {
+  const start = scenarioStart(source(commands), TODAY.rules);
+  const from = begin(start, TODAY.rules).cluster;
+  for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 4 })) {
+    const { setup, transitions } = randomWalk(start, TODAY.rules, throws, { from });
+    for (const { before } of transitions)
+      for (const server of before.servers)
+        for (const move of movesOf(before, server, setup)) yield { ...move, state: server.view.state };
+  }
+}
+
+test('the table of actions is true of every move that the spec enables', () => {
+  const seen = new Set();
+  const wrong = new Set();
+  for (const [commands, parts] of Object.entries(STARTS)) {
+    for (const { action, fault, state } of enabledMoves(commands)) {
+      const { part, budget, hasMessage = false, ends, byLeader } = ACTIONS[action.action];
+      const truths = {
+        part: ['server', 'handshake', ...parts].includes(part),
+        budget: fault === budget || (action.action === 'give-up' && fault === undefined),
+        hasMessage: hasMessage === (action.message !== undefined),
+        ends: part !== 'tcp' || Boolean(ends) === (action.peer !== undefined || action.action === 'receive'),
+        byLeader: !byLeader || state === 'LEADING',
+      };
+      seen.add(action.action);
+      for (const [fact, isTrue] of Object.entries(truths))
+        if (!isTrue) wrong.add(`${action.action}: ${fact}`);
+    }
+  }
+  expect([...wrong]).toEqual([]);
+  // `resume` sets up a start state, and is never a move.
+  expect(ACTION_NAMES.filter((name) => !seen.has(name))).toEqual(['resume']);
+});
