@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { ACTION_NAMES, ACTIONS } from '../../../spec/cluster/action.js';
 import { movesOf } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { scenarioStart } from '../../../src/features/scenario/scenario-start.js';
 import { dice, randomWalk } from '../../support/random-walk.js';
@@ -11,6 +12,7 @@ import { source } from '../../support/story.js';
 /** A start, and the parts of the spec that it has besides the server and the handshake. */
 const STARTS = {
   'servers 3': [],
+  'rules 3.8.0; disk 1 zxid=1.1; disk 2 3 zxid=1.2': [],
   'network tcp': ['tcp'],
   'next-voters 1 2 4; established 3; disk all zxid=1.1': ['reconfig'],
   'next-voters 1 2; established 3': ['reconfig'],
@@ -18,10 +20,11 @@ const STARTS = {
 };
 
 function* enabledMoves(commands) {
-  const start = scenarioStart(source(commands), TODAY.rules);
-  const from = begin(start, TODAY.rules).cluster;
+  const { rules } = releaseRuleSet(/rules ([\d.]+)/.exec(commands)?.[1] ?? TODAY.name);
+  const start = scenarioStart(source(commands), rules);
+  const from = begin(start, rules).cluster;
   for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 4 })) {
-    const { setup, transitions } = randomWalk(start, TODAY.rules, throws, { from });
+    const { setup, transitions } = randomWalk(start, rules, throws, { from });
     for (const { before } of transitions)
       for (const server of before.servers)
         for (const move of movesOf(before, server, setup)) yield { ...move, state: server.view.state };
