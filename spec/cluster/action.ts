@@ -11,7 +11,9 @@ import type { Fault } from './setup.js';
 
 /** What is true of an action wherever it is taken. Whether it is possible is for the moves to say. */
 export interface ActionFacts {
-  /** The part of the spec that has it. `reconfig`, `rolling` and `tcp` exist only in a run that asks for them. */
+  /**
+   * The part of the spec that has it. `reconfig`, `rolling` and `tcp` exist only in a run that asks for them.
+   */
   readonly part: 'server' | 'handshake' | 'reconfig' | 'rolling' | 'tcp';
   /** The fault budget that it draws on. */
   readonly budget?: Fault;

@@ -9,7 +9,9 @@ export type Performer = (cluster: Cluster, action: Action, setup: Setup) => Tran
 export class Walk {
   readonly transitions: Transition[] = [];
 
-  /** `cluster` is where the next step starts. A caller may replace it between steps, to lose a message, say. */
+  /**
+   * `cluster` is where the next step starts. A caller may replace it between steps, to lose a message, say.
+   */
   constructor(
     public cluster: Cluster,
     readonly setup: Setup,

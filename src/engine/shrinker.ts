@@ -1,4 +1,6 @@
-/** A shorter run to try: `kept` stands as it is, and `later` is taken again as far as it is still possible. */
+/**
+ * A shorter run to try: `kept` stands as it is, and `later` is taken again as far as it is still possible.
+ */
 export interface Candidate<Step> {
   readonly kept: readonly Step[];
   readonly later: readonly Step[];

@@ -3,7 +3,9 @@ import type { Begun } from '../../../spec/cluster/start.js';
 import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 import type { Candidate } from '../../engine/shrinker.js';
 
-/** The run that a shrinker's candidate gives on the unreduced spec. The run being shrunk begins at `cluster`. */
+/**
+ * The run that a shrinker's candidate gives on the unreduced spec. The run being shrunk begins at `cluster`.
+ */
 export function retake(
   { kept, later }: Candidate<Transition>,
   { cluster, setup }: Begun,

@@ -1,8 +1,7 @@
 // Random runs of the unreduced spec, as plain data that fast-check can make, repeat from a seed and shrink.
 
 import fc from 'fast-check';
-import type { Move } from '../../../spec/cluster/action.js';
-import { isConnectionAction } from '../../../spec/cluster/action.js';
+import { isConnectionAction, type Move } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   deliverable,
@@ -18,7 +17,10 @@ import { Walk } from '../../../spec/cluster/walk.js';
 import { isRunning, type Server } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
 
-/** The least and the most weight of each kind of move. Runs differ: some are calm, and some are stormy. */
+/**
+ * The least and the most weight of each kind of move. Each run draws its own, so some have few faults and
+ * some many.
+ */
 const WEIGHTS = {
   /** The oldest message of a link. */
   next: [20, 60],

@@ -1,6 +1,5 @@
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
-import type { Action } from '../../../spec/cluster/action.js';
-import { type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
+import { type Action, type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   coldCluster,
@@ -162,7 +161,7 @@ function overspent(
   return fault && `it passes the trace's budget of ${budgets[fault]} for ${fault}`;
 }
 
-/** Tallies are left out: rules that count differently and act alike still give the same story. */
+/** Tallies are left out: rules that count differently and act alike still give the same trace. */
 function firstMismatch(recorded: readonly TraceServer[], cluster: Cluster): string | undefined {
   const servers = cluster.servers.map(encodeServer);
   for (const expected of recorded) {

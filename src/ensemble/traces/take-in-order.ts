@@ -13,7 +13,9 @@ export function takeInOrder(walk: Walk, actions: readonly Action[]): boolean {
   );
 }
 
-/** Delivers the wanted message after all that is ahead of it, or the link's next one if it is not in flight. */
+/**
+ * Delivers the wanted message after all that is ahead of it, or the link's next one if it is not in flight.
+ */
 function deliverUpTo(walk: Walk, wanted: Envelope): boolean {
   const link = (): Envelope[] => walk.cluster.inFlight.filter((envelope) => sameLink(envelope, wanted));
   // A repeat mostly serves to draw a reply, and the sender's next message or its resend does that too.

@@ -1,7 +1,6 @@
 // A run of the spec as commands for the driver, each with the answer that the spec expects.
 
-import type { Action, Step } from '../../../spec/cluster/action.js';
-import { ACTIONS } from '../../../spec/cluster/action.js';
+import { ACTIONS, type Action, type Step } from '../../../spec/cluster/action.js';
 import type { Conditions } from '../../../spec/cluster/setup.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';

@@ -6,19 +6,19 @@ import type { Trace } from '../../documents/trace-schema.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
 import { loadRules } from '../rules/load-rules.js';
-import { Judge } from './judge.js';
-import { obey } from './obey.js';
+import { execute } from './execute.js';
+import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
 import type { Command, ScenarioSource } from './read/scenario.js';
 import { ownRules, scenarioOf } from './scenario-start.js';
-import { Impossible, Stage } from './stage.js';
+import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
 export interface RunOptions {
   /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
   readonly rules?: string;
 }
 
-export interface PlayedCommand {
+export interface CommandResult {
   readonly line: number;
   readonly command: string;
   /** How many of the trace's steps have been taken when it is done. */
@@ -36,46 +36,49 @@ export interface ScenarioRun {
   readonly version: 1;
   /** `incomplete`: nothing failed, but a `settle` ran out of steps. */
   readonly verdict: 'passed' | 'failed' | 'incomplete';
-  readonly commands: readonly PlayedCommand[];
+  readonly commands: readonly CommandResult[];
   readonly trace: Trace;
 }
 
-/** Plays a story on the unreduced spec. A failed `expect` does not stop it. */
+/** Runs a scenario on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const scenario = scenarioOf(source);
   const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
-  const stage = new Stage(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
-  const judge = new Judge(stage, storyProperties(scenario.conditions.change !== undefined, properties));
-  const commands: PlayedCommand[] = [];
+  const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
+  const expectations = new Expectations(
+    walk,
+    storyProperties(scenario.conditions.change !== undefined, properties),
+  );
+  const commands: CommandResult[] = [];
   const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);
 
   for (const command of scenario.commands) {
-    const note = (result: Partial<PlayedCommand>): void => {
+    const note = (result: Partial<CommandResult>): void => {
       commands.push({
         line: command.line,
         command: command.text,
-        stepsTaken: stage.transitions.length,
+        stepsTaken: walk.transitions.length,
         ...result,
       });
     };
     try {
-      note(play(command, stage, judge));
+      note(runCommand(command, walk, expectations));
     } catch (error) {
       if (!(error instanceof Impossible)) throw error;
-      // Once the story has gone another way than its author expected, a dead end is no fault of the file.
+      // Once the scenario has gone another way than its author expected, a dead end is no fault of the file.
       if (!hasFailed()) throw lineError(scenario.name, command.line, error.message);
       note({ passed: false, failure: error.message });
       break;
     }
-    if (stage.calm?.end === 'out-of-steps') break;
+    if (walk.calm?.end === 'out-of-steps') break;
   }
 
-  const { calm, transitions } = stage;
+  const { calm, transitions } = walk;
   const heading = { property: null, ...(calm?.loop !== undefined && { loop: calm.loop }) };
   const trace = recordTrace(heading, { start: scenario, ruleSet, transitions });
-  for (const index of stage.strays) trace.steps[index].stray = true;
+  for (const index of walk.strays) trace.steps[index].stray = true;
   return {
     format: 'flecheck-run',
     version: 1,
@@ -85,11 +88,15 @@ export async function runScenario(source: ScenarioSource, options: RunOptions = 
   };
 }
 
-function play(command: Command, stage: Stage, judge: Judge): Partial<PlayedCommand> {
+function runCommand(
+  command: Command,
+  walk: ScenarioWalk,
+  expectations: Expectations,
+): Partial<CommandResult> {
   if (command.kind === 'expect') {
-    const failure = judge.objection(command);
+    const failure = expectations.failureOf(command);
     return failure === undefined ? { passed: true } : { passed: false, failure };
   }
-  obey(stage, command);
-  return command.kind === 'settle' ? { end: stage.calm?.end } : {};
+  execute(walk, command);
+  return command.kind === 'settle' ? { end: walk.calm?.end } : {};
 }

@@ -6,9 +6,9 @@ import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
 import { counted } from '../../text/wording.js';
-import type { PlayedCommand, ScenarioRun } from './run-scenario.js';
+import type { CommandResult, ScenarioRun } from './run-scenario.js';
 
-const ENDS: Record<NonNullable<PlayedCommand['end']>, string> = {
+const ENDS: Record<NonNullable<CommandResult['end']>, string> = {
   settled: 'settled: every running server is behind one leader',
   stuck: 'stuck: nothing more changes, and not all are behind one leader',
   cycle: 'cycle: the last steps repeat for ever',
@@ -21,11 +21,11 @@ const FEW_STEPS = 5;
 /** Each command, what it did, and the servers after it. */
 export function runText({ verdict, commands, trace }: ScenarioRun): string {
   const lines = [`Rules ${trace.config.rules}, network ${trace.config.network}`];
-  for (const [at, played] of commands.entries()) {
+  for (const [at, result] of commands.entries()) {
     const previous = commands[at - 1];
-    const steps = trace.steps.slice(previous?.stepsTaken ?? 0, played.stepsTaken);
-    if (!played.passed || previous?.passed === undefined) lines.push('');
-    for (const line of commandLines(played, steps, trace)) lines.push(line);
+    const steps = trace.steps.slice(previous?.stepsTaken ?? 0, result.stepsTaken);
+    if (!result.passed || previous?.passed === undefined) lines.push('');
+    for (const line of commandLines(result, steps, trace)) lines.push(line);
   }
   const failed = commands.filter(({ passed }) => passed === false).map(({ line }) => line);
   const met = counted(commands.filter(({ passed }) => passed).length, 'expectation');
@@ -34,8 +34,8 @@ export function runText({ verdict, commands, trace }: ScenarioRun): string {
   return lines.map(printable).join('\n');
 }
 
-function commandLines(played: PlayedCommand, steps: readonly TraceStep[], trace: Trace): string[] {
-  const { line, command, end, passed, failure } = played;
+function commandLines(result: CommandResult, steps: readonly TraceStep[], trace: Trace): string[] {
+  const { line, command, end, passed, failure } = result;
   const title = `${String(line).padStart(3)}  ${command}`;
   if (passed !== undefined) return [`${title}: ${passed ? 'ok' : `FAILED, ${failure}`}`];
   const shown = steps.length > FEW_STEPS ? steps.filter(isTurningPoint) : steps;

@@ -4,11 +4,11 @@ import type { Rules } from '../../../spec/releases/rule-set.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { builtInRules } from '../rules/built-in.js';
-import { obey } from './obey.js';
+import { execute } from './execute.js';
 import { lineError, quoted } from './read/line.js';
 import { parseScenario } from './read/parse-scenario.js';
 import type { Scenario, ScenarioSource } from './read/scenario.js';
-import { Impossible, Stage } from './stage.js';
+import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
 /** What a scenario says in place of a release when it was written for a rules file. */
 export const CUSTOM_RULES = 'custom';
@@ -51,15 +51,15 @@ export function scenarioStart(
     );
   if (own.wildcardAddresses && conditions.network !== 'tcp')
     throw new InputError(`${name}: its wildcard addresses need --network tcp`);
-  const stage = new Stage(makeSetup(conditions, rules), disks);
+  const walk = new ScenarioWalk(makeSetup(conditions, rules), disks);
   for (const command of commands) {
     try {
       if (command.kind === 'inject') throw new Impossible('a search cannot start after a made-up message');
-      if (command.kind !== 'expect') obey(stage, command);
-      if (stage.calm?.end === 'out-of-steps') throw new Impossible('the calm schedule finds no end');
+      if (command.kind !== 'expect') execute(walk, command);
+      if (walk.calm?.end === 'out-of-steps') throw new Impossible('the calm schedule finds no end');
     } catch (error) {
       throw error instanceof Impossible ? lineError(name, command.line, error.message) : error;
     }
   }
-  return { conditions, disks, prefix: stage.actions };
+  return { conditions, disks, prefix: walk.actions };
 }

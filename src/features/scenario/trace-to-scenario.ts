@@ -14,9 +14,9 @@ import { CUSTOM_RULES } from './scenario-start.js';
 
 const ONE_WORD = /^[\w.-]+$/;
 
-/** The trace as a story that `run` passes: its start, a command for each step, and what it ends in. */
+/** The trace as a scenario that `run` passes: its start, a command for each step, and what it ends in. */
 export function traceToScenario(trace: Trace): string {
-  const sections = [heading(trace), settings(trace), ...story(trace)];
+  const sections = [heading(trace), settings(trace), ...commandSections(trace)];
   return sections
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join('\n')}\n`)
@@ -72,8 +72,11 @@ function changeLines({ by, from, to, joiners = 'next', order }: MembershipChange
   ];
 }
 
-/** The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. `settle` goes by id, so a schedule in another order is spelt out. */
-function story(trace: Trace): string[][] {
+/**
+ * The calm schedule of a failure to recover is left to `settle`, so that it follows an edit. `settle` goes by
+ * id, so a schedule in another order is spelt out.
+ */
+function commandSections(trace: Trace): string[][] {
   const { steps, property, calmFrom, loop, config } = trace;
   if (property === RECOVERS.name && calmFrom !== undefined && !trace.calmOrder) {
     const calm = ['settle', `expect ${loop === undefined ? 'stuck' : 'cycle'}`];

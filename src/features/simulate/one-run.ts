@@ -9,31 +9,33 @@ import type { Pacer } from '../../engine/pacer.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { addAll, type Witness } from '../../ensemble/search/findings.js';
 import { prefixFindings } from '../../ensemble/search/prefix-witnesses.js';
-import { bareQuorum } from './casts.js';
-import { type Aftermath, aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
-import { finishChange } from './offers.js';
-import { Player } from './player.js';
+import { planRun } from './episodes.js';
+import { isWithin, type RecoveryTest, runningIn, shownBy, testRecovery } from './evaluate.js';
+import { finishChange } from './extra-moves.js';
+import { bareQuorum } from './partitions.js';
+import { RandomScheduler } from './random-scheduler.js';
 import { randomStart } from './random-start.js';
-import { stormOf } from './storm.js';
 
 export interface RunFindings {
   steps: number;
   /** Absent if recovery was not tested. */
-  recovery?: Aftermath['end'];
+  recovery?: RecoveryTest['end'];
   readonly witnesses: Map<string, Witness>;
   readonly leaders: Set<ServerId>;
   readonly branches: Set<Branch>;
 }
 
-/** Plays one storm and then the calm schedule. Null if it was stopped, since half a run is not repeatable. */
+/**
+ * Runs the episodes and then the calm schedule. Null if it was stopped, since half a run is not repeatable.
+ */
 export async function runOnce(
   plan: Plan,
   seed: number,
   run: number,
   pacer: Pacer,
 ): Promise<RunFindings | null> {
-  const { episodes, dice } = stormOf(seed, run);
-  const start = randomStart(plan, dice);
+  const { episodes, random } = planRun(seed, run);
+  const start = randomStart(plan, random);
   const begun = begin(start, plan.ruleSet.rules);
   const { setup, cluster, transitions: prefix } = begun;
   const { witnesses } = prefixFindings(start, begun, plan.properties);
@@ -62,17 +64,17 @@ export async function runOnce(
 
   for (const { step } of prefix) addAll(found.branches, branchesOf(step.event));
   note(unseen.filter((property) => isWitness(property, worldOf(cluster, setup))));
-  if (!(await watch(new Player(cluster, setup, plan, dice).play(episodes)))) return null;
-  if (setup.change && !(await watch(finishChange(end, setup, dice)))) return null;
+  if (!(await watch(new RandomScheduler(cluster, setup, plan, random).run(episodes)))) return null;
+  if (setup.change && !(await watch(finishChange(end, setup, random)))) return null;
   if (!plan.checksRecovery) return found;
 
-  const running = dice.shuffle(runningIn(end));
+  const running = random.shuffle(runningIn(end));
   const spare = running.slice(bareQuorum(running, setup).length);
-  const aftermath = aftermathOf(end, spare.slice(dice.below(2) * dice.below(spare.length + 1)), setup);
-  if (!aftermath) return found;
-  found.recovery = aftermath.end;
-  if (aftermath.end === 'failed' || aftermath.end === 'known')
-    found.witnesses.set(RECOVERS.name, { start, actions: [...actions], stopped: aftermath.stopped });
-  // As far as the budgets go, these are steps like any others.
-  return (await watch([...aftermath.prelude, ...aftermath.calm.transitions])) ? found : null;
+  const recovery = testRecovery(end, spare.slice(random.below(2) * random.below(spare.length + 1)), setup);
+  if (!recovery) return found;
+  found.recovery = recovery.end;
+  if (recovery.end === 'failed' || recovery.end === 'known')
+    found.witnesses.set(RECOVERS.name, { start, actions: [...actions], stopped: recovery.stopped });
+  // The calm run can show a property too, up to the step at which it passes a budget.
+  return (await watch([...recovery.prelude, ...recovery.calm.transitions])) ? found : null;
 }

@@ -18,13 +18,13 @@ import { Shrinker } from '../../engine/shrinker.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { retake } from '../../ensemble/schedule/retake.js';
 import type { Witness } from '../../ensemble/search/findings.js';
-import { bareQuorum } from './casts.js';
-import { aftermathOf, isWithin, runningIn, shownBy } from './judges.js';
-import { offersOf } from './offers.js';
+import { isWithin, runningIn, shownBy, testRecovery } from './evaluate.js';
+import { offersOf } from './extra-moves.js';
+import { bareQuorum } from './partitions.js';
 
 type Run = readonly Transition[];
-/** How much of the run it takes to show the fault, or null. Its first `known` steps have been seen before. */
-type Judge = (run: Run, known: number) => Run | null;
+/** The run up to the step that shows the fault, or null. The first `known` steps are known not to show it. */
+type Reproduces = (run: Run, known: number) => Run | null;
 
 /** How a calm run failed. It must go on failing so, or a new fault could shrink into the known cycle. */
 export type Failure = 'failed' | 'known';
@@ -49,15 +49,15 @@ export async function shrinkWitness(
   const stopped = isOfRecovery
     ? await mostStopped(whole.cluster, witness.stopped ?? [], goal, setup, pacer)
     : [];
-  const judge = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
+  const reproduces = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
 
   const byServer = setup.ids.map((id) => (step: Transition) => step.action.server === id);
   const shrinker = new Shrinker(whole.transitions, { groups: [(step) => !hasEffect(step), ...byServer] });
   // The test must first see the run that the others are to beat.
-  judge(shrinker.best, shrinker.best.length);
+  reproduces(shrinker.best, shrinker.best.length);
   for (const candidate of shrinker.candidates()) {
     if (!(await pacer.rest())) break;
-    shrinker.best = judge(retake(candidate, begun, affordable), candidate.kept.length) ?? shrinker.best;
+    shrinker.best = reproduces(retake(candidate, begun, affordable), candidate.kept.length) ?? shrinker.best;
   }
   const { best } = shrinker;
   const running = runningIn(best.at(-1)?.after ?? cluster);
@@ -68,7 +68,10 @@ export async function shrinkWitness(
   };
 }
 
-/** With an earlier election dropped, the same vote is cast in another round or epoch. That one will do. */
+/**
+ * Once an earlier election is dropped, a vote is sent in another round or epoch. This delivers that one
+ * instead.
+ */
 function performAlike(cluster: Cluster, action: Action, setup: Setup): Transition | null {
   const { message: wanted, server } = action;
   if (wanted && cluster.connections) return performOnSameLink(cluster, action, setup);
@@ -100,14 +103,17 @@ function hasEffect({ step, before }: Transition): boolean {
   );
 }
 
-function showing(property: Property, setup: Setup): Judge {
+function showing(property: Property, setup: Setup): Reproduces {
   return (run, known) => {
     const at = run.findIndex((step, at) => at >= known && shownBy([property], step, setup).length > 0);
     return at < 0 ? null : run.slice(0, at + 1);
   };
 }
 
-/** A calm run of a bare quorum is far shorter, both to read and to repeat at each try. */
+/**
+ * Stops as many servers as the failure allows: the calm run of a bare quorum is far shorter to read and to
+ * repeat.
+ */
 async function mostStopped(
   cluster: Cluster,
   stopped: readonly ServerId[],
@@ -120,7 +126,7 @@ async function mostStopped(
     const kept = bareQuorum([...survivors.slice(at), ...survivors.slice(0, at)], setup);
     if (kept.length === survivors.length || !(await pacer.rest())) break;
     const spare = setup.ids.filter((id) => !kept.includes(id));
-    if (aftermathOf(cluster, spare, setup)?.end === failure) return spare;
+    if (testRecovery(cluster, spare, setup)?.end === failure) return spare;
   }
   return stopped;
 }
@@ -131,7 +137,7 @@ function failingToRecover(
   stopped: readonly ServerId[],
   failure: Failure,
   setup: Setup,
-): Judge {
+): Reproduces {
   const calmSteps = new Map<string, number>();
   let shortest = Number.MAX_SAFE_INTEGER;
   return (run) => {
@@ -140,8 +146,8 @@ function failingToRecover(
     const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight, cluster.connections]);
     let steps = calmSteps.get(key);
     if (steps === undefined) {
-      const aftermath = aftermathOf(cluster, stopped, setup);
-      steps = aftermath?.end === failure ? aftermath.calm.transitions.length : Number.POSITIVE_INFINITY;
+      const recovery = testRecovery(cluster, stopped, setup);
+      steps = recovery?.end === failure ? recovery.calm.transitions.length : Number.POSITIVE_INFINITY;
       calmSteps.set(key, steps);
     }
     if (run.length + steps > shortest) return null;

@@ -16,11 +16,14 @@ import {
   type SimulationOptions,
 } from './simulation.js';
 
-/** When time is up, shrinking may go on for this long, so that a late find is still readable. */
+/**
+ * When time is up, shrinking may go on for this long, so that a violation that is found late still has a
+ * short trace.
+ */
 const GRACE_SECONDS = 10;
 
 /**
- * Plays random runs until one violates a property, and shrinks that one to a trace. The cycle that today's
+ * Makes random runs until one violates a property, and shrinks that one to a trace. The cycle that today's
  * releases are known to have is reported too, but does not end the search, or it would hide all else.
  */
 export async function simulate(

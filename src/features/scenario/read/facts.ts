@@ -128,7 +128,7 @@ export function readWholeMessage(line: Line, from: number, change?: MembershipCh
   };
 }
 
-/** With the members of one of the story's two ensembles, it has that one's groups too. */
+/** With the members of one of the scenario's two ensembles, it has that one's groups too. */
 function carriedConfig(
   line: Line,
   { config = NONE, voters = NONE, observers = NONE }: Record<string, string>,

@@ -4,9 +4,9 @@ import { serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { quorumOf } from '../../../../spec/server/quorum.js';
 import { MEBIBYTE, readText } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
+import { COMMANDS } from './commands.js';
 import { NOT_TCP } from './facts.js';
 import { Line, lineError } from './line.js';
-import { ORDERS } from './orders.js';
 import { readChange, withOrder } from './read-change.js';
 import { readEnsemble, type SizeLimits } from './read-ensemble.js';
 import { readPast } from './read-past.js';
@@ -16,15 +16,15 @@ import { SETTING_NAMES, Settings } from './settings.js';
 export const MAX_SCENARIO_BYTES = 4 * MEBIBYTE;
 export const MAX_COMMANDS = 20_000;
 
-const COMMAND_NAMES = [...Object.keys(ORDERS), ...SETTING_NAMES];
+const COMMAND_NAMES = [...Object.keys(COMMANDS), ...SETTING_NAMES];
 
 export async function readScenario(path: string): Promise<ScenarioSource> {
   return { name: path === '-' ? 'stdin' : path, text: await readText(path, MAX_SCENARIO_BYTES) };
 }
 
-/** Finds every mistake that can be seen without playing the story. */
+/** Finds every mistake that can be seen without running the scenario. */
 export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scenario {
-  const { settings, story } = sortLines(source);
+  const { settings, commandLines } = sortLines(source);
   const first = readEnsemble(settings, limits);
   const change = readChange(settings, first, limits);
   const ensemble = change ? everyoneIn(change) : first;
@@ -52,27 +52,28 @@ export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scena
     name: line.rest('a release').join(' '),
     line: line.number,
   }));
-  const told = story.map(([name, line]): Command => {
-    const order = ORDERS[name](line, ids, conditions);
+  const written = commandLines.map(([name, line]): Command => {
+    const instruction = COMMANDS[name](line, ids, conditions);
     line.end();
-    return { ...order, line: line.number, text: line.text };
+    return { ...instruction, line: line.number, text: line.text };
   });
-  return { name: source.name, rules, conditions, disks, commands: [...commands, ...told] };
+  return { name: source.name, rules, conditions, disks, commands: [...commands, ...written] };
 }
 
-function sortLines({ name, text }: ScenarioSource): { settings: Settings; story: [string, Line][] } {
+function sortLines({ name, text }: ScenarioSource): { settings: Settings; commandLines: [string, Line][] } {
   const settings = new Settings();
-  const story: [string, Line][] = [];
+  const commandLines: [string, Line][] = [];
   let count = 0;
   for (const [index, typed] of text.split(/\r\n|\r|\n/).entries()) {
     if (/^\s*(#|$)/.test(typed)) continue;
     if (++count > MAX_COMMANDS) throw lineError(name, index + 1, `the limit is ${MAX_COMMANDS} commands`);
     const line = new Line(name, index + 1, typed);
     const command = line.choice('command', COMMAND_NAMES, line.peek() ? undefined : line.text);
-    if (command in ORDERS) story.push([command, line]);
-    else if (story.length === 0) settings.add(command as (typeof SETTING_NAMES)[number], line);
-    else line.fail(`"${command}" describes the start, so it must come before line ${story[0][1].number}`);
+    if (command in COMMANDS) commandLines.push([command, line]);
+    else if (commandLines.length === 0) settings.add(command as (typeof SETTING_NAMES)[number], line);
+    else
+      line.fail(`"${command}" describes the start, so it must come before line ${commandLines[0][1].number}`);
   }
   if (count === 0) throw new InputError(`${name}: there is no command in it`);
-  return { settings, story };
+  return { settings, commandLines };
 }

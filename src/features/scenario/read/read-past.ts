@@ -68,7 +68,7 @@ export function readPast(
     if (misfit) (given.get(id)?.line ?? line).fail(`${id} is established under leader ${leader}, ${misfit}`);
   }
   const servers = members.filter((id) => !down.includes(id));
-  const resume = { kind: 'act', action: 'resume', servers, peer: leader } as const;
+  const resume = { kind: 'server', action: 'resume', servers, peer: leader } as const;
   return { disks, commands: [{ ...resume, line: line.number, text: line.text }] };
 }
 

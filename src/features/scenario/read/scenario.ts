@@ -19,16 +19,17 @@ export interface Scenario extends Pick<Start, 'conditions' | 'disks'> {
   readonly commands: readonly Command[];
 }
 
-export type Command = Order & {
+export type Command = Instruction & {
   readonly line: number;
   /** As it was typed, without its comment. */
   readonly text: string;
 };
 
-export type Order = Acting | Mailing | Wiring | Expectation | { readonly kind: 'settle' } | Partition;
+export type Instruction =
+  ServerCommand | MessageCommand | ConnectionCommand | Expectation | { readonly kind: 'settle' } | Partition;
 
-export interface Acting {
-  readonly kind: 'act';
+export interface ServerCommand {
+  readonly kind: 'server';
   readonly action: Exclude<ActionName, 'deliver' | ConnectionAction>;
   /** `all` is each server that can take the action, and `only` the one that can. */
   readonly servers: readonly ServerId[] | 'all' | 'only';
@@ -37,14 +38,14 @@ export interface Acting {
 }
 
 /** A step of the `tcp` network. One that concerns a single server has it at both ends. */
-export interface Wiring {
-  readonly kind: 'wire';
+export interface ConnectionCommand {
+  readonly kind: 'connection';
   readonly action: ConnectionAction;
   readonly from: ServerId;
   readonly to: ServerId;
 }
 
-export type Mailing =
+export type MessageCommand =
   | ({ readonly kind: 'deliver' | 'repeat' | 'drop' } & MessagePattern)
   | { readonly kind: 'inject'; readonly envelope: Envelope }
   | { readonly kind: 'deliver-all' }

@@ -9,7 +9,7 @@ export const SETTING_NAMES = [
 ] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
 
-/** The lines that describe where a story starts. Their order has no meaning, so they are read by name. */
+/** The lines that describe where a scenario starts. Their order has no meaning, so they are read by name. */
 export class Settings {
   private readonly lines = new Map<SettingName, Line[]>(SETTING_NAMES.map((name) => [name, []]));
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { describeZxid } from '../../../../spec/server/zxid.js';
-import { ORDERS } from '../../../../src/features/scenario/read/orders.js';
+import { COMMANDS } from '../../../../src/features/scenario/read/commands.js';
 import { MAX_COMMANDS, parseScenario } from '../../../../src/features/scenario/read/parse-scenario.js';
 import { SETTING_NAMES } from '../../../../src/features/scenario/read/settings.js';
 import { ROOT } from '../../../support/cli.js';
@@ -159,7 +159,7 @@ test('no jumble of words gives any error but an InputError', () => {
     ),
   );
   const line = fc.tuple(
-    fc.constantFrom(...Object.keys(ORDERS), ...SETTING_NAMES),
+    fc.constantFrom(...Object.keys(COMMANDS), ...SETTING_NAMES),
     fc.array(word, { maxLength: 5 }),
   );
   const isReadOrRefused = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
@@ -174,6 +174,8 @@ test('no jumble of words gives any error but an InputError', () => {
 
 test('the manual has every command', () => {
   const manual = readFileSync(join(ROOT, 'docs/reference/scenarios.md'), 'utf8');
-  const missing = [...Object.keys(ORDERS), ...SETTING_NAMES].filter((name) => !manual.includes(`\`${name}`));
+  const missing = [...Object.keys(COMMANDS), ...SETTING_NAMES].filter(
+    (name) => !manual.includes(`\`${name}`),
+  );
   expect(missing).toEqual([]);
 });

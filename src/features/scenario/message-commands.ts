@@ -3,32 +3,38 @@ import { isRunning } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
 import { encodeVote } from '../../documents/encode.js';
 import { differingFacts, type MessageFacts, messageFacts, messageText } from './read/facts.js';
-import type { Mailing, MessagePattern } from './read/scenario.js';
-import { Impossible, type Stage } from './stage.js';
+import type { MessageCommand, MessagePattern } from './read/scenario.js';
+import { Impossible, type ScenarioWalk } from './scenario-walk.js';
 
-/** Votes that are still crossing after this many deliveries for each link chase or answer each other for ever. */
+/**
+ * If messages are still in flight after this many deliveries for each link, the servers answer each other for
+ * ever.
+ */
 const DELIVERIES_PER_LINK = 100;
 
 /** Delivers, repeats, loses or makes up messages. */
-export function mail(stage: Stage, order: Mailing): void {
-  if (order.kind === 'inject') {
-    stage.inject(order.envelope);
+export function moveMessages(walk: ScenarioWalk, command: MessageCommand): void {
+  if (command.kind === 'inject') {
+    walk.inject(command.envelope);
     return;
   }
-  if (stage.setup.network === 'fifo' && !order.kind.startsWith('deliver'))
+  if (walk.setup.network === 'fifo' && !command.kind.startsWith('deliver'))
     throw new Impossible('the fifo network never loses or repeats a message');
-  if (order.kind === 'deliver-all') deliverAll(stage);
-  else if (order.kind === 'drop-all') stage.lose(stage.cluster.inFlight);
-  else if (order.kind === 'drop') stage.lose([choose(stage, order)]);
-  else deliver(stage, choose(stage, order));
+  if (command.kind === 'deliver-all') deliverAll(walk);
+  else if (command.kind === 'drop-all') walk.lose(walk.cluster.inFlight);
+  else if (command.kind === 'drop') walk.lose([choose(walk, command)]);
+  else deliver(walk, choose(walk, command));
 }
 
-function choose({ cluster, setup }: Stage, order: Extract<Mailing, MessagePattern>): Envelope {
+function choose(
+  { cluster, setup }: ScenarioWalk,
+  command: Extract<MessageCommand, MessagePattern>,
+): Envelope {
   const { inFlight, everSent } = cluster;
-  const { kind, from, to, facts } = order;
+  const { kind, from, to, facts } = command;
   const isNamed = Object.keys(facts).length > 0;
   const none = `no ${isNamed ? 'such ' : ''}message from ${from} to ${to}`;
-  const matches = matching(order);
+  const matches = matching(command);
   const isGone = (sent: Envelope): boolean => !inFlight.some((other) => sameEnvelope(other, sent));
   const earlier = (): Envelope | undefined => everSent.findLast((sent) => matches(sent) && isGone(sent));
   // A `deliver` that says which message it means may mean one that was delivered or lost before.
@@ -43,25 +49,25 @@ function choose({ cluster, setup }: Stage, order: Extract<Mailing, MessagePatter
   throw new Impossible(`${none} is in flight${spelt ? `; the oldest there is ${spelt}` : ''}`);
 }
 
-function deliverAll(stage: Stage): void {
-  const limit = DELIVERIES_PER_LINK * stage.setup.ids.length ** 2 + stage.cluster.inFlight.length;
+function deliverAll(walk: ScenarioWalk): void {
+  const limit = DELIVERIES_PER_LINK * walk.setup.ids.length ** 2 + walk.cluster.inFlight.length;
   for (let count = 0; count < limit; count++) {
-    const next = stage.cluster.inFlight.find((envelope) => !obstacle(stage, envelope));
+    const next = walk.cluster.inFlight.find((envelope) => !obstacle(walk, envelope));
     if (!next) return;
-    deliver(stage, next);
+    deliver(walk, next);
   }
   throw new Impossible(`votes still cross after ${limit} deliveries; use "settle", which knows a cycle`);
 }
 
-function deliver(stage: Stage, envelope: Envelope): void {
+function deliver(walk: ScenarioWalk, envelope: Envelope): void {
   const { to, message } = envelope;
-  const blocked = obstacle(stage, envelope);
+  const blocked = obstacle(walk, envelope);
   if (blocked) throw new Impossible(blocked);
-  if (!stage.take({ action: 'deliver', server: to, message }))
+  if (!walk.take({ action: 'deliver', server: to, message }))
     throw new Impossible(`on the fifo network, older messages from ${message.from} to ${to} must go first`);
 }
 
-function obstacle({ cluster, reach }: Stage, { to, message }: Envelope): string | undefined {
+function obstacle({ cluster, reach }: ScenarioWalk, { to, message }: Envelope): string | undefined {
   const receiver = serverOf(cluster, to);
   if (!receiver || !isRunning(receiver.view)) return `${to} is down`;
   return reach(to, message.from) ? undefined : `the partition separates ${message.from} from ${to}`;

@@ -30,7 +30,8 @@ export function runningIn({ servers }: Cluster): ServerId[] {
   return servers.filter(({ view }) => isRunning(view)).map(({ view }) => view.id);
 }
 
-export interface Aftermath {
+/** What came of testing `recovers` at the end of a run. */
+export interface RecoveryTest {
   /** `known` is a failure that today's releases have. `open` is a calm run too long to give an answer. */
   readonly end: 'settled' | 'failed' | 'known' | 'open';
   readonly stopped: readonly ServerId[];
@@ -40,10 +41,14 @@ export interface Aftermath {
 }
 
 /**
- * The calm schedule once the spare servers are stopped, or, where too few run, once the crashed ones are
- * started. Null if it stops some and that leaves no quorum.
+ * Stops the `spare` servers, or starts the crashed ones if too few are running, and then runs the calm
+ * schedule. Null if stopping them would leave no quorum.
  */
-export function aftermathOf(cluster: Cluster, spare: readonly ServerId[], setup: Setup): Aftermath | null {
+export function testRecovery(
+  cluster: Cluster,
+  spare: readonly ServerId[],
+  setup: Setup,
+): RecoveryTest | null {
   const running = runningIn(cluster);
   const stopped = running.filter((id) => spare.includes(id));
   const survivors = running.filter((id) => !spare.includes(id));

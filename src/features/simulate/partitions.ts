@@ -2,16 +2,24 @@ import { type Cluster, serverOf } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
-import type { Dice, Episode } from './storm.js';
+import type { Episode } from './episodes.js';
+import type { Random } from './random.js';
 
 /** Each server that takes part, with those that it can talk to, itself included. */
-export type Cast = ReadonlyMap<ServerId, readonly ServerId[]>;
+export type Partition = ReadonlyMap<ServerId, readonly ServerId[]>;
 
-export function castOf(kind: Episode['cast'], last: Cast, cluster: Cluster, setup: Setup, dice: Dice): Cast {
-  const ids = dice.shuffle(setup.ids.filter((id) => !setup.down.includes(id)));
-  const cut = 1 + dice.below(ids.length);
-  const avoiding = (isShunned: (id: ServerId) => boolean): Cast =>
-    sides(bareQuorum([...ids.filter((id) => !isShunned(id)), ...ids.filter(isShunned)], setup));
+/** The partition for the next episode. `last` is that of the episode before. */
+export function partitionOf(
+  kind: Episode['partition'],
+  last: Partition,
+  cluster: Cluster,
+  setup: Setup,
+  random: Random,
+): Partition {
+  const ids = random.shuffle(setup.ids.filter((id) => !setup.down.includes(id)));
+  const cut = 1 + random.below(ids.length);
+  const avoiding = (isAvoided: (id: ServerId) => boolean): Partition =>
+    sides(bareQuorum([...ids.filter((id) => !isAvoided(id)), ...ids.filter(isAvoided)], setup));
   switch (kind) {
     case 'everyone':
       return sides(ids);
@@ -32,12 +40,12 @@ export function castOf(kind: Episode['cast'], last: Cast, cluster: Cluster, setu
   }
 }
 
-/** The first of them that make a quorum, or all if there is none. */
+/** The shortest prefix of `ids` that is a quorum, or all of them if none is. */
 export function bareQuorum(ids: readonly ServerId[], { quorum }: Setup): readonly ServerId[] {
   const last = ids.findIndex((_, at) => includesQuorum(quorum, ids.slice(0, at + 1)));
   return last < 0 ? ids : ids.slice(0, last + 1);
 }
 
-function sides(...groups: readonly (readonly ServerId[])[]): Cast {
+function sides(...groups: readonly (readonly ServerId[])[]): Partition {
   return new Map(groups.flatMap((group) => group.map((id) => [id, group] as const)));
 }

@@ -9,22 +9,22 @@ import { linkFacts } from './read/connection-facts.js';
 import { differingFacts, factList, factsText, serverFacts } from './read/facts.js';
 import { unknownWord } from './read/line.js';
 import type { Expectation } from './read/scenario.js';
-import { Impossible, type Stage } from './stage.js';
+import { Impossible, type ScenarioWalk } from './scenario-walk.js';
 
 type About<Subject> = Extract<Expectation, { about: Subject }>;
 
-/** Tests `expect` lines against a story as it is played. */
-export class Judge {
+/** Tests `expect` lines against a scenario as it is run. */
+export class Expectations {
   /** For each property, how many steps are known not to witness it. */
   private readonly cleared = new Map<Property, number>();
 
   constructor(
-    private readonly stage: Stage,
+    private readonly walk: ScenarioWalk,
     private readonly properties: readonly Property[],
   ) {}
 
-  /** What is so instead, or undefined if the expectation is met. */
-  objection(expectation: Expectation): string | undefined {
+  /** Says what is true instead of the expectation. Undefined if the expectation is met. */
+  failureOf(expectation: Expectation): string | undefined {
     switch (expectation.about) {
       case 'server':
         return this.aboutServer(expectation);
@@ -33,11 +33,11 @@ export class Judge {
       case 'link':
         return this.aboutLink(expectation);
       case 'committed': {
-        const zxids = factList(this.stage.cluster.history.committed.map(({ zxid }) => describeZxid(zxid)));
+        const zxids = factList(this.walk.cluster.history.committed.map(({ zxid }) => describeZxid(zxid)));
         return zxids === expectation.zxids ? undefined : `the committed writes are ${zxids}`;
       }
       case 'end': {
-        const { calm } = this.stage;
+        const { calm } = this.walk;
         if (!calm) throw new Impossible(`"expect ${expectation.end}" must follow "settle"`);
         return calm.end === expectation.end ? undefined : `settle ended as ${calm.end}`;
       }
@@ -47,7 +47,7 @@ export class Judge {
   }
 
   private aboutServer({ server: id, facts }: About<'server' | 'leader'>): string | undefined {
-    const server = this.stage.cluster.servers.find(({ view }) => view.id === id);
+    const server = this.walk.cluster.servers.find(({ view }) => view.id === id);
     const actual =
       server && factsText(differingFacts(serverFacts(encodeServer(server), this.hostOf(id)), facts));
     return actual ? `${id} ${/^[A-Z]/.test(actual) ? 'is' : 'has'} ${actual}` : undefined;
@@ -59,11 +59,11 @@ export class Judge {
   }
 
   private hostOf(id: number | null): TraceHost | undefined {
-    return encodeConnections(this.stage.cluster.connections ?? []).find((host) => host.id === id);
+    return encodeConnections(this.walk.cluster.connections ?? []).find((host) => host.id === id);
   }
 
   private aboutLeader({ server }: About<'leader'>): string | undefined {
-    const { cluster, setup } = this.stage;
+    const { cluster, setup } = this.walk;
     const leading = cluster.servers.map(({ view }) => view).filter(({ state }) => state === 'LEADING');
     const leaders = leading
       .filter((view) => setup.until === 'elected' || isEstablished(view))
@@ -91,7 +91,7 @@ export class Judge {
   }
 
   private isWitnessed(property: Property): boolean {
-    const { transitions, cluster, setup } = this.stage;
+    const { transitions, cluster, setup } = this.walk;
     let at = this.cleared.get(property) ?? 0;
     while (at < transitions.length && !witnessedBy(property, transitions[at], setup)) at++;
     this.cleared.set(property, at);

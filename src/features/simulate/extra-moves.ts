@@ -1,8 +1,7 @@
 // The steps that a random run has only on `tcp`, or only in a change of membership.
 
 import { settle } from '../../../spec/calm/settle.js';
-import type { Move } from '../../../spec/cluster/action.js';
-import { ACTIONS } from '../../../spec/cluster/action.js';
+import { ACTIONS, type Move } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
 import { type Cluster, movesOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
@@ -10,22 +9,24 @@ import { trafficMoves } from '../../../spec/cluster/tcp-moves.js';
 import { linkOf } from '../../../spec/connections/state.js';
 import type { Server } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
-import type { Dice } from './storm.js';
+import type { Random } from './random.js';
 
 /** A server's moves but for deliveries, of which a long run has too many to list. */
 export function offersOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
   return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup);
 }
 
-/** A dial or a wire waits where it cannot reach, and a wire with nothing but chatter waits too. */
+/**
+ * The steps of the connections. None crosses the partition, and a wire that holds only chatter is not read.
+ */
 export function trafficOf(
   { servers, connections = [] }: Cluster,
-  actors: readonly Server[],
+  participants: readonly Server[],
   setup: Setup,
   reach: Reach,
   chatter: ReadonlySet<Notification>,
 ): Move[] {
-  return actors
+  return participants
     .flatMap((server) => trafficMoves(server, servers, connections, setup))
     .filter(({ action: { action, server, peer = server, message } }) => {
       if (action !== 'receive' || !message) return action !== 'connect' || reach(server, peer);
@@ -39,8 +40,11 @@ export function isFutileStart({ action, take }: Move, { change }: Setup): boolea
   return change !== undefined && action.action === 'start' && take().event.kind === 'boot-refused';
 }
 
-/** A storm seldom leaves the operator the calm that a change needs, so the rest of it is made afterwards. */
-export function* finishChange(from: Cluster, setup: Setup, dice: Dice): Generator<Transition> {
+/**
+ * Random faults seldom leave the ensemble quiet long enough for a change, so the rest of it is made
+ * afterwards.
+ */
+export function* finishChange(from: Cluster, setup: Setup, random: Random): Generator<Transition> {
   let cluster = from;
   // Each server is started once and restarted once, and one reconfig is enough.
   for (let turn = 0; turn <= 2 * setup.ids.length + 1; turn++) {
@@ -50,7 +54,7 @@ export function* finishChange(from: Cluster, setup: Setup, dice: Dice): Generato
     const moves = calm.cluster.servers
       .flatMap((server) => offersOf(calm.cluster, server, setup))
       .filter((move) => ACTIONS[move.action.action].byOperator && !isFutileStart(move, setup));
-    const move = dice.pick(moves);
+    const move = random.pick(moves);
     if (!move) return;
     const transition = takeMove(calm.cluster, move, setup);
     yield transition;

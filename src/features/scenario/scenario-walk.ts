@@ -20,8 +20,8 @@ const MAX_WRITES = 100;
 /** A command that is well formed, and cannot be carried out where it stands. */
 export class Impossible extends Error {}
 
-/** A story as far as it has been played: its steps, and the partition that is in force. */
-export class Stage extends Walk {
+/** A scenario as far as it has been run: its steps, and the partition that is in force. */
+export class ScenarioWalk extends Walk {
   /** The indexes of the deliveries of messages that no server sent. */
   readonly strays: number[] = [];
   sides: readonly (readonly ServerId[])[] = [];
@@ -44,9 +44,10 @@ export class Stage extends Walk {
     this.strays.push(this.transitions.length - 1);
   }
 
-  /** A calm schedule that runs out of steps leaves the stage as it was. */
+  /** A calm schedule that runs out of steps adds no step. */
   settle(): void {
-    // On `fifo` the links are served in the order that `recovers` uses. On `any` that would lose their messages.
+    // On `fifo` the links are served in the order that `recovers` uses. On `any` that would lose their
+    // messages.
     const start = this.setup.network === 'fifo' ? startOfCalm(this.cluster, this.setup) : this.cluster;
     const { end, loop, transitions } = settle(start, this.setup, this.reach);
     const from = this.transitions.length;
@@ -58,10 +59,10 @@ export class Stage extends Walk {
   /** Losing a message is no step of the spec: on `any`, a message need never be delivered. */
   lose(lost: readonly Envelope[]): void {
     const gone = new Set(lost);
-    this.cluster = { ...this.cluster, inFlight: this.cluster.inFlight.filter((mail) => !gone.has(mail)) };
+    this.cluster = { ...this.cluster, inFlight: this.cluster.inFlight.filter((sent) => !gone.has(sent)) };
   }
 
-  /** With no handshake nobody is ever established, so agreement is as far as a story can get. */
+  /** With no handshake nobody is ever established, so agreement is as far as a scenario can get. */
   private allAgree(): boolean {
     const world = worldOf(this.cluster, this.setup);
     return ELECTION_PROPERTIES.some((property) => property.name === 'all-agree' && property.test(world));

@@ -11,20 +11,20 @@ import { decodeMessage } from '../../../documents/encode.js';
 import { NO_CHANGE, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
 import type { Line } from './line.js';
 import { readExpectation } from './read-expectation.js';
-import type { Acting, MessagePattern, Order } from './scenario.js';
+import type { Instruction, MessagePattern, ServerCommand } from './scenario.js';
 
-type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => Order;
+type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => Instruction;
 
 /** The servers that take the action. Where only a leader can, it need not be named. */
 const serverStep =
-  (action: Acting['action']): Reader =>
+  (action: ServerCommand['action']): Reader =>
   (line, ids, { change }) => {
     const { part, byLeader } = ACTIONS[action];
     if ((part === 'reconfig' || part === 'rolling') && (change ?? line.fail(NO_CHANGE)).by !== part)
       line.fail(part === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
-    if (byLeader && !line.peek()) return { kind: 'act', action, servers: 'only' };
-    if (byLeader || part === 'rolling') return { kind: 'act', action, servers: [line.server(ids)] };
-    return { kind: 'act', action, servers: line.accept('all') ? 'all' : line.servers(ids) };
+    if (byLeader && !line.peek()) return { kind: 'server', action, servers: 'only' };
+    if (byLeader || part === 'rolling') return { kind: 'server', action, servers: [line.server(ids)] };
+    return { kind: 'server', action, servers: line.accept('all') ? 'all' : line.servers(ids) };
   };
 
 /** One server, a pair in either order, or a link from one server to another. */
@@ -34,11 +34,11 @@ const connectionStep =
     if (network !== 'tcp') line.fail(NOT_TCP);
     const { ends } = ACTIONS[action];
     const from = line.server(ids);
-    if (!ends) return { kind: 'wire', action, from, to: from };
+    if (!ends) return { kind: 'connection', action, from, to: from };
     if (!line.accept('->') && ends === 'link') line.fail('a link is named as FROM -> TO');
     const to = line.server(ids);
     if (to === from && action !== 'receive') line.fail('a server has no connection with itself');
-    return { kind: 'wire', action, from, to };
+    return { kind: 'connection', action, from, to };
   };
 
 function readerOf(action: ActionName): Reader {
@@ -46,11 +46,14 @@ function readerOf(action: ActionName): Reader {
   return isConnectionAction(action) ? connectionStep(action) : serverStep(action);
 }
 
-/** Every action of the spec is a command. `sync` and `resume` take more than servers, so they have own readers. */
-export const ORDERS: Readonly<Record<string, Reader>> = {
+/**
+ * Every action of the spec is a command. `sync` and `resume` take more than servers, so each has its own
+ * reader.
+ */
+export const COMMANDS: Readonly<Record<string, Reader>> = {
   ...Object.fromEntries(ACTION_NAMES.map((action) => [action, readerOf(action)])),
   sync: (line, ids) => ({
-    kind: 'act',
+    kind: 'server',
     action: 'sync',
     servers: line.accept('all') ? 'all' : [line.server(ids)],
     ...(line.peek() && { mode: line.choice('kind of sync', ['diff', 'trunc', 'snap'] as const) }),
@@ -58,7 +61,7 @@ export const ORDERS: Readonly<Record<string, Reader>> = {
   resume(line, ids) {
     const servers = line.servers(ids);
     const leader = line.takeOptions(['leader']).leader ?? line.fail('leader=ID is missing');
-    return { kind: 'act', action: 'resume', servers, peer: line.server(ids, leader) };
+    return { kind: 'server', action: 'resume', servers, peer: line.server(ids, leader) };
   },
   drop: (line, ids) =>
     line.accept('all') ? { kind: 'drop-all' } : { kind: 'drop', ...readPattern(line, ids) },
@@ -74,7 +77,7 @@ export const ORDERS: Readonly<Record<string, Reader>> = {
   expect: readExpectation,
 };
 
-function readDelivery(line: Line, ids: readonly ServerId[]): Order {
+function readDelivery(line: Line, ids: readonly ServerId[]): Instruction {
   return line.accept('all') ? { kind: 'deliver-all' } : { kind: 'deliver', ...readPattern(line, ids) };
 }
 
@@ -86,7 +89,7 @@ function readReceiver(line: Line, ids: readonly ServerId[]): ServerId {
   return line.accept('->') ? line.server(ids) : line.fail('a message is named as SENDER -> RECEIVER');
 }
 
-function readPartition(line: Line, ids: readonly ServerId[]): Order {
+function readPartition(line: Line, ids: readonly ServerId[]): Instruction {
   const sides: ServerId[][] = [[]];
   for (const word of line.rest('a server id')) {
     if (word === '|') sides.push([]);

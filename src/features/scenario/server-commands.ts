@@ -1,0 +1,80 @@
+import type { Action } from '../../../spec/cluster/action.js';
+import { movesOf } from '../../../spec/cluster/cluster.js';
+import { isQuiet } from '../../../spec/cluster/rolling.js';
+import { hostOf } from '../../../spec/connections/state.js';
+import { hasChanged } from '../../../spec/membership/change.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Server } from '../../../spec/server/server.js';
+import type { ServerCommand } from './read/scenario.js';
+import { Impossible, type ScenarioWalk } from './scenario-walk.js';
+
+/** A timer, a fault, a write or a step of the handshake, for each server that the command names. */
+export function takeServerSteps(walk: ScenarioWalk, command: ServerCommand): void {
+  for (const id of serversMeant(walk, command)) {
+    const server = walk.serverOf(id);
+    const action =
+      command.action === 'resume'
+        ? { action: command.action, server: id, peer: command.peer }
+        : enabledActions(walk, server).find((enabled) => isMeant(enabled, command));
+    if (!action || !walk.take(action)) throw new Impossible(whyNot(walk, server, command));
+  }
+}
+
+function serversMeant(walk: ScenarioWalk, command: ServerCommand): readonly ServerId[] {
+  if (typeof command.servers !== 'string') return command.servers;
+  const able = walk.cluster.servers
+    .filter((server) => enabledActions(walk, server).some((enabled) => isMeant(enabled, command)))
+    .map(({ view }) => view.id);
+  if (able.length === 0) throw new Impossible(`no server can ${command.action} here${needsOf(command)}`);
+  if (able.length > 1 && command.servers === 'only')
+    throw new Impossible(`${able.join(' and ')} can ${command.action} here; name one`);
+  return able;
+}
+
+function enabledActions({ cluster, setup, reach }: ScenarioWalk, server: Server): Action[] {
+  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup)
+    .flatMap(({ action, connectionFault }) => (connectionFault ? [] : action))
+    .filter(({ server, peer = server }) => reach(server, peer));
+}
+
+function isMeant(enabled: Action, { action, mode = enabled.mode }: ServerCommand): boolean {
+  return enabled.action === action && enabled.mode === mode;
+}
+
+function whyNot(walk: ScenarioWalk, server: Server, command: ServerCommand): string {
+  const { id, state, session, proposal } = server.view;
+  const refusal = `${id} cannot ${commandOf(command)} here`;
+  if (walk.setup.down.includes(id)) return `${refusal}: it is listed as down, so it never runs`;
+  if (command.action === 'resume')
+    return `${refusal}: servers resume once, before any step, under one leader`;
+  if (command.action === 'restart') return `${refusal}: ${whyNoRestart(walk, server)}`;
+  const { connections } = walk.cluster;
+  if (
+    connections &&
+    ['timeout', 'finalize'].includes(command.action) &&
+    hostOf(connections, id).recvqueue.length > 0
+  )
+    return `${refusal}: a message is waiting in its recvqueue`;
+  const phase = session ? ` (${session.phase})` : '';
+  const cut = session && !walk.reach(id, proposal.leader) ? ` and cut off from ${proposal.leader}` : '';
+  const others = [...new Set(enabledActions(walk, server).map(commandOf))].join(', ');
+  return `${refusal}: it is ${state}${phase}${cut}, and its steps are ${others}${needsOf(command)}`;
+}
+
+function needsOf({ action }: ServerCommand): string {
+  return action === 'reconfig'
+    ? '; it takes an established leader that has yet to change, with a quorum of the next voters behind it'
+    : '';
+}
+
+function whyNoRestart({ cluster, setup }: ScenarioWalk, { view }: Server): string {
+  const views = cluster.servers.map((server) => server.view);
+  if (setup.change && hasChanged(view, setup.change.to)) return 'it has the next file already';
+  return isQuiet(views, setup)
+    ? `the order is ${setup.change?.order?.join(', ')}`
+    : 'the operator first waits for every server that can to serve, and to log what is committed; "settle" does that';
+}
+
+function commandOf({ action, mode }: Pick<Action, 'action' | 'mode'>): string {
+  return mode ? `${action} ${mode}` : action;
+}
