@@ -7,10 +7,13 @@ import type { Server, View } from '../../../spec/server/server.js';
 import type { Barrier } from '../../engine/model.js';
 import { progressOf } from './progress.js';
 
-/** More than all that servers can make of an election and a handshake, and less than a fault. */
+/** A restart counts for more progress than any election and handshake can, and for less than a fault. */
 const PROGRESS_OF_A_RESTART = 2 ** 35;
 
-/** While the operator waits, the links run empty. A LOOKING server's mail stays, since its tallies do. */
+/**
+ * While the operator waits, the links run empty. Messages to a LOOKING server stay, since its tallies are
+ * kept too.
+ */
 export function rollingBarrier(setup: Setup): Barrier<Server> {
   const viewsOf = (servers: readonly Server[]): View[] => servers.map(({ view }) => view);
   return {

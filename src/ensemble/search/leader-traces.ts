@@ -1,6 +1,6 @@
 // A run for each server that can be elected or established. Each is kept among a search's witnesses.
 import type { Action } from '../../../spec/cluster/action.js';
-import { deliverable, perform } from '../../../spec/cluster/cluster.js';
+import { deliverable } from '../../../spec/cluster/cluster.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
@@ -66,10 +66,10 @@ function renamedActions(
   rename: (id: ServerId) => ServerId,
   { ruleSet }: Plan,
 ): Action[] {
-  let { setup, cluster } = begin(start, ruleSet.rules);
+  const walk = begin(start, ruleSet.rules);
   return actions.map(({ message: old, peer, ...rest }) => {
     const server = rename(rest.server);
-    const alike = deliverable(cluster, setup)
+    const alike = deliverable(walk.cluster, walk.setup)
       .flatMap(({ to, message }) => (to === server ? message : []))
       .filter(
         ({ from, state, round, leader }) =>
@@ -85,7 +85,7 @@ function renamedActions(
       ...(peer !== undefined && { peer: rename(peer) }),
       ...(message && { message }),
     };
-    cluster = perform(cluster, action, setup)?.after ?? cluster;
+    walk.take(action);
     return action;
   });
 }

@@ -1,7 +1,8 @@
 import { liveLinks } from '../../../spec/calm/links.js';
 import { type CalmRun, calmSchedule, settle } from '../../../spec/calm/settle.js';
-import { type Cluster, perform } from '../../../spec/cluster/cluster.js';
+import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
@@ -27,10 +28,8 @@ export class CalmVerdicts {
   constructor(private readonly setup: Setup) {}
 
   endOf(cluster: Cluster, stopped: readonly ServerId[] = []): CalmRun['end'] {
-    const start = stopped.reduce(
-      (before, server) => perform(before, { action: 'crash', server }, this.setup)?.after ?? before,
-      cluster,
-    );
+    const crashes = stopped.map((server) => ({ action: 'crash', server }) as const);
+    const start = new Walk(cluster, this.setup).takePossible(crashes).cluster;
     const passed: number[] = [];
     const end = this.endOfShortRun(start, passed) ?? settle(start, this.setup).end;
     if (end === 'settled') for (const key of passed) this.settling.add(key);

@@ -27,7 +27,7 @@ const TCP_CASES: Readonly<Record<string, Test>> = {
   'connect-all': ({ step }) => step.event.kind === 'reconnecting',
 };
 
-/** Less those that the release has no code for. */
+/** The added branches, without those that the release has no code for. */
 export function casesIn({ release, rules }: RuleSet): [name: string, test: Test][] {
   const alwaysAdopts = rules.adoptsConfig === adoptsConfigWhenDecided.adoptsConfig;
   return Object.entries({ ...(hasReconfig(release) && RECONFIG_CASES), ...TCP_CASES }).filter(

@@ -1,4 +1,4 @@
-// Which rules a jar is held to, and which of them its election class can speak for.
+// Which rules a jar is compared with, and which of those rules its election class implements.
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import { type ElectionRules, electionRules } from '../../../spec/election/rules.js';
 import { anyCandidate, votesWithNoData } from '../../../spec/releases/old-election.js';
@@ -7,7 +7,7 @@ import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
 import { UNKNOWN_RELEASE } from '../rules/built-in.js';
 
-/** `keepsDatabase` is the server's doing: the class is only told the zxid. */
+/** `keepsDatabase` is implemented outside the election class, which is only told the resulting zxid. */
 export const RULES_OF_THE_CLASS: readonly RuleName[] = [
   ...(Object.keys(electionRules({} as ElectionRules)) as RuleName[]).filter(
     (rule) => rule !== 'keepsDatabase',

@@ -43,7 +43,7 @@ export async function shortestMismatch(
   return shrunk.sort((a, b) => a.trace.steps.length - b.trace.steps.length)[0];
 }
 
-/** A real run stays one: it is given no made-up message. */
+/** If the trial delivered only messages that were really sent, so does the shrunk run. */
 async function shrunkMismatch(
   driver: Driver,
   ruleSet: RuleSet,

@@ -11,7 +11,7 @@ import {
 } from '../../../spec/server/ensemble.js';
 import { epochOf, LAST_COUNTER, makeZxid, NO_DATA } from '../../../spec/server/zxid.js';
 
-/** Only 64 bits tell it from the next zxid, and it is two writes short of a rollover. */
+/** A zxid so large that a double cannot tell it from the next one, and two writes short of a rollover. */
 const LARGE = makeZxid(2 ** 30, LAST_COUNTER - 2);
 const ordinaryZxids = fc.constantFrom(0n, makeZxid(1, 1), makeZxid(1, 2), makeZxid(2, 1));
 export const zxids: fc.Arbitrary<bigint> = fc.oneof(

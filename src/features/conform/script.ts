@@ -37,7 +37,10 @@ export function ensembleCommand(ensemble: Ensemble, mode?: Mode): string {
   return ['ensemble', ...settingsOf(ensemble), ...(mode ? [`mode=${mode}`] : [])].join(' ');
 }
 
-/** No address is ever opened, but each must parse. One that differed between two files would be a move. */
+/**
+ * No address is ever opened, but each must parse. `isFixed` gives every server the same one, since ZooKeeper
+ * takes an address that differs between two configurations for a change.
+ */
 function settingsOf({ voters, observers, groups = [], oracle }: Ensemble, isFixed = false): string[] {
   const address = (at: number): string =>
     `127.0.0.1:${isFixed ? 2000 : 2000 + at}:${isFixed ? 3000 : 3000 + at}`;
@@ -52,7 +55,10 @@ function settingsOf({ voters, observers, groups = [], oracle }: Ensemble, isFixe
   ];
 }
 
-/** Each with a space before it. A pending configuration only ever follows an active one. */
+/**
+ * Each configuration as one word, with a space before it. A pending configuration only ever follows an active
+ * one.
+ */
 function configWords(...configs: (Configuration | undefined)[]): string {
   const wordOf = ({ ensemble, version }: Configuration): string =>
     [...settingsOf(ensemble, true), ...(version === 0n ? [] : [`version=${version.toString(16)}`])].join(';');

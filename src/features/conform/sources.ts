@@ -92,7 +92,7 @@ function* sampled(
   seed: number,
   ruleSet: RuleSet,
 ): Generator<Trial[]> {
-  // Seeds of their own keep the batches of one seed apart from those of the next.
+  // Each batch has a seed of its own, so that two neighbouring values of `--seed` share no batch.
   const [seeds] = fc.sample(fc.infiniteStream(fc.integer()), { seed, numRuns: 1, unbiased: true });
   for (let made = 0; made < wanted; ) {
     const batch = fc.sample(trials, { seed: seeds.next().value, numRuns: RUNS_PER_BATCH, unbiased: true });
