@@ -1,4 +1,4 @@
-import type { Stop } from '../documents/report-schema.js';
+import type { Stop } from '../documents/verdict-schema.js';
 import { Pacer } from '../engine/pacer.js';
 import type { Watcher } from '../engine/search.js';
 import type { Unfolded } from '../engine/unfolding.js';

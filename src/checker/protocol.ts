@@ -2,6 +2,7 @@
 import type { Model } from '../engine/model.js';
 import type { Pruner } from '../engine/pruning.js';
 import type { Tables } from '../engine/tables.js';
+import type { Story } from '../render/story.js';
 
 /** The types of a protocol's values, in one bundle. The checker never looks inside any of them. */
 export interface Types {
@@ -26,6 +27,8 @@ export interface Protocol<T extends Types> {
   systemOf(start: T['start']): System<T>;
   /** Takes the witness's actions again, with no reduction, and records the run. */
   traceOf(property: Property<T>, witness: Witness<T>): T['trace'];
+  /** The words and columns with which `src/render` shows a trace. */
+  storyOf(trace: T['trace']): Story;
 }
 
 export interface Property<T extends Types> {

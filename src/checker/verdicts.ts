@@ -1,4 +1,4 @@
-import type { Verdict } from '../documents/report-schema.js';
+import type { Verdict } from '../documents/verdict-schema.js';
 import type { Property, Protocol, Types, Witness } from './protocol.js';
 
 export interface Result<T extends Types> extends Pick<Property<T>, 'name' | 'kind' | 'claim'> {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { idSchema } from './event-schema.js';
-import { reportSchema, verdictSchema } from './report-schema.js';
+import { reportSchema } from './report-schema.js';
 import { traceSchema } from './trace-schema.js';
+import { verdictSchema } from './verdict-schema.js';
 
 const stepDifferenceSchema = z.object({
   server: idSchema,

@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { idSchema, zxidSchema } from './event-schema.js';
 import { runConfigSchema, traceSchema } from './trace-schema.js';
+import { stopSchema, verdictSchema } from './verdict-schema.js';
 
 const count = z.int({ abort: true }).nonnegative({ abort: true });
-
-export const verdictSchema = z.enum(['holds', 'violated', 'possible', 'unreachable', 'incomplete']);
-export const stopSchema = z.enum(['max-seconds', 'max-states', 'max-memory', 'interrupt', 'violation']);
 
 const propertyResultSchema = z.object({
   name: z.string(),
@@ -101,5 +99,3 @@ export type Report = z.infer<typeof reportSchema>;
 export type PropertyResult = z.infer<typeof propertyResultSchema>;
 export type LeaderTrace = z.infer<typeof leaderTraceSchema>;
 export type OrderResult = z.infer<typeof orderResultSchema>;
-export type Verdict = z.infer<typeof verdictSchema>;
-export type Stop = z.infer<typeof stopSchema>;

@@ -1,5 +1,8 @@
 import { expect, it } from 'vitest';
 import { checkProtocol } from '../../src/checker/check-protocol.js';
+import { storyPage } from '../../src/render/html/page.js';
+import { storyText } from '../../src/render/text.js';
+import { inChromium } from '../render/html/browser.js';
 import { toyLock } from './toy-lock.js';
 
 const NO_LIMITS = { maxStates: Number.POSITIVE_INFINITY, stopReason: () => null };
@@ -34,4 +37,27 @@ it('reports no witness that only an abstraction has', async () => {
   const [exclusion] = await checkProtocol(toyLock('any', { abstraction }), NO_LIMITS);
   expect(exclusion).toEqual(expect.not.objectContaining({ trace: expect.anything() }));
   expect(exclusion.verdict).toBe('incomplete');
+});
+
+async function storyOfViolation() {
+  const protocol = toyLock('any');
+  const [{ trace }] = await checkProtocol(protocol, NO_LIMITS);
+  return protocol.storyOf(trace);
+}
+
+it('shows its trace as text', async () => {
+  const text = storyText(await storyOfViolation());
+  expect(text).toContain('Claim: At most one client holds the lock');
+  expect(text).toMatch(/^step +server +client 1 +client 2 +client 3$/m);
+  expect(text).toMatch(/^ +12 .*\*holding .*client \d: enter$/m);
+});
+
+inChromium('its page', (open) => {
+  it('draws each delivery, and steps to the violation', async () => {
+    const page = await open(storyPage(await storyOfViolation()));
+    await page.keyboard.press('End');
+    expect(await page.locator('.position').innerText()).toBe('Step 12 of 12');
+    expect((await page.locator('.cards').innerText()).match(/holding/g)).toHaveLength(2);
+    expect(await page.locator('.runs text', { hasText: /^release$/ }).count()).toBe(2);
+  });
 });

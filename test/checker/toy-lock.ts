@@ -64,11 +64,25 @@ export function toyLock(network, uses = {}) {
       let nodes = start;
       const steps = actions.map((action) => {
         const before = nodes[action.actor];
-        const [{ node, sent }] = action.message ? receive(before, action.message) : act(before);
+        const [{ node }] = action.message ? receive(before, action.message) : act(before);
         nodes = nodes.with(action.actor, node);
-        return { ...action, sent, states: nodes.map(({ state }) => state) };
+        return { ...action, states: nodes.map(({ state }) => state) };
       });
       return { property: name, claim, steps };
     },
+    storyOf: ({ property, claim, steps }) => ({
+      title: property,
+      claim,
+      columns: NAMES.map((name) => ({ name })),
+      steps: [
+        { sentence: 'Nobody has the lock', cells: FIRST.map(({ state }) => ({ text: state })) },
+        ...steps.map(({ actor, verb, message, states }) => ({
+          sentence: `${NAMES[actor]}: ${verb}`,
+          actor: NAMES[actor],
+          cells: states.map((text) => ({ text })),
+          arrows: message && [{ from: NAMES[message.from], to: NAMES[actor], label: message.verb }],
+        })),
+      ],
+    }),
   };
 }

@@ -8,7 +8,8 @@ const LAYERS = [
   ['src/cli', 'src/index.ts'],
   ['src/features'],
   ['src/ensemble'],
-  ['src/checker', 'src/render'],
+  ['src/checker'],
+  ['src/render'],
   ['src/documents'],
   ['src/text'],
   ['spec', 'src/engine'],
@@ -100,4 +101,18 @@ test('the engine knows nothing of ZooKeeper', () => {
     ({ file, text }) => file.startsWith('src/engine') && /zookeeper|zxid|quorum|leader|vote/i.test(text),
   );
   expect(knowing.map(({ file }) => file)).toEqual([]);
+});
+
+test('a new protocol gets verdicts, text and a page with nothing of ZooKeeper', () => {
+  const reached = new Set(['src/checker/check-protocol.ts', 'src/render/text.ts', 'src/render/html/page.ts']);
+  for (const from of reached)
+    for (const { file, target } of IMPORTS)
+      if (file === from && target) reached.add(target.replace(/js$/, 'ts'));
+  expect(reached.size).toBeGreaterThan(30);
+  const knowing = SOURCES.filter(
+    ({ file, text }) =>
+      reached.has(file) && (file.startsWith('spec') || /zookeeper|zxid|quorum|vote/i.test(text)),
+  );
+  expect(knowing.map(({ file }) => file)).toEqual([]);
+  expect(readFileSync(join(ROOT, 'test/checker/toy-lock.ts'), 'utf8')).not.toMatch(/^import /m);
 });

@@ -1,4 +1,4 @@
-import type { Stop } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Search } from '../../engine/search.js';
 
 export interface Counts {

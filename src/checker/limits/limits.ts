@@ -1,5 +1,5 @@
 import { freemem } from 'node:os';
-import type { Stop } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import { isHeapFull } from './heap.js';
 
 const MEGABYTE = 2 ** 20;

@@ -3,7 +3,8 @@ import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { addCounts, type Counts } from '../../checker/limits/control.js';
-import type { OrderResult, Stop } from '../../documents/report-schema.js';
+import type { OrderResult } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Reduction } from '../job/job.js';
 import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
 

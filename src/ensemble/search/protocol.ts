@@ -3,6 +3,7 @@ import type { Protocol } from '../../checker/protocol.js';
 import { type Plan, watchedBy } from '../job/plan.js';
 import { type EnsembleSystem, type EnsembleTypes, ensembleSystem } from '../reductions/ensemble-search.js';
 import { validReductions } from '../reductions/valid-reductions.js';
+import { storyOf } from '../wording/story-of.js';
 import { traceOf } from './witness-trace.js';
 
 interface EnsembleProtocol extends Protocol<EnsembleTypes> {
@@ -16,5 +17,6 @@ export function protocolOf(plan: Plan): EnsembleProtocol {
     properties: watchedBy(plan),
     systemOf: (start) => ensembleSystem(start, plan, validReductions(plan)),
     traceOf: (property, witness) => traceOf(property, witness, plan),
+    storyOf,
   };
 }

@@ -1,7 +1,8 @@
 import type { Bug } from '../../../spec/bugs/bug.js';
 import { BUGS, findBug, jobOf, type Stage } from '../../../spec/bugs/bugs.js';
-import type { PropertyResult, Verdict } from '../../documents/report-schema.js';
+import type { PropertyResult } from '../../documents/report-schema.js';
 import type { Trace } from '../../documents/trace-schema.js';
+import type { Verdict } from '../../documents/verdict-schema.js';
 import type { CheckOptions } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { check } from '../check/check.js';

@@ -1,7 +1,7 @@
 // How a running search and the main thread hear from each other, through memory that threads share.
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { Control, Counts } from '../../checker/limits/control.js';
-import type { Stop } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 
 /** After these comes a flag for each property, which is set once it has a witness. */

@@ -2,7 +2,8 @@
 import type { Start } from '../../../spec/cluster/start.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
 import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
-import type { OrderResult, Stop } from '../../documents/report-schema.js';
+import type { OrderResult } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { leadersIn } from '../../ensemble/model/outcomes.js';
 import { type Findings, mergeInto } from '../../ensemble/search/findings.js';

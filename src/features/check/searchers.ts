@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { addCounts, type Counts } from '../../checker/limits/control.js';
 import { type Limits, limitsOf, passedLimit } from '../../checker/limits/limits.js';
 import { type Kind, TimeLeft } from '../../checker/limits/time-left.js';
-import type { Stop } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { addAll, type Findings, noFindings } from '../../ensemble/search/findings.js';
 import { doWork, type Work } from '../../ensemble/work.js';

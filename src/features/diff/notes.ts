@@ -1,5 +1,6 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
-import type { Report, Stop } from '../../documents/report-schema.js';
+import type { Report } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { stopText } from '../check/text/report-text.js';
 import type { Pair } from './divergence.js';

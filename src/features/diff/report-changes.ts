@@ -1,6 +1,7 @@
 // What two reports say of a change. Nothing counts as changed on the word of a search that was cut short.
 import type { Diff } from '../../documents/diff-schema.js';
-import type { Report, Verdict } from '../../documents/report-schema.js';
+import type { Report } from '../../documents/report-schema.js';
+import type { Verdict } from '../../documents/verdict-schema.js';
 
 export function changedVerdicts(left: Report, right: Report): Diff['verdicts'] {
   const verdictIn = ({ properties }: Report, wanted: string): Verdict | null =>

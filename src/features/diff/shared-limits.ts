@@ -1,5 +1,6 @@
 import { type Limits, limitsOf, passedLimit, usedMemoryMb } from '../../checker/limits/limits.js';
-import type { Report, Stop } from '../../documents/report-schema.js';
+import type { Report } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { CheckOptions, Job, Progress } from '../../ensemble/job/job.js';
 import { check } from '../check/check.js';

@@ -1,7 +1,7 @@
 import type { Start } from '../../../spec/cluster/start.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
-import type { Stop } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
 import type { Reduction } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { canGroup, placeOf } from '../../ensemble/reductions/grouping.js';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Report, stopSchema, verdictSchema } from '../../documents/report-schema.js';
+import type { Report } from '../../documents/report-schema.js';
+import { stopSchema, verdictSchema } from '../../documents/verdict-schema.js';
 import { resultOf } from '../check/text/report-text.js';
 
 const ids = z.array(z.int({ abort: true })).nullable();

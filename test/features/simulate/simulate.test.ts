@@ -63,7 +63,8 @@ test('a run of hundreds of steps shrinks to the few that matter', async () => {
 });
 
 test.each([
-  { servers: 3, zxids: ['1.1', '1.2', '1.2'], crashes: 1, giveUps: 0, writes: 0 },
+  // A refused boot takes one certain crash, which 200 runs are too few to hit. The next test has it.
+  { servers: 3, zxids: ['1.1', '1.2', '1.2'], crashes: 1, giveUps: 0, writes: 0, skip: ['refuses-to-boot'] },
   { servers: 3, leaderLost: 3, zxids: ['1.1', '1.1', '1.1'], crashes: 0, giveUps: 0, writes: 1 },
   { servers: 3, until: 'elected', network: 'fifo', zxids: [0, 0, 0], down: [3], crashes: 1, giveUps: 0 },
   { ensemble: { voters: [1, 2], observers: [3] }, zxids: [0, 0], crashes: 0, giveUps: 1, writes: 0 },
@@ -73,6 +74,11 @@ test.each([
   expect(simulation.leadersSeen).toEqual(report.possibleLeaders);
   for (const verdict of ['violated', 'possible'])
     expect(withVerdict(simulation, verdict)).toEqual(withVerdict(report, verdict));
+});
+
+test('with more crashes and runs it sees a refused boot', async () => {
+  const { properties } = await simulate({ servers: 3, properties: ['refuses-to-boot'], runs: 1000 });
+  expect(properties).toMatchObject([{ verdict: 'possible' }]);
 });
 
 describe('in a change of membership', () => {

@@ -12,6 +12,7 @@ const pages = new WeakMap();
 
 /** Several tests open one document, and the command is slow to start. */
 function pageOf(document) {
+  if (typeof document === 'string') return document;
   if (!pages.has(document)) {
     const { stdout, ...rest } = flecheck(['show', '-', '--format', 'html'], {
       input: JSON.stringify(document),
@@ -23,7 +24,7 @@ function pageOf(document) {
 }
 
 /**
- * `tests` gets `open(document, fragment, options)`, which shows the document with the built command. A test
+ * `tests` gets `open(document, fragment, options)`, which shows a page, or a document with the built command. A test
  * fails if its page makes a request, opens a dialog, or logs anything.
  */
 export function inChromium(name, tests) {

@@ -1,4 +1,5 @@
-import type { PropertyResult, Report, Stop } from '../../../documents/report-schema.js';
+import type { PropertyResult, Report } from '../../../documents/report-schema.js';
+import type { Stop } from '../../../documents/verdict-schema.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
 import { renderTraceText } from '../../../ensemble/wording/story-of.js';
 import { membersFacts, rulesText } from '../../../ensemble/wording/summary.js';
