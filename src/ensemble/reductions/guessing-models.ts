@@ -1,33 +1,40 @@
 // The spec's own steps, with each question to a tally answered from a server's messages instead.
 import type { Context, Setup } from '../../../spec/cluster/setup.js';
-import { NO_BALLOTS, type Server } from '../../../spec/server/server.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import { NO_BALLOTS, proposalVote, type Server, type View } from '../../../spec/server/server.js';
 import { ValueNumbers } from '../../engine/store/value-numbers.js';
 import type { ModelStep, ServerModel, SpecModel } from '../model/spec-model.js';
 import type { Assumptions } from './assumptions.js';
-import { Questioner } from './questioner.js';
-import { NO, TallyQuestion, UNSUPPORTED, YES } from './tally-question.js';
+import { answer, type Question, ScriptedDelivery } from './scripted-delivery.js';
+import { type Asked, NO, TallyQuestion, UNSUPPORTED, YES } from './tally-question.js';
 
-/** Stores no tally and no finalize wait. It can do all that the spec can, and perhaps more. */
+/**
+ * Stores no tally and no finalize wait. A delivery has the step in which every question gets a no, and a step
+ * for each yes that some tally filled from the inbox would give. So it can do all that the spec can, and more.
+ */
 export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptions): ServerModel {
-  const questionerOf = questionersOf(real, setup, assumes);
+  const deliveryTo = deliveriesOf(setup);
   const forget = (step: ModelStep): ModelStep => ({ ...step, node: withoutBallots(step.node) });
   return {
     ...real,
     receive(server, message) {
       if (server.view.state !== 'LOOKING') return real.receive(server, message);
-      const questioner = questionerOf(server);
-      const { context } = questioner;
-      const { step, questions } = questioner.deliver(server, message);
-      if (step.label.step.event.kind === 'discarded')
+      const delivery = deliveryTo(server);
+      const { context } = delivery;
+      const { move, step: taken, questions } = delivery.deliver(server, message);
+      const step = real.stepOf(move);
+      if (taken.event.kind === 'discarded')
         return [{ ...step, node: { view: step.node.view, ballots: server.ballots } }];
       const otherwise = forget(step);
+      // A yes from `termPredicate` only begins the wait, which `act` offers.
+      const decisive = questions.filter((one) => one.rule !== 'termPredicate' && maySayYes(one, assumes));
       // What follows an interrupted wait can also be done without having waited.
-      const decisive = server.ballots.wait === 'finalizing' ? [] : questions.filter(({ decides }) => decides);
-      if (decisive.length === 0) return [otherwise];
-      const asking = decisive.map((asked, at) => ({
-        question: new TallyQuestion(asked, YES, context, assumes),
-        stepOn: memoised((answer) =>
-          forget(questioner.deliver(withSupport(server, answer, context), message, at).step),
+      if (decisive.length === 0 || server.ballots.wait === 'finalizing') return [otherwise];
+      const supporters = message.leader === server.view.id ? [message.from] : [];
+      const asking = decisive.map((one) => ({
+        question: guess(one, taken.server.view, YES, context, assumes, supporters),
+        stepOn: memoised((yes) =>
+          forget(real.stepOf(delivery.deliver(withSupport(server, yes, context), message, one.rule).move)),
         ),
       }));
       return {
@@ -39,16 +46,17 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
       };
     },
     act(server) {
+      const { view, ballots } = server;
       const steps = real.act(server);
-      if (server.view.state !== 'LOOKING' || server.ballots.wait === 'finalizing') return steps;
-      const { context } = questionerOf(server);
-      const question = new TallyQuestion(
-        questionerOf(server).hasQuorum(server.view, NO_BALLOTS.recvset),
-        YES,
-        context,
-        assumes,
-      );
-      const stepOn = memoised((answer) => beginWait(real, withSupport(server, answer, context)));
+      if (view.state !== 'LOOKING' || ballots.wait === 'finalizing') return steps;
+      const { context } = deliveryTo(server);
+      const hasQuorum: Question = {
+        rule: 'termPredicate',
+        vote: proposalVote(view),
+        recvset: NO_BALLOTS.recvset,
+      };
+      const question = guess(hasQuorum, view, YES, context, assumes);
+      const stepOn = memoised((yes) => beginWait(real, withSupport(server, yes, context)));
       return {
         dependsOn: (other) => question.dependsOn(other),
         steps: (evidence) => [...steps, ...yeses(question.answers(evidence)).map(stepOn)],
@@ -57,17 +65,22 @@ export function tallyFreeModel(real: SpecModel, setup: Setup, assumes: Assumptio
   };
 }
 
-/** Keeps what it counts from now on, and guesses only at the entries from before that are not overwritten. */
+/** Stores the entries that it counts from now on, and guesses only the older ones that they have not replaced. */
 export function staleTallyModel(real: SpecModel, setup: Setup, assumes: Assumptions): ServerModel {
-  const questionerOf = questionersOf(real, setup, assumes);
+  const deliveryTo = deliveriesOf(setup);
   return {
     ...real,
     receive(server, message) {
-      const { context } = questionerOf(server);
-      const { step, questions } = questionerOf(server).deliver(server, message);
+      const delivery = deliveryTo(server);
+      const { context } = delivery;
+      const { move, step: taken, questions: all } = delivery.deliver(server, message);
+      const step = real.stepOf(move);
+      const questions = all.filter((one) => maySayYes(one, assumes));
       if (questions.length === 0) return [step];
-      const asking = questions.map((asked) => new TallyQuestion(asked, NO | YES, context, assumes));
-      const stepAt = memoised((at) => questionerOf(server).deliver(server, message, at).step);
+      const asking = questions.map((one) => guess(one, taken.server.view, NO | YES, context, assumes));
+      const stepAt = memoised((at) =>
+        real.stepOf(delivery.deliver(server, message, questions[at].rule).move),
+      );
       return {
         dependsOn: (other) => asking.some((question) => question.dependsOn(other)),
         steps(evidence) {
@@ -88,15 +101,41 @@ export function withoutBallots({ view }: Server): Server {
   return { view, ballots: NO_BALLOTS };
 }
 
-function questionersOf(real: SpecModel, setup: Setup, assumes: Assumptions): (server: Server) => Questioner {
+function maySayYes({ rule }: Question, { neverDecidesAtOnce }: Assumptions): boolean {
+  return rule !== 'decidesAtOnce' || !neverDecidesAtOnce;
+}
+
+function guess(
+  question: Question,
+  self: View,
+  wanted: number,
+  context: Context,
+  assumes: Assumptions,
+  supporters: readonly ServerId[] = [],
+): TallyQuestion {
+  const { rule, vote, recvset, outOfElection } = question;
+  const asked: Asked = {
+    self,
+    vote,
+    recvset,
+    outOfElection: rule === 'joinsInRound' && assumes.joinsOnRecvsetAlone ? undefined : outOfElection,
+    supporters,
+    // An old release's `decidesAtOnce` counts every sender, whether or not it agrees.
+    onlyAgreementCounts: assumes.onlyAgreementCounts && rule !== 'decidesAtOnce',
+    ask: (tally, settled) => answer(question, self, tally, settled, context),
+  };
+  return new TallyQuestion(asked, wanted, context, assumes);
+}
+
+function deliveriesOf(setup: Setup): (server: Server) => ScriptedDelivery {
   const numbers = new ValueNumbers();
-  const questioners: Questioner[] = [];
+  const deliveries: ScriptedDelivery[] = [];
   return ({ view }) => {
-    // Servers that go by the same members can share one questioner.
+    // Servers that go by the same members can share one context.
     const { config, pending } = view.disk;
     const members = config ? 1 + numbers.numberOf([config.ensemble, pending?.ensemble]) : 0;
-    questioners[members] ??= new Questioner(real, setup.contextOf(view), assumes);
-    return questioners[members];
+    deliveries[members] ??= new ScriptedDelivery(setup.contextOf(view));
+    return deliveries[members];
   };
 }
 
@@ -113,12 +152,12 @@ function beginWait(real: SpecModel, { view, ballots }: Server): ModelStep {
 }
 
 /** No rule reads the supporters, and properties only ask whether they are a quorum: all or none will do. */
-function withSupport({ view, ballots }: Server, answer: number, { quorum }: Context): Server {
-  return { view, ballots: { ...ballots, supporters: answer === YES ? quorum.voters : [] } };
+function withSupport({ view, ballots }: Server, yes: number, { quorum }: Context): Server {
+  return { view, ballots: { ...ballots, supporters: yes === YES ? quorum.voters : [] } };
 }
 
 function yeses(answers: number): number[] {
-  return [YES, UNSUPPORTED].filter((answer) => answers & answer);
+  return [YES, UNSUPPORTED].filter((yes) => answers & yes);
 }
 
 function memoised(make: (key: number) => ModelStep): (key: number) => ModelStep {

@@ -2,39 +2,45 @@ import { type Conditions, type Context, makeSetup, type Setup } from '../../../s
 import type { Decided } from '../../../spec/election/events.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
-import type { Server, View } from '../../../spec/server/server.js';
-import type { Notification, Tally } from '../../../spec/server/vote.js';
+import { proposalVote, type Server, type View } from '../../../spec/server/server.js';
+import { NOBODY, type Notification, type Tally } from '../../../spec/server/vote.js';
 import type { Machine } from '../../engine/machine.js';
 import { PairMemo, remembered } from '../../engine/store/memo.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 import { type Assumptions, assumptionsOf } from '../../ensemble/reductions/assumptions.js';
+import {
+  answer,
+  type Question,
+  ScriptedDelivery,
+  type TallyRule,
+} from '../../ensemble/reductions/scripted-delivery.js';
 import { NO, TallyQuestion, YES } from '../../ensemble/reductions/tally-question.js';
 import { sameStep } from './same-step.js';
-import { answer, deliverScripted, type Question, type TallyRule } from './scripted-delivery.js';
 import type { Sides } from './sides.js';
 
-/** Each question's rule, with those that it calls in any release. */
-const CALLS: Record<TallyRule, readonly RuleName[]> = {
+/** Each question's rule, with the rules that it calls in any release. A test keeps this table true. */
+export const CALLS: Record<TallyRule, readonly RuleName[]> = {
   decidesAtOnce: ['decidesAtOnce'],
   termPredicate: ['termPredicate', 'sameVote'],
   ooePredicate: ['ooePredicate', 'checkLeader', 'termPredicate', 'sameVote'],
   joinsInRound: ['joinsInRound', 'ooePredicate', 'checkLeader', 'termPredicate', 'sameVote'],
 };
 
-const DECIDED_BY: Partial<Record<Decided['how'], TallyRule>> = {
+/** The rule whose yes leads to each kind of decision. */
+export const DECIDED_BY: Partial<Record<Decided['how'], TallyRule>> = {
   'at-once': 'decidesAtOnce',
   'same-round': 'joinsInRound',
   'out-of-election': 'ooePredicate',
 };
 
 /** Whether the two sides may answer a question differently, on tallies filled from this inbox. */
-type Doubt = (inbox: number) => boolean;
+type AnswerTest = (inbox: number) => boolean;
 
 interface Delivery {
-  /** With a no to every question. */
+  /** Whether the steps or the questions differ if every question gets a no. */
   readonly differs: boolean;
   readonly differsOnYes: Partial<Record<TallyRule, boolean>>;
-  readonly doubts: readonly Doubt[];
+  readonly answerTests: readonly AnswerTest[];
 }
 
 /**
@@ -42,7 +48,7 @@ interface Delivery {
  * questions are put to the tallies, they get the same answers, and the same follows from those answers.
  */
 export class GuessedDeliveries {
-  private readonly deliveries = new PairMemo((node, message) => this.study(node, message));
+  private readonly deliveries = new PairMemo((node, message) => this.compare(node, message));
   private readonly setups: readonly Setup[];
   private readonly assumes: readonly Assumptions[];
   private readonly unsure: ReadonlySet<RuleName>;
@@ -59,9 +65,9 @@ export class GuessedDeliveries {
     this.unsure = new Set([...changed, ...guide.opaque, ...other.opaque]);
   }
 
-  /** False is a proof, for every tally that the server can hold with this inbox. True is only a lead. */
+  /** False is a proof for every tally that the server can hold with this inbox. True may be spurious. */
   mayDiffer(node: number, message: number, inbox: number): boolean {
-    const { differs, differsOnYes, doubts } = this.deliveries.get(node, message);
+    const { differs, differsOnYes, answerTests } = this.deliveries.get(node, message);
     if (differs) return true;
     for (const edge of this.guessing.edgesOf(node, message, inbox)) {
       const { event } = labelOf(edge).step;
@@ -70,17 +76,18 @@ export class GuessedDeliveries {
       differsOnYes[yes] ??= this.script(node, message, yes).differs;
       if (differsOnYes[yes]) return true;
     }
-    return doubts.some((doubt) => doubt(inbox));
+    return answerTests.some((mayDiffer) => mayDiffer(inbox));
   }
 
-  private study(node: number, message: number): Delivery {
+  private compare(node: number, message: number): Delivery {
     const { differs, questions, self } = this.script(node, message);
     // What follows an interrupted wait is compared where the same server does not wait.
     const waits = (this.guessing.tables.nodes.values[node] as Server).ballots.wait === 'finalizing';
     const open = waits
       ? []
       : questions.filter(({ rule }) => CALLS[rule].some((name) => this.unsure.has(name)));
-    return { differs, differsOnYes: {}, doubts: open.map((question) => this.doubtOf(question, self)) };
+    const answerTests = open.map((question) => this.answerTestOf(question, self));
+    return { differs, differsOnYes: {}, answerTests };
   }
 
   private script(
@@ -89,18 +96,21 @@ export class GuessedDeliveries {
     yes?: TallyRule,
   ): { differs: boolean; questions: readonly Question[]; self: View } {
     const { nodes, messages } = this.guessing.tables;
-    const server = nodes.values[node] as Server;
-    const [ours, theirs] = this.contextsOf(server.view).map((context) =>
-      deliverScripted(server, messages.values[message] as Notification, context, yes),
+    const { view, ballots } = nodes.values[node] as Server;
+    // One entry of no sender stands for all the earlier ones, so the step shows whether they are kept.
+    const earlier: Tally = new Map([[NOBODY, proposalVote(view)]]);
+    const server = { view, ballots: { ...ballots, recvset: earlier, outOfElection: earlier } };
+    const [ours, theirs] = this.contextsOf(view).map((context) =>
+      new ScriptedDelivery(context).deliver(server, messages.values[message] as Notification, yes),
     );
     const differs = !sameStep(ours.step, theirs.step) || !sameValue(ours.questions, theirs.questions);
     return { differs, questions: ours.questions, self: ours.step.server.view };
   }
 
-  private doubtOf(question: Question, self: View): Doubt {
+  private answerTestOf(question: Question, self: View): AnswerTest {
     const { network, messages } = this.guessing.tables;
     const [ours, theirs] = this.contextsOf(self);
-    // `poll` may break off a long walk over tallies. The next one passes over those that have agreed.
+    // `poll` may break off a long walk over tallies, so `agreed` counts those that the next walk can skip.
     const agreed = new Map<number, number>();
     let [walked, toPass] = [0, 0];
     let evidence = 0;
