@@ -8,11 +8,11 @@ import { includesQuorum } from '../server/quorum.js';
 import { isRunning, type View } from '../server/server.js';
 
 /** Those that are down and may start. */
-export function crashedOf(views: readonly View[], { down }: Setup): View[] {
+function crashedOf(views: readonly View[], { down }: Setup): View[] {
   return views.filter((view) => !isRunning(view) && !down.includes(view.id));
 }
 
-export function hasQuorumRunning({ servers }: Cluster, { quorum }: Setup): boolean {
+function hasQuorumRunning({ servers }: Cluster, { quorum }: Setup): boolean {
   const running = servers.flatMap(({ view }) => (isRunning(view) ? view.id : []));
   return includesQuorum(quorum, running);
 }

@@ -1,4 +1,5 @@
 // Everything that can happen to a server. Every command steps the spec through these.
+
 import { finalize, lookForLeader, timeout } from '../election/look-for-leader.js';
 import { deliver } from '../election/receiver.js';
 import { leaderMoves, learnerMoves } from '../handshake/moves.js';
@@ -6,6 +7,7 @@ import type { HandshakeStep } from '../handshake/step.js';
 import { propose, takesWrites } from '../handshake/writes.js';
 import { changesMembers, offeredConfig, withActive } from '../membership/adoption.js';
 import { quorumsOf } from '../server/configuration.js';
+import { produce } from '../server/produce.js';
 import { isLeader, isLearner, type Leader } from '../server/roles.js';
 import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import type { Notification } from '../server/vote.js';
@@ -29,17 +31,22 @@ function receiveMessage(server: Server, message: Notification, before: Context):
   const config = offeredConfig(server.view, message, before.rules);
   if (!config) return withSessionIfDecided(deliver(server, message, before), before);
   const view = withActive(server.view, config);
-  const context = { ...before, ...quorumsOf(config, view.disk.pending) };
+  const context = { ...before, ...quorumsOf(config.ensemble, view.disk.pending?.ensemble) };
   const version = zxidToHex(config.version);
   if (!changesMembers(server.view, config)) {
     const step = deliver({ view, ballots: server.ballots }, message, context);
-    return withSessionIfDecided({ ...step, event: { ...step.event, newVersion: version } }, context);
+    const noted = produce(step, ({ event }) => {
+      event.newVersion = version;
+    });
+    return withSessionIfDecided(noted, context);
   }
   const event = { kind: 'config-adopted', version } as const;
   if (!view.session) return { ...startElection(view, context), event };
-  const session = { ...view.session, electionStopped: true } as const;
-  // The stopped election keeps its round until the next one replaces it.
-  const stopped = { ...view, round: server.view.round, session };
+  const stopped = produce(view, (draft) => {
+    if (draft.session) draft.session.electionStopped = true;
+    // The stopped election keeps its round until the next one replaces it.
+    draft.round = server.view.round;
+  });
   return { server: { view: stopped, ballots: NO_BALLOTS }, sent: [], event };
 }
 

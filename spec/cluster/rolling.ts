@@ -1,5 +1,6 @@
 // A rolling restart: the operator gives one server the new file, restarts it, and waits for the ensemble.
 
+import { castDraft } from 'immer';
 import { timeout } from '../election/look-for-leader.js';
 import { deliver } from '../election/receiver.js';
 import { lagsCommits } from '../handshake/writes.js';
@@ -7,13 +8,14 @@ import { hasChanged } from '../membership/change.js';
 import { sameValue } from '../server/canonical-key.js';
 import { withConfigs } from '../server/configuration.js';
 import type { ServerId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import { includesQuorum } from '../server/quorum.js';
 import { isEstablished, type Leader } from '../server/roles.js';
-import { isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
+import { downServer, isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import { learnerSession } from '../server/session.js';
 import type { Move, Step } from './action.js';
 import { followersOf, lacksQuorum, serves } from './calm.js';
-import { crash, start } from './lifecycle.js';
+import { start } from './lifecycle.js';
 import type { Setup } from './setup.js';
 
 /** For a new server this is its first start, and one that the new file leaves out stays down. */
@@ -23,7 +25,7 @@ export function restartMoves(server: Server, setup: Setup): Move[] {
   if (change?.by !== 'rolling' || hasChanged(view, change.to)) return [];
   const take = (): Step => {
     const disk = withConfigs(view.disk, { version: 0n, ensemble: change.to });
-    const stopped = crash({ ...server, view: { ...view, disk } }).server;
+    const stopped = downServer(view.id, disk);
     const step = start(stopped, setup.contextOf(stopped.view));
     return { ...step, event: { kind: 'restarted', running: isRunning(step.server.view) } };
   };
@@ -83,14 +85,15 @@ function resendsTell(looking: readonly View[], setup: Setup): boolean {
  * may notice when it will, at no cost in give-ups.
  */
 export function afterRestartOf(gone: ServerId, server: Server, views: readonly View[], setup: Setup): Server {
-  const { view, ballots } = server;
-  if (!view.session) return server;
-  if (view.proposal.leader === gone)
-    return { view: { ...view, session: learnerSession('orphaned') }, ballots };
+  const { view } = server;
   const rest = views.filter(({ id }) => id !== gone);
   const isDeserted = rest.some(
     (other) => other.id === view.proposal.leader && lacksQuorum(other, rest, setup),
   );
-  const { deserted: _deserted, ...session } = view.session;
-  return { view: { ...view, session: isDeserted ? { ...session, deserted: true } : session }, ballots };
+  return produce(server, ({ view: draft }) => {
+    if (!draft.session) return;
+    if (view.proposal.leader === gone) draft.session = castDraft(learnerSession('orphaned'));
+    else if (isDeserted) draft.session.deserted = true;
+    else delete draft.session.deserted;
+  });
 }

@@ -66,8 +66,23 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
     calmOrder: ids,
     quorum,
     context,
-    contextOf: ({ disk: { config, pending } }) =>
-      change && config ? { ...context, ...quorumsOf(config, pending) } : context,
+    contextOf: change ? contextsDuring(change, context) : () => context,
+  };
+}
+
+/** Each server goes by the members on its own disk, which are nearly always those before or after the change. */
+function contextsDuring({ from, to }: MembershipChange, base: Context): Setup['contextOf'] {
+  const contextWith = (active: Ensemble, pending?: Ensemble): Context => ({
+    ...base,
+    ...quorumsOf(active, pending),
+  });
+  const [before, during, after] = [contextWith(from), contextWith(from, to), contextWith(to)];
+  return ({ disk: { config, pending } }) => {
+    if (!config) return base;
+    if (config.ensemble === from && !pending) return before;
+    if (config.ensemble === from && pending?.ensemble === to) return during;
+    if (config.ensemble === to && !pending) return after;
+    return contextWith(config.ensemble, pending?.ensemble);
   };
 }
 

@@ -4,6 +4,7 @@ import { connectAll, haveDelivered } from '../connections/manager.js';
 import { type Connections, hostOf, type Link, withHost, withLink } from '../connections/state.js';
 import { handleNotification, timeout } from '../election/look-for-leader.js';
 import { receive } from '../election/receiver.js';
+import { produce } from '../server/produce.js';
 import type { Server } from '../server/server.js';
 import { type Notification, notificationOf } from '../server/vote.js';
 import type { Step } from './action.js';
@@ -40,14 +41,13 @@ export function poll(server: Server, before: Connections, context: Context): Ste
 }
 
 /** Null unless the server is in the finalize wait, and this notification ends it. */
-export function endWait(
-  { view, ballots }: Server,
-  message: Notification,
-  { rules, quorum }: Context,
-): Step | null {
+export function endWait(server: Server, message: Notification, { rules, quorum }: Context): Step | null {
+  const { view, ballots } = server;
   if (ballots.wait !== 'finalizing' || !rules.interruptsWait(message, view, quorum)) return null;
-  const wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
-  return { server: { view, ballots: { ...ballots, wait } }, sent: [], event: { kind: 'put-back' } };
+  const after = produce(server, (draft) => {
+    draft.ballots.wait = quorum.oracle && rules.consultsOracle() ? 'interrupted' : 'none';
+  });
+  return { server: after, sent: [], event: { kind: 'put-back' } };
 }
 
 /** `recvqueue.poll` returns nothing. It resends if `haveDelivered`, and otherwise calls `connectAll`. */

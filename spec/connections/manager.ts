@@ -1,5 +1,7 @@
 // Mirrors `QuorumCnxManager`. It never looks inside a message.
+
 import type { ServerId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import type { Envelope } from '../server/vote.js';
 import type { Dialled } from './events.js';
 import type { ConnectionRules } from './rules.js';
@@ -117,11 +119,14 @@ export function close(connections: Connections, a: ServerId, b: ServerId): Conne
 
 /** A server goes down. What it has written still arrives, and only a working connection tells its peer. */
 export function shutDown(connections: Connections, id: ServerId): Connections {
-  const afterwards = (link: Link): Link => {
-    if (link.from === id) return { ...link, ...UNUSED, wire: link.to === id ? [] : link.wire };
-    if (link.to !== id) return link;
-    return { ...link, socket: link.socket === 'open' ? 'none' : link.socket, wire: [] };
-  };
-  const hosts = connections.map((host) => ({ ...host, links: host.links.map(afterwards) }));
-  return withHost(hosts, id, { recvqueue: [] });
+  return produce(connections, (hosts) => {
+    for (const host of hosts) {
+      if (host.id === id) host.recvqueue = [];
+      for (const link of host.links) {
+        if (link.to === id) link.wire = [];
+        if (link.from === id) Object.assign(link, UNUSED);
+        else if (link.to === id && link.socket === 'open') link.socket = 'none';
+      }
+    }
+  });
 }

@@ -62,6 +62,7 @@ export function linksOf(connections: Connections): Link[] {
 }
 
 export function withHost(connections: Connections, id: ServerId, changes: Partial<Host>): Connections {
+  // This is on the hot path, where `produce` is too slow.
   return connections.map((host) => (host.id === id ? { ...host, ...changes } : host));
 }
 
@@ -71,6 +72,7 @@ export function withLink(
   to: ServerId,
   changes: Partial<Link>,
 ): Connections {
+  // This is on the hot path, where `produce` is too slow.
   const links = hostOf(connections, from).links.map((link) =>
     link.to === to ? { ...link, ...changes } : link,
   );

@@ -1,6 +1,8 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
+
 import { roleOf } from '../server/configuration.js';
 import { type ServerId, withId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import {
   type Ballots,
   NO_BALLOTS,
@@ -50,7 +52,9 @@ export function handleNotification(before: Server, n: Notification, context: Ele
     n,
     context,
   );
-  return { ...step, event: { ...step.event, interrupted: true } };
+  return produce(step, ({ event }) => {
+    event.interrupted = true;
+  });
 }
 
 /** The finalize wait ended with nothing better. */
@@ -134,7 +138,9 @@ function noteSettledVote(before: Server, n: Notification, context: ElectionConte
   const outOfElection = withVote(ballots.outOfElection, n.from, vote);
   if (rules.ooePredicate(outOfElection, outOfElection, vote, view, quorum)) {
     // It takes over the ensemble's round, even a lower one.
-    const joined = { view: { ...view, round: n.round }, ballots };
+    const joined = produce(before, (draft) => {
+      draft.view.round = n.round;
+    });
     return decide(joined, n, 'out-of-election', outOfElection, context, vote);
   }
   // An oracle that does not grant tells it to follow any server that says that it leads.
@@ -177,6 +183,7 @@ function hasOracle({ rules, quorum }: ElectionContext): boolean {
 }
 
 function withBallots({ view, ballots }: Server, changes: Partial<Ballots>): Server {
+  // This is on the hot path, where `produce` is too slow.
   return { view, ballots: { ...ballots, ...changes } };
 }
 

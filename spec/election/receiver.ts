@@ -37,5 +37,6 @@ export function deliver(server: Server, notification: Notification, context: Ele
   if (!answer) return step;
   const { id, disk } = server.view;
   const envelope = { to: notification.from, message: notificationOf(id, answer, disk.config) };
+  // This is on the hot path, where `produce` is too slow.
   return { server: step.server, sent: [envelope, ...step.sent], event: { ...step.event, reply } };
 }

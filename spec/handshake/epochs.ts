@@ -4,6 +4,7 @@ import { withPending } from '../membership/adoption.js';
 import { lastSeen } from '../server/configuration.js';
 import type { Disk } from '../server/disk.js';
 import { withId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import type { Quorum } from '../server/quorum.js';
 import type { Leader, Learner } from '../server/roles.js';
 import type { View } from '../server/server.js';
@@ -99,11 +100,15 @@ function quorumIn({ session }: Leader, { quorum, activeQuorum = quorum }: Handsh
 }
 
 export function withSession<T extends Leader | Learner>(view: T, changes: Partial<T['session']>): T {
-  return { ...view, session: { ...view.session, ...changes } };
+  return produce(view, ({ session }) => {
+    Object.assign(session, changes);
+  });
 }
 
 export function withDisk<T extends View>(view: T, changes: Partial<Disk>): T {
-  return { ...view, disk: { ...view.disk, ...changes } };
+  return produce(view, ({ disk }) => {
+    Object.assign(disk, changes);
+  });
 }
 
 export function inPhase(learner: Learner, phase: LearnerSession['phase']): Learner {

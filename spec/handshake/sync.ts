@@ -134,11 +134,7 @@ function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules 
   return rules.storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
 }
 
-export function refreshVote<T extends Leader | Learner>(
-  view: T,
-  epoch: number,
-  { rules }: HandshakeContext,
-): T {
+function refreshVote<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {
   return { ...view, currentVote: voteOf(rules.updateElectionVote(view.currentVote, epoch)) };
 }
 

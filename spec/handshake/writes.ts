@@ -1,9 +1,10 @@
 // Zab's broadcast: `Leader.propose`, the logging of a proposal, and `Leader.processAck`.
-import { castDraft, produce } from 'immer';
+import { castDraft } from 'immer';
 import { activateOnLeader } from '../membership/activation.js';
 import { lastSeen, versionOf } from '../server/configuration.js';
 import { hasWrite, type Log, lastZxidOf, type Write, withWrites } from '../server/disk.js';
 import { type ServerId, withId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import type { Leader } from '../server/roles.js';
 import type { View } from '../server/server.js';
 import { counterOf, LAST_COUNTER, zxidToHex } from '../server/zxid.js';
@@ -27,8 +28,8 @@ export function propose(leader: Leader): HandshakeStep {
   const zxid = (outstanding.at(-1)?.write.zxid ?? committedZxid) + 1n;
   if (counterOf(zxid) === LAST_COUNTER) return { leader, event: { kind: 'rolled-over' } };
   return {
-    leader: withSession(leader, {
-      outstanding: [...outstanding, { write: { zxid, by: leader.id }, acks: [] }],
+    leader: produce(leader, ({ session }) => {
+      session.outstanding.push({ write: { zxid, by: leader.id }, acks: [] });
     }),
     event: { kind: 'proposed', zxid: zxidToHex(zxid) },
   };
@@ -74,12 +75,13 @@ export function ackWrite(
   context: HandshakeContext,
 ): HandshakeStep {
   const zxid = zxidToHex(write.zxid);
-  const outstanding = leader.session.outstanding.map((entry) =>
-    entry.write.zxid === write.zxid ? { write, acks: withId(entry.acks, from) } : entry,
-  );
-  const [oldest, ...later] = outstanding;
+  const acked = produce(leader, ({ session }) => {
+    for (const entry of session.outstanding)
+      if (entry.write.zxid === write.zxid) entry.acks = [...withId(entry.acks, from)];
+  });
+  const [oldest, ...later] = acked.session.outstanding;
   if (oldest.write.zxid !== write.zxid || !context.rules.commitQuorum(oldest.acks, context.quorum)) {
-    return { leader: withSession(leader, { outstanding }), event: { kind: 'write-acked', zxid } };
+    return { leader: acked, event: { kind: 'write-acked', zxid } };
   }
   const committed = withWrites(leader.session.committed, [write]);
   const after = withSession(leader, { committed, committedZxid: write.zxid, outstanding: later });

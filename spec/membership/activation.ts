@@ -1,5 +1,7 @@
 // Where a pending configuration becomes the active one: `QuorumPeer.processReconfig` and its callers.
+
 import type { ServerId } from '../server/ensemble.js';
+import { produce } from '../server/produce.js';
 import type { Leader, Learner } from '../server/roles.js';
 import type { View } from '../server/server.js';
 import { learnerSession } from '../server/session.js';
@@ -19,7 +21,10 @@ export function activateOnLeader(before: Leader, acks: readonly ServerId[], zxid
   if (voters.includes(leader.id)) return leader;
   const [successor] = acks.filter((id) => voters.includes(id)).sort((a, b) => (a % BUCKETS) - (b % BUCKETS));
   if (successor === undefined) return leader;
-  return { ...leader, currentVote: designated(successor, zxid), session: { ...leader.session, successor } };
+  return produce(leader, (draft) => {
+    draft.currentVote = designated(successor, zxid);
+    draft.session.successor = successor;
+  });
 }
 
 /** At UPTODATE. If its role or its leader's has changed, it ends the session and must look again. */

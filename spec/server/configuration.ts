@@ -39,12 +39,12 @@ export function withConfigs(disk: Disk, config?: Configuration, pending?: Config
 }
 
 export function quorumsOf(
-  config: Configuration,
-  pending?: Configuration,
+  active: Ensemble,
+  pending?: Ensemble,
 ): { readonly quorum: Quorum; readonly activeQuorum: Quorum } {
-  const activeQuorum = quorumOf(config.ensemble);
+  const activeQuorum = quorumOf(active);
   return {
-    quorum: pending ? jointQuorum(activeQuorum, quorumOf(pending.ensemble)) : activeQuorum,
+    quorum: pending ? jointQuorum(activeQuorum, quorumOf(pending)) : activeQuorum,
     activeQuorum,
   };
 }
