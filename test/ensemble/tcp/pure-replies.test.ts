@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { planWith, reportFor, verdictsOf } from '../../features/check/checking.js';
 
-it('a reply of the cover is acted out without counting the vote that drew it', async () => {
+it('a reply of the cover is concretised without counting the vote that drew it', async () => {
   const answersItself = (base) => ({
     replyWhileLooking: (message, self) =>
       message.from === self.id

@@ -7,7 +7,7 @@ import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
 import { networkDemands } from '../../../src/ensemble/wording/network-demands.js';
 import { changedRules } from '../../../src/features/diff/changed-rules.js';
 import { diff } from '../../../src/features/diff/diff.js';
-import { partingOn } from '../../../src/features/diff/divergence.js';
+import { divergenceOn } from '../../../src/features/diff/divergence.js';
 import { findsChange } from '../../../src/features/diff/text/diff-text.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
 import { ROOT } from '../../support/cli.js';
@@ -111,7 +111,7 @@ describe('differences', () => {
     const { trace } = await diffed('3.9', file, CALM);
     const ruleSets = [releaseRuleSet('3.9'), (await loadRules(file)).ruleSet];
     const actions = trace.steps.map(decodeAction);
-    const parts = (steps) => partingOn(decodeStart(trace), steps, ruleSets) !== null;
+    const parts = (steps) => divergenceOn(decodeStart(trace), steps, ruleSets) !== null;
     expect(networkDemands(trace)).not.toEqual([]);
     expect(parts(actions)).toBe(true);
     for (let at = trace.searchFrom; at < actions.length; at++)
