@@ -5,6 +5,8 @@ import type { Trace } from './trace-schema.js';
 /** What `show` opens. `format` tells them apart. */
 export type FlecheckDocument = Trace | Report | Diff;
 
+export const SIDES = ['left', 'right'] as const;
+
 export interface HeldTrace {
   /** What `--trace` and a page's links call it: a property or `elected/2`, or in a diff `left` or `left/NAME`. */
   readonly name: string;
@@ -33,7 +35,7 @@ export function tracesOf(document: FlecheckDocument): HeldTrace[] {
       ];
     case 'flecheck-diff': {
       const { trace, rightTrace } = document;
-      const ofReports = (['left', 'right'] as const).flatMap((side) =>
+      const ofReports = SIDES.flatMap((side) =>
         tracesOf(document[side]).map((held) => ({
           ...held,
           name: `${side}/${held.name}`,

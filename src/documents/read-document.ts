@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MEBIBYTE, readText } from '../text/files.js';
 import { InputError } from '../text/input-error.js';
 import { diffSchema } from './diff-schema.js';
-import { type FlecheckDocument, tracesOf } from './document.js';
+import { type FlecheckDocument, SIDES, tracesOf } from './document.js';
 import { TO_FIRST_FAULT } from './first-fault.js';
 import { configInconsistencies, type Inconsistency, traceInconsistencies } from './inconsistency.js';
 import { reportSchema } from './report-schema.js';
@@ -88,8 +88,7 @@ function validated<Value>(schema: z.ZodType<Value>, json: unknown, source: strin
 function* inconsistencies(document: FlecheckDocument): Generator<Inconsistency> {
   if (document.format === 'flecheck-report') yield* configInconsistencies(document.config, ['config']);
   if (document.format === 'flecheck-diff') {
-    for (const side of ['left', 'right'] as const)
-      yield* configInconsistencies(document[side].config, [side, 'config']);
+    for (const side of SIDES) yield* configInconsistencies(document[side].config, [side, 'config']);
   }
   for (const { trace, path } of tracesOf(document)) yield* traceInconsistencies(trace, path);
 }

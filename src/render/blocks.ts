@@ -1,9 +1,8 @@
-// A diff's text and its Markdown are two layouts of the same blocks.
+// Blocks of prose and tables that are laid out either for a terminal or as Markdown.
 import { columns } from '../text/columns.js';
 import { printable } from '../text/printable.js';
-import { wrap } from '../text/wording.js';
+import { WIDTH, wrap } from '../text/wording.js';
 
-const WIDTH = 100;
 const INDENT = '  ';
 const NARROWEST_COLUMN = 30;
 
@@ -19,6 +18,8 @@ export type Block =
       readonly head: readonly string[];
       readonly rows: readonly (readonly Words[])[];
     };
+
+export const paragraph = (words: Words): Block => ({ kind: 'paragraph', words });
 
 /** Each section is a run of blocks that belong together. */
 export function asText(sections: readonly (readonly Block[])[]): string {

@@ -64,7 +64,7 @@ export interface Card {
   readonly status?: string;
   readonly counter?: { readonly name: string; readonly value: string };
   readonly facts?: Facts;
-  /** The first row has the headings. */
+  /** The first row has the headings. The first column is narrow, to hold an id. */
   readonly table?: readonly (readonly string[])[];
   /** How the lifeline is drawn from here on, which also gives the card its colour. It is `thin` by default. */
   readonly lifeline?: Lifeline;
@@ -101,9 +101,8 @@ export interface Arrow {
  */
 export type ArrowKind = 'delivered' | 'again' | 'late' | 'stray' | 'lost' | 'packet' | 'dial' | 'cut';
 export type Lifeline = 'dotted' | 'thin' | 'medium' | 'dashed' | 'thick';
-export type Mark =
-  | ('start' | 'step' | 'timer' | 'disk' | 'write' | 'operator' | 'queue')
-  | ('give-up' | 'crash' | 'wipe' | 'fault');
+export type Mark = 'start' | 'step' | 'timer' | 'disk' | 'write' | 'operator' | 'queue' | FaultMark;
+type FaultMark = 'give-up' | 'crash' | 'wipe' | 'fault';
 
 /** A protocol's own words, for the legends and the page's key. */
 export interface Vocabulary {

@@ -5,3 +5,9 @@ export function printable(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** Each section is a list of lines. A blank line separates those that are not empty. */
+export function sectionsText(sections: readonly (readonly string[])[]): string {
+  const filled = sections.filter((lines) => lines.length > 0);
+  return filled.map((lines) => lines.map(printable).join('\n')).join('\n\n');
+}

@@ -103,11 +103,21 @@ test('the engine knows nothing of ZooKeeper', () => {
   expect(knowing.map(({ file }) => file)).toEqual([]);
 });
 
-test('a new protocol gets verdicts, text and a page with nothing of ZooKeeper', () => {
-  const reached = new Set(['src/checker/check-protocol.ts', 'src/render/text.ts', 'src/render/html/page.ts']);
+/** These files, and all that they import in one step or in several. */
+function reachedFrom(files) {
+  const reached = new Set<string>(files);
   for (const from of reached)
     for (const { file, target } of IMPORTS)
       if (file === from && target) reached.add(target.replace(/js$/, 'ts'));
+  return reached;
+}
+
+test('a new protocol gets verdicts, text and a page with nothing of ZooKeeper', () => {
+  const reached = reachedFrom([
+    'src/checker/check-protocol.ts',
+    'src/render/text.ts',
+    'src/render/html/page.ts',
+  ]);
   expect(reached.size).toBeGreaterThan(30);
   const knowing = SOURCES.filter(
     ({ file, text }) =>
@@ -115,4 +125,13 @@ test('a new protocol gets verdicts, text and a page with nothing of ZooKeeper', 
   );
   expect(knowing.map(({ file }) => file)).toEqual([]);
   expect(readFileSync(join(ROOT, 'test/checker/toy-lock.ts'), 'utf8')).not.toMatch(/^import /m);
+});
+
+test('the renderers reach neither the spec nor the stored formats, and name nothing of ZooKeeper', () => {
+  const own = SOURCES.filter(({ file }) => file.startsWith('src/render'));
+  const reached = reachedFrom(own.map(({ file }) => file));
+  expect([...reached]).toContain('src/text/wording.ts');
+  expect([...reached].filter((file) => !/^src\/(render|text)\//.test(file))).toEqual([]);
+  const names = /zookeeper|zxid|quorum|leader|vote|epoch|server|handshake|LOOKING|FOLLOWING|LEADING/i;
+  expect(own.filter(({ text }) => names.test(text)).map(({ file }) => file)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { ofItf } from '@informalsystems/quint/dist/src/itf.js';
 import { parseSequence } from '@mermaid-js/diagram-sequence/language';
 import { expect, test } from 'vitest';
 import { flightsOf } from '../../src/ensemble/wording/flights.js';
-import { openingOf } from '../../src/ensemble/wording/scenes.js';
+import { openingOf } from '../../src/ensemble/wording/full-steps.js';
 import { renderTraceText, storyOf } from '../../src/ensemble/wording/story-of.js';
 import { traceToItf } from '../../src/features/show/itf.js';
 import { storyMermaid } from '../../src/render/mermaid.js';
@@ -51,7 +51,7 @@ test('the text has each configuration as it changes, and at the end', async () =
   const text = renderTraceText(trace);
   expect([text.match(/\*pending/g).length, text.match(/\*config 1\.1/g).length]).toEqual([3, 2]);
   expect(text).toMatch(/config: \{1, 2, 3\} v1\.0\n +pending: \{1, 2\} \+ \{3\} v1\.1\n/);
-  expect(openingOf(trace)[0].config).toEqual(trace.steps[0].servers[0].config);
+  expect(openingOf(trace).servers[0].config).toEqual(trace.steps[0].servers[0].config);
 });
 
 test("Mermaid's parser reads the dials, the queues and the reconfig", async () => {

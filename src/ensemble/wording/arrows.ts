@@ -1,18 +1,18 @@
 import type { TraceStep } from '../../documents/trace-schema.js';
 import type { Arrow } from '../../render/story.js';
 import type { Flight } from './flights.js';
+import type { FullStep } from './full-steps.js';
 import { messageText, oddityOf, stanceText } from './message-text.js';
-import type { Scene } from './scenes.js';
 
 type ByAction<Value> = Partial<Record<TraceStep['action'], Value>>;
 
-export function arrowsOf(scene: Scene): Arrow[] {
-  const { step, arrival, lost } = scene;
+export function arrowsOf(fullStep: FullStep): Arrow[] {
+  const { step, arrival, lost } = fullStep;
   // On `tcp` a message changes a server only when it is polled, in a later step.
   const isQueued = step.action === 'receive';
   return [
     ...(arrival ? [{ ...flightArrow(arrival), kind: oddityOf(arrival), isQueued }] : []),
-    ...(step.peer === undefined ? [] : [...packetsOf(scene), ...dialsOf(step)]),
+    ...(step.peer === undefined ? [] : [...packetsOf(fullStep), ...dialsOf(step)]),
     ...lost.map((flight): Arrow => ({ ...flightArrow(flight), kind: 'lost' })),
   ];
 }
@@ -28,8 +28,8 @@ function flightArrow({ message, to, sentAt }: Flight): Arrow {
 }
 
 /** The packet that a joint step of a learner and its leader stands for, as `Leader.java` names it. */
-function packetsOf({ step: { action, server, peer, mode }, before }: Scene): Arrow[] {
-  const observes = before.some(({ id, state }) => id === server && state === 'OBSERVING');
+function packetsOf({ step: { action, server, peer, mode }, before }: FullStep): Arrow[] {
+  const observes = before.servers.some(({ id, state }) => id === server && state === 'OBSERVING');
   const up = (label: string): Arrow[] => [{ from: `${server}`, to: `${peer}`, label, kind: 'packet' }];
   const down = (label: string): Arrow[] => [{ from: `${peer}`, to: `${server}`, label, kind: 'packet' }];
   const packets: ByAction<Arrow[]> = {

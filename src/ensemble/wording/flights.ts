@@ -29,7 +29,7 @@ interface Send {
   readonly to: number;
   readonly message: TraceMessage;
   readonly sentAt: number;
-  /** Its place on its link. */
+  /** Its index among the sends on its link. */
   readonly place: number;
   /** The last step that delivers it. */
   arrivedAt?: number;
@@ -50,7 +50,8 @@ interface Link {
   readonly copies: Map<string, Copies>;
 }
 
-const FROM_NOWHERE = { sentAt: null, fate: 'delivered', overtaken: false } as const;
+type Origin = Pick<Flight, 'sentAt' | 'fate' | 'overtaken'>;
+const FROM_NOWHERE: Origin = { sentAt: null, fate: 'delivered', overtaken: false };
 
 export function isLost({ fate }: Flight): boolean {
   return fate === 'lost' || fate === 'merged';
@@ -97,11 +98,7 @@ export function flightsOf(trace: Traffic): Flight[] {
   return [...arrivals, ...missing];
 }
 
-function arrive(
-  link: Link,
-  message: TraceMessage,
-  at: number,
-): Pick<Flight, 'sentAt' | 'fate' | 'overtaken'> {
+function arrive(link: Link, message: TraceMessage, at: number): Origin {
   const copies = copiesOf(link, message);
   while (copies.all[copies.next]?.place < link.head) copies.passed.push(copies.all[copies.next++]);
   const send = copies.next < copies.all.length ? copies.all[copies.next++] : copies.passed.pop();
@@ -129,7 +126,7 @@ function* neverArrived({ copies, head }: Link): Generator<Flight> {
   }
 }
 
-/** The calm schedule begins with empty links. Nobody misses what was meant for a server that is down. */
+/** The calm schedule begins with empty links. A message to a server that is down does not count as lost. */
 function loseAllInFlight(links: ReadonlyMap<string, Link>, { servers }: TraceStep): void {
   const running = servers.filter(({ state }) => state !== 'DOWN').map(({ id }) => id);
   for (const link of links.values()) if (running.includes(link.sends[0]?.to)) link.head = link.sends.length;

@@ -2,7 +2,7 @@ import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
 import type { TraceMessage, TraceStep } from '../../documents/trace-schema.js';
 import { grouped, idSet, listOf } from '../../text/wording.js';
 import type { Flight } from './flights.js';
-import type { Scene } from './scenes.js';
+import type { FullStep } from './full-steps.js';
 import { idText, zxidText } from './values.js';
 
 /** What a notification says of its sender, in two words. */
@@ -40,7 +40,7 @@ export function oddityOf({ fate, sentAt }: Flight): 'again' | 'late' | 'stray' |
 }
 
 /** What the network does to the messages of a step, beyond delaying them. */
-export function networkNotes({ step, arrival, lost }: Scene): string[] {
+export function networkNotes({ step, arrival, lost }: FullStep): string[] {
   const oddity = arrival && oddityOf(arrival);
   const sent = (arrival?.sentAt ?? 0) + 1;
   const origin = `the message of step ${sent}`;
@@ -63,9 +63,9 @@ export function networkNotes({ step, arrival, lost }: Scene): string[] {
 }
 
 /** Each message that a step handles or sends, in full. */
-export function trafficDetails({ step: { action, peer, message, sent = [] }, hosts }: Scene): string[] {
+export function trafficDetails({ step: { action, peer, message, sent = [] }, after }: FullStep): string[] {
   const way = action === 'transmit' ? `to ${peer}` : `from ${message?.from}`;
-  const fate = hosts.length > 0 ? 'queued for' : 'to';
+  const fate = after.hosts.length > 0 ? 'queued for' : 'to';
   return [
     ...(message ? [`${way}: ${messageText(message)}`] : []),
     ...[...grouped(sent, messageText)].map(

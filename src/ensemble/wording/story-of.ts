@@ -1,11 +1,11 @@
-import type { Trace } from '../../documents/trace-schema.js';
+import type { Trace, TraceStep } from '../../documents/trace-schema.js';
 import { headingOf } from '../../render/phrases.js';
 import type { Step, Story } from '../../render/story.js';
 import { storyText } from '../../render/text.js';
 import { arrowsOf } from './arrows.js';
 import { connectionChanges, hostLines } from './connection-text.js';
+import { type FullStep, fullStepsOf, openingOf } from './full-steps.js';
 import { handledText, networkNotes, trafficDetails } from './message-text.js';
-import { openingHostsOf, openingOf, type Scene, scenesOf } from './scenes.js';
 import { cellOf, diskChanges, endParagraphs, smallChanges } from './server-text.js';
 import { traceFacts } from './summary.js';
 import { CHANGE_VOCABULARY, MARKS, VOCABULARY } from './vocabulary.js';
@@ -17,8 +17,8 @@ export function renderTraceText(trace: Trace, { color = false } = {}): string {
 /** A trace of ZooKeeper's servers, in the form that every renderer shows. */
 export function storyOf(trace: Trace): Story {
   const { config, loop, searchFrom, calmFrom } = trace;
-  const [opening, openingHosts, scenes] = [openingOf(trace), openingHostsOf(trace), scenesOf(trace)];
-  const { after = opening, hosts = [] } = scenes.at(-1) ?? {};
+  const [opening, fullSteps] = [openingOf(trace), fullStepsOf(trace)];
+  const { servers, hosts } = fullSteps.at(-1)?.after ?? opening;
   const milestonesAt = (index: number): string[] => {
     if (index === calmFrom) return ['faults stop, and the calm schedule begins'];
     return index === searchFrom && index > 0 ? ['the search begins here'] : [];
@@ -26,7 +26,7 @@ export function storyOf(trace: Trace): Story {
   return {
     ...headingOf(trace),
     facts: traceFacts(trace),
-    columns: after.map((server, lane) => ({
+    columns: servers.map((server, lane) => ({
       name: String(server.id),
       kind: config.observers.includes(server.id) ? 'observer' : 'server',
       label: `server ${server.id}`,
@@ -35,9 +35,9 @@ export function storyOf(trace: Trace): Story {
     steps: [
       {
         sentence: 'Every server is down, on the disk that it starts with',
-        cells: opening.map((server) => cellOf(server, openingHosts)),
+        cells: opening.servers.map((server) => cellOf(server, opening.hosts)),
       },
-      ...scenes.map((scene, index) => ({ ...stepOf(scene), milestones: milestonesAt(index) })),
+      ...fullSteps.map((fullStep, index) => ({ ...stepOf(fullStep), milestones: milestonesAt(index) })),
     ],
     // Rounds and epochs may rise from one pass to the next, which changes nothing that the rules do.
     cycle: loop === undefined ? undefined : { from: loop + 1, caveat: 'up to a shift of rounds and epochs' },
@@ -45,24 +45,38 @@ export function storyOf(trace: Trace): Story {
   };
 }
 
-function stepOf(scene: Scene): Step {
-  const { step, reason, before, after, hostsBefore, hosts } = scene;
+function stepOf(fullStep: FullStep): Step {
+  const { step, before, after } = fullStep;
   return {
-    sentence: reason,
+    sentence: step.reason ?? bareReason(step),
     actor: String(step.server),
     peer: (step.message?.from ?? step.peer)?.toString(),
-    cells: after.map((server, lane) => {
-      const wrote = diskChanges(before[lane], server).length > 0 ? 'disk' : undefined;
+    cells: after.servers.map((server, lane) => {
+      const wrote = diskChanges(before.servers[lane], server).length > 0 ? 'disk' : undefined;
       return {
-        ...cellOf(server, hosts),
-        changes: smallChanges(before[lane], server),
+        ...cellOf(server, after.hosts),
+        changes: smallChanges(before.servers[lane], server),
         mark: (server.id === step.server && MARKS[step.action]) || wrote,
       };
     }),
-    arrows: arrowsOf(scene),
+    arrows: arrowsOf(fullStep),
     message: handledText(step),
-    notes: networkNotes(scene),
-    details: trafficDetails(scene),
-    changes: connectionChanges(hostsBefore, hosts),
+    notes: networkNotes(fullStep),
+    details: trafficDetails(fullStep),
+    changes: connectionChanges(before.hosts, after.hosts),
   };
+}
+
+/** A trace from elsewhere may give no reasons. This says what was done, and does not guess why. */
+function bareReason({ action, server, message }: TraceStep): string {
+  const phrases: Partial<Record<TraceStep['action'], string>> = {
+    start: 'starts',
+    deliver: `receives a message from ${message?.from}`,
+    finalize: 'ends its wait',
+    timeout: 'times out',
+    crash: 'crashes',
+    'give-up': 'gives up',
+    wipe: 'loses its disk',
+  };
+  return `${server} ${phrases[action] ?? `takes the step ${action}`}`;
 }

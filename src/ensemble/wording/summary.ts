@@ -1,8 +1,9 @@
-import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
-import { counted, idSet, listOf } from '../../text/wording.js';
+import type { TraceEnsemble } from '../../documents/ensemble-schema.js';
+import type { RunConfig, Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import { counted, grouped, idSet, listOf } from '../../text/wording.js';
 import { recordsSends } from './flights.js';
+import { openingOf } from './full-steps.js';
 import { describeNetworkDemands } from './network-demands.js';
-import { openingOf } from './scenes.js';
 import { zxidText } from './values.js';
 
 const MOST_LISTED = 6;
@@ -41,13 +42,8 @@ export function membersFacts(name: string, config: RunConfig): Record<string, st
   };
 }
 
-function ensembleText({
-  voters,
-  observers,
-  groups,
-  minimalQuorums = [],
-  down = [],
-}: Pick<RunConfig, 'voters' | 'observers' | 'groups' | 'minimalQuorums' | 'down'>): string {
+function ensembleText(ensemble: TraceEnsemble & Pick<RunConfig, 'minimalQuorums' | 'down'>): string {
+  const { voters, observers, groups, minimalQuorums = [], down = [] } = ensemble;
   const quorums =
     minimalQuorums.length > 0 && minimalQuorums.length <= MOST_LISTED
       ? `quorums ${minimalQuorums.map(idSet).join(' ')}`
@@ -63,15 +59,10 @@ function ensembleText({
 }
 
 function startText(trace: Trace): string {
-  const holders = new Map<string, number[]>();
-  for (const { id, disk } of openingOf(trace)) {
-    if (!disk) continue;
-    const { zxid, currentEpoch, acceptedEpoch } = disk;
-    const accepted = acceptedEpoch === currentEpoch ? '' : `, acceptedEpoch ${acceptedEpoch}`;
-    const text = `zxid ${zxidText(zxid)}, epoch ${currentEpoch}${accepted}`;
-    holders.set(text, [...(holders.get(text) ?? []), id]);
-  }
-  const disks = [...holders].map(([text, ids]) => `${holders.size === 1 ? 'all' : listOf(ids)} at ${text}`);
+  const holders = grouped(openingOf(trace).servers, ({ disk }) => (disk ? diskText(disk) : ''));
+  const disks = [...holders].map(
+    ([text, servers]) => `${holders.size === 1 ? 'all' : listOf(servers.map(({ id }) => id))} at ${text}`,
+  );
   const { committed = '0x0' } = trace.config;
   const past = trace.steps.find(({ action }) => action === 'resume')?.peer;
   return [
@@ -79,6 +70,11 @@ function startText(trace: Trace): string {
     ...(BigInt(committed) === 0n ? [] : [`${zxidText(committed)} is committed`]),
     ...(past === undefined ? [] : [`${past} was the established leader`]),
   ].join('; ');
+}
+
+function diskText({ zxid, currentEpoch, acceptedEpoch }: NonNullable<TraceServer['disk']>): string {
+  const accepted = acceptedEpoch === currentEpoch ? '' : `, acceptedEpoch ${acceptedEpoch}`;
+  return `zxid ${zxidText(zxid)}, epoch ${currentEpoch}${accepted}`;
 }
 
 const FAULTS: Partial<Record<TraceStep['action'], { does: string; one: string; many?: string }>> = {

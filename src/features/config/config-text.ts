@@ -1,24 +1,20 @@
 import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../ensemble/job/job.js';
 import { columns } from '../../text/columns.js';
-import { printable } from '../../text/printable.js';
-import { counted, idSet, listOf, wrap } from '../../text/wording.js';
+import { sectionsText } from '../../text/printable.js';
+import { counted, idSet, listOf, WIDTH, wrap } from '../../text/wording.js';
 import type { ConfigReport } from './inspect-config.js';
 import { describeAddress } from './zoo-cfg/server-line.js';
 
 type Sets = readonly (readonly ServerId[])[];
 
 const MOST_LISTED = 30;
-const WIDTH = 100;
 
 export function configText(report: ConfigReport): string {
   const sections = report.standalone
     ? [[`${report.files[0]}: a standalone server, which holds no election`]]
     : [[headline(report)], serverTable(report), quorumLines(report), failureLines(report)];
-  return [...sections, comparisonLines(report), closingLines(report)]
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join('\n'))
-    .join('\n\n');
+  return sectionsText([...sections, comparisonLines(report), closingLines(report)]);
 }
 
 function headline({ files, voters, observers }: ConfigReport): string {

@@ -7,7 +7,7 @@ import type { StepDifference } from '../../documents/diff-schema.js';
 import { encodeVote } from '../../documents/encode.js';
 import { messageText } from '../../ensemble/wording/message-text.js';
 import { idText, zxidText } from '../../ensemble/wording/values.js';
-import { listOf } from '../../text/wording.js';
+import { grouped, listOf } from '../../text/wording.js';
 
 type Field = Omit<StepDifference, 'server'>;
 
@@ -66,10 +66,8 @@ function valueText(value: unknown): string {
 }
 
 function mailText(sent: readonly Envelope[]): string {
-  const recipients = new Map<string, number[]>();
-  for (const { to, message } of sent) {
-    const text = valueText(message);
-    recipients.set(text, [...(recipients.get(text) ?? []), to]);
-  }
-  return [...recipients].map(([text, ids]) => `to ${listOf(ids)}: ${text}`).join('; ') || 'nothing';
+  const lines = [...grouped(sent, ({ message }) => valueText(message))].map(
+    ([text, copies]) => `to ${listOf(copies.map(({ to }) => to))}: ${text}`,
+  );
+  return lines.join('; ') || 'nothing';
 }

@@ -1,14 +1,13 @@
 import { zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
-import { printable } from '../../text/printable.js';
+import { sectionsText } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, idSet, listOf } from '../../text/wording.js';
+import { counted, idSet, listOf, WIDTH } from '../../text/wording.js';
 import type { Place } from './read/entry.js';
 import type { Election, Finding, LogsReport, Remark } from './story/report.js';
 
 /** A server that flaps has thousands of elections, and the latest are the ones that matter. */
 const SHOWN = 10;
-const WIDTH = 100;
 
 export function renderLogsText(report: LogsReport, { all = false } = {}): string {
   const { findings, elections } = report;
@@ -20,10 +19,7 @@ export function renderLogsText(report: LogsReport, { all = false } = {}): string
     first > 0 ? [`${counted(first, 'earlier election')} not shown; --all shows them.`] : [],
     ...elections.slice(first).map((election, at) => electionLines(election, first + at + 1, report)),
   ];
-  const paragraphs = sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join('\n'));
-  return `${paragraphs.join('\n\n')}\n`;
+  return `${sectionsText(sections)}\n`;
 }
 
 function headline({ status, elections, findings }: LogsReport): string {

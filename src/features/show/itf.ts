@@ -3,7 +3,7 @@
 import { zxidFromHex } from '../../../spec/server/zxid.js';
 import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
 import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
-import { openingHostsOf, openingOf, scenesOf } from '../../ensemble/wording/scenes.js';
+import { fullStepsOf, openingOf, type State } from '../../ensemble/wording/full-steps.js';
 import { headingOf } from '../../render/phrases.js';
 
 type Value = boolean | string | readonly Value[] | Fields;
@@ -18,8 +18,8 @@ export interface Itf {
 
 /** State 0 is the start, and state N follows step N. So a cycle leaves state `loop`, and ends in its like. */
 export function traceToItf(trace: Trace): Itf {
-  const scenes = scenesOf(trace);
-  const isDetailed = scenes.every(({ after }) => after.every(({ disk }) => disk));
+  const fullSteps = fullStepsOf(trace);
+  const isDetailed = fullSteps.every(({ after }) => after.servers.every(({ disk }) => disk));
   const [hasChange, isTcp] = [trace.config.change !== undefined, trace.config.network === 'tcp'];
   const whole = (server: TraceServer): Value => ({
     ...serverValue(server, isDetailed),
@@ -28,12 +28,7 @@ export function traceToItf(trace: Trace): Itf {
       pending: option(server.pending, configValue),
     }),
   });
-  const state = (
-    index: number,
-    servers: readonly TraceServer[],
-    hosts: readonly TraceHost[],
-    step?: TraceStep,
-  ): object => ({
+  const state = (index: number, { servers, hosts }: State, step?: TraceStep): object => ({
     '#meta': { index, ...(step?.reason && { reason: step.reason }) },
     servers: map(servers.map((server) => [server.id, whole(server)])),
     step: option(step, (taken) => ({
@@ -46,8 +41,8 @@ export function traceToItf(trace: Trace): Itf {
     '#meta': { format: 'ITF', source: 'flecheck', description: headingOf(trace).title },
     vars: ['servers', 'step', ...(isTcp ? ['connections'] : [])],
     states: [
-      state(0, openingOf(trace), openingHostsOf(trace)),
-      ...scenes.map(({ after, hosts, step }, at) => state(at + 1, after, hosts, step)),
+      state(0, openingOf(trace)),
+      ...fullSteps.map(({ after, step }, at) => state(at + 1, after, step)),
     ],
     ...(trace.loop !== undefined && { loop: trace.loop }),
   };
@@ -98,24 +93,17 @@ function configValue({ version, voters, observers }: TraceConfiguration): Value 
 }
 
 function hostValue({ recvqueue = [], cannotBind = false, links }: TraceHost): Value {
-  const linkValue = ({
-    socket,
-    dialling = false,
-    blocked = false,
-    queue = [],
-    wire = [],
-    last,
-  }: TraceHost['links'][number]): Value => ({
-    ...{ socket, dialling, blocked },
-    queue: queue.map(voteValue),
-    wire: wire.map(voteValue),
-    last: option(last, voteValue),
-  });
   return {
     recvqueue: recvqueue.map(voteValue),
     cannotBind,
     links: map(links.map((link) => [link.to, linkValue(link)])),
   };
+}
+
+function linkValue(link: TraceHost['links'][number]): Value {
+  const { socket, dialling = false, blocked = false, queue = [], wire = [], last } = link;
+  const messages = { queue: queue.map(voteValue), wire: wire.map(voteValue), last: option(last, voteValue) };
+  return { socket, dialling, blocked, ...messages };
 }
 
 function voteValue(vote: TraceMessage): Value {

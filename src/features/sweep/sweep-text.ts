@@ -1,6 +1,6 @@
-import { asMarkdown, asText, type Block, type Words } from '../../render/blocks.js';
+import { asMarkdown, asText, type Block, paragraph } from '../../render/blocks.js';
 import { printable } from '../../text/printable.js';
-import { counted, idSet } from '../../text/wording.js';
+import { counted, grouped, idSet } from '../../text/wording.js';
 import { type Change, type Drift, isOpen } from './drift.js';
 import { PLAN_FLAGS } from './plan/plan-schema.js';
 import { commandOf, commandWith, flagsForCheck, type Row, type SweepResult } from './result.js';
@@ -39,14 +39,9 @@ export function renderSweepMarkdown({ jobs }: SweepResult, comparison?: Comparis
   return [...tables, asMarkdown('Result', [summaryOf(jobs, comparison)])].join('\n');
 }
 
-function paragraph(words: Words): Block {
-  return { kind: 'paragraph', words };
-}
-
 function matricesOf(jobs: readonly Row[]): Matrix[] {
-  const rowsOf = new Map<string, Row[]>(jobs.map(({ matrix }) => [matrix, []]));
-  for (const row of jobs) rowsOf.get(row.matrix)?.push({ ...row, flags: flagsForCheck(row.flags) });
-  return [...rowsOf].map(([name, rows]) => matrixOf(name, rows));
+  const rows = jobs.map((row) => ({ ...row, flags: flagsForCheck(row.flags) }));
+  return [...grouped(rows, ({ matrix }) => matrix)].map(([name, own]) => matrixOf(name, own));
 }
 
 /** What the jobs share is said once, and only what differs gets a column. */

@@ -32,6 +32,15 @@ export function factList(facts: Readonly<Record<string, Content>>): Markup {
   return html`<dl class="facts">${rows}</dl>`;
 }
 
+export function table(headings: readonly string[], rows: readonly Markup[]): Markup {
+  const head = headings.map((heading) => html`<th scope="col">${heading}</th>`);
+  return html`<table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table>`;
+}
+
+export function listSection(heading: string, items: readonly Content[]): Content {
+  return items.length > 0 && html`<h2>${heading}</h2><ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+}
+
 /** The URL fragment of a view, which the page's script reads back. */
 export function linkTo(view: string, step?: number): string {
   const parts = {

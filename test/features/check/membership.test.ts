@@ -102,7 +102,7 @@ test('orders are written by the shortest beginning that settles them', () => {
     order: [...text].map(Number),
     verdict: text[0] === '1' ? 'unsafe' : text === '321' ? 'incomplete' : 'safe',
   }));
-  expect(orderLines(orders, 100).slice(1)).toEqual([
+  expect(orderLines(orders).slice(1)).toEqual([
     '  3 safe        2,* 3,1,2',
     '  2 unsafe      1,*',
     '  1 incomplete  3,2,1',

@@ -4,7 +4,7 @@ import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import { diffSchema } from '../../../src/documents/diff-schema.js';
 import { decodeAction, decodeStart } from '../../../src/documents/encode.js';
 import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
-import { networkDemands } from '../../../src/ensemble/wording/network-demands.js';
+import { describeNetworkDemands } from '../../../src/ensemble/wording/network-demands.js';
 import { changedRules } from '../../../src/features/diff/changed-rules.js';
 import { diff } from '../../../src/features/diff/diff.js';
 import { divergenceOn } from '../../../src/features/diff/divergence.js';
@@ -40,7 +40,7 @@ describe('differences', () => {
     expect(result).toMatchObject({ same: false, complete: true, decisiveRules: ['decidedVote'] });
     expect(result.differences).toEqual([{ server: 1, field: 'currentVote.round', left: '-1', right: '1' }]);
     expect(result.trace.steps.at(-1).action).toBe('finalize');
-    expect(networkDemands(result.trace)).toEqual([]);
+    expect(describeNetworkDemands(result.trace)).toBe('nothing but delay');
   });
 
   test('3537 changes a step, and no verdict or outcome', async () => {
@@ -112,7 +112,7 @@ describe('differences', () => {
     const ruleSets = [releaseRuleSet('3.9'), (await loadRules(file)).ruleSet];
     const actions = trace.steps.map(decodeAction);
     const parts = (steps) => divergenceOn(decodeStart(trace), steps, ruleSets) !== null;
-    expect(networkDemands(trace)).not.toEqual([]);
+    expect(describeNetworkDemands(trace)).not.toBe('nothing but delay');
     expect(parts(actions)).toBe(true);
     for (let at = trace.searchFrom; at < actions.length; at++)
       expect(parts(actions.toSpliced(at, 1))).toBe(false);

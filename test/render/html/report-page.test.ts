@@ -58,7 +58,7 @@ inChromium("a report's page", (open) => {
         await activate(chip);
         await eventually(() => heading(page)).toMatch(/^Server/);
         steps.push(
-          `${await heading(page)}: ${await shown(page, '.card.LEADING:has(mark) h3 b').textContent()}`,
+          `${await heading(page)}: ${await shown(page, '.card.thick:has(mark) h3 b').textContent()}`,
         );
         await page.keyboard.press('Escape');
         await eventually(() => heading(page)).toMatch(/^PASS/);

@@ -1,14 +1,14 @@
 import type { OrderResult } from '../../../documents/report-schema.js';
 import { columns } from '../../../text/columns.js';
-import { counted, wrap } from '../../../text/wording.js';
+import { counted, WIDTH, wrap } from '../../../text/wording.js';
 
 const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe', 'incomplete'];
 
 /** The orders of a rolling restart by verdict. `4,5,*` stands for every order that begins so. */
-export function orderLines(orders: readonly OrderResult[], width: number): string[] {
+export function orderLines(orders: readonly OrderResult[]): string[] {
   if (orders.length === 0) return [];
   const rows = Object.entries(orderPatterns(orders)).flatMap(([label, patterns]) =>
-    wrap(patterns, width - 20).map((line, at) => [at === 0 ? label : '', line]),
+    wrap(patterns, WIDTH - 20).map((line, at) => [at === 0 ? label : '', line]),
   );
   const heading = `Of ${counted(orders.length, 'order')} of the restarts, where * is the rest in any order:`;
   return [

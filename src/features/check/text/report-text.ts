@@ -1,4 +1,4 @@
-import type { PropertyResult, Report } from '../../../documents/report-schema.js';
+import type { LeaderTrace, PropertyResult, Report } from '../../../documents/report-schema.js';
 import type { Stop } from '../../../documents/verdict-schema.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
 import { renderTraceText } from '../../../ensemble/wording/story-of.js';
@@ -8,12 +8,10 @@ import { columns } from '../../../text/columns.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
 import { printable } from '../../../text/printable.js';
 import { shellWord } from '../../../text/shell-word.js';
-import { counted, listOf, wrap } from '../../../text/wording.js';
+import { counted, listOf, WIDTH, wrap } from '../../../text/wording.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
 import { orderLines } from './orders-text.js';
 import { unreachedLines } from './unreached-text.js';
-
-const WIDTH = 100;
 
 export interface ReportStyle {
   /** The folder that holds the traces, if they were written. */
@@ -44,7 +42,7 @@ export function renderReport(report: Report, style: ReportStyle = {}): string {
     text(facts(boundsOf(report.config))),
     text(leaderLines(report)),
     text(propertyLines(report.properties)),
-    text(orderLines(report.orders ?? [], WIDTH)),
+    text(orderLines(report.orders ?? [])),
     text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose, WIDTH)),
     text(notesOf(report).flatMap((note) => wrap(note, WIDTH))),
     shown ? renderTraceText(shown, { color }).trimEnd() : '',
@@ -86,7 +84,7 @@ export function boundsOf(config: Report['config']): Record<string, string> {
   };
 }
 
-/** A sentence on what the cover of `tcp` reaches and no real steps were found for, if there is any such thing. */
+/** A sentence on the outcomes that the abstraction of `tcp` reaches but no real run confirms, if there are any. */
 export function unconfirmedText({ unconfirmed }: Report): string[] {
   if (!unconfirmed) return [];
   const { count, leaders } = unconfirmed;
@@ -120,28 +118,21 @@ export function notesOf(report: Report): string[] {
   return [...report.notes, ...unconfirmedText(report), ...fallbacks];
 }
 
-export interface Leaders {
-  readonly label: string;
-  readonly stage: 'elected' | 'established';
-  readonly ids: readonly number[];
-  /** Follows the ids, where a search that went on might add to them. */
-  readonly caveat: string;
-}
+export type Stage = LeaderTrace['stage'];
 
-export function leadersOf({ possibleLeaders, establishedLeaders, stoppedBy }: Report): Leaders[] {
-  const caveat = stoppedBy ? ' (so far)' : '';
+/** Who can be elected, and who established. `caveat` follows the ids if a longer search might add to them. */
+export function leadersOf(report: Report): { label: string; stage: Stage; ids: number[]; caveat: string }[] {
+  const caveat = report.stoppedBy ? ' (so far)' : '';
   return (['elected', 'established'] as const).flatMap((stage) => {
-    const ids = stage === 'elected' ? possibleLeaders : establishedLeaders;
+    const ids = stage === 'elected' ? report.possibleLeaders : report.establishedLeaders;
     return ids ? [{ label: `Can be ${stage}`, stage, ids, caveat }] : [];
   });
 }
 
 function leaderLines(report: Report): string[] {
-  const rows = leadersOf(report).map(({ label, ids, caveat }) => [
-    label,
-    (ids.join(', ') || 'nobody') + caveat,
-  ]);
-  return facts(Object.fromEntries(rows));
+  return columns(
+    leadersOf(report).map(({ label, ids, caveat }) => [`${label}:`, (ids.join(', ') || 'nobody') + caveat]),
+  );
 }
 
 export function facts(byName: Record<string, string>): string[] {
@@ -195,7 +186,7 @@ function passText({ config: { change, budgets } }: Report): string {
 }
 
 /** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
-export function leaderlessText(report: Report): string | undefined {
+function leaderlessText(report: Report): string | undefined {
   const { config, possibleLeaders, establishedLeaders } = report;
   const why = whyNoQuorum(report);
   if (why) return noQuorumText(why, config, possibleLeaders.length > 0);

@@ -1,10 +1,18 @@
 import { tracesOf } from '../../../documents/document.js';
 import type { PropertyResult, Report } from '../../../documents/report-schema.js';
 import type { TraceStep } from '../../../documents/trace-schema.js';
-import { type Content, factList, html, linkTo, type Markup } from '../../../render/html/markup.js';
+import {
+  type Content,
+  factList,
+  html,
+  linkTo,
+  listSection,
+  type Markup,
+  table,
+} from '../../../render/html/markup.js';
 import { counted } from '../../../text/wording.js';
 import { orderPatterns } from './orders-text.js';
-import { boundsOf, type Leaders, leadersOf, notesOf, searchText } from './report-text.js';
+import { boundsOf, leadersOf, notesOf, type Stage, searchText } from './report-text.js';
 import { unreachedSummary } from './unreached-text.js';
 
 export function reportOverview(report: Report): Markup {
@@ -51,7 +59,7 @@ export function leaderFacts(report: Report, prefix = ''): Record<string, Content
   const { config, leaderTraces, stoppedBy } = report;
   const traces = tracesOf(report);
   const beginsLed = leaderTraces && !stoppedBy && (config.change || config.from !== undefined);
-  const chip = (stage: Leaders['stage'], id: number): Markup => {
+  const chip = (stage: Stage, id: number): Markup => {
     const own = traces.filter(({ name }) => name === `${stage}/${id}`);
     for (const { name, trace } of [...own, ...traces]) {
       const at = trace.steps.findLastIndex((step) => makesLeader(step, stage, id));
@@ -67,11 +75,7 @@ export function leaderFacts(report: Report, prefix = ''): Record<string, Content
   );
 }
 
-function makesLeader(
-  { event, server, peer, servers }: TraceStep,
-  stage: Leaders['stage'],
-  id: number,
-): boolean {
+function makesLeader({ event, server, peer, servers }: TraceStep, stage: Stage, id: number): boolean {
   if (stage === 'established') return event?.kind === 'established' && (peer ?? server) === id;
   return (
     event?.kind === 'decided' &&
@@ -91,15 +95,6 @@ export function unreachedSection({ unreached, stoppedBy }: Report, where = ''): 
     html`<details><summary>${where}${unreachedSummary({ unreached, isExhaustive })}</summary>
       ${table(isExhaustive ? ['Branch', 'Needs'] : ['Branch'], rows)}</details>`
   );
-}
-
-export function table(headings: readonly string[], rows: readonly Markup[]): Markup {
-  const head = headings.map((heading) => html`<th scope="col">${heading}</th>`);
-  return html`<table><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table>`;
-}
-
-export function listSection(heading: string, items: readonly Content[]): Content {
-  return items.length > 0 && html`<h2>${heading}</h2><ul>${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
 export function outcomeList(summary: string, outcomes: readonly string[]): Content {

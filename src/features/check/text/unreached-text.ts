@@ -1,6 +1,6 @@
 // The branches of the rules that a search never took.
 import type { Report } from '../../../documents/report-schema.js';
-import { counted, wrap } from '../../../text/wording.js';
+import { counted, grouped, wrap } from '../../../text/wording.js';
 
 interface Search {
   readonly unreached: Report['unreached'];
@@ -20,12 +20,8 @@ export function unreachedLines(search: Search, verbose: boolean, width: number):
   if (!verbose)
     return [`${summary}; --verbose says which${isExhaustive ? ', and what would reach each' : ''}.`];
   if (!isExhaustive) return wrap(`${summary}: ${unreached.map(({ branch }) => branch).join(', ')}`, width);
-  const byNeed = new Map<string, string[]>();
-  for (const { branch, needs } of unreached) byNeed.set(needs, [...(byNeed.get(needs) ?? []), branch]);
-  const lines = [...byNeed].flatMap(([needs, branches]) =>
-    wrap(`${needs}: ${branches.join(', ')}`, width - 4).map(
-      (line, at) => `${at === 0 ? '  ' : '    '}${line}`,
-    ),
-  );
+  const lines = [...grouped(unreached, ({ needs }) => needs)]
+    .map(([needs, own]) => `${needs}: ${own.map(({ branch }) => branch).join(', ')}`)
+    .flatMap((text) => wrap(text, width - 4).map((line, at) => `${at === 0 ? '  ' : '    '}${line}`));
   return [`${summary}. By what they need:`, ...lines];
 }

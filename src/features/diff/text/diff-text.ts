@@ -4,14 +4,12 @@ import type { TraceStep } from '../../../documents/trace-schema.js';
 import { handledText } from '../../../ensemble/wording/message-text.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
 import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
-import { asMarkdown, asText, type Block, type Words } from '../../../render/blocks.js';
+import { asMarkdown, asText, type Block, paragraph, type Words } from '../../../render/blocks.js';
 import { counted, listOf } from '../../../text/wording.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
 import { boundsOf } from '../../check/text/report-text.js';
 
 const OUTCOMES_SHOWN = 8;
-
-const paragraph = (words: Words): Block => ({ kind: 'paragraph', words });
 
 /** A property that only one side adds is a finding if it fails there. */
 export function findsChange({ same, verdicts, left, right }: Diff): boolean {

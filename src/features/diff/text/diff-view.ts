@@ -1,18 +1,25 @@
 import type { Diff } from '../../../documents/diff-schema.js';
+import { SIDES } from '../../../documents/document.js';
 import type { Report } from '../../../documents/report-schema.js';
 import { storyOf } from '../../../ensemble/wording/story-of.js';
 import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
 import { plain } from '../../../render/blocks.js';
-import { type Content, factList, html, linkTo, type Markup } from '../../../render/html/markup.js';
+import {
+  type Content,
+  factList,
+  html,
+  linkTo,
+  listSection,
+  type Markup,
+  table,
+} from '../../../render/html/markup.js';
 import type { Player } from '../../../render/html/player.js';
 import { counted, listOf } from '../../../text/wording.js';
 import { boundsOf, stopText } from '../../check/text/report-text.js';
 import {
   leaderFacts,
-  listSection,
   outcomeList,
   remarks,
-  table,
   unreachedSection,
   verdictCell,
 } from '../../check/text/report-view.js';
@@ -20,7 +27,6 @@ import { diffConclusion, diffNotes, outcomesText } from './diff-text.js';
 import { purposeText, ruleOnSide } from './rule-text.js';
 
 const VIEW = 'difference';
-const SIDES = ['left', 'right'] as const;
 
 export function diffTitle(diff: Diff): string {
   return plain(diffConclusion(diff));

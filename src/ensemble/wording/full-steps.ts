@@ -1,0 +1,61 @@
+// Each step of a trace, with the states around it and the messages it concerns.
+
+import { configuredDisks } from '../../../spec/membership/change.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
+import { downServer } from '../../../spec/server/server.js';
+import { decodeStart, encodeServer } from '../../documents/encode.js';
+import type { Trace, TraceHost, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import { type Flight, flightsOf, isLost } from './flights.js';
+
+export interface State {
+  /** Every server, in id order. */
+  readonly servers: readonly TraceServer[];
+  /** On `tcp`, each server's side of the network, in id order. Otherwise empty. */
+  readonly hosts: readonly TraceHost[];
+}
+
+export interface FullStep {
+  readonly step: TraceStep;
+  readonly before: State;
+  readonly after: State;
+  /** The message that it delivers. */
+  readonly arrival?: Flight;
+  /** What it sends in vain. */
+  readonly lost: readonly Flight[];
+}
+
+/** Every server is down, on the disk that it starts with, and has no connection. */
+export function openingOf(trace: Trace): State {
+  const { conditions, disks } = decodeStart(trace);
+  const configured = conditions.change ? configuredDisks(conditions.change, disks) : disks;
+  const ids = serverIds(conditions.ensemble);
+  return {
+    servers: ids.map((id, index) => encodeServer(downServer(id, configured[index]))),
+    hosts: conditions.network === 'tcp' ? ids.map((id) => ({ id, links: [] })) : [],
+  };
+}
+
+export function fullStepsOf(trace: Trace): FullStep[] {
+  const arrivals = new Map<number, Flight>();
+  const losses = trace.steps.map((): Flight[] => []);
+  for (const flight of flightsOf(trace)) {
+    if (flight.deliveredAt !== null) arrivals.set(flight.deliveredAt, flight);
+    else if (isLost(flight) && flight.sentAt !== null) losses[flight.sentAt].push(flight);
+  }
+
+  let after = openingOf(trace);
+  return trace.steps.map((step, index) => {
+    const before = after;
+    after = {
+      servers: before.servers.map((server) => step.servers.find(({ id }) => id === server.id) ?? server),
+      hosts: before.hosts.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host),
+    };
+    return {
+      step,
+      before,
+      after,
+      arrival: arrivals.get(index),
+      lost: losses[index].sort((a, b) => a.to - b.to),
+    };
+  });
+}
