@@ -48,7 +48,7 @@ export class InboxWriter {
     for (let index = 0; pruning && index < size; index++) {
       const hasNews = (this.changed & (1 << index)) !== 0;
       if (!hasNews && next[index] === state[index] && spent === state[size + 1]) continue;
-      const filter = pruning.filterOf(next[index], spent);
+      const filter = pruning.get(next[index], spent);
       if (!filter) continue;
       filter.apply(this.open(next, index));
       this.changed |= 1 << index;

@@ -31,7 +31,7 @@ export interface Model<Node, Message, History, Label> {
    * For a node that no message changes, a key that is equal for nodes which answer every message alike, so
    * that their replies are worked out once. Undefined for any other node. A model may leave it out.
    */
-  voiceOf?(node: Node): unknown;
+  replyKeyOf?(node: Node): unknown;
   /** What a node can do unprompted. */
   act(node: Node): Steps<Node, Message, Label>;
   /** The node with which this one can take joint steps. A joint step neither reads nor changes a hidden part. */

@@ -13,8 +13,8 @@ export class Pacer {
   private polls = 0;
   private attempting = false;
 
-  /** `shouldStop` is asked after each slice. */
-  constructor(private readonly shouldStop: () => boolean) {}
+  /** `shouldStop` is asked after each slice. The time that it takes is no part of the next one. */
+  constructor(private readonly shouldStop: () => boolean | Promise<boolean>) {}
 
   get isDue(): boolean {
     return ++this.polls % POLLS_PER_LOOK === 0 && performance.now() > this.deadline;
@@ -49,7 +49,8 @@ export class Pacer {
   /** False if the work is to stop. */
   async rest(): Promise<boolean> {
     await setImmediate();
+    const stops = await this.shouldStop();
     this.deadline = performance.now() + this.slice;
-    return !this.shouldStop();
+    return !stops;
   }
 }

@@ -12,24 +12,16 @@ export type Liveness = (message: number) => number;
 /** Which of a node's messages can no longer matter, if any. Nodes that get one function share its answers. */
 export type Pruner = (node: number, left: (budget: number) => number) => Liveness | undefined;
 
-/** Rewrites inboxes so that messages which can no longer matter make no new states. */
-export class Pruning {
-  private readonly filters = new Map<Liveness, InboxFilter>();
-  private readonly byNode = new PairMemo((node, spent) => {
-    const liveness = this.pruner(node, (budget) => this.budgets.left(spent, budget));
-    return liveness && remembered(this.filters, liveness, () => new InboxFilter(liveness, this.senders));
+/** For a node and the budgets spent, the filter that takes out of its inbox what can no longer matter. */
+export type Pruning = PairMemo<InboxFilter | undefined>;
+
+/** `senders` has the sender of each message. */
+export function pruningOf(pruner: Pruner, budgets: Budgets, senders: readonly number[]): Pruning {
+  const filters = new Map<Liveness, InboxFilter>();
+  return new PairMemo((node, spent) => {
+    const liveness = pruner(node, (budget) => budgets.left(spent, budget));
+    return liveness && remembered(filters, liveness, () => new InboxFilter(liveness, senders));
   });
-
-  /** `senders` is by message. */
-  constructor(
-    private readonly pruner: Pruner,
-    private readonly budgets: Budgets,
-    private readonly senders: readonly number[],
-  ) {}
-
-  filterOf(node: number, spent: number): InboxFilter | undefined {
-    return this.byNode.get(node, spent);
-  }
 }
 
 class InboxFilter {

@@ -6,7 +6,7 @@ import type { Machine } from './machine.js';
 import type { AnyNetwork } from './network/any-network.js';
 import type { Network } from './network/network.js';
 import { NumberedBarrier } from './numbered-barrier.js';
-import { type Pruner, Pruning } from './pruning.js';
+import { type Pruner, pruningOf } from './pruning.js';
 import { Replies } from './replies.js';
 import { PairMemo } from './store/memo.js';
 
@@ -47,7 +47,7 @@ export class Space {
   private readonly network: Network;
   private readonly barrier: NumberedBarrier | undefined;
   private readonly withoutMailFrom = new PairMemo((sender, inbox) =>
-    this.network.filter(inbox, (message) => this.machine.tables.senders[message] !== sender),
+    this.network.selector((message) => this.machine.tables.senders[message] !== sender)(inbox),
   );
 
   constructor(
@@ -67,7 +67,7 @@ export class Space {
       ? new Folding(machine, options.replies ?? false, options.poll ?? (() => {}))
       : null;
     const replies = options.replies ? new Replies(machine) : null;
-    const pruning = options.prune ? new Pruning(options.prune, this.budgets, machine.tables.senders) : null;
+    const pruning = options.prune ? pruningOf(options.prune, this.budgets, machine.tables.senders) : null;
     this.inboxWriter =
       replies || pruning ? new InboxWriter(this.network as AnyNetwork, this.size, replies, pruning) : null;
   }

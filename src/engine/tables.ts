@@ -43,7 +43,7 @@ export class Tables {
       this.views.push(this.viewNumbers.intern(this.model.viewOf(value)));
       this.partners.push(this.model.partnerOf(value));
       this.progress.push(this.model.progressOf(value));
-      this.representatives.push(this.representativeOf(node, this.model.voiceOf?.(value)));
+      this.representatives.push(this.representativeOf(node, this.model.replyKeyOf?.(value)));
     }
     return node;
   }
@@ -54,7 +54,9 @@ export class Tables {
     return message;
   }
 
-  private representativeOf(node: number, voice: unknown): number | undefined {
-    return voice === undefined ? undefined : remembered(this.byReplyKey, this.model.key(voice), () => node);
+  private representativeOf(node: number, replyKey: unknown): number | undefined {
+    return replyKey === undefined
+      ? undefined
+      : remembered(this.byReplyKey, this.model.key(replyKey), () => node);
   }
 }

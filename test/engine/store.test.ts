@@ -86,7 +86,7 @@ it('an inbox of the any network is a set, with one number for each set', () => {
     const both = inboxOf([...some, ...others]);
     expect(network.contents(inboxOf(some))).toEqual([...new Set(some)].sort((a, b) => a - b));
     expect(inboxOf([...others, ...some])).toBe(both);
-    expect(network.filter(both, (message) => some.includes(message))).toBe(inboxOf(some));
+    expect(network.selector((message) => some.includes(message))(both)).toBe(inboxOf(some));
     expect(network.includes(both, inboxOf(some))).toBe(true);
     expect(network.includes(inboxOf(some), both)).toBe(others.every((message) => some.includes(message)));
   });

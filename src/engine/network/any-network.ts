@@ -33,13 +33,19 @@ export class AnyNetwork implements Network {
     return messages;
   }
 
-  filter(inbox: number, keep: (message: number) => boolean): number {
-    return this.select(inbox, new MessageFilter(keep));
-  }
-
   selector(keep: (message: number) => boolean): (inbox: number) => number {
     const filter = new MessageFilter(keep);
-    return (inbox) => this.select(inbox, filter);
+    return (inbox) => {
+      const page = this.lists.pageOf(inbox);
+      const start = this.lists.startOf(inbox);
+      const end = start + page[start];
+      // `keeps` may use this network too, so every call of it is made before the shared set is written to.
+      for (let at = start + 1; at <= end; at += 2) filter.keptOf(page[at], page[at + 1]);
+      this.set.clear();
+      for (let at = start + 1; at <= end; at += 2)
+        this.set.setWord(page[at], filter.keptOf(page[at], page[at + 1]));
+      return this.numberOf(this.set, inbox);
+    };
   }
 
   includes(inbox: number, part: number): boolean {
@@ -92,17 +98,5 @@ export class AnyNetwork implements Network {
       pairs[length++] = set.wordAt(position);
     }
     return lists.equals(likely, pairs, length) ? likely : lists.intern(pairs, length);
-  }
-
-  private select(inbox: number, filter: MessageFilter): number {
-    const page = this.lists.pageOf(inbox);
-    const start = this.lists.startOf(inbox);
-    const end = start + page[start];
-    // `keeps` may use this network too, so every call of it is made before the shared set is written to.
-    for (let at = start + 1; at <= end; at += 2) filter.keptOf(page[at], page[at + 1]);
-    this.set.clear();
-    for (let at = start + 1; at <= end; at += 2)
-      this.set.setWord(page[at], filter.keptOf(page[at], page[at + 1]));
-    return this.numberOf(this.set, inbox);
   }
 }

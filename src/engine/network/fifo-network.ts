@@ -35,10 +35,6 @@ export class FifoNetwork implements Network {
     return this.inboxes.values[inbox];
   }
 
-  filter(inbox: number, keep: (message: number) => boolean): number {
-    return this.selector(keep)(inbox);
-  }
-
   selector(keep: (message: number) => boolean): (inbox: number) => number {
     return (inbox) => this.intern(this.contents(inbox).filter(keep));
   }

@@ -9,7 +9,6 @@ export interface Network {
   take(inbox: number, message: number): number;
   /** Every message in it, with those of one sender in the order sent. */
   contents(inbox: number): readonly number[];
-  filter(inbox: number, keep: (message: number) => boolean): number;
-  /** `filter` for many inboxes. It may remember what `keep` has said of each message. */
+  /** A function that gives the part of an inbox that `keep` accepts. It may ask only once about a message. */
   selector(keep: (message: number) => boolean): (inbox: number) => number;
 }

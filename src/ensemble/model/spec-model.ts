@@ -86,7 +86,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => tuning.viewOf?.(view) ?? view,
-    voiceOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
+    replyKeyOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
     stepOf: (move) => stepOf(move),
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],

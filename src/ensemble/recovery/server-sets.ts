@@ -299,7 +299,7 @@ export class ServerSets {
   private stillOpen(evidence: number, nodes: readonly number[]): number {
     const { state, round } = this.serverAt(nodes[0]).view;
     if (state !== 'LOOKING') return EMPTY_INBOX;
-    return this.tables.network.filter(evidence, (number) => {
+    return this.tables.network.selector((number) => {
       const message = this.messageAt(number);
       const fitsRecvset =
         message.round === round || (message.round < round && !this.assumes.tallyIsOfOneRound);
@@ -309,7 +309,7 @@ export class ServerSets {
         if (message.state !== 'LOOKING' && !outOfElection.has(message.from)) return true;
       }
       return false;
-    });
+    })(evidence);
   }
 
   private intern(nodes: readonly number[], messages: number): number {

@@ -20,7 +20,7 @@ export function stopsOf({ servers }: Cluster, { quorum }: Setup): ServerId[][] {
     .map((survivors) => running.filter((id) => !survivors.includes(id)));
 }
 
-/** The spec's own calm runs on `tcp`. One ends early where it joins another that has settled. */
+/** Runs the spec's own calm schedule on `tcp`. A run ends early at a state from which another has settled. */
 export class CalmVerdicts {
   private readonly numberOf = shortKeys();
   private readonly settling = new Set<number>();

@@ -17,7 +17,7 @@ import { coverOf } from './cover.js';
 import { RealRuns } from './real-runs.js';
 import { TcpRecovery } from './tcp-recovery.js';
 
-/** A path of the cover may need what `tcp` cannot do, so this many are kept to each thing that it reaches. */
+/** A path of the cover may be spurious, so this many are kept for each property and each outcome. */
 const RESERVE = { property: 60, outcome: 30 };
 
 /** Searches the cover of `tcp` from one start state, and confirms what it finds there by real steps. */
@@ -28,7 +28,7 @@ export class CoverSearch {
   private readonly search: ServerSearch;
   private readonly real: RealRuns;
   private readonly recovery: TcpRecovery | null;
-  /** By property: how many of its abstract witnesses have been acted out. */
+  /** For each property, how many of its abstract witnesses have been tried on `tcp`. */
   private readonly tried = new Map<string, number>();
 
   constructor(

@@ -22,21 +22,9 @@ const MAX_TRIES = 8;
 /** Real steps whose last one differs, or `same`, or `open` if a state or a possible difference is unsettled. */
 export type Searched = readonly Action[] | 'same' | 'open';
 
-/** Does other work at each pause of a search. */
-class SharedPacer extends Pacer {
-  constructor(private readonly meanwhile: () => Promise<void>) {
-    super(() => false);
-  }
-
-  override async rest(): Promise<boolean> {
-    await this.meanwhile();
-    return super.rest();
-  }
-}
-
 /** Searches the guide from one start state, and compares every step that any of its states allows. */
 export class DifferenceSearch {
-  private readonly pacer = new SharedPacer(() => this.catchUp());
+  private readonly pacer = new Pacer(() => this.catchUp());
   private readonly ensemble: EnsembleSearch;
   private readonly differingInputs: DifferingInputs;
   /** States that were expanded and are not yet compared. Taking them in order keeps the result fixed. */
@@ -76,9 +64,11 @@ export class DifferenceSearch {
     return isCovered && this.tries.size === 0 ? 'same' : 'open';
   }
 
-  private async catchUp(): Promise<void> {
+  /** Runs at each pause of the search. It never asks for a stop: a limit that is passed throws instead. */
+  private async catchUp(): Promise<false> {
     await this.compareBacklog();
     if (!this.found) this.limits.requireWithinLimits(this.statesCompared);
+    return false;
   }
 
   private async compareBacklog(): Promise<void> {

@@ -156,6 +156,21 @@ describe('the messages that may be in a tally', () => {
     expect(entries).toBeGreaterThan(100);
   });
 
+  it('include none that `stillOpen` drops from the evidence of a calm run', () => {
+    for (const { server, heard, ...delivery } of deliveries) {
+      const { round } = server.view;
+      const { tallyIsOfOneRound } = assumptionsOf(delivery.ruleSet, delivery.context.quorum);
+      const [recvset, outOfElection] = TALLIES.map((tally) => questionTo(tally, server, delivery));
+      const misfits = heard.filter(
+        (message) =>
+          (recvset.dependsOn(message) &&
+            (tallyIsOfOneRound ? message.round !== round : message.round > round)) ||
+          (outOfElection.dependsOn(message) && message.state === 'LOOKING'),
+      );
+      expect(misfits).toEqual([]);
+    }
+  });
+
   it.each(RELEASES.filter((release, at) => release !== RELEASES[at - 1]))(
     'are, in %s, just those that the loop counts without changing its proposal',
     async (rules) => {

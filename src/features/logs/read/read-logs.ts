@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { NOBODY } from '../../../../spec/server/vote.js';
+import { remembered } from '../../../engine/store/memo.js';
 import { InputError } from '../../../text/input-error.js';
 import type { Entry, Message, ServerLog } from './entry.js';
 import { gapAt, Lane } from './lane.js';
@@ -80,10 +81,7 @@ async function readSource(source: Source): Promise<Scanned & { isLog: boolean; s
       // Whoever left lines out did not say whose.
       if (entry.kind === 'gap')
         for (const { lane } of lanes.values()) lane.add(gapAt({ ...entry, id: null }));
-      else {
-        if (!lanes.has(key)) lanes.set(key, { lane: new Lane(), name: prefix.name });
-        lanes.get(key)?.lane.add(entry);
-      }
+      else remembered(lanes, key, () => ({ lane: new Lane(), name: prefix.name })).lane.add(entry);
     }
   });
   const segments = [...lanes.values()].flatMap(({ lane, name }) =>

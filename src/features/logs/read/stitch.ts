@@ -1,4 +1,5 @@
 // Joins the files of one server: rotated ones, those of each process, and copies of the same lines.
+import { remembered } from '../../../engine/store/memo.js';
 import type { Entry, ServerLog } from './entry.js';
 import { gapAt } from './lane.js';
 import type { Segment } from './segments.js';
@@ -11,16 +12,13 @@ const MILESTONES: readonly Entry['kind'][] = ['boot', 'new-election', 'decided']
 
 export function stitch(segments: readonly Segment[]): ServerLog[] {
   const idsOfFamily = new Map<string, Set<number>>();
-  for (const segment of segments) {
-    const ids = idsOfFamily.get(familyOf(segment)) ?? new Set();
-    if (segment.id !== null) idsOfFamily.set(familyOf(segment), ids.add(segment.id));
-  }
+  for (const segment of segments)
+    if (segment.id !== null) remembered(idsOfFamily, familyOf(segment), () => new Set()).add(segment.id);
   const groups = new Map<number | string, Segment[]>();
   for (const segment of segments.filter(({ entries }) => entries.length > 0)) {
     const relatives = [...(idsOfFamily.get(familyOf(segment)) ?? [])];
     const key = segment.id ?? (relatives.length === 1 ? relatives[0] : familyOf(segment));
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(segment);
+    remembered(groups, key, () => []).push(segment);
   }
   return [...groups]
     .flatMap(([key, group]) => chainsOf(typeof key === 'number' ? key : null, inOrder(group)))
