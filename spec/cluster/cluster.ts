@@ -7,7 +7,7 @@ import type { Disk } from '../server/disk.js';
 import { type ServerId, serverIds } from '../server/ensemble.js';
 import { downServer, isRunning, type Server, type View } from '../server/server.js';
 import { compareCandidates, type Envelope } from '../server/vote.js';
-import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
+import { ACTIONS, type Action, losesOwnMessages, type Move, type Step } from './action.js';
 import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
 import { resume } from './lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
@@ -65,25 +65,46 @@ export function movesOf(cluster: Cluster, server: Server, setup: Setup): Move[] 
 
 function movesWith(envelopes: readonly Envelope[], cluster: Cluster, server: Server, setup: Setup): Move[] {
   const { view } = server;
-  if (setup.down.includes(view.id)) return [];
-  const context = setup.contextOf(view);
-  const leader = serverOf(cluster, view.proposal.leader)?.view;
-  const { connections } = cluster;
-  if (connections) {
-    const hasPort = !failsToLead(connections, view) && !(leader && failsToLead(connections, leader));
-    return [
-      ...trafficMoves(server, cluster.servers, connections, setup),
-      ...(hasPort ? handshakeMoves(view, leader, context) : []),
-      ...withTcpTimers(ownMoves(server, context), server, connections, setup),
-      ...faultMoves(server, connections),
-    ];
-  }
   const mail = isRunning(view) ? envelopes.filter(({ to }) => to === view.id) : [];
   return [
-    ...mail.map(({ message }) => deliveryMove(server, message, context)),
+    ...mail.map(({ message }) => deliveryMove(server, message, setup.contextOf(view))),
+    ...movesBesidesDeliveries(cluster, server, setup),
+  ];
+}
+
+/** For those who pick a message themselves: a long run has too many deliveries to list at every step. */
+export function movesBesidesDeliveries(cluster: Cluster, server: Server, setup: Setup): Move[] {
+  const { view } = server;
+  if (setup.down.includes(view.id)) return [];
+  const leader = serverOf(cluster, view.proposal.leader)?.view;
+  const moves = serverMoves(server, leader, setup);
+  const { connections } = cluster;
+  if (!connections)
+    return moves.filter(
+      ({ action }) => action.action !== 'restart' || mayRestart(view.id, viewsOf(cluster), setup),
+    );
+  const hasPort = !failsToLead(connections, view) && !(leader && failsToLead(connections, leader));
+  const possible = hasPort
+    ? moves
+    : moves.filter(({ action }) => ACTIONS[action.action].part !== 'handshake');
+  return [
+    ...trafficMoves(server, cluster.servers, connections, setup),
+    ...withTcpTimers(possible, server, connections, setup),
+    ...faultMoves(server, connections),
+  ];
+}
+
+/**
+ * The one list of what a server can do without a message, for the cluster and for the search alike. With no
+ * `leader`, a learner's joint steps are left out. A restart must also wait for `mayRestart`, which reads
+ * every server.
+ */
+export function serverMoves(server: Server, leader: View | undefined, setup: Setup): Move[] {
+  const { view } = server;
+  return [
     ...handshakeMoves(view, leader, setup.contextOf(leader ?? view)),
-    ...ownMoves(server, context),
-    ...restartMoves(server, setup).filter(() => mayRestart(view.id, viewsOf(cluster), setup)),
+    ...ownMoves(server, setup.contextOf(view)),
+    ...restartMoves(server, setup),
   ];
 }
 

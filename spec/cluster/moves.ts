@@ -12,10 +12,10 @@ import { isLeader, isLearner, type Leader } from '../server/roles.js';
 import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import type { Notification } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
-import type { ActionName, Move, Step } from './action.js';
+import { ACTIONS, type ActionName, type Move, type Step } from './action.js';
 import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
 import { leaderReconfigMoves, learnerReconfigMoves } from './reconfig.js';
-import type { Context, Fault } from './setup.js';
+import type { Context } from './setup.js';
 
 export function deliveryMove(server: Server, message: Notification, context: Context): Move {
   return {
@@ -54,21 +54,25 @@ function receiveMessage(server: Server, message: Notification, before: Context):
 export function ownMoves(server: Server, context: Context): Move[] {
   const { view, ballots } = server;
   const moves: Move[] = [];
-  const offer = (action: ActionName, take: () => Step, fault?: Fault): void => {
-    moves.push({ action: { action, server: view.id }, fault, take });
+  const offer = (action: ActionName, take: () => Step, isFree = false): void => {
+    moves.push({
+      action: { action, server: view.id },
+      fault: isFree ? undefined : ACTIONS[action].budget,
+      take,
+    });
   };
   if (view.state === 'LOOKING') {
     const [action, timer] =
       ballots.wait === 'finalizing' ? (['finalize', finalize] as const) : (['timeout', timeout] as const);
     offer(action, () => withSessionIfDecided(timer(server, context), context));
   }
-  if (isLeader(view) && takesWrites(view, context)) offer('write', () => write(view, context), 'writes');
+  if (isLeader(view) && takesWrites(view, context)) offer('write', () => write(view, context));
   // A leader with a successor hands over instead.
   if (isDecided(view) && !(isLeader(view) && view.session.successor !== undefined))
-    offer('give-up', () => giveUp(server, context), isOrphan(view) ? undefined : 'giveUps');
-  if (isRunning(view)) offer('crash', () => crash(server), 'crashes');
+    offer('give-up', () => giveUp(server, context), isOrphan(view));
+  if (isRunning(view)) offer('crash', () => crash(server));
   else offer('start', () => start(server, context));
-  offer('wipe', () => wipe(server, context), 'wipes');
+  offer('wipe', () => wipe(server, context));
   return moves;
 }
 

@@ -1,4 +1,5 @@
 // The spec as the engine sees it, with nothing left out.
+
 import {
   type Action,
   type Event,
@@ -6,10 +7,10 @@ import {
   type Move,
   type Step,
 } from '../../../spec/cluster/action.js';
+import { serverMoves } from '../../../spec/cluster/cluster.js';
 import { changesHistory, extendHistory, type History } from '../../../spec/cluster/history.js';
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
-import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
-import { restartMoves } from '../../../spec/cluster/rolling.js';
+import { deliveryMove, handshakeMoves } from '../../../spec/cluster/moves.js';
 import { type Budgets, type Context, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { isRefusedBoot } from '../../../spec/properties/property.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
@@ -92,12 +93,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],
     act(server) {
       if (down.includes(server.view.id)) return [];
-      const context = setup.contextOf(server.view);
-      return [
-        ...handshakeMoves(server.view, undefined, context),
-        ...ownMoves(server, context),
-        ...restartMoves(server, setup),
-      ]
+      return serverMoves(server, undefined, setup)
         .filter((move) => isOffered(move, server))
         .map((move) => stepOf(move));
     },

@@ -5,16 +5,16 @@ import { isConnectionAction, type Move } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   deliverable,
-  movesOf,
+  movesBesidesDeliveries,
   sameLink,
   serverOf,
   type Transition,
   takeMove,
 } from '../../../spec/cluster/cluster.js';
-import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { deliveryMove } from '../../../spec/cluster/moves.js';
 import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
-import { isRunning, type Server } from '../../../spec/server/server.js';
+import { isRunning } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
 
 /**
@@ -71,36 +71,20 @@ export function runSchedule(
   return walk.transitions;
 }
 
+/**
+ * On `tcp`, the steps of the connections take the place of deliveries, and there are no connection faults.
+ */
 function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
-  if (cluster.connections) return movesOnTcp(kind, cluster, setup);
-  if (kind === 'next') return deliveries(headsOf(cluster.inFlight), cluster, setup);
-  if (kind === 'any') return deliveries(deliverable(cluster, setup), cluster, setup);
-  const ofServer = (server: Server): Move[] => {
-    const { view } = server;
-    if (kind === 'start' && setup.change) return startsAndRestarts(server, cluster, setup);
-    const leader = serverOf(cluster, view.proposal.leader)?.view;
-    return kind === 'handshake'
-      ? handshakeMoves(view, leader, setup.contextOf(leader ?? view))
-      : ownMoves(server, setup.contextOf(view)).filter(({ action }) => action.action === kind);
-  };
-  return cluster.servers.filter(({ view }) => !setup.down.includes(view.id)).flatMap(ofServer);
-}
-
-function startsAndRestarts(server: Server, cluster: Cluster, setup: Setup): Move[] {
-  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup).filter(({ action }) =>
-    ['start', 'restart'].includes(action.action),
-  );
-}
-
-/** Its traffic takes the place of deliveries. There are no connection faults. */
-function movesOnTcp(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
-  const kindOf = ({ action: { action } }: Move): Kind => {
-    if (isConnectionAction(action)) return 'next';
-    return KINDS.find((name) => name === action) ?? 'handshake';
-  };
+  if (kind === 'next' && !cluster.connections) return deliveries(headsOf(cluster.inFlight), cluster, setup);
+  if (kind === 'any' && !cluster.connections) return deliveries(deliverable(cluster, setup), cluster, setup);
   return cluster.servers
-    .flatMap((server) => movesOf(cluster, server, setup))
+    .flatMap((server) => movesBesidesDeliveries(cluster, server, setup))
     .filter((move) => !move.connectionFault && kindOf(move) === (kind === 'any' ? 'next' : kind));
+}
+
+function kindOf({ action: { action } }: Move): Kind {
+  if (isConnectionAction(action)) return 'next';
+  return action === 'restart' ? 'start' : (KINDS.find((name) => name === action) ?? 'handshake');
 }
 
 function headsOf(inFlight: readonly Envelope[]): Envelope[] {

@@ -1,5 +1,5 @@
 import type { Action } from '../../../spec/cluster/action.js';
-import { movesOf } from '../../../spec/cluster/cluster.js';
+import { movesBesidesDeliveries } from '../../../spec/cluster/cluster.js';
 import { isQuiet } from '../../../spec/cluster/rolling.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { hasChanged } from '../../../spec/membership/change.js';
@@ -32,7 +32,7 @@ function serversMeant(walk: ScenarioWalk, command: ServerCommand): readonly Serv
 }
 
 function enabledActions({ cluster, setup, reach }: ScenarioWalk, server: Server): Action[] {
-  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup)
+  return movesBesidesDeliveries(cluster, server, setup)
     .flatMap(({ action, connectionFault }) => (connectionFault ? [] : action))
     .filter(({ server, peer = server }) => reach(server, peer));
 }

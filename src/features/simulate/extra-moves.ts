@@ -3,18 +3,18 @@
 import { settle } from '../../../spec/calm/settle.js';
 import { ACTIONS, type Move } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
-import { type Cluster, movesOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
+import {
+  type Cluster,
+  movesBesidesDeliveries,
+  type Transition,
+  takeMove,
+} from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { trafficMoves } from '../../../spec/cluster/tcp-moves.js';
 import { linkOf } from '../../../spec/connections/state.js';
 import type { Server } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import type { Random } from './random.js';
-
-/** A server's moves but for deliveries, of which a long run has too many to list. */
-export function offersOf(cluster: Cluster, server: Server, setup: Setup): Move[] {
-  return movesOf({ ...cluster, inFlight: [], everSent: [] }, server, setup);
-}
 
 /**
  * The steps of the connections. None crosses the partition, and a wire that holds only chatter is not read.
@@ -52,7 +52,7 @@ export function* finishChange(from: Cluster, setup: Setup, random: Random): Gene
     if (calm.end === 'out-of-steps') return;
     yield* calm.transitions;
     const moves = calm.cluster.servers
-      .flatMap((server) => offersOf(calm.cluster, server, setup))
+      .flatMap((server) => movesBesidesDeliveries(calm.cluster, server, setup))
       .filter((move) => ACTIONS[move.action.action].byOperator && !isFutileStart(move, setup));
     const move = random.pick(moves);
     if (!move) return;

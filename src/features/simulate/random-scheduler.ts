@@ -3,6 +3,7 @@ import { branchesOf } from '../../../spec/cluster/branches.js';
 import { nextTurn, sendsChatter } from '../../../spec/cluster/calm.js';
 import {
   type Cluster,
+  movesBesidesDeliveries,
   sameLink,
   serverOf,
   type Transition,
@@ -17,7 +18,7 @@ import { isDecided, isRunning, type Server } from '../../../spec/server/server.j
 import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import type { Episode, InjectedFault } from './episodes.js';
-import { isFutileStart, offersOf, trafficOf } from './extra-moves.js';
+import { isFutileStart, trafficOf } from './extra-moves.js';
 import { type Partition, partitionOf } from './partitions.js';
 import type { Random } from './random.js';
 
@@ -151,7 +152,7 @@ export class RandomScheduler {
   }
 
   private otherMoves(): Move[] {
-    return this.cluster.servers.flatMap((server) => offersOf(this.cluster, server, this.setup));
+    return this.cluster.servers.flatMap((server) => movesBesidesDeliveries(this.cluster, server, this.setup));
   }
 
   /**

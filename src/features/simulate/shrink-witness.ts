@@ -2,6 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
   deliverable,
+  movesBesidesDeliveries,
   perform,
   serverOf,
   type Transition,
@@ -19,7 +20,6 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { retake } from '../../ensemble/schedule/retake.js';
 import type { Witness } from '../../ensemble/search/findings.js';
 import { isWithin, runningIn, shownBy, testRecovery } from './evaluate.js';
-import { offersOf } from './extra-moves.js';
 import { bareQuorum } from './partitions.js';
 
 type Run = readonly Transition[];
@@ -87,7 +87,7 @@ function performAlike(cluster: Cluster, action: Action, setup: Setup): Transitio
 /** On `tcp` a step takes whatever is next in its queue. */
 function performOnSameLink(cluster: Cluster, wanted: Action, setup: Setup): Transition | null {
   const server = serverOf(cluster, wanted.server);
-  const move = (server ? offersOf(cluster, server, setup) : []).find(
+  const move = (server ? movesBesidesDeliveries(cluster, server, setup) : []).find(
     ({ action: { action, peer, message } }) =>
       action === wanted.action && peer === wanted.peer && message?.from === wanted.message?.from,
   );
