@@ -168,6 +168,46 @@ describe('the story of an election', () => {
   });
 });
 
+describe("a follower's log that ends behind the leader that it had before, with no write between", () => {
+  const zxid = '0x100000005';
+  const heard = (from, state, leader, round, epoch) =>
+    vote('LOOKING', from, state, leader, { round, epoch, zxid });
+  const joining = (votes) => [
+    'LOOKING',
+    `New election. My id = 1, proposed zxid=${zxid}`,
+    ...votes,
+    'FOLLOWING',
+    `Getting a diff from the leader ${zxid}`,
+    'Learner received UPTODATE message',
+  ];
+  const electing = (epoch) =>
+    [
+      [1, 1],
+      [3, 3],
+      [1, 3],
+    ].map(([from, leader]) => heard(from, 'LOOKING', leader, epoch, epoch));
+  const leadersAfter = async (votes) => {
+    const log = written([...joining(electing(1)), 'Exception when following the leader', ...joining(votes)]);
+    return (await explain({ log })).leaders;
+  };
+
+  it('shows a new term if that leader was looking too', async () => {
+    expect(await leadersAfter(electing(2))).toEqual([
+      { id: 3, epoch: 2 },
+      { id: 3, epoch: null },
+    ]);
+  });
+
+  it('shows the same term if that leader was still leading', async () => {
+    const votes = [
+      heard(1, 'LOOKING', 1, 2, 2),
+      heard(2, 'FOLLOWING', 3, 1, 2),
+      heard(3, 'LEADING', 3, 1, 2),
+    ];
+    expect(await leadersAfter(votes)).toEqual([{ id: 3, epoch: 2 }]);
+  });
+});
+
 describe('how the logs end', () => {
   const logs = recorded(FAILOVER);
   const killed = upTo(logs['server-2.log'], /Sending DIFF|Follower sid: 3/);

@@ -80,7 +80,7 @@ export function termsOf(episodes: readonly Episode[], verdicts: Verdicts): Term[
       continue;
     }
     const epoch = epochJoined(episode, vote);
-    const term = byVote.nearest(keysFitting(vote, epoch), joinedAt(episode));
+    const term = byVote.nearest(keysFitting(vote, epoch, episode.last), joinedAt(episode));
     if (term) term.episodes.push(episode);
     else open({ leader: vote.leader, epoch, vote, episodes: [episode] });
     if (term?.epoch === null && epoch !== null) {
@@ -119,18 +119,34 @@ function keysOf({ leader, vote, epoch }: Term): string[] {
   if (!vote) return [`${leader} in ${epoch}`, `${leader} at some zxid in ${epoch}`];
   return [
     `${leader} in ${epoch}`,
-    ...[vote.peerEpoch, epoch].map((of) => `${leader} at ${vote.zxid} in ${of}`),
+    `${leader} at ${vote.zxid} in ${epoch}`,
+    ...(vote.peerEpoch === epoch ? [] : [`${leader} at ${vote.zxid} from ${vote.peerEpoch}`]),
   ];
 }
 
 /** The keys of the terms that a learner may have joined. Where both epochs are known, they alone decide. */
-function keysFitting({ leader, zxid, peerEpoch }: Candidate, epoch: number | null): string[] {
+function keysFitting(
+  { leader, zxid, peerEpoch }: Candidate,
+  epoch: number | null,
+  attempt: Attempt,
+): string[] {
   if (epoch !== null) return [`${leader} in ${epoch}`, `${leader} at ${zxid}`];
-  return [
-    `${leader} at ${zxid} in ${peerEpoch}`,
+  const later = [
+    `${leader} at ${zxid} from ${peerEpoch}`,
     `${leader} at ${zxid}`,
-    ...[peerEpoch, peerEpoch + 1].map((of) => `${leader} at some zxid in ${of}`),
+    `${leader} at some zxid in ${peerEpoch + 1}`,
   ];
+  // If the winner was itself LOOKING with this epoch, then its term of that epoch was over.
+  const wasLooking = votesIn(beforeDecision(attempt)).some(
+    (vote) =>
+      vote.from === leader &&
+      vote.state === 'LOOKING' &&
+      vote.leader === leader &&
+      vote.peerEpoch === peerEpoch,
+  );
+  return wasLooking
+    ? later
+    : [...later, `${leader} at ${zxid} in ${peerEpoch}`, `${leader} at some zxid in ${peerEpoch}`];
 }
 
 /** The vote that it decided for: the spec's, or failing that the log's best hint. */
