@@ -11,6 +11,8 @@ import { unreachedLines } from '../check/text/unreached-text.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
 const WIDTH = 100;
+const NO_WRITES =
+  'No client wrote during these runs, and a change can be safe for that reason alone: try --writes 1.';
 
 export function renderSimulation(simulation: Simulation, style: ReportStyle = {}): string {
   const { out, verbose = false, color = false } = style;
@@ -36,6 +38,7 @@ export function renderSimulation(simulation: Simulation, style: ReportStyle = {}
         wrap(line, WIDTH),
       ),
       conclusionOf(simulation, failed),
+      ...(failed.length === 0 && config.change && config.budgets?.writes === 0 ? [NO_WRITES] : []),
       ...nextSteps(config.rules, failed, out),
     ]),
   ];

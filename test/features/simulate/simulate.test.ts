@@ -6,6 +6,7 @@ import { traceSchema } from '../../../src/documents/trace-schema.js';
 import { check } from '../../../src/features/check/check.js';
 import { replay } from '../../../src/features/replay/replay.js';
 import { simulate } from '../../../src/features/simulate/simulate.js';
+import { renderSimulation } from '../../../src/features/simulate/simulation-text.js';
 import { flecheck, scratch } from '../../support/cli.js';
 
 const named = ({ properties }, name) => properties.find((property) => property.name === name);
@@ -95,6 +96,14 @@ describe('in a change of membership', () => {
     const simulation = await simulate({ servers: 3, nextServers: 4, ...calm, runs: 20 });
     expect(named(simulation, 'all-agree').runs).toBe(20);
     expect([simulation.leadersSeen, withVerdict(simulation, 'violated')]).toEqual([[1, 2, 3], []]);
+  });
+
+  test('a pass says so if no client wrote', async () => {
+    const job = { servers: 3, nextServers: 4, rolling: true, order: [1, 2, 3, 4], runs: 2 };
+    expect(renderSimulation(await simulate({ ...job, writes: 0 }))).toMatch(
+      /NOTHING FOUND.*\nNo client wrote/,
+    );
+    expect(renderSimulation(await simulate(job))).toMatch(/3 writes.*NOTHING FOUND[^\n]*\n$/s);
   });
 
   test('it keeps to --order', async () => {
