@@ -48,8 +48,11 @@ export function connectionChanges(before: readonly TraceHost[], after: readonly 
     ...after.map(({ id }) => linkText(host, id)),
     `recvqueue of ${host.id} [${recvqueueText(host)}]`,
   ];
-  const old = new Set(before.flatMap(texts));
-  return after.flatMap(texts).filter((text) => !old.has(text));
+  return after.flatMap((host, at) => {
+    if (host === before[at]) return [];
+    const old = texts(before[at]);
+    return texts(host).filter((text) => !old.includes(text));
+  });
 }
 
 /** A server's links that are in use, its recvqueue and its quorum port. */

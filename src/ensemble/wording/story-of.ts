@@ -23,6 +23,10 @@ export function storyOf(trace: Trace): Story {
     if (index === calmFrom) return ['faults stop, and the calm schedule begins'];
     return index === searchFrom && index > 0 ? ['the search begins here'] : [];
   };
+  const cells = opening.servers.map((server) => cellOf(server, opening.hosts));
+  const steps: Step[] = [{ sentence: 'Every server is down, on the disk that it starts with', cells }];
+  for (const [index, fullStep] of fullSteps.entries())
+    steps.push({ ...stepOf(fullStep, steps[index]), milestones: milestonesAt(index) });
   return {
     ...headingOf(trace),
     facts: traceFacts(trace),
@@ -32,29 +36,24 @@ export function storyOf(trace: Trace): Story {
       label: `server ${server.id}`,
       atEnd: [...endParagraphs(server), ...(hosts[lane] ? hostLines(hosts[lane]) : [])],
     })),
-    steps: [
-      {
-        sentence: 'Every server is down, on the disk that it starts with',
-        cells: opening.servers.map((server) => cellOf(server, opening.hosts)),
-      },
-      ...fullSteps.map((fullStep, index) => ({ ...stepOf(fullStep), milestones: milestonesAt(index) })),
-    ],
+    steps,
     // Rounds and epochs may rise from one pass to the next, which changes nothing that the rules do.
     cycle: loop === undefined ? undefined : { from: loop + 1, caveat: 'up to a shift of rounds and epochs' },
     vocabulary: config.change ? CHANGE_VOCABULARY : VOCABULARY,
   };
 }
 
-function stepOf(fullStep: FullStep): Step {
+function stepOf(fullStep: FullStep, previous: Step): Step {
   const { step, before, after } = fullStep;
   return {
     sentence: step.reason ?? bareReason(step),
     actor: String(step.server),
     peer: (step.message?.from ?? step.peer)?.toString(),
     cells: after.servers.map((server, lane) => {
+      const isSame = server === before.servers[lane] && after.hosts[lane] === before.hosts[lane];
       const wrote = diskChanges(before.servers[lane], server).length > 0 ? 'disk' : undefined;
       return {
-        ...cellOf(server, after.hosts),
+        ...(isSame ? previous.cells[lane] : cellOf(server, after.hosts)),
         changes: smallChanges(before.servers[lane], server),
         mark: (server.id === step.server && MARKS[step.action]) || wrote,
       };
