@@ -11,12 +11,8 @@ export { renderTraceText } from './ensemble/wording/story-of.js';
 export { type BugResult, checkBugs } from './features/bugs/check-bugs.js';
 export { check } from './features/check/check.js';
 export { type ConfigOptions, type ConfigReport, inspectConfig } from './features/config/inspect-config.js';
-export {
-  describeWarning,
-  readZooCfg,
-  type Warning,
-  type ZooCfg,
-} from './features/config/zoo-cfg/read-zoo-cfg.js';
+export { readZooCfg, type ZooCfg } from './features/config/zoo-cfg/read-zoo-cfg.js';
+export { describeWarning, type Warning } from './features/config/zoo-cfg/warning.js';
 export { type Conformance, type ConformOptions, conform } from './features/conform/conform.js';
 export type { JarOptions } from './features/conform/driver.js';
 export { replayOnJar } from './features/conform/replay-on-jar.js';

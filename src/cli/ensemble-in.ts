@@ -1,15 +1,14 @@
 import type { Ensemble, ServerId } from '../../spec/server/ensemble.js';
+import { describeWarning } from '../features/config/zoo-cfg/warning.js';
 import { InputError } from '../text/input-error.js';
 import { warn } from './output.js';
 
-/** A file's part in a rolling restart. */
+/** Whether a file is the one that a rolling restart begins with, or the one that it leads to. */
 type Rolling = { readonly side: 'old'; readonly leader?: ServerId } | { readonly side: 'next' };
 
 /** The ensemble of `--config` or `--next-config`, once its warnings have been given. */
 export async function ensembleIn(path: string, rolling?: Rolling): Promise<Ensemble> {
-  const { readZooCfgAndSettings, describeWarning } = await import(
-    '../features/config/zoo-cfg/read-zoo-cfg.js'
-  );
+  const { readZooCfgAndSettings } = await import('../features/config/zoo-cfg/read-zoo-cfg.js');
   const { config, settings } = await readZooCfgAndSettings(path);
   const { file, ensemble, standalone, warnings } = config;
   if (standalone && rolling?.side !== 'old')

@@ -1,4 +1,5 @@
 // How the process ends. Exit codes 0 and 1 are verdicts, and Node would also give them for a crash or a stray exit.
+
 import { url as debuggerUrl } from 'node:inspector';
 import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
@@ -8,8 +9,9 @@ import { fileError } from '../text/files.js';
 import { InputError } from '../text/input-error.js';
 import { printable } from '../text/printable.js';
 import { EXIT, type ExitCode } from './command.js';
+import { tell } from './output.js';
 
-/** How long what a rules file left running may outlast the command. A failure in that time still counts. */
+/** How long a timer that a rules file left running may delay the exit. If it throws by then, the command fails. */
 const LINGER_MS = 100;
 
 /** The code of the first failure, which overrides any verdict. */
@@ -50,7 +52,7 @@ export function fail(error: unknown): void {
     isBadInput || error instanceof StuckError
       ? printable(error.message)
       : `internal error, so there is no answer: ${inspect(error)}`;
-  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}flecheck: ${message}\n`);
+  tell(`flecheck: ${message}`);
 }
 
 function crash(error: unknown): never {

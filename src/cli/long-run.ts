@@ -1,8 +1,10 @@
 import type { CheckOptions } from '../ensemble/job/job.js';
 import { ProgressLines } from './progress.js';
 
-/** Shows progress, and lets Ctrl-C end the work with a partial result. A second one kills it. */
-export async function longRun<Result>(work: (options: CheckOptions) => Promise<Result>): Promise<Result> {
+/** Shows progress, and lets Ctrl-C end the work with a partial result. A second Ctrl-C ends the process. */
+export async function longRun<Result>(
+  work: (options: Required<CheckOptions>) => Promise<Result>,
+): Promise<Result> {
   const interrupt = new AbortController();
   const abort = (): void => interrupt.abort();
   const lines = new ProgressLines(process.stderr);

@@ -54,7 +54,7 @@ for (const [usage, summary] of Object.entries(COMMANDS)) {
     summary,
     async (builder) => (await load(usage)).flags(builder),
     async (flags) => {
-      // yargs now lays out the command's help, in case that is wanted later. Wrapping it is the slow part.
+      // yargs lays out a command's help even if nobody asked for it, and wrapping the lines is slow.
       parser.wrap(null);
       // yargs neither uses nor refuses what follows `--`.
       if (flags._.length > 1)

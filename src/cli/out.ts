@@ -1,4 +1,4 @@
-// Where `--out` leads.
+// Checking the path that `--out` names, and writing to it.
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { makeFolder, requireRoomIn, requireWritable, writeWhole } from '../text/files.js';
@@ -48,8 +48,8 @@ export async function save(path: string, text: string): Promise<boolean> {
 }
 
 /**
- * Gives back the folder if everything is now in it.
- * Where this run has no document, an earlier run's file is kept, since it may be wanted for `replay`.
+ * Returns the folder if every document was written to it. For a document that this run lacks, the file of an
+ * earlier run is kept with a warning, since the user may still want to replay it.
  */
 export async function writeDocuments(
   folder: string | undefined,

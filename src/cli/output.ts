@@ -6,7 +6,7 @@ export function print(text: string): void {
   const lines = text.endsWith('\n') ? text : `${text}\n`;
   const { stdout } = process;
   try {
-    // Node's stream for a file takes a short write for a whole one, so a disk that fills would go unnoticed.
+    // Node's stream ignores a partial write to a file, so it would not notice that the disk is full.
     if (fstatSync(stdout.fd).isFile()) writeFileSync(stdout.fd, lines);
     else stdout.write(lines);
   } catch (error) {
@@ -19,15 +19,23 @@ export function printLines(lines: readonly string[]): void {
 }
 
 export function jsonText(document: unknown): string {
-  // JSON may hold C1 controls and direction marks raw. Their escapes mean the same, and drive no terminal.
+  // `JSON.stringify` leaves some characters that can control a terminal. Their escapes mean the same in JSON.
   return `${JSON.stringify(document, null, 2).replace(/[^\n -~]+/g, printable)}\n`;
 }
 
-export function printJson(document: { readonly format: string; readonly version: number }): void {
-  print(jsonText(document));
+/** Prints the document if `--json` was given, and otherwise its text. */
+export function printAnswer(json: boolean | undefined, document: object, text: () => string): void {
+  print(json ? jsonText(document) : text());
+}
+
+/** Returns to the start of a terminal's line, and erases it. */
+export const ERASE_LINE = '\r\x1b[K';
+
+/** Writes a line to stderr. On a terminal it replaces the line of progress, if there is one. */
+export function tell(line: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? ERASE_LINE : ''}${line}\n`);
 }
 
 export function warn(message: string): void {
-  // On a terminal, a line of progress may be in the way.
-  process.stderr.write(`${process.stderr.isTTY ? '\r\x1b[K' : ''}warning: ${printable(message)}\n`);
+  tell(`warning: ${printable(message)}`);
 }

@@ -1,10 +1,11 @@
 import type { Progress } from '../ensemble/job/job.js';
 import { printable } from '../text/printable.js';
+import { ERASE_LINE } from './output.js';
 
 const QUIET_SECONDS = 1;
-/** A shorter search has its report soon enough. */
+/** Verdicts are told early only after this long, since a shorter search soon prints its report anyway. */
 const LONG_SECONDS = 5;
-/** For a log or a pipe, which cannot have a line rewritten. */
+/** How often the status goes to a file or a pipe, where a line cannot be rewritten. */
 const STATUS_EVERY_SECONDS = 30;
 
 type Output = Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>;
@@ -41,7 +42,7 @@ export class ProgressLines {
   }
 
   private rewrite(line: string): void {
-    this.output.write(`\r\x1b[K${line.slice(0, (this.output.columns || 80) - 1)}`);
+    this.output.write(`${ERASE_LINE}${line.slice(0, (this.output.columns || 80) - 1)}`);
   }
 }
 

@@ -10,8 +10,8 @@ export const CAPACITY_FLAGS = {
 export const QUEUE_FLAG = valued('A name that keeps one set of workers apart from another', 'default');
 
 export function capacityOf(flags: { workers?: string; 'max-memory'?: string }): Capacity {
-  const [workers, maxMemory] = (['workers', 'max-memory'] as const).map((flag) =>
-    singleNumber(flag, flags[flag]),
-  );
-  return { workers, maxMemory };
+  return {
+    workers: singleNumber('workers', flags.workers),
+    maxMemory: singleNumber('max-memory', flags['max-memory']),
+  };
 }

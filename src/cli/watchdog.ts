@@ -23,7 +23,7 @@ async function askMainThread(method: 'Runtime.getIsolateId' | 'Runtime.terminate
   session.disconnect();
 }
 
-/** Nothing else ends a thread that waits in a system call. */
+/** The inspector cannot stop a thread that waits in a system call, so the whole process is killed. */
 function kill(): void {
   try {
     writeSync(2, `flecheck: ${printable(activity.text)} is blocked, so there is no answer\n`);
@@ -39,10 +39,10 @@ async function isTooLong({ isLoading, seconds }: Call): Promise<boolean> {
   return seconds >= patience;
 }
 
-// The main thread may enter the rule again before it reads the message.
+// This is a loop because the main thread may get stuck in the rule again before it reads the message.
 for (;;) {
   const message = await activity.untilStuck(isTooLong);
   await askMainThread('Runtime.terminateExecution');
-  // Only now, since Node prints a line of its own if it exits while the inspector is connected.
+  // The message makes the process exit, and Node would print a notice if the inspector were still connected.
   parentPort?.postMessage(message);
 }

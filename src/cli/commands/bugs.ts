@@ -1,12 +1,10 @@
 import { bugsText, overallOf } from '../../features/bugs/bugs-text.js';
 import { checkBugs } from '../../features/bugs/check-bugs.js';
-import { defineCommand, EXIT } from '../command.js';
+import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
-import { print, printJson } from '../output.js';
-
-const EXITS = { 'as-reported': EXIT.ok, wrong: EXIT.finding, incomplete: EXIT.noAnswer } as const;
+import { printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -23,8 +21,7 @@ export default defineCommand({
       results.map(({ issue, trace }) => [`ZOOKEEPER-${issue}.trace`, trace]),
     );
     const document = { format: 'flecheck-bugs', version: 1, bugs: results.map(({ trace, ...bug }) => bug) };
-    if (json) printJson(document);
-    else print(bugsText(results));
-    return EXITS[overallOf(results)];
+    printAnswer(json, document, () => bugsText(results));
+    return EXIT_OF[overallOf(results)];
   },
 });

@@ -1,13 +1,11 @@
 import { check } from '../../features/check/check.js';
 import { renderReport, resultOf, stopText, unconfirmedText } from '../../features/check/text/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
-import { defineCommand, EXIT } from '../command.js';
+import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag, single, toggle, VERBOSE_FLAG, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
-import { print, printJson, printLines, warn } from '../output.js';
-
-const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
+import { jsonText, print, printLines, warn } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -29,7 +27,7 @@ export default defineCommand({
 
     const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
     const out = await writeDocuments(folder, [['report', report], ...traces]);
-    if (json) printJson(report);
+    if (json) print(jsonText(report));
     else if (report.outcomes) printLines(report.outcomes);
     else print(renderReport(report, { out, verbose, showsTrace: true, color: process.stdout.hasColors?.() }));
 
@@ -39,6 +37,6 @@ export default defineCommand({
       for (const text of unconfirmedText(report)) warn(text);
       for (const { name, verdict, fails } of report.properties) if (fails) warn(`${name} is ${verdict}`);
     }
-    return EXITS[resultOf(report)];
+    return EXIT_OF[resultOf(report)];
   },
 });

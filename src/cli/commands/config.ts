@@ -5,7 +5,7 @@ import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
 import { JSON_FLAG, valued } from '../flags.js';
-import { print, printJson, warn } from '../output.js';
+import { printAnswer, warn } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -20,8 +20,7 @@ export default defineCommand({
     const report = await inspectConfig(fileList(files), {
       myIds: myid === undefined ? undefined : parseIds(myid),
     });
-    if (json) printJson(report);
-    else print(configText(report));
+    printAnswer(json, report, () => configText(report));
     for (const warning of report.warnings) warn(describeWarning(warning));
     return report.disagreements.length > 0 ? EXIT.finding : EXIT.ok;
   },

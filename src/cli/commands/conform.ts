@@ -3,7 +3,7 @@ import { conformText } from '../../features/conform/conform-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFileFlag, single, singleNumber, valued } from '../flags.js';
 import { outFile, save } from '../out.js';
-import { jsonText, print, printJson } from '../output.js';
+import { jsonText, printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -25,8 +25,7 @@ export default defineCommand({
     const result = await conform({ jar, rules, steps, seed });
     const [mismatch] = result.mismatches;
     const isSaved = mismatch && out && (await save(out, jsonText(mismatch.trace)));
-    if (flags.json) printJson(result);
-    else print(conformText(result, jar, isSaved ? out : undefined));
+    printAnswer(flags.json, result, () => conformText(result, jar, isSaved ? out : undefined));
     return mismatch ? EXIT.finding : EXIT.ok;
   },
 });

@@ -9,7 +9,7 @@ import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
-import { print, printJson, printLines, warn } from '../output.js';
+import { jsonText, print, printLines, warn } from '../output.js';
 
 const SIDE = { type: 'string', demandOption: true } as const;
 
@@ -39,7 +39,7 @@ export default defineCommand({
 
     const files = { diff: result, 'left.trace': result.trace, 'right.trace': result.rightTrace };
     await writeDocuments(out, Object.entries(files));
-    if (json) printJson(result);
+    if (json) print(jsonText(result));
     else if (outcomes) printOutcomes(result);
     else print(renderDiff(result, format));
     if (findsChange(result)) return EXIT.finding;

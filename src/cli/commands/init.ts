@@ -7,7 +7,7 @@ import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
-import { print, printJson } from '../output.js';
+import { printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -21,13 +21,12 @@ export default defineCommand({
     const release = resolveRelease(rules);
     if (!release) throw new InputError(`--rules: ${rules} ${UNKNOWN_RELEASE}`);
     const written = await writeStarter(file, release);
-    const document = { format: 'flecheck-init', version: 1, written };
-    if (json) printJson(document);
-    else {
-      const [starter, types] = written.map(printable);
-      print(`Wrote ${starter}${types ? `, and ${types} for your editor` : ''}.`);
-      print(`Change a rule in it, then run: flecheck diff ${release} ${printable(shellWord(file))}`);
-    }
+    const [starter, types] = written.map(printable);
+    const text = [
+      `Wrote ${starter}${types ? `, and ${types} for your editor` : ''}.`,
+      `Change a rule in it, then run: flecheck diff ${release} ${printable(shellWord(file))}`,
+    ];
+    printAnswer(json, { format: 'flecheck-init', version: 1, written }, () => text.join('\n'));
     return EXIT.ok;
   },
 });

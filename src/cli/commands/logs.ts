@@ -3,7 +3,7 @@ import { renderLogsText } from '../../features/logs/report-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
 import { JSON_FLAG, single, toggle, valued } from '../flags.js';
-import { print, printJson, warn } from '../output.js';
+import { printAnswer, warn } from '../output.js';
 
 const EXITS = { leader: EXIT.ok, 'no-leader': EXIT.finding, unknown: EXIT.noAnswer } as const;
 
@@ -24,8 +24,7 @@ export default defineCommand({
       rules: single('rules', rules),
     });
     for (const warning of report.warnings) warn(warning);
-    if (json) printJson(report);
-    else print(renderLogsText(report, { all }));
+    printAnswer(json, report, () => renderLogsText(report, { all }));
     return report.mismatches.length > 0 ? EXIT.finding : EXITS[report.status];
   },
 });

@@ -3,15 +3,13 @@ import { replayOnJar } from '../../features/conform/replay-on-jar.js';
 import { replay } from '../../features/replay/replay.js';
 import { replayText } from '../../features/replay/replay-text.js';
 import { defineCommand, EXIT } from '../command.js';
+import { withFile } from '../file-list.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
-import { print, printJson } from '../output.js';
+import { printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
-    yargs
-      .positional('trace', { type: 'string', demandOption: true, describe: 'A trace file, or - for stdin' })
-      // Without this, yargs turns a lone `-` into an empty string.
-      .nargs('trace', 1)
+    withFile(yargs, 'trace', 'A trace file')
       .option('rules', valued("A release or a rules file, in place of the trace's own rules"))
       .option(
         'jar',
@@ -23,8 +21,7 @@ export default defineCommand({
     const [rules, jar] = [single('rules', flags.rules), single('jar', flags.jar)];
     const trace = await readTrace(flags.trace);
     const result = await (jar === undefined ? replay(trace, { rules }) : replayOnJar(trace, { rules, jar }));
-    if (flags.json) printJson(result);
-    else print(replayText(result, trace.kind));
+    printAnswer(flags.json, result, () => replayText(result, trace.kind));
     return result.replays ? EXIT.ok : EXIT.finding;
   },
 });

@@ -2,7 +2,7 @@ import { TODAY } from '../../../spec/releases/rule-set.js';
 import { listRules, rulesText } from '../../features/rules/list-rules.js';
 import { defineCommand, EXIT } from '../command.js';
 import { JSON_FLAG, single } from '../flags.js';
-import { print, printJson } from '../output.js';
+import { printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
@@ -12,8 +12,7 @@ export default defineCommand({
 
   async run({ rules, json }) {
     const listing = await listRules(single('rules', rules) ?? TODAY.name);
-    if (json) printJson(listing);
-    else print(rulesText(listing));
+    printAnswer(json, listing, () => rulesText(listing));
     return EXIT.ok;
   },
 });

@@ -1,23 +1,15 @@
 import { readScenario } from '../../features/scenario/read/parse-scenario.js';
 import { runScenario } from '../../features/scenario/run-scenario.js';
 import { runText } from '../../features/scenario/run-text.js';
-import { defineCommand, EXIT } from '../command.js';
+import { defineCommand, EXIT_OF } from '../command.js';
+import { withFile } from '../file-list.js';
 import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
 import { outFile, save } from '../out.js';
-import { jsonText, print, printJson } from '../output.js';
-
-const EXITS = { passed: EXIT.ok, failed: EXIT.finding, incomplete: EXIT.noAnswer } as const;
+import { jsonText, printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
-    yargs
-      .positional('scenario', {
-        type: 'string',
-        demandOption: true,
-        describe: 'A scenario file, or - for stdin',
-      })
-      // Without this, yargs turns a lone `-` into an empty string.
-      .nargs('scenario', 1)
+    withFile(yargs, 'scenario', 'A scenario file')
       .option('rules', valued("A release or a rules file, in place of the scenario's own rules line"))
       .option('out', outFileFlag('the trace'))
       .option('json', JSON_FLAG),
@@ -27,8 +19,7 @@ export default defineCommand({
     const out = await outFile(flags.out, [scenario, rules]);
     const run = await runScenario(await readScenario(scenario), { rules });
     if (out) await save(out, jsonText(run.trace));
-    if (json) printJson(run);
-    else print(runText(run));
-    return EXITS[run.verdict];
+    printAnswer(json, run, () => runText(run));
+    return EXIT_OF[run.verdict];
   },
 });

@@ -10,6 +10,7 @@ import { MERMAID_MAX_CHARACTERS, storyMermaid } from '../../render/mermaid.js';
 import { writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT } from '../command.js';
+import { withFile } from '../file-list.js';
 import { JSON_FLAG, outFileFlag, single, singleWord, VERBOSE_FLAG, valued } from '../flags.js';
 import { outFile } from '../out.js';
 import { jsonText, print, warn } from '../output.js';
@@ -18,14 +19,7 @@ const FORMATS = ['text', 'html', 'mermaid', 'itf', 'scenario'] as const;
 
 export default defineCommand({
   flags: (yargs) =>
-    yargs
-      .positional('file', {
-        type: 'string',
-        demandOption: true,
-        describe: 'A trace, a report or a diff as JSON, or - for stdin',
-      })
-      // Without this, yargs turns a lone `-` into an empty string.
-      .nargs('file', 1)
+    withFile(yargs, 'file', 'A trace, a report or a diff as JSON')
       .option('format', valued(`What to write: ${FORMATS.join(', ')}`, FORMATS[0]))
       .option(
         'trace',

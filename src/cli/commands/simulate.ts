@@ -3,10 +3,10 @@ import { DEFAULTS, type SimulationOptions } from '../../features/simulate/simula
 import { renderSimulation } from '../../features/simulate/simulation-text.js';
 import { JOB_FLAGS, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { single, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';
+import { outFolderFlag, single, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
-import { print, printJson, warn } from '../output.js';
+import { ERASE_LINE, printAnswer, warn } from '../output.js';
 
 const { reductions, without, 'max-states': states, 'max-memory': memory, workers, ...SHARED } = JOB_FLAGS;
 
@@ -19,7 +19,7 @@ const FLAGS = {
   rules: valued('A release or a rules file', '3.9'),
   seed: valued('The same seed gives the same runs', `${DEFAULTS.seed}`),
   runs: valued('How many runs to make', `${DEFAULTS.runs}, or all that fit into --max-seconds`),
-  out: valued('Also write simulation.json and each trace into this folder'),
+  out: outFolderFlag('simulation.json and each trace'),
   verbose: VERBOSE_FLAG,
   json: { type: 'boolean', describe: 'Print one JSON document' },
 } as const;
@@ -36,11 +36,9 @@ export default defineCommand({
 
     const traces = simulation.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
     const out = await writeDocuments(folder, [['simulation', simulation], ...traces]);
-    if (flags.json) printJson(simulation);
-    else
-      print(
-        renderSimulation(simulation, { out, verbose: flags.verbose, color: process.stdout.hasColors?.() }),
-      );
+    printAnswer(flags.json, simulation, () =>
+      renderSimulation(simulation, { out, verbose: flags.verbose, color: process.stdout.hasColors?.() }),
+    );
     if (simulation.properties.some(({ fails }) => fails)) return EXIT.finding;
     return simulation.stoppedBy ? EXIT.noAnswer : EXIT.ok;
   },
@@ -49,6 +47,6 @@ export default defineCommand({
 const onProgress: SimulationOptions['onProgress'] = ({ runs, steps, seconds }) => {
   if (process.stderr.isTTY && seconds >= 1)
     process.stderr.write(
-      `\r\x1b[K${runs} runs, ${steps.toLocaleString('en')} steps, ${Math.round(seconds)} s`,
+      `${ERASE_LINE}${runs} runs, ${steps.toLocaleString('en')} steps, ${Math.round(seconds)} s`,
     );
 };

@@ -15,10 +15,10 @@ import { InputError } from '../../text/input-error.js';
 import { jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { ensembleIn } from '../ensemble-in.js';
-import { JSON_FLAG, single, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, single, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, save } from '../out.js';
-import { jsonText, print, printJson, warn } from '../output.js';
+import { ERASE_LINE, jsonText, printAnswer, warn } from '../output.js';
 import { CAPACITY_FLAGS, capacityOf, QUEUE_FLAG } from '../sweep-flags.js';
 
 export default defineCommand({
@@ -27,7 +27,7 @@ export default defineCommand({
       expect: valued('A stored result: exit 1 only if this one differs from it'),
       format: { ...valued('How to write the tables', 'text'), choices: ['text', 'markdown'] },
       json: { ...JSON_FLAG, conflicts: 'format' },
-      out: valued('Also write sweep.json and sweep.md into this folder'),
+      out: outFolderFlag('sweep.json and sweep.md'),
       cache: valued('Keep finished jobs in this folder for good', 'PLAN.progress, until the sweep ends'),
       ...CAPACITY_FLAGS,
       redis: {
@@ -51,7 +51,7 @@ export default defineCommand({
     if (cache) await makeFolder(cache);
 
     const store = new AnswerStore(cache ?? `${flags.plan}.progress`, warn);
-    const result = await longRun(({ signal = new AbortController().signal }) =>
+    const result = await longRun(({ signal }) =>
       sweep(prepared, { runner, store, signal, warn, onProgress }),
     );
     let isSaved = true;
@@ -68,8 +68,8 @@ export default defineCommand({
     const comparison = file && expected ? { file, drift: driftOf(expected, result) } : undefined;
     for (const name of expected ? unpinnedFailures(expected, result) : [])
       warn(`${name} fails, which is no drift because ${file} does not know it; store a new result to pin it`);
-    if (flags.json) printJson({ ...result, ...(comparison && { drift: comparison.drift }) });
-    else print((format === 'markdown' ? renderSweepMarkdown : renderSweep)(result, comparison));
+    const render = format === 'markdown' ? renderSweepMarkdown : renderSweep;
+    printAnswer(flags.json, { ...result, drift: comparison?.drift }, () => render(result, comparison));
     if (comparison ? comparison.drift.length > 0 : result.jobs.some(({ failed }) => failed.length > 0))
       return EXIT.finding;
     return result.jobs.some(isOpen) ? EXIT.noAnswer : EXIT.ok;
@@ -98,5 +98,5 @@ function jobReader(): (flags: Flags) => Promise<Job> {
 const onProgress: SweepOptions['onProgress'] = ({ done, reused, total }) => {
   const { stderr } = process;
   if (done === reused && reused > 0) stderr.write(`${reused} of ${total} jobs were finished before\n`);
-  if (stderr.isTTY) stderr.write(`\r\x1b[K${done} of ${total} jobs done`);
+  if (stderr.isTTY) stderr.write(`${ERASE_LINE}${done} of ${total} jobs done`);
 };

@@ -28,9 +28,7 @@ export default defineCommand({
       rulesFiles.set((await loadRules(file)).digest, file);
     }
     const log = (line: string): void => void process.stderr.write(`${printable(line)}\n`);
-    await longRun(({ signal = new AbortController().signal }) =>
-      serve(address, { checkers, rulesFiles, signal, log }),
-    );
+    await longRun(({ signal }) => serve(address, { checkers, rulesFiles, signal, log }));
     return EXIT.ok;
   },
 });

@@ -1,12 +1,12 @@
 import { columns } from '../../text/columns.js';
 import type { BugResult } from './check-bugs.js';
 
-/** A bug that was missed, or that outlives its fix, is `wrong` even if another search was cut short. */
-export function overallOf(results: readonly BugResult[]): 'as-reported' | 'wrong' | 'incomplete' {
-  if (results.some(({ before, after }) => before === 'holds' || after === 'violated')) return 'wrong';
+/** A bug that was missed, or that outlives its fix, is a failure even if another search was cut short. */
+export function overallOf(results: readonly BugResult[]): 'passed' | 'failed' | 'incomplete' {
+  if (results.some(({ before, after }) => before === 'holds' || after === 'violated')) return 'failed';
   return results.some(({ before, after }) => [before, after].includes('incomplete'))
     ? 'incomplete'
-    : 'as-reported';
+    : 'passed';
 }
 
 export function bugsText(results: readonly BugResult[]): string {

@@ -32,15 +32,8 @@ export async function checkBugs(
       (await check({ ...jobOf(bug, stage), stopAtViolation: true }, options)).properties[0];
     const { name: property, verdict: before, trace } = await search('before');
     const after = bug.fixedIn === null ? null : (await search('after')).verdict;
-    results.push({
-      issue: bug.issue,
-      title: bug.title,
-      property,
-      before,
-      after,
-      fixedIn: bug.fixedIn,
-      trace,
-    });
+    const { issue, title, fixedIn } = bug;
+    results.push({ issue, title, property, before, after, fixedIn, trace });
   }
   return results;
 }

@@ -6,8 +6,6 @@ import { counted, idSet, listOf, WIDTH, wrap } from '../../text/wording.js';
 import type { ConfigReport } from './inspect-config.js';
 import { describeAddress } from './zoo-cfg/server-line.js';
 
-type Sets = readonly (readonly ServerId[])[];
-
 const MOST_LISTED = 30;
 
 export function configText(report: ConfigReport): string {
@@ -81,7 +79,7 @@ function groupLine(spare: readonly number[], groupCount: number): string {
   return `Survives: the loss of group ${spare.join(' or ')} as a whole, but of no other.`;
 }
 
-function setLines(sets: Sets): string[] {
+function setLines(sets: readonly (readonly ServerId[])[]): string[] {
   const more = sets.length > MOST_LISTED ? [`and ${sets.length - MOST_LISTED} more, which --json lists`] : [];
   return indented([...wrap(sets.slice(0, MOST_LISTED).map(idSet).join(' '), WIDTH), ...more]);
 }

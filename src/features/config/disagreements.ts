@@ -18,38 +18,20 @@ const SHARED_SETTINGS = ['tickTime', 'initLimit', 'syncLimit', 'sslQuorum', 'rec
 
 /** Where the files differ on who takes part, how each is reached, and how votes are counted. */
 export function findDisagreements(sources: readonly Source[]): Disagreement[] {
-  const members = sources.map(({ servers }) => new Map(servers.map((server) => [server.id, server])));
-  const groups = sources.map(groupTexts);
-  const idsIn = (maps: readonly ReadonlyMap<number, unknown>[]): number[] =>
-    sortIds(new Set(maps.flatMap((map) => [...map.keys()])));
-  const compare = (about: string, values: readonly (string | null)[]): Disagreement => ({
-    about,
-    values: [...new Set(values)].map((value) => ({
-      value,
-      files: sources.filter((_, index) => values[index] === value).map(({ file }) => file),
-    })),
-  });
+  const compare = (about: string, valueIn: (source: Source) => string | null): Disagreement => {
+    const values = sources.map(valueIn);
+    const filesWith = (value: string | null): string[] =>
+      sources.filter((_, index) => values[index] === value).map(({ file }) => file);
+    return { about, values: [...new Set(values)].map((value) => ({ value, files: filesWith(value) })) };
+  };
+  const idsOf = (listed: readonly { id: number }[]): number[] => sortIds(new Set(listed.map(({ id }) => id)));
+  const servers = sources.flatMap((source) => source.servers);
+  const groups = sources.flatMap(({ ensemble }) => ensemble.groups ?? []);
   return [
-    compare(
-      'mode',
-      sources.map(({ standalone }) => (standalone ? 'standalone' : 'ensemble')),
-    ),
-    compare('quorum', sources.map(quorumKind)),
-    ...idsIn(members).map((id) =>
-      compare(
-        `server.${id}`,
-        serverTexts(
-          members.map((map) => map.get(id)),
-          sources,
-        ),
-      ),
-    ),
-    ...idsIn(groups).map((id) =>
-      compare(
-        `group.${id}`,
-        groups.map((map) => map.get(id) ?? null),
-      ),
-    ),
+    compare('mode', ({ standalone }) => (standalone ? 'standalone' : 'ensemble')),
+    compare('quorum', quorumKind),
+    ...idsOf(servers).map((id) => compare(`server.${id}`, serverText(id, servers))),
+    ...idsOf(groups).map((id) => compare(`group.${id}`, (source) => groupText(id, source))),
   ].filter(({ values }) => values.length > 1);
 }
 
@@ -58,34 +40,29 @@ function quorumKind({ ensemble }: Source): string {
   return ensemble.oracle ? 'majority with an oracle' : 'majority';
 }
 
-function groupTexts({ ensemble }: Source): Map<number, string> {
-  const memberText = (id: ServerId, weight: number): string =>
-    weight === 1 ? `${id}` : `${id} (weight ${weight})`;
-  return new Map(
-    ensemble.groups?.map(({ id, members }) => [
-      id,
-      members.map(({ id, weight }) => memberText(id, weight)).join(', '),
-    ]),
+function groupText(groupId: number, { ensemble }: Source): string | null {
+  const members = ensemble.groups?.find(({ id }) => id === groupId)?.members;
+  return (
+    members?.map(({ id, weight }) => (weight === 1 ? id : `${id} (weight ${weight})`)).join(', ') ?? null
   );
 }
 
-/** One server as each file lists it. A wildcard in what may be its own file stands for the host in the others. */
-function serverTexts(
-  listings: readonly (Member | undefined)[],
-  sources: readonly Source[],
-): (string | null)[] {
-  const realHost = listings
-    .flatMap((server) => server?.addresses ?? [])
+/** How a file lists this server. In what may be its own file, a wildcard counts as the host that the others name. */
+function serverText(id: ServerId, inAllFiles: readonly Member[]): (source: Source) => string | null {
+  const realHost = inAllFiles
+    .filter((server) => server.id === id)
+    .flatMap(({ addresses }) => addresses)
     .find(({ host }) => !isWildcard(host))?.host;
-  return listings.map((server, index) => {
+  return ({ servers, myId }) => {
+    const server = servers.find((listed) => listed.id === id);
     if (!server) return null;
-    const mayBeOwn = (sources[index].myId?.id ?? server.id) === server.id;
+    const mayBeOwn = (myId?.id ?? id) === id;
     const addresses = server.addresses.map((address) => {
       const host = mayBeOwn && isWildcard(address.host) ? (realHost ?? address.host) : address.host;
       return describeAddress({ ...address, host: host.toLowerCase() });
     });
     return `${addresses.sort().join('|')}:${server.role}`;
-  });
+  };
 }
 
 /** A file that leaves a setting out may be an excerpt, so only values that are written are compared. */

@@ -20,7 +20,7 @@ export function fatalHosts({ servers, table }: Source): FatalHost[] {
     .filter(({ host, voters }) => voters.length > 1 && !isWildcard(host) && !table.survives(voters));
 }
 
-/** All on one host is a test ensemble. One that is spread out was meant to survive the loss of a host. */
+/** There is no warning if all voters share one host, since that is an ensemble for testing. */
 export function hostWarnings(source: Source): Warning[] {
   return fatalHosts(source)
     .filter(({ voters }) => voters.length < source.ensemble.voters.length)

@@ -62,7 +62,7 @@ export async function inspectConfig(
   };
 }
 
-/** For each different ensemble, the first one up to itself with which it could elect two leaders at once. */
+/** Warns once for each distinct ensemble that has a quorum disjoint from one of its own or of an earlier file's. */
 function splitWarnings(sources: readonly Source[]): Warning[] {
   const views = sources.filter((source) => sources.find(({ table }) => table === source.table) === source);
   return views.flatMap((view, index) => {

@@ -18,7 +18,7 @@ const MAX_SOURCES = 100;
 export interface Source extends ZooCfg {
   readonly settings: Settings;
   readonly myId?: MyId;
-  /** Sources with equal ensembles share one. */
+  /** Sources with equal ensembles share one table. */
   readonly table: QuorumTable;
 }
 

@@ -36,30 +36,19 @@ function oneOf<const Word extends string>(...words: Word[]): Answer<Word> {
   return { expected: `one of '${words.join("', '")}'`, schema: z.enum(words) };
 }
 
-export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Name]>> } = {
-  totalOrderPredicate: BOOLEAN,
-  sameVote: BOOLEAN,
-  termPredicate: BOOLEAN,
-  checkLeader: BOOLEAN,
-  ooePredicate: BOOLEAN,
-  joinsInRound: BOOLEAN,
-  decidesAtOnce: BOOLEAN,
+type NonBooleanRule = {
+  [Name in RuleName]: ReturnType<Rules[Name]> extends boolean ? never : Name;
+}[RuleName];
+
+const ANSWERS: { readonly [Name in NonBooleanRule]: Answer<ReturnType<Rules[Name]>> } = {
   initialVote: CANDIDATE,
-  acceptsNotification: BOOLEAN,
-  acceptsLookingVote: BOOLEAN,
   proposalInHigherRound: CANDIDATE,
-  clearsTallyInHigherRound: BOOLEAN,
   recvsetEntry: VOTE_OR_NULL,
   outOfElectionEntry: VOTE,
-  interruptsWait: BOOLEAN,
   decidedVote: VOTE,
   replyToNonVoter: VOTE_OR_NULL,
   replyWhileLooking: VOTE_OR_NULL,
   replyWhenDecided: VOTE_OR_NULL,
-  resendsOnTimeout: BOOLEAN,
-  keepsDatabase: BOOLEAN,
-  consultsOracle: BOOLEAN,
-  adoptsConfig: BOOLEAN,
   nextEpoch: {
     expected: 'an epoch',
     schema: z
@@ -67,21 +56,15 @@ export const ANSWERS: { readonly [Name in RuleName]: Answer<ReturnType<Rules[Nam
       .min(-1)
       .max(2 ** 31 - 1),
   },
-  countsInHandshake: BOOLEAN,
-  epochQuorum: BOOLEAN,
   answerEpoch: oneOf('accepted', 'repeated', 'refused'),
   checkEpochAck: oneOf('counted', 'not-counted', 'ahead'),
-  storesEpochs: BOOLEAN,
   syncPlan: { expected: 'a list of earlier tasks for each task', schema: z.record(tasks, z.array(tasks)) },
-  appliesDiffWhenLogged: BOOLEAN,
-  newLeaderQuorum: BOOLEAN,
   updateElectionVote: VOTE,
-  servesBeforeEstablished: BOOLEAN,
-  countsInBroadcast: BOOLEAN,
-  commitQuorum: BOOLEAN,
   boot: { expected: 'a disk or null', schema: disk.nullable() },
   wipedDisk: { expected: 'a disk', schema: disk },
   sendCapacity: { expected: 'a whole number of at least 1', schema: z.int().min(1) },
-  repeatsLastMessage: BOOLEAN,
-  callsBackWildcard: BOOLEAN,
 };
+
+export function expectedAnswerOf(rule: RuleName): Answer {
+  return ANSWERS[rule as NonBooleanRule] ?? BOOLEAN;
+}

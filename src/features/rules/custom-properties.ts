@@ -23,7 +23,7 @@ const propertiesSchema = z.array(
   }),
 );
 
-/** Checks a file's `properties`, and shows each only what every search can show it exactly. */
+/** Validates a file's `properties`. They see only those parts of a state that every reduction preserves. */
 export function customProperties(file: string, given: unknown, taken: readonly Property[]): Property[] {
   const parsed = propertiesSchema.safeParse(given);
   if (!parsed.success) {
@@ -61,7 +61,7 @@ function observeStep({ event, before, after }: Change): ObservedStep {
   return { event: observeEvent(event), before: [...before], after: [...after] };
 }
 
-/** The quorum of these two is in the leader's view. Any other is read off a tally. */
+/** Drops the fields that come from a tally. The `quorum` of these two events comes from the leader's view. */
 function observeEvent(event: Event): ObservedEvent {
   if (event.kind === 'established' || event.kind === 'committed') return event;
   const { quorum, supporters, how, interrupted, ...rest } = event as Event & Record<string, unknown>;

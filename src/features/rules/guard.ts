@@ -22,7 +22,7 @@ const MUTATED = 'tried to change its arguments';
 /** True during a repeated call. The guarded rules that it calls have just been checked on the same input. */
 let repeating = false;
 
-export interface Suspect {
+interface UserFunction {
   readonly file: string;
   /** A rule's name, or a part of a property. */
   readonly name: string;
@@ -31,10 +31,10 @@ export interface Suspect {
 
 /**
  * Every call is made twice, on frozen arguments. An audit also asks an earlier question again, on a copy.
- * That shows an answer that drifts with time or depends on identity, and a write that freezing only muffled.
+ * That shows an answer that changes with time or depends on identity, and a write that failed silently.
  */
 export function guard<Args extends unknown[], Result>(
-  suspect: Suspect,
+  origin: UserFunction,
   run: (...args: Args) => Result,
 ): (...args: Args) => Result {
   const audited: { args: Args; answer: Result }[] = [];
@@ -43,9 +43,9 @@ export function guard<Args extends unknown[], Result>(
   const askAgain = (args: Args, before: Result): void => {
     repeating = true;
     try {
-      const now = ask(suspect, run, args);
+      const now = ask(origin, run, args);
       if (sameValue(before, now)) return;
-      throw fault(suspect, `answered ${describeValue(before)} and then ${describeValue(now)}`, args);
+      throw fault(origin, `answered ${describeValue(before)} and then ${describeValue(now)}`, args);
     } finally {
       repeating = false;
     }
@@ -53,7 +53,7 @@ export function guard<Args extends unknown[], Result>(
 
   const checked = (given: Args): Result => {
     const args = given.map(frozen) as Args;
-    const answer = ask(suspect, run, args);
+    const answer = ask(origin, run, args);
     if (repeating) return answer;
     askAgain(args, answer);
     if (calls < AUDITED_CALLS) audited.push({ args, answer: copyOf(answer) });
@@ -61,17 +61,17 @@ export function guard<Args extends unknown[], Result>(
       for (const earlier of [{ args, answer }, audited[(calls >> 1) % audited.length]]) {
         const copy = copyOf(earlier.args);
         askAgain(copy, earlier.answer);
-        if (!isDeepStrictEqual(copy, earlier.args)) throw fault(suspect, MUTATED, earlier.args);
+        if (!isDeepStrictEqual(copy, earlier.args)) throw fault(origin, MUTATED, earlier.args);
       }
     }
     calls += 1;
     return answer;
   };
-  const what = `${suspect.file}: ${suspect.name}`;
+  const what = `${origin.file}: ${origin.name}`;
   return (...given) => calling(what, () => checked(given));
 }
 
-/** What its owner may go on changing is copied first: a tally, or anything that a user's rule has made. */
+/** A tally, or a value from another of the user's rules, is copied first, since its owner may still change it. */
 function frozen(arg: unknown): unknown {
   if (Object.isFrozen(arg)) return arg;
   if (nesting > 0) return freeze(copyOf(arg), true);
@@ -79,12 +79,12 @@ function frozen(arg: unknown): unknown {
 }
 
 function ask<Args extends unknown[], Result>(
-  suspect: Suspect,
+  origin: UserFunction,
   run: (...args: Args) => Result,
   args: Args,
 ): Result {
   if (nesting === MAX_NESTING)
-    throw fault(suspect, 'calls itself without end (the rule below is in base)', args);
+    throw fault(origin, 'calls itself without end (the rule below is in base)', args);
   let answer: unknown;
   nesting += 1;
   try {
@@ -93,23 +93,28 @@ function ask<Args extends unknown[], Result>(
     // Another rule, which this one called, has already been blamed.
     if (error instanceof InputError) throw error;
     const mutated = error instanceof Error && REFUSED_WRITE.test(error.message);
-    throw fault(suspect, mutated ? MUTATED : `threw ${describeThrown(error)}`, args, error);
+    throw fault(origin, mutated ? MUTATED : `threw ${describeThrown(error)}`, args, error);
   } finally {
     nesting -= 1;
   }
-  const { expected, schema } = suspect.answer;
+  const { expected, schema } = origin.answer;
   const parsed = schema.safeParse(answer);
   if (parsed.success) return parsed.data as Result;
   if (answer instanceof Promise) {
     answer.catch(() => undefined);
-    throw fault(suspect, 'returned a promise, but may not be async', args);
+    throw fault(origin, 'returned a promise, but may not be async', args);
   }
   const [{ path, message }] = parsed.error.issues;
   const detail = path.length > 0 ? ` (${path.join('.')}: ${message.replace('Invalid input: ', '')})` : '';
-  throw fault(suspect, `returned ${describeValue(answer)} and not ${expected}${detail}`, args);
+  throw fault(origin, `returned ${describeValue(answer)} and not ${expected}${detail}`, args);
 }
 
-function fault({ file, name }: Suspect, did: string, args: readonly unknown[], error?: unknown): InputError {
+function fault(
+  { file, name }: UserFunction,
+  did: string,
+  args: readonly unknown[],
+  error?: unknown,
+): InputError {
   const input = args.map(describeValue).join(', ');
   return new InputError(`${placeOf(file, error)}: ${name} ${did}, given (${input})`);
 }

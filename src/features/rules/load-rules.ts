@@ -2,8 +2,6 @@ import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from './built-in.js';
 
-export type { LoadedRules };
-
 /** `name` is what `--rules` takes, and `source` is how a message refers to it. A file is read afresh. */
 export async function loadRules(name: string, source = '--rules'): Promise<LoadedRules> {
   // Imported late, so that only a file pays for loading the compiler.

@@ -3,7 +3,7 @@ import { extendRuleSet, RULE_NAMES, type RuleName, type Rules } from '../../../s
 import { describeThrown, describeValue, placeOf } from '../../checker/threads/describe.js';
 import { loading } from '../../checker/threads/user-code.js';
 import { InputError } from '../../text/input-error.js';
-import { ANSWERS } from './answers.js';
+import { expectedAnswerOf } from './answers.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from './built-in.js';
 import { customProperties } from './custom-properties.js';
 import type { RulesDefinition, RulesPatch } from './define-rules.js';
@@ -50,7 +50,7 @@ function guardedRules(file: string, overrides: Record<string, unknown>, base: Ru
       if (typeof rule !== 'function') {
         throw new InputError(`${file}: ${name} is ${describeValue(rule)} and not a function`);
       }
-      return [name, guard({ file, name, answer: ANSWERS[name as RuleName] }, rule as () => unknown)];
+      return [name, guard({ file, name, answer: expectedAnswerOf(name as RuleName) }, rule as () => unknown)];
     }),
   );
 }

@@ -8,29 +8,22 @@ import { loading } from '../../checker/threads/user-code.js';
 import { MEBIBYTE, readText } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
+import type { LoadedRules } from './built-in.js';
 import { defineRules } from './define-rules.js';
-
-const MAX_RULES_BYTES = MEBIBYTE;
 
 const require = createRequire(import.meta.url);
 /** jiti loads its compiler when it is first needed, which is while the user's file runs. */
 const JITI_FOLDER = dirname(require.resolve('jiti/package.json')) + sep;
 
-/** Such a call may run after the hash is taken, or go through Node's loader of ES modules, which tells nothing. */
+/** The digest can miss what such a call loads: it may run later, or use Node's loader, which keeps no list. */
 const LOADING_CALL = /\brequire\s*(?:\((?!['"]flecheck['"])|[;,)])|\bcreateRequire\b|\bimport\s*\(/;
 
-export interface RanModule {
-  readonly exported: unknown;
-  /** Of the file and of all that it was seen to import. */
-  readonly digest: string;
-  /** One of those files that may load code which the digest misses. */
-  readonly unhashable?: string;
-}
+type RanModule = Pick<LoadedRules, 'digest' | 'unhashable'> & { readonly exported: unknown };
 
 /** Runs a user's TypeScript or JavaScript afresh, with `defineRules` from the running package. */
 export async function runModule(file: string): Promise<RanModule> {
   const filename = targetOf(file);
-  const source = await readText(file, MAX_RULES_BYTES);
+  const source = await readText(file, MEBIBYTE);
   const jiti = createJiti(filename, {
     // The rest of the package root is slow to load, and no rule has a use for it.
     virtualModules: { flecheck: { defineRules } },

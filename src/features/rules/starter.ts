@@ -27,7 +27,7 @@ export async function writeStarter(file: string, release: string): Promise<strin
   return [file, types];
 }
 
-/** There, a second declaration of the package would hide the rest of its exports. */
+/** Where the package is installed, a second declaration of it would hide the rest of its exports. */
 function isInstalledFor(file: string): boolean {
   try {
     return Boolean(createRequire(resolve(file)).resolve('flecheck/package.json'));

@@ -4,7 +4,7 @@ import { StuckError } from '../../checker/threads/activity.js';
 import { WatchedPool } from '../../checker/threads/watched-pool.js';
 import { validateJob } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
-import type { Order } from './job-thread.js';
+import type { JobRequest } from './job-thread.js';
 import type { Reply, Task } from './task.js';
 
 /** A job that ran this long may have left much garbage, which would count against the next one's memory. */
@@ -17,7 +17,7 @@ export interface Capacity {
   readonly maxMemory?: number;
 }
 
-type Thread = WatchedPool<Order, Reply>;
+type Thread = WatchedPool<JobRequest, Reply>;
 
 /** Checks each job on a thread of its own. The caller keeps to `size` jobs at a time. */
 export class Checkers {
@@ -28,7 +28,7 @@ export class Checkers {
   constructor(capacity: Capacity) {
     validateJob(capacity);
     this.size = capacity.workers ?? availableParallelism();
-    // Fixed now: a search weighs the whole process, so what is free when it begins is too low a limit.
+    // A search counts the memory of the whole process, so the limit is set before any job has taken some.
     this.maxMemory = limitsOf(capacity).memoryMb;
   }
 
@@ -36,20 +36,23 @@ export class Checkers {
   async run({ job, rulesDigest }: Task, rulesFile: string | undefined, signal: AbortSignal): Promise<Reply> {
     const thread: Thread =
       this.idle.pop() ?? new WatchedPool(new URL('job-thread.js', import.meta.url), { maxThreads: 1 });
-    const order = { job: { ...job, rules: rulesFile ?? job.rules, maxMemory: this.maxMemory }, rulesDigest };
+    const request = {
+      job: { ...job, rules: rulesFile ?? job.rules, maxMemory: this.maxMemory },
+      rulesDigest,
+    };
     const began = performance.now();
     const { deadline } = limitsOf(job);
-    let isFresh = false;
+    let isReusable = false;
     try {
-      const reply = await thread.run(order, () => Date.now() >= deadline, signal);
-      isFresh = performance.now() - began < RETIRE_AFTER_MS && !ranOutOfMemory(reply);
+      const reply = await thread.run(request, () => Date.now() >= deadline, signal);
+      isReusable = performance.now() - began < RETIRE_AFTER_MS && !ranOutOfMemory(reply);
       return reply;
     } catch (error) {
       if (error instanceof InputError) return { badInput: error.message };
       if (error instanceof StuckError) return { failure: error.message };
       throw error;
     } finally {
-      if (isFresh) this.idle.push(thread);
+      if (isReusable) this.idle.push(thread);
       else await thread.destroy();
     }
   }

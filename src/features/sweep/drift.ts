@@ -33,7 +33,7 @@ export function driftOf(expected: SweepResult, actual: SweepResult): Drift[] {
   return drift;
 }
 
-/** The properties that fail in a job whose stored result does not know them. That is no drift, but it is news. */
+/** The properties that fail in a job whose stored result does not know them. They are no drift, but get a warning. */
 export function unpinnedFailures(expected: SweepResult, actual: SweepResult): string[] {
   const before = byFlags(expected);
   const names = [...byFlags(actual)].flatMap(([job, { failed }]) => {
@@ -57,7 +57,7 @@ function verdictChanges(old: Row, row: Row): Change[] {
   const verdicts = new Map(Object.entries(row.verdicts));
   return Object.entries(old.verdicts).flatMap(([property, expected]): Change[] => {
     const actual = verdicts.get(property) ?? null;
-    // `incomplete` contradicts nothing, but only a failure that was pinned may pass.
+    // An `incomplete` on either side is no drift, unless it was the stored verdict and the property now fails.
     const isUnknown =
       actual === 'incomplete' ||
       (expected === 'incomplete' && actual !== null && !row.failed.includes(property));

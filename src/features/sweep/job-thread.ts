@@ -7,13 +7,13 @@ import { loadRules } from '../rules/load-rules.js';
 import { answerOf } from './answer.js';
 import type { Reply } from './task.js';
 
-export interface Order {
+export interface JobRequest {
   readonly job: Job;
   /** What the job's rules file must hash to. */
   readonly rulesDigest?: string;
 }
 
-export default async function runOrder({ job, rulesDigest }: Order): Promise<Reply> {
+export default async function runJob({ job, rulesDigest }: JobRequest): Promise<Reply> {
   // `check` reads the file afresh, and its answer will be filed under the digest.
   const requireSameRules = async (): Promise<void> => {
     if (job.rules && rulesDigest && (await loadRules(job.rules)).digest !== rulesDigest)

@@ -6,7 +6,8 @@ import type { Job } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { planOf } from '../check/plan-of.js';
-import { type LoadedRules, loadRules } from '../rules/load-rules.js';
+import type { LoadedRules } from '../rules/built-in.js';
+import { loadRules } from '../rules/load-rules.js';
 import { buildId } from './build-id.js';
 import type { Cell, Flags } from './plan/read-plan.js';
 import { commandOf } from './result.js';
@@ -27,7 +28,7 @@ export interface Prepared {
   readonly warnings: ReadonlySet<string>;
 }
 
-/** Tries every job short of searching, so that a mistake in the last does not wait for all the others. */
+/** Validates every job before any is searched, so that a mistake in the last one is reported at once. */
 export async function prepare(
   cells: readonly Cell[],
   jobOf: (flags: Flags) => Promise<Job>,

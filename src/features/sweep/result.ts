@@ -22,8 +22,7 @@ export type Row = z.infer<typeof rowSchema>;
 export type SweepResult = z.infer<typeof resultSchema>;
 
 export async function readResult(file: string): Promise<SweepResult> {
-  const format = { format: 'flecheck-sweep', version: 1, schema: resultSchema, maxBytes: 64 * MEBIBYTE };
-  return (await readJson(file, format)).value;
+  return (await readJson(file, resultSchema, 64 * MEBIBYTE)).value;
 }
 
 /** A plan's rolling change has no write unless it asks for one, so the command line must be told that. */

@@ -40,7 +40,7 @@ export async function sweep({ entries, rulesFiles }: Prepared, options: SweepOpt
         if ('badInput' in reply) throw jobFault(entry.cell, reply.badInput);
         if ('failure' in reply) return warn(jobFault(entry.cell, reply.failure).message);
         answers.set(key, reply.answer);
-        // A thread that started after a rebuild ran other code than the key says.
+        // If flecheck was rebuilt meanwhile, the answer may come from other code than the key was made for.
         if (entry.task.build === buildId() && !entry.task.nonce) await store.keep(key, reply.answer);
         report();
       },

@@ -7,9 +7,9 @@ export interface Task {
   readonly build: string;
   /** Its `rules`, if any, are built in. */
   readonly job: Job;
-  /** Stands for a rules file, in place of the job's `rules`. */
+  /** The hash of a rules file. A task that has one has no `rules` in its job. */
   readonly rulesDigest?: string;
-  /** Random, if the digest may miss a change. No other sweep then has this task, or takes its answer. */
+  /** Random, and set if the rules may load code that the digest misses, so that no answer is reused. */
   readonly nonce?: string;
 }
 

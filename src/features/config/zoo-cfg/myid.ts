@@ -12,7 +12,7 @@ export interface MyId extends Place {
   readonly id: ServerId;
 }
 
-/** As the official image, Bitnami's image and the answer to the `conf` command name it. */
+/** The keys that hold a server's id in the official image, in Bitnami's, and in the answer to `conf`. */
 const ID_KEYS = ['ZOO_MY_ID', 'ZOO_SERVER_ID', 'serverId'];
 
 /** `path` is absent for text from elsewhere, whose `dataDir` says nothing of this machine. */
@@ -31,14 +31,14 @@ export async function findMyId(
     const [firstLine] = (await readConfigText(file)).split(/[\r\n]/, 1);
     return parseMyId(firstLine, { file, line: 1 }, warnings);
   } catch (error) {
-    // Nobody asked for this file, so it must not cost them the answer.
+    // The user did not name this file, so one that cannot be read is only a warning.
     if (!(error instanceof InputError)) throw error;
     warnings.push(warningAt({ file: path }, 'myid', `its myid is not checked: ${error.message}`));
     return undefined;
   }
 }
 
-/** One beside the file comes first: a copied file's `dataDir` may be that of the server it was copied to. */
+/** A `myid` beside the file comes first, since in a copied file `dataDir` may lead to another server's. */
 function myIdFolders(path: string, settings: Settings): string[] {
   const dataDir = javaTrim(settings.get('dataDir')?.value ?? '');
   if (dataDir === '') return [dirname(path)];

@@ -17,10 +17,6 @@ import {
 import { describeWarning, type Warning, warningAt } from './warning.js';
 import { isZooServers, parseZooServers } from './zoo-servers.js';
 
-export type { Member } from './members.js';
-export { type Address, parseServerLines, type ServerLine } from './server-line.js';
-export { describeWarning, type Warning } from './warning.js';
-
 export interface ZooCfg {
   /** The path, `stdin` or `ZOO_SERVERS`. */
   readonly file: string;

@@ -17,12 +17,14 @@ export function isMembershipKey(key: string): boolean {
   return /^(server\.|group|weight)/.test(key);
 }
 
+const shapesEnsemble = (key: string): boolean => isMembershipKey(key) || SHAPING_KEYS.includes(key);
+
 export function parseSettings(text: string, file: string, warnings: Warning[]): Settings {
   const settings = new Map<string, Setting>();
   for (const node of propertiesOf(text, file)) {
     const setting = { file, line: node.startingLineNumber - 1, key: node.key, value: node.value };
     const earlier = settings.get(node.key);
-    if (earlier && (isMembershipKey(node.key) || SHAPING_KEYS.includes(node.key))) {
+    if (earlier && shapesEnsemble(node.key)) {
       const message = `${quoted(node.key)} is also set on line ${earlier.line}, and only the last one counts`;
       warnings.push(warningAt(setting, 'duplicate-key', message));
     }
@@ -41,7 +43,7 @@ function propertiesOf(text: string, file: string): PropertyNode[] {
   }
 }
 
-/** The package names no line. With a NUL for the `u` of each escape it refuses nothing, and joins lines as before. */
+/** The package's error names no line, so this finds it by parsing again with a NUL for the `u` of each escape. */
 function brokenEscape(text: string, file: string): Error | undefined {
   const isBroken = (part: string): boolean =>
     part
@@ -66,7 +68,7 @@ function lostLines(node: PropertyNode, setting: Setting): Warning[] {
   return node.rawLines.flatMap((raw, offset) => {
     const meant = meantKey(raw);
     if (meant === undefined) return [];
-    if (offset === 0 && (isMembershipKey(node.key) || SHAPING_KEYS.includes(node.key))) return [];
+    if (offset === 0 && shapesEnsemble(node.key)) return [];
     const line = node.startingLineNumber - 1 + offset;
     const cause =
       offset > 0 ? `the backslash that ends line ${line - 1} joins this line to it` : whyUnknown(raw, meant);

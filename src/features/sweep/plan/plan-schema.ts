@@ -1,4 +1,4 @@
-import leven from 'leven';
+import { closestMatch } from 'leven';
 import { z } from 'zod';
 
 /** As a number, release 3.10 would be 3.1, zxid 1.10 would be 1.1, and a long zxid would be rounded. */
@@ -62,9 +62,8 @@ export function isSwitch(flag: string): boolean {
 function unknownFlag(key: string): string {
   if (key === 'workers' || key === 'max-memory')
     return `this belongs to the machine, so give --${key} to sweep or worker`;
-  const distance = (flag: string): number => leven(flag, key.slice(0, 40).toLowerCase());
-  const [nearest] = [...PLAN_FLAGS, 'name'].sort((a, b) => distance(a) - distance(b));
-  const hint = distance(nearest) <= 4 ? `did you mean "${nearest}"?` : `they are ${PLAN_FLAGS.join(', ')}`;
+  const nearest = closestMatch(key.slice(0, 40).toLowerCase(), [...PLAN_FLAGS, 'name'], { maxDistance: 4 });
+  const hint = nearest ? `did you mean "${nearest}"?` : `they are ${PLAN_FLAGS.join(', ')}`;
   return `not a flag that a plan takes; ${hint}`;
 }
 

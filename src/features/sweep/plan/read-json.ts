@@ -12,12 +12,7 @@ import { TO_FIRST_FAULT } from '../../../documents/first-fault.js';
 import { readText } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
 
-export interface JsonFormat<Value> {
-  readonly format: string;
-  readonly version: number;
-  readonly schema: z.ZodType<Value>;
-  readonly maxBytes: number;
-}
+type DocumentSchema = z.ZodObject<{ format: z.ZodLiteral<string>; version: z.ZodLiteral<number> }>;
 
 export interface JsonFile<Value> {
   readonly value: Value;
@@ -26,8 +21,12 @@ export interface JsonFile<Value> {
 }
 
 /** Reads JSON that people edit: it may have comments and trailing commas, and a fault is given its line. */
-export async function readJson<Value>(file: string, wanted: JsonFormat<Value>): Promise<JsonFile<Value>> {
-  const text = await readText(file, wanted.maxBytes);
+export async function readJson<Schema extends DocumentSchema>(
+  file: string,
+  schema: Schema,
+  maxBytes: number,
+): Promise<JsonFile<z.infer<Schema>>> {
+  const text = await readText(file, maxBytes);
   const faultAt = (offset: number, cause: string): InputError =>
     new InputError(`${file}, line ${text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
   const { root, json } = parse(file, text, faultAt);
@@ -37,10 +36,11 @@ export async function readJson<Value>(file: string, wanted: JsonFormat<Value>): 
   };
 
   const { format, version } = Object(json);
+  const wanted = { format: schema.shape.format.value, version: schema.shape.version.value };
   if (format !== wanted.format) throw fault(['format'], `expected "${wanted.format}"`);
   if (typeof version === 'number' && version > wanted.version)
     throw fault(['version'], `${version} is newer than this flecheck reads (${wanted.version}); upgrade it`);
-  const result = wanted.schema.safeParse(json, TO_FIRST_FAULT);
+  const result = schema.safeParse(json, TO_FIRST_FAULT);
   if (result.success) return { value: result.data, fault };
   const [issue] = result.error.issues;
   const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path;
@@ -68,7 +68,7 @@ function parse(
   }
 }
 
-/** JSON lets the last of them win in silence. */
+/** A parser would silently keep only the last value of a key that an object has twice. */
 function* repeatedKeys({ children = [] }: Node): Generator<Node> {
   const seen = new Set<string>();
   for (const child of children) {

@@ -10,6 +10,7 @@ const MAX_JOBS = 10_000;
 /** What would be typed after each flag of `check`. A switch that is on has `true`. */
 export type Flags = Readonly<Partial<Record<PlanFlag, string>>>;
 
+/** One job of a plan: one combination of the values in a matrix. */
 export interface Cell {
   readonly matrix: string;
   /** As the plan has them, so that they name the job wherever the sweep is run. */
@@ -22,12 +23,7 @@ export interface Cell {
 
 /** Every combination of each matrix, in the order of `PLAN_FLAGS`: the rules change slowest. */
 export async function readPlan(file: string): Promise<Cell[]> {
-  const { value: plan, fault } = await readJson(file, {
-    format: 'flecheck-plan',
-    version: 1,
-    schema: planSchema,
-    maxBytes: MEBIBYTE,
-  });
+  const { value: plan, fault } = await readJson(file, planSchema, MEBIBYTE);
   const cells: Cell[] = [];
   const names = new Set<string>();
   for (const [at, { name = `Matrix ${at + 1}`, ...matrix }] of plan.matrices.entries()) {

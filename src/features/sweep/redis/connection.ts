@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { InputError } from '../../../text/input-error.js';
 
-/** With Redis down, a command waits for ever. This is how long we do. */
+/** While Redis is down, the client would wait for ever. These limit a request, and the clean-up at the end. */
 export const PATIENCE_SECONDS = 10;
 export const GOODBYE_SECONDS = 2;
 const RECONNECT_MS = 500;

@@ -14,13 +14,13 @@ import { replySchema } from './messages.js';
 
 const POLL_MS = 250;
 const POLLS_BEFORE_WARNING = 12;
-/** Of one sweep at a time, which keeps each look at the queue small. */
+/** A sweep keeps at most this many jobs in the queue, so that each poll reads little. */
 const MOST_QUEUED = 1000;
-/** For a reply that no sweep came back for. */
+/** How many seconds Redis keeps a reply that no sweep has collected. */
 const KEPT = { age: 24 * 60 * 60 };
 
-/** What Redis did wrong, as against what a reply or its handling did. */
-class Lost extends Error {}
+/** A request to Redis failed or timed out. This ends the sweep with a warning, where any other error is thrown. */
+class RedisLost extends Error {}
 
 /**
  * A job's id is its task's key, so adding it twice adds it once. The runner compares the queue with what it
@@ -46,7 +46,7 @@ export function redisRunner(address: QueueAddress, warn: (message: string) => vo
         if (collector.pending.size > 0) await setTimeout(POLL_MS);
       }
     } catch (error) {
-      if (!(error instanceof Lost)) throw error;
+      if (!(error instanceof RedisLost)) throw error;
       if (!batch.signal.aborted) warn(`lost Redis at ${place}: ${error.message}`);
     } finally {
       if (redis.status === 'ready') await within(GOODBYE_SECONDS, collector.withdraw()).catch(() => {});
@@ -57,7 +57,7 @@ export function redisRunner(address: QueueAddress, warn: (message: string) => vo
 
 class Collector {
   readonly pending: Map<string, Task>;
-  /** Any other job that has ended was left by an earlier sweep. */
+  /** The keys that this sweep has seen queued. A job that ended under any other key is from an earlier sweep. */
   private readonly awaited = new Set<string>();
 
   constructor(
@@ -69,7 +69,7 @@ class Collector {
 
   ask<T>(request: Promise<T>): Promise<T> {
     return within(PATIENCE_SECONDS, request, this.batch.signal).catch((error) => {
-      throw new Lost(causeOf(error));
+      throw new RedisLost(causeOf(error));
     });
   }
 

@@ -1,11 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  describeWarning,
-  parseServerLines,
-  readZooCfg,
-} from '../../../../src/features/config/zoo-cfg/read-zoo-cfg.js';
+import { readZooCfg } from '../../../../src/features/config/zoo-cfg/read-zoo-cfg.js';
+import { parseServerLines } from '../../../../src/features/config/zoo-cfg/server-line.js';
+import { describeWarning } from '../../../../src/features/config/zoo-cfg/warning.js';
 import { scratch } from '../../../support/cli.js';
 
 const TWO = 'server.1=a:2888:3888\nserver.2=b:2888:3888\n';
