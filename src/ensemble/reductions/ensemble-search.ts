@@ -18,7 +18,7 @@ import { type Assumptions, assumptionsOf } from './assumptions.js';
 import { deadMailPruner, withoutDeadData, withTalliedSupporters } from './dead-data.js';
 import { tallyFreeModel, withoutBallots } from './guessing-models.js';
 import { independentSteps } from './handshake-order.js';
-import { passiveObservers } from './passive-observers.js';
+import { withPassiveObservers } from './passive-observers.js';
 
 export interface EnsembleTypes {
   readonly start: Start;
@@ -92,14 +92,14 @@ function tuningOf(start: Start, setup: Setup, reductions: ReadonlySet<Reduction>
   const { forget = (server: Server): Server => server, voiceOf } = reductions.has('dead-data')
     ? withoutDeadData(setup)
     : {};
-  return {
+  const tuning: Tuning = {
     forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
     voiceOf,
-    ...(reductions.has('passive-observers') && passiveObservers(setup)),
     ...(reductions.has('handshake-order') && {
       isIndependent: independentSteps(start, setup.context, reductions),
     }),
   };
+  return reductions.has('passive-observers') ? withPassiveObservers(tuning, setup) : tuning;
 }
 
 export class EnsembleSearch extends Exploration<EnsembleTypes> {

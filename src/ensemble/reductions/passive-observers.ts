@@ -3,20 +3,32 @@
 import type { Event } from '../../../spec/cluster/action.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { View } from '../../../spec/server/server.js';
-import { EMPTY_CANDIDATE } from '../../../spec/server/vote.js';
+import { EMPTY_CANDIDATE, makeVote } from '../../../spec/server/vote.js';
 import type { Reduction } from '../job/job.js';
 import type { Tuning } from '../model/spec-model.js';
 
+const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
+
 /**
- * Hides the proposal of a LOOKING observer, and drops what it sends within a round. A voter answers every
- * message of an observer alike, so the one that began the round draws all the answers that the others could.
+ * A voter answers every message of an observer alike, so the message that began the observer's round draws
+ * all the answers that its others could. Those are left unsent, and then nothing reads the vote that it has
+ * decided for, apart from the leader's id. While it is LOOKING, its proposal is hidden from the search.
  */
-export function passiveObservers({ ensemble, ids }: Setup): Pick<Tuning, 'passive' | 'viewOf' | 'isUnheard'> {
-  const isLooking = ({ id, state }: View): boolean => state === 'LOOKING' && ensemble.observers.includes(id);
+export function withPassiveObservers(tuning: Tuning, { ensemble, ids }: Setup): Tuning {
+  const isObserver = ({ id }: View): boolean => ensemble.observers.includes(id);
   return {
+    ...tuning,
     passive: ensemble.observers.map((id) => ids.indexOf(id)),
-    viewOf: (view) => (isLooking(view) ? { ...view, proposal: EMPTY_CANDIDATE } : view),
-    isUnheard: ({ server, event }) => isLooking(server.view) && !beginsRound(event),
+    isUnheard: ({ server, event }) => isObserver(server.view) && !beginsRound(event),
+    viewOf: (view) =>
+      view.state === 'LOOKING' && isObserver(view) ? { ...view, proposal: EMPTY_CANDIDATE } : view,
+    forget(whole) {
+      const server = tuning.forget?.(whole) ?? whole;
+      const { view, ballots } = server;
+      if (view.state !== 'OBSERVING' || view.currentVote === NO_VOTE) return server;
+      const proposal = { ...EMPTY_CANDIDATE, leader: view.proposal.leader };
+      return { view: { ...view, proposal, currentVote: NO_VOTE }, ballots };
+    },
   };
 }
 

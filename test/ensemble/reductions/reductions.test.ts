@@ -48,6 +48,7 @@ describe.each(REDUCTIONS)('--without %s', (reduction) => {
 
 it('each reduction is named by some report', async () => {
   const samples = [
+    { skip: ['recovers'] },
     { ensemble: { voters: [1, 2], observers: [3] } },
     { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' },
   ];

@@ -5,7 +5,6 @@ import type { Setup } from '../../../../spec/cluster/setup.js';
 import { canonicalKey } from '../../../../spec/server/canonical-key.js';
 import { makeDisk } from '../../../../spec/server/disk.js';
 import type { Server, View } from '../../../../spec/server/server.js';
-import { EMPTY_CANDIDATE, makeVote } from '../../../../spec/server/vote.js';
 import { NO_DATA } from '../../../../spec/server/zxid.js';
 
 /** No real disk has an epoch below 0. */
@@ -14,9 +13,8 @@ const UNKNOWN_DISK = makeDisk(NO_DATA, -1, -1);
 /** What an observer keeps from one leader to the next. */
 type Data = Pick<View, 'id' | 'disk' | 'lastZxid' | 'applied'>;
 
-/** An observer's vote goes too, since only chatter carries it. */
 export function withUnknownDisk({ applied: _applied, ...view }: View): View {
-  return { ...view, disk: UNKNOWN_DISK, lastZxid: NO_DATA, currentVote: makeVote(EMPTY_CANDIDATE, -1) };
+  return { ...view, disk: UNKNOWN_DISK, lastZxid: NO_DATA };
 }
 
 export function hasUnknownDisk({ disk }: View): boolean {
