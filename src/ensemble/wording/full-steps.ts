@@ -47,8 +47,8 @@ export function fullStepsOf(trace: Trace): FullStep[] {
   return trace.steps.map((step, index) => {
     const before = after;
     after = {
-      servers: updated(before.servers, step.servers),
-      hosts: updated(before.hosts, step.connections),
+      servers: before.servers.map((server) => step.servers.find(({ id }) => id === server.id) ?? server),
+      hosts: before.hosts.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host),
     };
     return {
       step,
@@ -57,13 +57,5 @@ export function fullStepsOf(trace: Trace): FullStep[] {
       arrival: arrivals.get(index),
       lost: losses[index].sort((a, b) => a.to - b.to),
     };
-  });
-}
-
-/** What a step leaves out or leaves as it was stays the same object, so that it need not be worded again. */
-function updated<Part extends { id: number }>(before: readonly Part[], listed: readonly Part[] = []): Part[] {
-  return before.map((old) => {
-    const now = listed.find(({ id }) => id === old.id);
-    return now && JSON.stringify(now) !== JSON.stringify(old) ? now : old;
   });
 }

@@ -1,6 +1,6 @@
 import type { Trace, TraceStep } from '../../documents/trace-schema.js';
 import { headingOf } from '../../render/phrases.js';
-import type { Step, Story } from '../../render/story.js';
+import type { Cell, Step, Story } from '../../render/story.js';
 import { storyText } from '../../render/text.js';
 import { arrowsOf } from './arrows.js';
 import { connectionChanges, hostLines } from './connection-text.js';
@@ -26,7 +26,7 @@ export function storyOf(trace: Trace): Story {
   const cells = opening.servers.map((server) => cellOf(server, opening.hosts));
   const steps: Step[] = [{ sentence: 'Every server is down, on the disk that it starts with', cells }];
   for (const [index, fullStep] of fullSteps.entries())
-    steps.push({ ...stepOf(fullStep, steps[index]), milestones: milestonesAt(index) });
+    steps.push(stepOf(fullStep, steps[index], milestonesAt(index)));
   return {
     ...headingOf(trace),
     facts: traceFacts(trace),
@@ -43,26 +43,24 @@ export function storyOf(trace: Trace): Story {
   };
 }
 
-function stepOf(fullStep: FullStep, previous: Step): Step {
+function stepOf(fullStep: FullStep, previous: Step, milestones: string[]): Step {
   const { step, before, after } = fullStep;
+  const cells = after.servers.map((server, lane): Cell => {
+    const wrote = diskChanges(before.servers[lane], server).length > 0 ? 'disk' : undefined;
+    const mark = (server.id === step.server && MARKS[step.action]) || wrote;
+    return { changes: smallChanges(before.servers[lane], server), mark, ...cellOf(server, after.hosts) };
+  });
   return {
     sentence: step.reason ?? bareReason(step),
     actor: String(step.server),
     peer: (step.message?.from ?? step.peer)?.toString(),
-    cells: after.servers.map((server, lane) => {
-      const isSame = server === before.servers[lane] && after.hosts[lane] === before.hosts[lane];
-      const wrote = diskChanges(before.servers[lane], server).length > 0 ? 'disk' : undefined;
-      return {
-        ...(isSame ? previous.cells[lane] : cellOf(server, after.hosts)),
-        changes: smallChanges(before.servers[lane], server),
-        mark: (server.id === step.server && MARKS[step.action]) || wrote,
-      };
-    }),
+    cells,
+    milestones,
     arrows: arrowsOf(fullStep),
     message: handledText(step),
     notes: networkNotes(fullStep),
     details: trafficDetails(fullStep),
-    changes: connectionChanges(before.hosts, after.hosts),
+    changes: after.hosts.flatMap(({ id }, lane) => connectionChanges(id, previous.cells[lane], cells[lane])),
   };
 }
 
