@@ -4,13 +4,12 @@ import { columns } from '../../text/columns.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, listOf, wrap } from '../../text/wording.js';
+import { counted, listOf, WIDTH, wrap } from '../../text/wording.js';
 import { noQuorumText } from '../check/text/no-quorum.js';
 import { boundsOf, facts, type ReportStyle, stopText } from '../check/text/report-text.js';
 import { unreachedLines } from '../check/text/unreached-text.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
-const WIDTH = 100;
 const NO_WRITES =
   'No client wrote during these runs, and a change can be safe for that reason alone: try --writes 1.';
 
@@ -31,7 +30,7 @@ export function renderSimulation(simulation: Simulation, style: ReportStyle = {}
       }),
     ),
     properties.length > 0 && text(columns(properties.map(propertyRow)).map((line) => `  ${line}`)),
-    text(unreachedLines({ unreached, isExhaustive: false }, verbose, WIDTH)),
+    text(unreachedLines({ unreached, isExhaustive: false }, verbose)),
     shown && renderTraceText(shown, { color }).trimEnd(),
     text([
       ...[searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])].flatMap((line) =>

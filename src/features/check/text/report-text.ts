@@ -43,7 +43,7 @@ export function renderReport(report: Report, style: ReportStyle = {}): string {
     text(leaderLines(report)),
     text(propertyLines(report.properties)),
     text(orderLines(report.orders ?? [])),
-    text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose, WIDTH)),
+    text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose)),
     text(notesOf(report).flatMap((note) => wrap(note, WIDTH))),
     shown ? renderTraceText(shown, { color }).trimEnd() : '',
     text([
