@@ -45,7 +45,7 @@ export function labelOf(edge: Edge): Label {
 export interface Tuning {
   /** Blanks the parts of a server that no later step reads. */
   readonly forget?: (server: Server) => Server;
-  readonly voiceOf?: (view: View) => unknown;
+  readonly replyKeyOf?: (view: View) => unknown;
   readonly isIndependent?: (step: Step) => boolean;
   readonly passive?: ServerModel['passive'];
   /** Hides a part of the view from the search, so that a step which changes only that part is quiet. */
@@ -55,7 +55,7 @@ export interface Tuning {
 }
 
 export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
-  const { forget = (server) => server, voiceOf = (view) => view, isIndependent } = tuning;
+  const { forget = (server) => server, replyKeyOf = (view) => view, isIndependent } = tuning;
   const { ids, down, network, change } = setup;
 
   const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false): ModelStep => {
@@ -87,7 +87,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => tuning.viewOf?.(view) ?? view,
-    replyKeyOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : voiceOf(view)),
+    replyKeyOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : replyKeyOf(view)),
     stepOf: (move) => stepOf(move),
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],

@@ -98,7 +98,7 @@ export class ServerSets {
   constructor(
     private readonly setup: Setup,
     private readonly assumes: Assumptions,
-    { forget, voiceOf }: Tuning,
+    { forget, replyKeyOf }: Tuning,
     private readonly labels?: Labels,
   ) {
     this.sets = labels?.sets ?? new StartSets(1);
@@ -109,7 +109,7 @@ export class ServerSets {
       const { view, ballots } = server;
       return ballots.supporters.length > 0 ? { view, ballots: { ...ballots, supporters: [] } } : server;
     };
-    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, { forget: this.forget, voiceOf });
+    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, { forget: this.forget, replyKeyOf });
     this.stale = staleTallyModel(this.calm, setup, assumes);
     this.tables = new Tables(this.calm as AnyModel, 'any');
   }

@@ -11,14 +11,17 @@ import type { Tuning } from '../model/spec-model.js';
 
 const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
 
-export function withoutDeadData({ ensemble, change }: Setup): Required<Pick<Tuning, 'forget' | 'voiceOf'>> {
+export function withoutDeadData({
+  ensemble,
+  change,
+}: Setup): Required<Pick<Tuning, 'forget' | 'replyKeyOf'>> {
   // Only a server that does not vote is ever told a LOOKING server's last decision.
   const isUnread = ({ state, currentVote }: View): boolean =>
     state === 'LOOKING' && ensemble.observers.length === 0 && !change && currentVote !== NO_VOTE;
   return {
     forget: (server) =>
       isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
-    voiceOf: ({ id, state, round, currentVote, disk: { config, pending }, session }) => ({
+    replyKeyOf: ({ id, state, round, currentVote, disk: { config, pending }, session }) => ({
       ...{ id, state, round, currentVote },
       ...(change && { config, pending, isStopped: session?.electionStopped }),
     }),

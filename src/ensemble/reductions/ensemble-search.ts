@@ -89,12 +89,12 @@ export function ensembleSystem(
 }
 
 function tuningOf(start: Start, setup: Setup, reductions: ReadonlySet<Reduction>): Tuning {
-  const { forget = (server: Server): Server => server, voiceOf } = reductions.has('dead-data')
+  const { forget = (server: Server): Server => server, replyKeyOf } = reductions.has('dead-data')
     ? withoutDeadData(setup)
     : {};
   const tuning: Tuning = {
     forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
-    voiceOf,
+    replyKeyOf,
     ...(reductions.has('handshake-order') && {
       isIndependent: independentSteps(start, setup.context, reductions),
     }),

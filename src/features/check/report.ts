@@ -135,7 +135,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }
 }
 
 function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: Plan): (string | false)[] {
-  const unchecked = MEMBERSHIP_PROPERTIES.filter((property) => !properties.includes(property));
+  const unchecked = MEMBERSHIP_PROPERTIES.filter(({ name }) => !properties.some((one) => one.name === name));
   return [
     job.rolling === true &&
       unchecked.length > 0 &&

@@ -164,3 +164,12 @@ test.each([
   [{ properties: ['no-split-brain'] }, 'needs --next-servers'],
   [{ nextEnsemble: { ...of([1, 2]), oracle: true } }, 'oracle'],
 ])('refuses %j', (job, message) => expect(check(job)).rejects.toThrow(message));
+
+test('a note names the properties that a safe order was not checked for, and only those', async () => {
+  const notesOf = async (skip) =>
+    (await checked({ servers: 1, nextServers: 2, rolling: true, skip })).notes.filter((note) =>
+      note.includes('not checked:'),
+    );
+  expect(await notesOf([])).toEqual([]);
+  expect(await notesOf(['no-split-brain'])).toEqual([expect.stringMatching(/: no-split-brain\.$/)]);
+});
