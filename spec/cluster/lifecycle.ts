@@ -1,12 +1,10 @@
 // A server's life around its elections: `QuorumPeer.start` and `QuorumPeer.run`.
 
-import { castDraft } from 'immer';
 import { lookForLeader } from '../election/look-for-leader.js';
 import type { ElectionStep } from '../election/step.js';
 import { enterEpoch } from '../handshake/epochs.js';
 import { isMember, withConfigs } from '../server/configuration.js';
 import type { ServerId } from '../server/ensemble.js';
-import { produce } from '../server/produce.js';
 import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import { leaderSession, learnerSession } from '../server/session.js';
 import { makeVote, voteOf } from '../server/vote.js';
@@ -55,14 +53,13 @@ export function isOrphan({ session }: View): boolean {
 /** A server that has just decided begins to lead or to learn, if the handshake is modelled. */
 export function withSessionIfDecided(step: ElectionStep, { until }: Context): Step {
   if (step.event.kind !== 'decided' || until === 'elected') return step;
-  const { view } = step.server;
+  const { view, ballots } = step.server;
   const session =
     view.state === 'LEADING'
       ? leaderSession(historyInMemory(view), view.lastZxid)
       : learnerSession('connecting');
-  return produce(step, (draft) => {
-    draft.server.view.session = castDraft(session);
-  });
+  // This is on the hot path, where `produce` is too slow.
+  return { ...step, server: { view: { ...view, session }, ballots } };
 }
 
 export interface Past {

@@ -100,9 +100,8 @@ function quorumIn({ session }: Leader, { quorum, activeQuorum = quorum }: Handsh
 }
 
 export function withSession<T extends Leader | Learner>(view: T, changes: Partial<T['session']>): T {
-  return produce(view, ({ session }) => {
-    Object.assign(session, changes);
-  });
+  // This is on the hot path, where `produce` is too slow.
+  return { ...view, session: { ...view.session, ...changes } };
 }
 
 export function withDisk<T extends View>(view: T, changes: Partial<Disk>): T {
