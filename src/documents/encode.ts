@@ -1,6 +1,7 @@
 // Between the spec's values and their JSON.
 import type { Action } from '../../spec/cluster/action.js';
 import type { Start } from '../../spec/cluster/start.js';
+import type { Host, Link } from '../../spec/connections/state.js';
 import { type Disk, makeDisk } from '../../spec/server/disk.js';
 import { serverIds } from '../../spec/server/ensemble.js';
 import type { Server } from '../../spec/server/server.js';
@@ -20,13 +21,17 @@ import {
   decodeEnsemble,
   encodeConfiguration,
 } from './encode-membership.js';
-import type { Trace, TraceMessage, TraceServer, TraceStep } from './trace-schema.js';
+import type {
+  Trace,
+  TraceCandidate,
+  TraceDisk,
+  TraceHost,
+  TraceMessage,
+  TraceServer,
+  TraceStep,
+} from './trace-schema.js';
 
-function encodeCandidate({
-  leader,
-  zxid,
-  peerEpoch,
-}: Candidate): Pick<TraceMessage, 'leader' | 'zxid' | 'peerEpoch'> {
+function encodeCandidate({ leader, zxid, peerEpoch }: Candidate): TraceCandidate {
   return {
     leader: leader === NOBODY ? null : leader,
     zxid: zxid === EMPTY_CANDIDATE.zxid ? null : zxidToHex(zxid),
@@ -39,15 +44,12 @@ export function encodeVote(from: number, vote: Vote | Notification): TraceMessag
   return { from, state: vote.state, ...encodeCandidate(vote), round: vote.round, ...config };
 }
 
-export function decodeMessage({
-  from,
-  state,
-  leader,
-  zxid,
-  peerEpoch,
-  round,
-  config,
-}: TraceMessage): Notification {
+export function encodeMessage(message: Notification): TraceMessage {
+  return encodeVote(message.from, message);
+}
+
+export function decodeMessage(message: TraceMessage): Notification {
+  const { from, state, leader, zxid, peerEpoch, round, config } = message;
   return {
     from,
     leader: leader ?? NOBODY,
@@ -60,11 +62,7 @@ export function decodeMessage({
   };
 }
 
-export function encodeDisk({
-  zxid,
-  currentEpoch,
-  acceptedEpoch,
-}: Disk): Omit<Trace['config']['disks'][number], 'id'> {
+export function encodeDisk({ zxid, currentEpoch, acceptedEpoch }: Disk): TraceDisk {
   return { zxid: zxidToHex(zxid), currentEpoch, acceptedEpoch };
 }
 
@@ -119,4 +117,25 @@ export function decodeStart({ config }: Trace): Start {
     disks,
     prefix: [],
   };
+}
+
+export function encodeHost({ id, links, recvqueue, cannotBind }: Host): TraceHost {
+  return {
+    id,
+    ...(recvqueue.length > 0 && { recvqueue: recvqueue.map(encodeMessage) }),
+    ...(cannotBind && { cannotBind }),
+    links: links.filter(isUsed).map(({ to, socket, dialling, blocked, queue, last, wire }) => ({
+      to,
+      socket,
+      ...(dialling && { dialling }),
+      ...(blocked && { blocked }),
+      ...(queue && queue.length > 0 && { queue: queue.map(encodeMessage) }),
+      ...(last && { last: encodeMessage(last) }),
+      ...(wire.length > 0 && { wire: wire.map(encodeMessage) }),
+    })),
+  };
+}
+
+function isUsed({ dialling, blocked, queue, wire }: Link): boolean {
+  return queue !== null || dialling || blocked || wire.length > 0;
 }

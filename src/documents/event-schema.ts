@@ -1,20 +1,18 @@
 import { z } from 'zod';
 import type { Event } from '../../spec/cluster/action.js';
-import { CONNECTION_EVENTS } from './connection-schema.js';
+import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 
 export const idSchema = z.int({ abort: true });
 export const zxidSchema = z
   .string()
   .regex(/^0x[0-9a-fA-F]{1,16}$/, { error: 'expected a zxid in hex, such as "0x100000001"', abort: true });
 export const syncModeSchema = z.enum(['diff', 'trunc', 'snap']);
+export const connectionFaultSchema = z.enum(CONNECTION_FAULTS);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();
+const reply = z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional();
 
-const delivery = z.object({
-  reply: z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional(),
-  interrupted: z.boolean().optional(),
-  newVersion: zxidSchema.optional(),
-});
+const delivery = z.object({ reply, interrupted: z.boolean().optional(), newVersion: zxidSchema.optional() });
 
 /** The spec's own events. The annotation makes the compiler check that none is missing or different. */
 export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind', [
@@ -70,5 +68,15 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('handed-over'), leader: idSchema }),
   z.object({ kind: z.literal('turned-away'), why: z.enum(['config-ahead', 'unknown-leader']) }),
   z.object({ kind: z.literal('restarted'), running: z.boolean() }),
-  ...CONNECTION_EVENTS,
+  z.object({
+    kind: z.literal('dialled'),
+    result: z.enum(['peer-down', 'blocked', 'kept', 'call-back', 'call-back-looped']),
+    closed: z.boolean(),
+    repeated: ids,
+  }),
+  z.object({ kind: z.literal('transmitted'), lost: z.boolean() }),
+  z.object({ kind: z.literal('queued'), reply }),
+  z.object({ kind: z.literal('put-back') }),
+  z.object({ kind: z.literal('reconnecting'), peers: ids }),
+  z.object({ kind: z.literal('connection-fault'), fault: connectionFaultSchema }),
 ]);

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { ACTION_NAMES } from '../../spec/cluster/action.js';
 import { NETWORKS } from '../../spec/cluster/setup.js';
-import { connectionFaultSchema, hostSchema } from './connection-schema.js';
 import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
-import { eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
+import { connectionFaultSchema, eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
 
 const ids = z.array(idSchema);
 const count = z.int().nonnegative();
@@ -22,6 +21,7 @@ const messageSchema = z.object({
   round: z.int(),
   config: configurationSchema.optional().describe("The sender's, if it has a version"),
 });
+const messages = z.array(messageSchema).optional();
 const diskSchema = z.object({ zxid: zxidSchema, currentEpoch: count, acceptedEpoch: count });
 
 const serverSchema = z.object({
@@ -32,8 +32,8 @@ const serverSchema = z.object({
   zxid: candidate.shape.zxid.optional().describe('Of that vote'),
   peerEpoch: candidate.shape.peerEpoch.optional().describe('Of that vote'),
   waiting: z.boolean().optional().describe('It is in the finalize wait'),
-  recvset: z.array(messageSchema).optional(),
-  outOfElection: z.array(messageSchema).optional(),
+  recvset: messages,
+  outOfElection: messages,
   lastZxid: zxidSchema.optional(),
   disk: diskSchema
     .extend({
@@ -47,6 +47,24 @@ const serverSchema = z.object({
   pending: configurationSchema.optional().describe('A newer one, of which it needs a quorum too'),
 });
 
+const linkSchema = z.object({
+  to: idSchema,
+  socket: z.enum(['none', 'open', 'dead', 'looped']).describe('The last two look open, and carry nothing'),
+  dialling: z.boolean().optional(),
+  blocked: z.boolean().optional().describe('It cannot open a connection to this peer'),
+  queue: messages.describe('The send queue, oldest first'),
+  last: messageSchema.optional().describe('The last message sent, which a new connection may repeat'),
+  wire: messages.describe("Written, and not yet handled by the peer's receiver thread"),
+});
+
+/** One server's side of `tcp`. What is empty or false is left out, as is a link that was never used. */
+const hostSchema = z.object({
+  id: idSchema,
+  recvqueue: messages.describe('What waits for the election loop, oldest first'),
+  cannotBind: z.boolean().optional().describe('Its quorum port will not bind'),
+  links: z.array(linkSchema),
+});
+
 const stepSchema = z.object({
   action: z.enum(ACTION_NAMES),
   server: idSchema,
@@ -58,7 +76,7 @@ const stepSchema = z.object({
   event: eventSchema.optional(),
   sent: z.array(messageSchema.extend({ to: idSchema })).optional(),
   servers: z.array(serverSchema).describe('The state after the step'),
-  connections: z.array(hostSchema(messageSchema)).optional().describe('On `tcp`, after the step'),
+  connections: z.array(hostSchema).optional().describe('On `tcp`, after the step'),
 });
 
 const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, wipes: count });
@@ -106,5 +124,7 @@ export type Trace = z.infer<typeof traceSchema>;
 export type RunConfig = z.infer<typeof runConfigSchema>;
 export type TraceStep = z.infer<typeof stepSchema>;
 export type TraceServer = z.infer<typeof serverSchema>;
-export type TraceHost = NonNullable<TraceStep['connections']>[number];
+export type TraceHost = z.infer<typeof hostSchema>;
+export type TraceDisk = z.infer<typeof diskSchema>;
+export type TraceCandidate = z.infer<typeof candidate>;
 export type TraceMessage = z.infer<typeof messageSchema>;

@@ -2,7 +2,7 @@ import { makeSetup } from '../../spec/cluster/setup.js';
 import { releaseRuleSet } from '../../spec/releases/releases.js';
 import { TODAY } from '../../spec/releases/rule-set.js';
 import { execute } from '../../src/features/scenario/execute.js';
-import { scenarioOf } from '../../src/features/scenario/scenario-start.js';
+import { parseScenario } from '../../src/features/scenario/read/parse-scenario.js';
 import { ScenarioWalk } from '../../src/features/scenario/scenario-walk.js';
 
 /** Commands separated by `;` or by line ends, as a scenario. */
@@ -12,7 +12,7 @@ export function source(commands) {
 
 /** Plays commands on the spec, and shows what a test of the spec looks at. */
 export function story(commands, rules = undefined) {
-  const scenario = scenarioOf(source(commands));
+  const scenario = parseScenario(source(commands));
   const named = releaseRuleSet(scenario.rules?.name ?? TODAY.name).rules;
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, rules ?? named), scenario.disks);
   for (const command of scenario.commands) execute(walk, command);

@@ -3,12 +3,14 @@ import { missedForQuorum } from '../../../spec/calm/restarts.js';
 import type { CalmRun } from '../../../spec/calm/settle.js';
 import { serves } from '../../../spec/cluster/calm.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import { failsToLead } from '../../../spec/connections/faults.js';
+import { type Connections, linkOf } from '../../../spec/connections/state.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isEstablished } from '../../../spec/server/roles.js';
 import { isRunning, type View } from '../../../spec/server/server.js';
 import { epochOf, NO_DATA } from '../../../spec/server/zxid.js';
 import { listOf } from '../../text/wording.js';
 import { zxidText } from '../wording/values.js';
-import { blameConnections } from './blame.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
 export function diagnose(run: CalmRun, setup: Setup): string {
@@ -72,4 +74,32 @@ function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): str
   return quitters.size === 0
     ? 'the votes chase each other for ever'
     : `each election ends in a handshake that fails, and a give-up by ${listOf([...quitters].sort((a, b) => a - b))}`;
+}
+
+/** What is wrong with the ports or connections of a failed calm run, as a clause, if anything is. */
+function blameConnections({ cluster, transitions, loop }: CalmRun): string | undefined {
+  const { connections, servers } = cluster;
+  if (!connections) return undefined;
+  const cycle = transitions.slice(loop ?? transitions.length);
+  const portless = cycle.find(({ step }) => failsToLead(connections, step.server.view))?.step.server.view;
+  if (portless) return `${portless.id} is elected over and over, and its quorum port will not bind`;
+  const running = servers.map(({ view }) => view).filter(isRunning);
+  const faults = running.flatMap((low, at) =>
+    running
+      .slice(at + 1)
+      .filter((high) => low.state === 'LOOKING' || high.state === 'LOOKING')
+      .flatMap((high) => faultBetween(low.id, high.id, connections) ?? []),
+  );
+  return faults.join('; ') || undefined;
+}
+
+function faultBetween(low: ServerId, high: ServerId, connections: Connections): string | undefined {
+  const [up, down] = [linkOf(connections, low, high), linkOf(connections, high, low)];
+  if (down.socket === 'open') return undefined;
+  if (down.socket === 'looped')
+    return `${high} calls back the wildcard address of ${low}, and reaches itself`;
+  if (up.socket === 'dead' && down.socket === 'dead')
+    return `the connection between ${low} and ${high} is dead and looks open, so neither dials`;
+  if (down.blocked) return `${high} cannot dial ${low}, and keeps no connection that a lower id opens`;
+  return up.blocked ? `${low} cannot dial ${high}, so nothing prompts a call back` : undefined;
 }

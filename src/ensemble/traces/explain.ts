@@ -11,12 +11,8 @@ import { explainMembership, explainSideEffects } from './explain-membership.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
-  return (
-    explainEvent(transition) +
-    explainMemory(transition) +
-    explainSideEffects(transition) +
-    explainDrops(transition)
-  );
+  const parts = [explainEvent, explainMemory, explainSideEffects, explainDrops];
+  return parts.map((explain) => explain(transition)).join('');
 }
 
 function explainEvent(transition: Transition): string {
@@ -26,8 +22,7 @@ function explainEvent(transition: Transition): string {
   const { disk } = transition.step.server.view;
   switch (event.kind) {
     case 'epoch-reported': {
-      const accepted = transition.before.servers.find(({ view }) => view.id === server)?.view.disk
-        .acceptedEpoch;
+      const accepted = serverOf(transition.before, server)?.view.disk.acceptedEpoch;
       const report =
         peer === undefined
           ? `${server} counts its own acceptedEpoch ${accepted}`
@@ -117,14 +112,14 @@ function explainEvent(transition: Transition): string {
 /** Where a DIFF is on disk before it is in memory, what the step makes of the difference. */
 function explainMemory({ action, step, before }: Transition): string {
   const { view } = step.server;
-  if (step.event.kind === 'established') {
-    const leader = serverOf(before, action.peer ?? action.server)?.view;
-    return leader?.applied
-      ? `, with the history in its memory, which ends at zxid ${zxidText(lastZxidOf(leader.applied))}`
-      : '';
-  }
   const [inMemory, onDisk] = [view.lastZxid, view.disk.zxid].map((zxid) => zxidText(zxid));
   switch (step.event.kind) {
+    case 'established': {
+      const applied = serverOf(before, action.peer ?? action.server)?.view.applied;
+      return applied
+        ? `, with the history in its memory, which ends at zxid ${zxidText(lastZxidOf(applied))}`
+        : '';
+    }
     case 'synced':
     case 'history-stored':
       return view.applied ? `; its memory stays at zxid ${inMemory} until UPTODATE` : '';

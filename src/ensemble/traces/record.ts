@@ -6,8 +6,7 @@ import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { minimalQuorums, quorumOf } from '../../../spec/server/quorum.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
-import { encodeDisk, encodeServer, encodeVote } from '../../documents/encode.js';
-import { encodeConnections } from '../../documents/encode-connections.js';
+import { encodeDisk, encodeHost, encodeMessage, encodeServer } from '../../documents/encode.js';
 import { encodeChange, encodeEnsemble } from '../../documents/encode-membership.js';
 import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
 import { explainTransition } from './explain.js';
@@ -72,11 +71,11 @@ function recordStep(transition: Transition): TraceStep {
     server,
     ...(peer !== undefined && { peer }),
     ...(mode && { mode }),
-    ...(message && { message: encodeVote(message.from, message) }),
+    ...(message && { message: encodeMessage(message) }),
     reason: explainTransition(transition),
     event: transition.step.event,
-    sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeVote(message.from, message) })),
+    sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeMessage(message) })),
     servers: transition.after.servers.map(encodeServer),
-    ...(connections && { connections: encodeConnections(connections) }),
+    ...(connections && { connections: connections.map(encodeHost) }),
   };
 }

@@ -1,6 +1,7 @@
 // Pairs each delivery with a send. A trace does not say which of two equal messages arrived, so each
 // delivery takes the oldest copy that keeps its link in order: the reading that asks least of the network.
 import type { Trace, TraceMessage, TraceStep } from '../../documents/trace-schema.js';
+import { remembered } from '../../engine/store/memo.js';
 import { wireFlights } from './wire-flights.js';
 
 /**
@@ -67,7 +68,7 @@ export function flightsOf(trace: Traffic): Flight[] {
   if (!recordsSends(trace.steps)) return guessedFlights(trace.steps);
   const links = new Map<string, Link>();
   const linkOf = (from: number, to: number): Link =>
-    entry(links, `${from}>${to}`, () => ({ sends: [], head: 0, copies: new Map() }));
+    remembered(links, `${from}>${to}`, () => ({ sends: [], head: 0, copies: new Map() }));
   const arrivals: Flight[] = [];
   const missing: Flight[] = [];
   const close = (link: Link): void => {
@@ -160,11 +161,5 @@ function copiesOf(link: Link, { state, leader, zxid, peerEpoch, round, config }:
     round,
     config && BigInt(config.version),
   ].join();
-  return entry(link.copies, key, () => ({ all: [], next: 0, passed: [] }));
-}
-
-function entry<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
+  return remembered(link.copies, key, () => ({ all: [], next: 0, passed: [] }));
 }

@@ -4,7 +4,7 @@ import { serveLinks, type Traffic } from '../../../spec/calm/links.js';
 import { movesOf } from '../../../spec/cluster/cluster.js';
 import { type Connections, hostOf, linkOf } from '../../../spec/connections/state.js';
 import { isRunning } from '../../../spec/server/server.js';
-import { encodeVote } from '../../documents/encode.js';
+import { encodeMessage } from '../../documents/encode.js';
 import { differingFacts, messageFacts, messageText } from './read/facts.js';
 import type { ConnectionCommand, MessageCommand, MessagePattern } from './read/scenario.js';
 import { Impossible, type ScenarioWalk } from './scenario-walk.js';
@@ -47,8 +47,8 @@ function deliver(walk: ScenarioWalk, { from, to, facts }: MessagePattern): void 
   const next = () => linkOf(connectionsOf(walk), from, to).wire.at(0);
   if (!next() && from !== to) takeConnectionStep(walk, { action: 'transmit', from, to });
   const message = next();
-  const sent = message && encodeVote(from, message);
-  if (sent && Object.keys(differingFacts(messageFacts(sent), facts)).length > 0)
+  const sent = message && encodeMessage(message);
+  if (sent && differingFacts(messageFacts(sent), facts))
     throw new Impossible(`the next message from ${from} to ${to} is ${messageText(sent, false)}`);
   takeConnectionStep(walk, { action: 'receive', from, to });
   while (hostOf(connectionsOf(walk), to).recvqueue.length > 0)

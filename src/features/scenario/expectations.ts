@@ -2,11 +2,10 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, type Property, witnessedBy, worldOf } from '../../../spec/properties/property.js';
 import { isEstablished } from '../../../spec/server/roles.js';
 import { describeZxid } from '../../../spec/server/zxid.js';
-import { encodeServer } from '../../documents/encode.js';
-import { encodeConnections } from '../../documents/encode-connections.js';
+import { encodeHost, encodeServer } from '../../documents/encode.js';
 import type { TraceHost } from '../../documents/trace-schema.js';
 import { linkFacts } from './read/connection-facts.js';
-import { differingFacts, factList, factsText, serverFacts } from './read/facts.js';
+import { differingFacts, factList, serverFacts } from './read/facts.js';
 import { unknownWord } from './read/line.js';
 import type { Expectation } from './read/scenario.js';
 import { Impossible, type ScenarioWalk } from './scenario-walk.js';
@@ -48,18 +47,17 @@ export class Expectations {
 
   private aboutServer({ server: id, facts }: About<'server' | 'leader'>): string | undefined {
     const server = this.walk.cluster.servers.find(({ view }) => view.id === id);
-    const actual =
-      server && factsText(differingFacts(serverFacts(encodeServer(server), this.hostOf(id)), facts));
+    const actual = server && differingFacts(serverFacts(encodeServer(server), this.hostOf(id)), facts);
     return actual ? `${id} ${/^[A-Z]/.test(actual) ? 'is' : 'has'} ${actual}` : undefined;
   }
 
   private aboutLink({ from, to, facts }: About<'link'>): string | undefined {
-    const actual = factsText(differingFacts(linkFacts(this.hostOf(from), to), facts));
+    const actual = differingFacts(linkFacts(this.hostOf(from), to), facts);
     return actual ? `${from} -> ${to} has ${actual}` : undefined;
   }
 
   private hostOf(id: number | null): TraceHost | undefined {
-    return encodeConnections(this.walk.cluster.connections ?? []).find((host) => host.id === id);
+    return this.walk.cluster.connections?.map(encodeHost).find((host) => host.id === id);
   }
 
   private aboutLeader({ server }: About<'leader'>): string | undefined {

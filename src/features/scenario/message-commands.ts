@@ -1,8 +1,8 @@
 import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
 import { isRunning } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
-import { encodeVote } from '../../documents/encode.js';
-import { differingFacts, type MessageFacts, messageFacts, messageText } from './read/facts.js';
+import { encodeMessage } from '../../documents/encode.js';
+import { differingFacts, messageFacts, messageText } from './read/facts.js';
 import type { MessageCommand, MessagePattern } from './read/scenario.js';
 import { Impossible, type ScenarioWalk } from './scenario-walk.js';
 
@@ -14,13 +14,10 @@ const DELIVERIES_PER_LINK = 100;
 
 /** Delivers, repeats, loses or makes up messages. */
 export function moveMessages(walk: ScenarioWalk, command: MessageCommand): void {
-  if (command.kind === 'inject') {
-    walk.inject(command.envelope);
-    return;
-  }
-  if (walk.setup.network === 'fifo' && !command.kind.startsWith('deliver'))
+  if (command.kind === 'inject') walk.inject(command.envelope);
+  else if (walk.setup.network === 'fifo' && !command.kind.startsWith('deliver'))
     throw new Impossible('the fifo network never loses or repeats a message');
-  if (command.kind === 'deliver-all') deliverAll(walk);
+  else if (command.kind === 'deliver-all') deliverAll(walk);
   else if (command.kind === 'drop-all') walk.lose(walk.cluster.inFlight);
   else if (command.kind === 'drop') walk.lose([choose(walk, command)]);
   else deliver(walk, choose(walk, command));
@@ -45,7 +42,7 @@ function choose(
   if (chosen) return chosen;
   if (kind === 'repeat') throw new Impossible(`${none} has been delivered or lost yet`);
   const oldest = inFlight.find(matching({ from, to, facts: {} }));
-  const spelt = oldest && messageText(encodeVote(from, oldest.message), setup.change !== undefined);
+  const spelt = oldest && messageText(encodeMessage(oldest.message), setup.change !== undefined);
   throw new Impossible(`${none} is in flight${spelt ? `; the oldest there is ${spelt}` : ''}`);
 }
 
@@ -74,12 +71,6 @@ function obstacle({ cluster, reach }: ScenarioWalk, { to, message }: Envelope): 
 }
 
 function matching({ from, to, facts }: MessagePattern): (envelope: Envelope) => boolean {
-  return (envelope) =>
-    envelope.to === to &&
-    envelope.message.from === from &&
-    Object.keys(differingFacts(factsOf(envelope), facts)).length === 0;
-}
-
-function factsOf({ message }: Envelope): MessageFacts {
-  return messageFacts(encodeVote(message.from, message));
+  return ({ to: receiver, message }) =>
+    receiver === to && message.from === from && !differingFacts(messageFacts(encodeMessage(message)), facts);
 }

@@ -1,3 +1,4 @@
+import type { CalmRun } from '../../../spec/calm/settle.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { storyProperties } from '../../../spec/properties/built-in.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
@@ -9,8 +10,9 @@ import { loadRules } from '../rules/load-rules.js';
 import { execute } from './execute.js';
 import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
+import { parseScenario } from './read/parse-scenario.js';
 import type { Command, ScenarioSource } from './read/scenario.js';
-import { ownRules, scenarioOf } from './scenario-start.js';
+import { ownRules } from './scenario-start.js';
 import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
 export interface RunOptions {
@@ -24,7 +26,7 @@ export interface CommandResult {
   /** How many of the trace's steps have been taken when it is done. */
   readonly stepsTaken: number;
   /** For `settle`. */
-  readonly end?: 'settled' | 'stuck' | 'cycle' | 'out-of-steps';
+  readonly end?: CalmRun['end'];
   /** For `expect`, and for a command that could not be carried out. */
   readonly passed?: boolean;
   /** What was so instead. */
@@ -42,33 +44,27 @@ export interface ScenarioRun {
 
 /** Runs a scenario on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
-  const scenario = scenarioOf(source);
+  const scenario = parseScenario(source);
   const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
-  const expectations = new Expectations(
-    walk,
-    storyProperties(scenario.conditions.change !== undefined, properties),
-  );
+  const known = storyProperties(scenario.conditions.change !== undefined, properties);
+  const expectations = new Expectations(walk, known);
   const commands: CommandResult[] = [];
   const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);
 
   for (const command of scenario.commands) {
+    const { line, text } = command;
     const note = (result: Partial<CommandResult>): void => {
-      commands.push({
-        line: command.line,
-        command: command.text,
-        stepsTaken: walk.transitions.length,
-        ...result,
-      });
+      commands.push({ line, command: text, stepsTaken: walk.transitions.length, ...result });
     };
     try {
       note(runCommand(command, walk, expectations));
     } catch (error) {
       if (!(error instanceof Impossible)) throw error;
       // Once the scenario has gone another way than its author expected, a dead end is no fault of the file.
-      if (!hasFailed()) throw lineError(scenario.name, command.line, error.message);
+      if (!hasFailed()) throw lineError(scenario.name, line, error.message);
       note({ passed: false, failure: error.message });
       break;
     }

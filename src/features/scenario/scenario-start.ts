@@ -1,7 +1,6 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
-import { MAX_SERVERS, MAX_VOTERS } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { builtInRules } from '../rules/built-in.js';
 import { execute } from './execute.js';
@@ -13,13 +12,9 @@ import { Impossible, ScenarioWalk } from './scenario-walk.js';
 /** What a scenario says in place of a release when it was written for a rules file. */
 export const CUSTOM_RULES = 'custom';
 
-export function scenarioOf(source: ScenarioSource): Scenario {
-  return parseScenario(source, { voters: MAX_VOTERS, servers: MAX_SERVERS });
-}
-
 /** The built-in rules that a scenario names, for when the user has named none. Never a file: that is code. */
 export function scenarioRules(source: ScenarioSource): string | undefined {
-  return ownRules(scenarioOf(source));
+  return ownRules(parseScenario(source));
 }
 
 export function ownRules({ name, rules }: Scenario): string | undefined {
@@ -38,7 +33,7 @@ export function scenarioStart(
   rules: Rules,
   overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> = {},
 ): Start {
-  const { name, disks, commands, conditions: own } = scenarioOf(source);
+  const { name, disks, commands, conditions: own } = parseScenario(source);
   const conditions = {
     ...own,
     network: overrides.network ?? own.network,

@@ -7,7 +7,7 @@ import { describeZxid } from '../../../spec/server/zxid.js';
 import { decodeStart } from '../../documents/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
-import { printable } from '../../text/printable.js';
+import { printable, sectionsText } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
 import { factsText, messageText, serverFacts, wholeMessageText } from './read/facts.js';
 import { CUSTOM_RULES } from './scenario-start.js';
@@ -16,11 +16,7 @@ const ONE_WORD = /^[\w.-]+$/;
 
 /** The trace as a scenario that `run` passes: its start, a command for each step, and what it ends in. */
 export function traceToScenario(trace: Trace): string {
-  const sections = [heading(trace), settings(trace), ...commandSections(trace)];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => `${lines.join('\n')}\n`)
-    .join('\n');
+  return `${sectionsText([heading(trace), settings(trace), ...commandSections(trace)])}\n`;
 }
 
 function heading({ property, claim, diagnosis }: Trace): string[] {

@@ -1,7 +1,7 @@
-import type { ActionName } from '../../../../spec/cluster/action.js';
 import {
   ACTION_NAMES,
   ACTIONS,
+  type ActionName,
   type ConnectionAction,
   isConnectionAction,
 } from '../../../../spec/cluster/action.js';
@@ -41,8 +41,14 @@ const connectionStep =
     return { kind: 'connection', action, from, to };
   };
 
+/** `deliver` and `drop` take one message, or all that are in flight. */
+const messageStep =
+  (kind: 'deliver' | 'drop'): Reader =>
+  (line, ids) =>
+    line.accept('all') ? { kind: `${kind}-all` } : { kind, ...readPattern(line, ids) };
+
 function readerOf(action: ActionName): Reader {
-  if (action === 'deliver') return readDelivery;
+  if (action === 'deliver') return messageStep(action);
   return isConnectionAction(action) ? connectionStep(action) : serverStep(action);
 }
 
@@ -63,8 +69,7 @@ export const COMMANDS: Readonly<Record<string, Reader>> = {
     const leader = line.takeOptions(['leader']).leader ?? line.fail('leader=ID is missing');
     return { kind: 'server', action: 'resume', servers, peer: line.server(ids, leader) };
   },
-  drop: (line, ids) =>
-    line.accept('all') ? { kind: 'drop-all' } : { kind: 'drop', ...readPattern(line, ids) },
+  drop: messageStep('drop'),
   repeat: (line, ids) => ({ kind: 'repeat', ...readPattern(line, ids) }),
   inject(line, ids, { change }) {
     const from = line.integer('the id of a sender');
@@ -76,10 +81,6 @@ export const COMMANDS: Readonly<Record<string, Reader>> = {
   settle: () => ({ kind: 'settle' }),
   expect: readExpectation,
 };
-
-function readDelivery(line: Line, ids: readonly ServerId[]): Instruction {
-  return line.accept('all') ? { kind: 'deliver-all' } : { kind: 'deliver', ...readPattern(line, ids) };
-}
 
 function readPattern(line: Line, ids: readonly ServerId[]): MessagePattern {
   return { from: line.server(ids), to: readReceiver(line, ids), facts: readMessageFacts(line) };

@@ -20,6 +20,7 @@ const PHASES = [
   'connecting', 'reported', 'accepted', 'repeated', 'acked', 'syncing', 'serving', 'refused', 'orphaned',
 ];
 
+type Facts = Readonly<Record<string, string | undefined>>;
 type Reader = (line: Line, word: string) => string;
 
 const number: Reader = (line, word) => String(line.integer('a whole number', word));
@@ -170,20 +171,18 @@ export function serverFacts(server: TraceServer, host?: TraceHost): ServerFacts 
 }
 
 /** Facts as a scenario spells them, such as `LOOKING vote=3 round=1`. */
-export function factsText(facts: Readonly<Record<string, string | undefined>>): string {
+export function factsText(facts: Facts): string {
   return Object.entries(facts)
     .map(([name, value]) => (name === 'state' ? value : `${name}=${value}`))
     .join(' ');
 }
 
-/** The actual value of each wanted fact that is not as wanted. */
-export function differingFacts<Facts extends Record<string, string>>(
-  actual: Facts,
-  wanted: Partial<Facts>,
-): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(actual).filter(([name, value]) => name in wanted && wanted[name] !== value),
+/** The actual value of each wanted fact that is not as wanted, as text. It is empty if all are as wanted. */
+export function differingFacts(actual: Facts, wanted: Facts): string {
+  const differing = Object.entries(actual).filter(
+    ([name, value]) => name in wanted && wanted[name] !== value,
   );
+  return factsText(Object.fromEntries(differing));
 }
 
 export function factList(items: readonly string[]): string {

@@ -8,7 +8,7 @@ import { COMMANDS } from './commands.js';
 import { NOT_TCP } from './facts.js';
 import { Line, lineError } from './line.js';
 import { readChange, withOrder } from './read-change.js';
-import { readEnsemble, type SizeLimits } from './read-ensemble.js';
+import { readEnsemble } from './read-ensemble.js';
 import { readPast } from './read-past.js';
 import type { Command, Scenario, ScenarioSource } from './scenario.js';
 import { SETTING_NAMES, Settings } from './settings.js';
@@ -23,10 +23,10 @@ export async function readScenario(path: string): Promise<ScenarioSource> {
 }
 
 /** Finds every mistake that can be seen without running the scenario. */
-export function parseScenario(source: ScenarioSource, limits: SizeLimits): Scenario {
+export function parseScenario(source: ScenarioSource): Scenario {
   const { settings, commandLines } = sortLines(source);
-  const first = readEnsemble(settings, limits);
-  const change = readChange(settings, first, limits);
+  const first = readEnsemble(settings);
+  const change = readChange(settings, first);
   const ensemble = change ? everyoneIn(change) : first;
   const ids = serverIds(ensemble);
   const down = settings.one('down', (line) => sortIds(line.servers(ids))) ?? [];

@@ -1,25 +1,22 @@
 import { everyoneIn, type MembershipChange } from '../../../../spec/membership/change.js';
 import { sameValue } from '../../../../spec/server/canonical-key.js';
 import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
+import { MAX_SERVERS, MAX_VOTERS } from '../../../ensemble/job/job.js';
 import { NO_CHANGE } from './facts.js';
-import { readEnsemble, type SizeLimits } from './read-ensemble.js';
+import { readEnsemble } from './read-ensemble.js';
 import type { Settings } from './settings.js';
 
 const NEXT = ['next-servers', 'next-voters', 'next-observers', 'next-group', 'next-weight'] as const;
 
 /** The `next-…`, `rolling` and `joiners` lines. */
-export function readChange(
-  settings: Settings,
-  from: Ensemble,
-  limits: SizeLimits,
-): MembershipChange | undefined {
+export function readChange(settings: Settings, from: Ensemble): MembershipChange | undefined {
   const line = settings.first(...NEXT);
   if (!line) {
     settings.first('rolling', 'joiners', 'order')?.fail(NO_CHANGE);
     return undefined;
   }
   settings.first('oracle')?.fail('an oracle cannot go with a change of membership');
-  const to = readEnsemble(settings, limits, from);
+  const to = readEnsemble(settings, from);
   if (sameValue(from, to)) line.fail('the next ensemble is the same as the first');
   const change: MembershipChange = settings.one('rolling', () => true)
     ? { by: 'rolling', from, to }
@@ -27,10 +24,8 @@ export function readChange(
   if (change.by === 'reconfig') settings.first('order')?.fail('"order" needs "rolling"');
   else settings.first('joiners')?.fail('in a rolling restart, a new server starts with the next file');
   const everyone = everyoneIn(change);
-  if (everyone.voters.length > limits.voters || serverIds(everyone).length > limits.servers)
-    line.fail(
-      `the two ensembles together pass the limit of ${limits.voters} voters or ${limits.servers} servers`,
-    );
+  if (everyone.voters.length > MAX_VOTERS || serverIds(everyone).length > MAX_SERVERS)
+    line.fail(`the two ensembles together pass the limit of ${MAX_VOTERS} voters or ${MAX_SERVERS} servers`);
   return change;
 }
 

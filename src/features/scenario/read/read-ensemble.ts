@@ -6,24 +6,20 @@ import {
   serverIds,
   sortIds,
 } from '../../../../spec/server/ensemble.js';
+import { MAX_SERVERS, MAX_VOTERS } from '../../../ensemble/job/job.js';
 import type { Line } from './line.js';
 import type { Settings } from './settings.js';
-
-export interface SizeLimits {
-  readonly voters: number;
-  readonly servers: number;
-}
 
 type Prefix = '' | 'next-';
 
 /** The `servers`, `voters`, `observers`, `group`, `weight` and `oracle` lines, or their `next-` twins. */
-export function readEnsemble(settings: Settings, limits: SizeLimits, previous?: Ensemble): Ensemble {
+export function readEnsemble(settings: Settings, previous?: Ensemble): Ensemble {
   const prefix = previous ? 'next-' : '';
-  const voters = readVoters(settings, prefix, limits.voters) ?? (previous ?? majorityEnsemble(3)).voters;
+  const voters = readVoters(settings, prefix) ?? (previous ?? majorityEnsemble(3)).voters;
   const observers = settings.one(`${prefix}observers`, (line) => {
     const ids = newIds(line);
     line.distinct([...voters, ...ids]);
-    if (voters.length + ids.length > limits.servers) line.fail(`the limit is ${limits.servers} servers`);
+    if (voters.length + ids.length > MAX_SERVERS) line.fail(`the limit is ${MAX_SERVERS} servers`);
     return ids;
   });
   const plain = { voters, observers: observers ?? [] };
@@ -32,10 +28,12 @@ export function readEnsemble(settings: Settings, limits: SizeLimits, previous?: 
   return { ...plain, ...(groups.length > 0 && { groups }), ...(oracle && { oracle }) };
 }
 
-function readVoters(settings: Settings, prefix: Prefix, limit: number): readonly ServerId[] | undefined {
+function readVoters(settings: Settings, prefix: Prefix): readonly ServerId[] | undefined {
   const [servers, voters] = [`${prefix}servers`, `${prefix}voters`] as const;
   const checkCount = (line: Line, count: number): number =>
-    count >= 1 && count <= limit ? count : line.fail(`there must be 1 to ${limit} voters, not ${count}`);
+    count >= 1 && count <= MAX_VOTERS
+      ? count
+      : line.fail(`there must be 1 to ${MAX_VOTERS} voters, not ${count}`);
   const count = settings.one(servers, (line) => {
     const number = line.integer('the number of servers');
     if (line.peek()) line.fail(`"${servers}" takes a number; to list ids, use "${voters}"`);

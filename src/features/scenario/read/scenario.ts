@@ -26,7 +26,13 @@ export type Command = Instruction & {
 };
 
 export type Instruction =
-  ServerCommand | MessageCommand | ConnectionCommand | Expectation | { readonly kind: 'settle' } | Partition;
+  | ServerCommand
+  | MessageCommand
+  | ConnectionCommand
+  | Expectation
+  | { readonly kind: 'settle' }
+  /** The servers that no side lists form one more, so healing is a partition with no sides. */
+  | { readonly kind: 'partition'; readonly sides: readonly (readonly ServerId[])[] };
 
 export interface ServerCommand {
   readonly kind: 'server';
@@ -55,12 +61,6 @@ export interface MessagePattern {
   readonly from: ServerId;
   readonly to: ServerId;
   readonly facts: Partial<MessageFacts>;
-}
-
-/** The servers that no side lists form one more, so healing is a partition with no sides. */
-export interface Partition {
-  readonly kind: 'partition';
-  readonly sides: readonly (readonly ServerId[])[];
 }
 
 export type Expectation = { readonly kind: 'expect' } & (

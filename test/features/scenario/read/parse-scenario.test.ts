@@ -9,11 +9,10 @@ import { SETTING_NAMES } from '../../../../src/features/scenario/read/settings.j
 import { ROOT } from '../../../support/cli.js';
 import { source } from '../../../support/story.js';
 
-const LIMITS = { voters: 11, servers: 16 };
-const parse = (commands) => parseScenario(source(commands), LIMITS);
+const parse = (commands) => parseScenario(source(commands));
 
 function meaning(text) {
-  const { commands, ...rest } = parseScenario({ name: 'story', text }, LIMITS);
+  const { commands, ...rest } = parseScenario({ name: 'story', text });
   return { ...rest, commands: commands.map(({ text: _, ...command }) => command) };
 }
 
