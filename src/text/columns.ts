@@ -8,3 +8,8 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
       .trimEnd(),
   );
 }
+
+/** Each fact on a line, after its name. */
+export function factLines(facts: Readonly<Record<string, string>>): string[] {
+  return columns(Object.entries(facts).map(([name, fact]) => [`${name}:`, fact]));
+}

@@ -29,7 +29,7 @@ export default defineCommand({
     const out = await writeDocuments(folder, [['report', report], ...traces]);
     if (json) print(jsonText(report));
     else if (report.outcomes) printLines(report.outcomes);
-    else print(renderReport(report, { out, verbose, showsTrace: true, color: process.stdout.hasColors?.() }));
+    else print(renderReport(report, { out, verbose, color: process.stdout.hasColors?.() }));
 
     if (outcomes && !json) {
       if (report.stoppedBy) warn(`there may be more outcomes: the search ${stopText(report.stoppedBy)}`);

@@ -54,8 +54,7 @@ async function render(
   style: ReportStyle,
 ): Promise<string> {
   if (format === 'html') return renderHtml(document);
-  if (format === 'text' && document.format === 'flecheck-report')
-    return renderReport(document, { ...style, showsTrace: true });
+  if (format === 'text' && document.format === 'flecheck-report') return renderReport(document, style);
   if (format === 'text' && document.format === 'flecheck-diff') return renderDiff(document, 'text');
 
   const { name, trace } = pickTrace(document, file);

@@ -94,11 +94,10 @@ function headsOf(inFlight: readonly Envelope[]): Envelope[] {
 }
 
 function deliveries(mail: readonly Envelope[], cluster: Cluster, setup: Setup): Move[] {
-  const moves: Move[] = [];
-  for (const { to, message } of mail) {
+  return mail.flatMap(({ to, message }) => {
     const server = serverOf(cluster, to);
-    if (server && isRunning(server.view))
-      moves.push(deliveryMove(server, message, setup.contextOf(server.view)));
-  }
-  return moves;
+    return server && isRunning(server.view)
+      ? deliveryMove(server, message, setup.contextOf(server.view))
+      : [];
+  });
 }

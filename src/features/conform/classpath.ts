@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { fileError } from '../../text/files.js';
@@ -26,10 +27,10 @@ export async function classpathOf(path: string): Promise<Classpath> {
   if (!found.isFile() && !found.isDirectory()) throw new InputError(`${path}: neither a jar nor a folder`);
   const server = found.isFile() ? resolve(path) : await serverIn(path);
   const home = dirname(server);
-  const beside = await jarsIn(home);
+  const beside = await filesIn(home, '.jar');
   const libraries = [
     ...beside.filter((jar) => basename(home) === 'lib' || NEEDED.test(basename(jar))),
-    ...(await jarsIn(join(home, 'lib'))),
+    ...(await filesIn(join(home, 'lib'), '.jar')),
   ].filter((jar) => !LOG_BINDING.test(basename(jar)) && !SERVER_JAR.test(basename(jar)));
   const entries = [...new Set([server, ...libraries])];
   if (home.includes(delimiter) || server.includes(delimiter))
@@ -39,10 +40,10 @@ export async function classpathOf(path: string): Promise<Classpath> {
 
 async function serverIn(root: string): Promise<string> {
   for (const folder of CLASS_FOLDERS.map((name) => resolve(root, name))) {
-    if ((await namesIn(join(folder, QUORUM_PACKAGE))).includes('FastLeaderElection.class')) return folder;
+    if (existsSync(join(folder, QUORUM_PACKAGE, 'FastLeaderElection.class'))) return folder;
   }
   for (const folder of JAR_FOLDERS.map((name) => resolve(root, name))) {
-    const jars = (await jarsIn(folder)).filter((jar) => SERVER_JAR.test(basename(jar)));
+    const jars = (await filesIn(folder, '.jar')).filter((jar) => SERVER_JAR.test(basename(jar)));
     if (jars.length === 1) return jars[0];
     if (jars.length > 1)
       throw new InputError(
@@ -54,11 +55,11 @@ async function serverIn(root: string): Promise<string> {
   );
 }
 
-async function jarsIn(folder: string): Promise<string[]> {
-  return (await namesIn(folder)).filter((name) => name.endsWith('.jar')).map((name) => join(folder, name));
-}
-
-/** None if there is no such folder. */
-export async function namesIn(folder: string): Promise<string[]> {
-  return (await readdir(folder).catch(() => [])).sort();
+/** The paths in a folder that end so, in order. None if there is no such folder. */
+export async function filesIn(folder: string, ending: string): Promise<string[]> {
+  const names = await readdir(folder).catch((): string[] => []);
+  return names
+    .filter((name) => name.endsWith(ending))
+    .sort()
+    .map((name) => join(folder, name));
 }

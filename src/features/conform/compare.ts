@@ -26,16 +26,13 @@ export async function compareRuns(driver: Driver, runs: readonly SpecRun[]): Pro
       ...lines.map(({ command }) => command),
     ]),
   );
-  let next = 0;
   return scripts.map((lines) => {
-    const own = answers.slice(next + 1, next + 1 + lines.length);
-    next += 1 + lines.length;
-    let first = -1;
-    for (const [index, { expected, at }] of lines.entries()) {
-      if (own[index] !== expected && (first < 0 || at < lines[first].at)) first = index;
-    }
-    if (first < 0) return null;
-    const { at, server, expected } = lines[first];
-    return { at, server, differences: differencesBetween(expected, own[first]) };
+    const [, ...own] = answers.splice(0, 1 + lines.length);
+    const wrong = lines.flatMap((line, at) =>
+      own[at] === line.expected ? [] : { ...line, actual: own[at] },
+    );
+    if (wrong.length === 0) return null;
+    const [{ at, server, expected, actual }] = wrong.sort((a, b) => a.at - b.at);
+    return { at, server, differences: differencesBetween(expected, actual) };
   });
 }

@@ -7,13 +7,15 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { fileError, MEBIBYTE, readBytes } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
-import { type Classpath, namesIn, QUORUM_PACKAGE } from './classpath.js';
+import { type Classpath, filesIn, QUORUM_PACKAGE } from './classpath.js';
 import { jdkTool, noJdk, runJdkTool } from './jdk.js';
 
 const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('flecheck/package.json'));
 const SOURCES = join(PACKAGE_ROOT, 'src/features/conform/driver');
 /** One for each constructor that `QuorumCnxManager` has had. The first that compiles is used. */
 const VARIANTS = ['since-3.5.4', 'since-3.4.10', 'earlier'];
+const JAVAC_JVM_FLAGS = ['-J-XX:TieredStopAtLevel=1', '-J-Duser.language=en'];
+const JAVAC_FLAGS = ['-nowarn', '-proc:none', '-implicit:none'];
 const MAX_JAR_BYTES = 512 * MEBIBYTE;
 
 /** The folder of the compiled driver. `name` is how messages refer to the build. */
@@ -32,17 +34,13 @@ export async function compiledDriver(classpath: Classpath, name: string): Promis
   const folder = join(cache, `driver-${hash.digest('hex').slice(0, 32)}`);
   if (existsSync(folder)) return folder;
 
+  const attempts = variants.map((variant) => [...common, variant]);
   // It is built aside and then renamed, so that nobody runs half of it.
   const draft = await mkdtemp(join(cache, 'draft-')).catch((error) =>
     Promise.reject(fileError(cache, 'write', error)),
   );
   try {
-    await compile(
-      variants.map((variant) => [...common, variant]),
-      classpath,
-      draft,
-      name,
-    );
+    await compile(attempts, classpath, draft, name);
     await writeFile(join(draft, 'myid'), '1');
     await writeFile(join(draft, 'oracle'), '0');
     await rename(draft, folder);
@@ -60,23 +58,10 @@ async function compile(
   into: string,
   name: string,
 ): Promise<void> {
-  const flags = [
-    '-J-XX:TieredStopAtLevel=1',
-    '-J-Duser.language=en',
-    '-nowarn',
-    '-proc:none',
-    '-implicit:none',
-  ];
   let output = '';
   for (const sources of attempts) {
-    const result = await runJdkTool('javac', [
-      ...flags,
-      '-cp',
-      entries.join(delimiter),
-      '-d',
-      into,
-      ...sources,
-    ]);
+    const args = [...JAVAC_JVM_FLAGS, ...JAVAC_FLAGS, '-cp', entries.join(delimiter), '-d', into];
+    const result = await runJdkTool('javac', [...args, ...sources]);
     if (result.ok) return;
     output = result.output;
     // Another variant can help only if this one's constructor is all that is wrong.
@@ -106,8 +91,4 @@ async function privateCache(): Promise<string> {
   if (process.getuid && (uid !== process.getuid() || (mode & 0o022) !== 0))
     throw new InputError(`${cache}: other users can write to it; remove it, or set XDG_CACHE_HOME`);
   return cache;
-}
-
-async function filesIn(folder: string, ending: string): Promise<string[]> {
-  return (await namesIn(folder)).filter((name) => name.endsWith(ending)).map((name) => join(folder, name));
 }

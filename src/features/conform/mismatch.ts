@@ -2,12 +2,10 @@ import { perform, type Transition } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
-import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { Shrinker } from '../../engine/shrinker.js';
 import { retake } from '../../ensemble/schedule/retake.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
-import type { Difference } from './answer.js';
 import { compareRuns, type Divergence } from './compare.js';
 import type { Driver } from './driver.js';
 import { performWithStrays, type Trial } from './random-runs.js';
@@ -16,17 +14,12 @@ const TRIALS_SHRUNK = 3;
 
 type FailedTrial = Trial & { readonly divergence: Divergence };
 
-export interface Mismatch {
-  readonly server: ServerId;
-  readonly differences: readonly Difference[];
+export interface Mismatch extends Omit<Divergence, 'at'> {
   /** The spec's side. Its last step is the one that differs, and no single step before it can go. */
   readonly trace: Trace;
 }
 
-export function describeDivergence({
-  server,
-  differences,
-}: Pick<Divergence, 'server' | 'differences'>): string {
+export function describeDivergence({ server, differences }: Omit<Divergence, 'at'>): string {
   const parts = differences.map(({ what, spec, jar }) => `${what}: ${jar} on the class, ${spec} in the spec`);
   return `server ${server} differs in ${parts.join('; and in ')}`;
 }

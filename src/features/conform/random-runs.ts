@@ -6,7 +6,7 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
-import { makeVote, notificationOf, type PeerState } from '../../../spec/server/vote.js';
+import { makeVote, notificationOf } from '../../../spec/server/vote.js';
 import { runSchedule, schedules } from '../../ensemble/schedule/schedule.js';
 import { deliverStray } from '../../ensemble/traces/replay.js';
 import { configs } from './random-changes.js';
@@ -16,6 +16,8 @@ import type { SpecStep } from './script.js';
 const CHOICES_PER_SERVER = 200;
 const MAX_STRAY_ACTIONS = 80;
 const STRANGER = 99;
+/** A state that stands twice is drawn twice as often. */
+const STATES = ['LOOKING', 'LOOKING', 'LOOKING', 'FOLLOWING', 'FOLLOWING', 'LEADING', 'OBSERVING'] as const;
 
 export interface Trial {
   readonly start: Start;
@@ -54,15 +56,7 @@ function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
   // With groups, the class throws on a vote for a server that has no weight. The spec does not model that.
   const leaders = groups ? fc.constantFrom(...voters) : mostlyVoters;
   const candidates = fc.record({ leader: leaders, zxid: zxids, peerEpoch: fc.nat(2) });
-  const states = fc.constantFrom<PeerState>(
-    'LOOKING',
-    'LOOKING',
-    'LOOKING',
-    'FOLLOWING',
-    'FOLLOWING',
-    'LEADING',
-    'OBSERVING',
-  );
+  const states = fc.constantFrom(...STATES);
   const rounds = fc.constantFrom(1, 1, 1, 2, 2, 3, -1);
 
   // A few votes that come again and again, whole or with one part changed, make quorums and near misses.
@@ -82,13 +76,7 @@ function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
     const messages = change
       ? fc.tuple(plain, configs(change)).map(([message, config]) => ({ ...message, config: { ...config } }))
       : plain;
-    const deliveries = messages.map(
-      (message): Action => ({
-        action: 'deliver',
-        server,
-        message,
-      }),
-    );
+    const deliveries = messages.map((message): Action => ({ action: 'deliver', server, message }));
     const others = fc
       .constantFrom('finalize', 'timeout', 'give-up', 'give-up')
       .map((action): Action => ({ action, server }));

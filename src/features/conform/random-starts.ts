@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import type { Action } from '../../../spec/cluster/action.js';
+import type { Conditions } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { type Disk, makeDisk } from '../../../spec/server/disk.js';
 import {
@@ -24,29 +25,25 @@ function oneIn(chances: number): fc.Arbitrary<boolean> {
   return fc.nat(chances - 1).map((drawn) => drawn === chances - 1);
 }
 
-/** Three voters with a majority quorum and everyday data. */
-export function plainStarts(): fc.Arbitrary<Start> {
-  return fc.array(ordinaryZxids, { minLength: 3, maxLength: 3 }).map((data) => ({
-    conditions: {
-      ensemble: majorityEnsemble(3),
-      network: 'any',
-      until: 'established',
-      down: [],
-      committed: 0n,
-    },
-    disks: data.map((zxid) => makeDisk(zxid)),
-    prefix: [],
-  }));
+/** No server is down for good, the network is `any`, and nothing is committed yet. */
+export function startOf(ensemble: Ensemble, disks: readonly Disk[], until: Conditions['until']): Start {
+  return { conditions: { ensemble, network: 'any', until, down: [], committed: 0n }, disks, prefix: [] };
 }
+
+/** Three voters with a majority quorum and everyday data. */
+export const plainStarts: fc.Arbitrary<Start> = fc
+  .array(
+    ordinaryZxids.map((zxid) => makeDisk(zxid)),
+    { minLength: 3, maxLength: 3 },
+  )
+  .map((disks) => startOf(majorityEnsemble(3), disks, 'established'));
 
 /** Ensembles of this many servers, their disks, and now and then a leader from before the run. */
 export function starts(size: number): fc.Arbitrary<Start> {
-  const each = <T>(value: fc.Arbitrary<T>): fc.Arbitrary<T[]> =>
-    fc.array(value, { minLength: size, maxLength: size });
   const parts = fc.record({
     ensemble: ensembles(size),
     disks: fc.oneof(
-      each(disks),
+      fc.array(disks, { minLength: size, maxLength: size }),
       disks.map((disk) => Array<Disk>(size).fill(disk)),
     ),
     handshake: oneIn(4).map((rare) => !rare),
@@ -54,17 +51,8 @@ export function starts(size: number): fc.Arbitrary<Start> {
   });
   return parts.map(({ ensemble, disks, handshake, established }) => {
     const resume = (server: ServerId): Action => ({ action: 'resume', server, peer: ensemble.voters[0] });
-    return {
-      conditions: {
-        ensemble,
-        network: 'any',
-        until: handshake ? 'established' : 'elected',
-        down: [],
-        committed: 0n,
-      },
-      disks,
-      prefix: handshake && established ? serverIds(ensemble).map(resume) : [],
-    };
+    const prefix = handshake && established ? serverIds(ensemble).map(resume) : [];
+    return { ...startOf(ensemble, disks, handshake ? 'established' : 'elected'), prefix };
   });
 }
 

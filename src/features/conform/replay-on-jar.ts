@@ -11,7 +11,6 @@ import { describeDivergence } from './mismatch.js';
 import { isElectionStep } from './script.js';
 
 interface Attempt {
-  readonly rules: string;
   readonly replay: Replay;
   readonly handshakeRules?: string;
 }
@@ -20,23 +19,21 @@ interface Attempt {
 export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOptions): Promise<ReplayResult> {
   const named = options.rules === undefined ? undefined : await loadRules(options.rules);
   return withDriver(options, async (driver) => {
-    requireChange(trace, (named?.ruleSet ?? rulesOfJar(options.jar, driver.version)).release);
-    const { rules, replay, handshakeRules }: Attempt = named
-      ? {
-          rules: named.ruleSet.name,
-          replay: replayOnSpec(trace, named.ruleSet.rules, named.properties),
-        }
-      : underRelease(trace, rulesOfJar(options.jar, driver.version));
+    const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, driver.version);
+    requireChange(trace, ruleSet.release);
+    const { replay, handshakeRules }: Attempt = named
+      ? { replay: replayOnSpec(trace, ruleSet.rules, named.properties) }
+      : underRelease(trace, ruleSet);
     const { setup, transitions } = replay;
     const [divergence] = await compareRuns(driver, [{ ...setup, steps: transitions }]);
     const failure = divergence && { step: divergence.at, reason: describeDivergence(divergence) };
-    const result = resultOf(trace, rules, failure ? { ...replay, failure, propertyChecked: false } : replay);
+    const outcome = failure ? { ...replay, failure, propertyChecked: false } : replay;
 
     const taken = transitions.slice(0, divergence?.at);
     const applied = taken.flatMap((transition, at) => (isElectionStep(transition) ? [] : [at + 1]));
     const checked = taken.length - applied.length;
     return {
-      ...result,
+      ...resultOf(trace, ruleSet.name, outcome),
       jar: { version: driver.version, checked, applied, ...(handshakeRules && { handshakeRules }) },
     };
   });
@@ -52,7 +49,7 @@ function underRelease(trace: Trace, release: RuleSet): Attempt {
       Object.fromEntries(outside.map((rule) => [rule, own.ruleSet.rules[rule]])),
     );
     const second = replayOnSpec(trace, mixed.rules, own.properties);
-    if (!second.failure) return { rules: release.name, replay: second, handshakeRules: own.ruleSet.name };
+    if (!second.failure) return { replay: second, handshakeRules: own.ruleSet.name };
   }
-  return { rules: release.name, replay };
+  return { replay };
 }

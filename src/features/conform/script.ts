@@ -1,6 +1,7 @@
 // A run of the spec as commands for the driver, each with the answer that the spec expects.
 
-import { ACTIONS, type Action, type Step } from '../../../spec/cluster/action.js';
+import { ACTIONS, type Step } from '../../../spec/cluster/action.js';
+import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Conditions } from '../../../spec/cluster/setup.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
@@ -9,12 +10,10 @@ import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
 import { isLeader } from '../../../spec/server/roles.js';
 import { isRunning, type Server, type View } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
+import { remembered } from '../../engine/store/memo.js';
 import { expectedAnswer, type Mode, voteWords } from './answer.js';
 
-export interface SpecStep {
-  readonly action: Action;
-  readonly step: Step;
-}
+export type SpecStep = Pick<Transition, 'action' | 'step'>;
 
 export interface Line {
   readonly command: string;
@@ -81,9 +80,8 @@ export function scriptOf(steps: readonly SpecStep[], mode?: Mode): Line[] {
       views.set(view.id, view);
       if (!command) continue;
       const queued = connections ? hostOf(connections, view.id).recvqueue.length : 0;
-      const lines = lives.get(view.id) ?? [];
-      lines.push({ command, expected: expectedAnswer(after, sent, mode, queued), at, server: view.id });
-      lives.set(view.id, lines);
+      const line = { command, expected: expectedAnswer(after, sent, mode, queued), at, server: view.id };
+      remembered(lives, view.id, () => []).push(line);
     }
   }
   return [...lives.values()].flat();

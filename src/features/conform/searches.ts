@@ -3,6 +3,7 @@ import type { Start } from '../../../spec/cluster/start.js';
 import { type Disk, makeDisk } from '../../../spec/server/disk.js';
 import { type Ensemble, majorityEnsemble } from '../../../spec/server/ensemble.js';
 import { makeZxid, NO_DATA } from '../../../spec/server/zxid.js';
+import { startOf } from './random-starts.js';
 
 export interface SmallSearch {
   readonly name: string;
@@ -16,8 +17,7 @@ function search(
   disks: readonly Disk[],
   faults: Partial<Budgets>,
 ): SmallSearch {
-  const conditions = { ensemble, network: 'any', until: 'elected', down: [], committed: 0n } as const;
-  return { name, start: { conditions, disks, prefix: [] }, budgets: { ...NO_FAULTS, ...faults } };
+  return { name, start: startOf(ensemble, disks, 'elected'), budgets: { ...NO_FAULTS, ...faults } };
 }
 
 const THREE = majorityEnsemble(3);

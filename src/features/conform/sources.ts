@@ -27,7 +27,7 @@ export interface Source {
 export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number): AsyncGenerator<Source> {
   const { rules } = ruleSet;
   const shapes = [
-    { name: '3 plain voters', size: 3, from: plainStarts() },
+    { name: '3 plain voters', size: 3, from: plainStarts },
     ...SIZES.map((size) => ({ name: `${size} servers`, size, from: starts(size) })),
   ];
   const seeds = fc.sample(fc.integer(), { seed, numRuns: shapes.length, unbiased: true });
@@ -57,11 +57,10 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
   }
 }
 
-/** Each share of the steps comes on top. */
-function extensionsOf({
-  rules,
-  release,
-}: RuleSet): { name: string; trials: fc.Arbitrary<Trial>; share: number }[] {
+/** Runs of a kind of their own. Their `share` of the steps comes on top. */
+type Extension = { name: string; trials: fc.Arbitrary<Trial>; share: number };
+
+function extensionsOf({ rules, release }: RuleSet): Extension[] {
   const onTcp = starts(3).map(
     (start): Start => ({ ...start, conditions: { ...start.conditions, network: 'tcp' } }),
   );

@@ -2,6 +2,7 @@ import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Diff } from '../../documents/diff-schema.js';
 import { decodeAction, decodeStart } from '../../documents/encode.js';
 import type { Report } from '../../documents/report-schema.js';
+import type { Verdict } from '../../documents/verdict-schema.js';
 import type { CheckOptions, Job } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { needsOf } from '../../ensemble/job/rule-needs.js';
@@ -9,9 +10,8 @@ import { planOf } from '../check/plan-of.js';
 import { loadRules } from '../rules/load-rules.js';
 import { changedRules } from './changed-rules.js';
 import { type Divergence, divergenceOn, type Pair } from './divergence.js';
-import { isHiddenByNetwork, NO_DIVERGENCE, reportDivergence } from './divergence-report.js';
+import { isHiddenByNetwork, reportDivergence } from './divergence-report.js';
 import { notesOf } from './notes.js';
-import { changedVerdicts, outcomesOnlyIn } from './report-changes.js';
 import { SharedLimits } from './shared-limits.js';
 import { StepComparison } from './step-comparison.js';
 
@@ -66,7 +66,7 @@ export async function diff(
     onlyRight,
     ...(divergence
       ? reportDivergence(divergence, ruleSets, changed, steps.divergence ? plans[0].budgets : undefined)
-      : NO_DIVERGENCE),
+      : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
     notes: notesOf({
       plan: plans[0],
       reports,
@@ -114,4 +114,22 @@ function divergenceInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Div
     if (divergence) return divergence;
   }
   return null;
+}
+
+/** Nothing counts as changed on the word of a search that was cut short, here or in `outcomesOnlyIn`. */
+function changedVerdicts(left: Report, right: Report): Diff['verdicts'] {
+  const verdictIn = ({ properties }: Report, wanted: string): Verdict | null =>
+    properties.find(({ name }) => name === wanted)?.verdict ?? null;
+  const names = new Set([...left.properties, ...right.properties].map(({ name }) => name));
+  return [...names]
+    .map((name) => ({ name, left: verdictIn(left, name), right: verdictIn(right, name) }))
+    .filter((both) => both.left !== both.right && both.left !== 'incomplete' && both.right !== 'incomplete');
+}
+
+function outcomesOnlyIn(report: Report, other: Report): string[] {
+  const isBounded = other.config.network === 'tcp' && !other.reductions.used.includes('cover');
+  if (other.stoppedBy || isBounded) return [];
+  // What the cover of `tcp` left open may be reachable.
+  const theirs = new Set([...(other.outcomes ?? []), ...(other.unconfirmed?.outcomes ?? [])]);
+  return (report.outcomes ?? []).filter((outcome) => !theirs.has(outcome));
 }

@@ -8,22 +8,13 @@ import { listOf } from '../../text/wording.js';
 import { type Divergence, decisiveRules, type Pair } from './divergence.js';
 import { stepDifferences } from './step-differences.js';
 
-export type DivergenceReport = Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'>;
-
-export const NO_DIVERGENCE: DivergenceReport = {
-  trace: null,
-  rightTrace: null,
-  decisiveRules: [],
-  differences: [],
-};
-
 /** `budgets` is absent for a run that may pass them. */
 export function reportDivergence(
   divergence: Divergence,
   ruleSets: Pair<RuleSet>,
   changed: readonly RuleName[],
   budgets?: Budgets,
-): DivergenceReport {
+): Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'> {
   const { start, shared, ends } = divergence;
   const [left, right] = ends;
   const decisive = decisiveRules(divergence, ruleSets, changed);

@@ -19,16 +19,8 @@ interface Result {
 }
 
 /** Whatever makes an answer smaller than it looks. */
-export function notesOf({
-  plan,
-  reports,
-  changed,
-  stoppedBy,
-  skipsSteps,
-  differs,
-  isHidden,
-  isFromTrace,
-}: Result): string[] {
+export function notesOf(result: Result): string[] {
+  const { plan, reports, changed, stoppedBy, skipsSteps, differs, isHidden, isFromTrace } = result;
   const { budgets, first, job } = plan;
   const stepsAgree = !differs && !stoppedBy && !skipsSteps && changed.length > 0;
   const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;

@@ -9,24 +9,17 @@ import { messageText } from '../../ensemble/wording/message-text.js';
 import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { grouped, listOf } from '../../text/wording.js';
 
-type Field = Omit<StepDifference, 'server'>;
-
 /** Field by field, since a trace leaves out some of a server, such as the round of its decided vote. */
 export function stepDifferences(left: Step, right: Step): StepDifference[] {
   const ofServer = (ours?: Server, theirs?: Server): StepDifference[] =>
-    ours && theirs
-      ? differing('', fieldsOf(ours), fieldsOf(theirs)).map((field) => ({ server: ours.view.id, ...field }))
-      : [];
+    ours && theirs ? differing(ours.view.id, '', fieldsOf(ours), fieldsOf(theirs)) : [];
   const sends = { field: 'sends', left: mailText(left.sent), right: mailText(right.sent) };
   return [
     ...ofServer(left.server, right.server),
     ...ofServer(left.peer, right.peer),
     ...linksOf(left.connections ?? []).flatMap((link) => {
       const theirs = right.connections && linkOf(right.connections, link.from, link.to);
-      return differing(`links[${link.to}]`, link, theirs ?? link).map((field) => ({
-        server: link.from,
-        ...field,
-      }));
+      return differing(link.from, `links[${link.to}]`, link, theirs ?? link);
     }),
     ...(sameValue(left.sent, right.sent) ? [] : [{ server: left.server.view.id, ...sends }]),
   ];
@@ -37,13 +30,13 @@ function fieldsOf({ view, ballots: { supporters: _, ...ballots } }: Server): obj
   return { ...view, ...ballots };
 }
 
-function differing(field: string, left: unknown, right: unknown): Field[] {
+function differing(server: number, field: string, left: unknown, right: unknown): StepDifference[] {
   if (sameValue(left, right)) return [];
   const [ours, theirs] = [left, right].map(partsOf);
-  if (!ours || !theirs) return [{ field, left: valueText(left), right: valueText(right) }];
+  if (!ours || !theirs) return [{ server, field, left: valueText(left), right: valueText(right) }];
   return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key) => {
     const inner = left instanceof Map ? `${field}[${key}]` : [field, key].filter(Boolean).join('.');
-    return differing(inner, ours.get(key), theirs.get(key));
+    return differing(server, inner, ours.get(key), theirs.get(key));
   });
 }
 

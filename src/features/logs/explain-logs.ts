@@ -69,7 +69,7 @@ export async function explainLogs(
       ...lives.flatMap(findFailures),
       ...findIdentityTrouble(lasts, config?.ensemble ?? null),
       ...waits.flatMap((episode) => findInWait(episode, quorum)),
-      ...lives.flatMap(findUnresolved),
+      ...lasts.flatMap(findUnresolved),
     ]),
     leaders: terms.flatMap(({ leader, epoch }) => (leader === null ? [] : { id: leader, epoch })),
     elections,

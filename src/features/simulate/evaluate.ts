@@ -58,10 +58,8 @@ export function testRecovery(
   if (!prelude.takeAll([...crashes, ...restartsOf(cluster, setup)])) return null;
   const calm = settle(startOfCalm(prelude.cluster, setup), setup);
   const failure = isKnown(calm, setup) ? 'known' : 'failed';
-  const end = ({ settled: 'settled', 'out-of-steps': 'open', stuck: failure, cycle: failure } as const)[
-    calm.end
-  ];
-  return { end, stopped, prelude: prelude.transitions, calm };
+  const ends = { settled: 'settled', 'out-of-steps': 'open', stuck: failure, cycle: failure } as const;
+  return { end: ends[calm.end], stopped, prelude: prelude.transitions, calm };
 }
 
 function isKnown(calm: CalmRun, setup: Setup): boolean {

@@ -1,20 +1,23 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { type Branch, branchesOf } from '../../../spec/cluster/branches.js';
 import type { Transition } from '../../../spec/cluster/cluster.js';
-import { begin } from '../../../spec/cluster/start.js';
+import { begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { isWitness, worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import { epochOf } from '../../../spec/server/zxid.js';
 import type { Pacer } from '../../engine/pacer.js';
+import { hasOneStart, isChange } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import { startStates } from '../../ensemble/job/start-states.js';
 import { addAll, type Witness } from '../../ensemble/search/findings.js';
 import { prefixFindings } from '../../ensemble/search/prefix-witnesses.js';
 import { planRun } from './episodes.js';
 import { isWithin, type RecoveryTest, runningIn, shownBy, testRecovery } from './evaluate.js';
 import { finishChange } from './extra-moves.js';
 import { bareQuorum } from './partitions.js';
+import type { Random } from './random.js';
 import { RandomScheduler } from './random-scheduler.js';
-import { randomStart } from './random-start.js';
 
 export interface RunFindings {
   steps: number;
@@ -77,4 +80,18 @@ export async function runOnce(
     found.witnesses.set(RECOVERS.name, { start, actions: [...actions], stopped: recovery.stopped });
   // The calm run can show a property too, up to the step at which it passes a budget.
   return (await watch([...recovery.prelude, ...recovery.calm.transitions])) ? found : null;
+}
+
+/** One of the plan's start states. Eleven voters have over a billion orders, so they cannot be listed. */
+function randomStart({ job, first, starts }: Plan, random: Random): Start {
+  if (isChange(job)) return random.pick([...starts]) ?? first;
+  if (hasOneStart(job)) return first;
+  const { voters } = first.conditions.ensemble;
+  // Ties are where the ids decide, and drawing each rank from the full range would make them rare.
+  const levels = 1 + random.below(1 + random.below(voters.length));
+  const draws = voters.map(() => random.below(levels));
+  const ranks = [...new Set(draws)].sort((a, b) => a - b);
+  const epoch = epochOf(first.disks[0].zxid);
+  const [start] = startStates({ ...job, zxids: draws.map((draw) => `${epoch}.${ranks.indexOf(draw) + 1}`) });
+  return start;
 }

@@ -1,6 +1,6 @@
 import type { ActionName, Event, Move } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
-import { nextTurn, sendsChatter } from '../../../spec/cluster/calm.js';
+import { nextTurn, type Reach, sendsChatter } from '../../../spec/cluster/calm.js';
 import {
   type Cluster,
   movesBesidesDeliveries,
@@ -46,6 +46,7 @@ export class RandomScheduler {
   private operates = false;
   private connectionFaults = 0;
   private readonly chatter = new Set<Notification>();
+  private readonly reach: Reach = (a, b) => this.partition.get(a)?.includes(b) ?? false;
 
   constructor(
     private cluster: Cluster,
@@ -89,7 +90,7 @@ export class RandomScheduler {
       for (let move = this.nextMove(episode); move; move = this.nextMove(episode)) yield this.take(move);
       const before = this.cluster;
       if (episode.restarts !== 'never') yield* this.each('start', this.participants());
-      if (this.operates) yield* this.restart();
+      if (this.operates) yield* this.oneOf(({ action }) => action.action === 'restart');
       if (idleRounds > 0) yield* this.each('give-up', this.dueToGiveUp());
       yield* this.each('timeout', this.participants());
       if (NEEDS_WRITE.includes(episode.ending)) yield* this.each('write', this.participants());
@@ -106,9 +107,7 @@ export class RandomScheduler {
   private delivery(order: Episode['order']): Move | undefined {
     const { cluster, setup, random } = this;
     if (cluster.connections)
-      return random.pick(
-        trafficOf(cluster, this.participants(), setup, (a, b) => this.reach(a, b), this.chatter),
-      );
+      return random.pick(trafficOf(cluster, this.participants(), setup, this.reach, this.chatter));
     const arrives = ({ to, message }: Envelope): boolean =>
       this.reach(to, message.from) && serverOf(cluster, to)?.view.state !== 'DOWN';
     const arriving = cluster.inFlight.filter(arrives);
@@ -133,26 +132,23 @@ export class RandomScheduler {
     return this.random.pick(moves.filter(({ action }) => this.operates || action.action !== 'reconfig'));
   }
 
-  private *restart(): Generator<Transition> {
-    const move = this.random.pick(this.otherMoves().filter(({ action }) => action.action === 'restart'));
-    if (move) yield this.take(move);
-  }
-
   /** Half of the time, one connection fault. The kind is drawn first, so that each kind is equally likely. */
   private *connectionFault(): Generator<Transition> {
     const { budget = 0, kinds = [] } = this.limits.connectionFaults ?? {};
     if (this.connectionFaults >= budget || this.random.below(2) === 0) return;
     const kind = this.random.pick(kinds);
-    const move = this.random.pick(
-      this.otherMoves().filter(({ connectionFault }) => connectionFault === kind),
-    );
-    if (!move) return;
-    this.connectionFaults++;
-    yield this.take(move);
+    for (const transition of this.oneOf(({ connectionFault }) => connectionFault === kind)) {
+      this.connectionFaults++;
+      yield transition;
+    }
   }
 
-  private otherMoves(): Move[] {
-    return this.cluster.servers.flatMap((server) => movesBesidesDeliveries(this.cluster, server, this.setup));
+  /** One of the wanted moves of any server, if there is any. */
+  private *oneOf(isWanted: (move: Move) => boolean): Generator<Transition> {
+    const { cluster, setup } = this;
+    const moves = cluster.servers.flatMap((server) => movesBesidesDeliveries(cluster, server, setup));
+    const move = this.random.pick(moves.filter(isWanted));
+    if (move) yield this.take(move);
   }
 
   /**
@@ -175,14 +171,10 @@ export class RandomScheduler {
     if (this.setup.until === 'elected') return this.withoutQuorum();
     const views = this.participants().map(({ view }) => view);
     const portless = views.filter((view) => failsToLead(this.cluster.connections, view)).map(({ id }) => id);
+    const reach: Reach = (a, b) => this.reach(a, b) && !portless.includes(a) && !portless.includes(b);
     const served: number[] = [];
     for (const _ of views) {
-      const turn = nextTurn(
-        views,
-        served,
-        this.setup,
-        (a, b) => this.reach(a, b) && !portless.includes(b) && !portless.includes(a),
-      );
+      const turn = nextTurn(views, served, this.setup, reach);
       if (turn && !served.includes(turn.server)) served.push(turn.server);
     }
     return this.participants().filter(({ view }) => served.includes(view.id));
@@ -216,9 +208,8 @@ export class RandomScheduler {
     const own = ownMoves(server, this.setup.contextOf(server.view));
     const moves = connections ? withTcpTimers(own, server, connections, this.setup) : own;
     const move = moves.find((other) => other.action.action === action && !isFutileStart(other, this.setup));
-    return move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault]
-      ? undefined
-      : move;
+    const isSpent = move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault];
+    return isSpent ? undefined : move;
   }
 
   private take(move: Move): Transition {
@@ -233,18 +224,12 @@ export class RandomScheduler {
 
   /** On `any` a loss is no step: the message is just never delivered. */
   private lose(isLost: (envelope: Envelope) => boolean): void {
-    if (this.setup.network === 'any')
-      this.cluster = {
-        ...this.cluster,
-        inFlight: this.cluster.inFlight.filter((envelope) => !isLost(envelope)),
-      };
+    if (this.setup.network !== 'any') return;
+    const inFlight = this.cluster.inFlight.filter((envelope) => !isLost(envelope));
+    this.cluster = { ...this.cluster, inFlight };
   }
 
   private participants(): Server[] {
     return this.cluster.servers.filter(({ view }) => this.partition.has(view.id));
-  }
-
-  private reach(a: number, b: number): boolean {
-    return this.partition.get(a)?.includes(b) ?? false;
   }
 }

@@ -1,12 +1,8 @@
 import { join } from 'node:path';
-import { renderTraceText } from '../../ensemble/wording/story-of.js';
-import { columns } from '../../text/columns.js';
-import { isRulesFile } from '../../text/is-rules-file.js';
-import { printable } from '../../text/printable.js';
-import { shellWord } from '../../text/shell-word.js';
+import { columns, factLines } from '../../text/columns.js';
 import { counted, listOf, WIDTH, wrap } from '../../text/wording.js';
 import { noQuorumText } from '../check/text/no-quorum.js';
-import { boundsOf, facts, type ReportStyle, stopText } from '../check/text/report-text.js';
+import { answerText, boundsOf, nextSteps, type ReportStyle, stopText } from '../check/text/report-text.js';
 import { unreachedLines } from '../check/text/unreached-text.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
@@ -14,34 +10,29 @@ const NO_WRITES =
   'No client wrote during these runs, and a change can be safe for that reason alone: try --writes 1.';
 
 export function renderSimulation(simulation: Simulation, style: ReportStyle = {}): string {
-  const { out, verbose = false, color = false } = style;
+  const { out, verbose = false, color } = style;
   const { config, seed, leadersSeen, properties, unreached } = simulation;
   const failed = properties.filter(({ fails }) => fails);
-  const shown = [...failed, ...properties].find(({ trace }) => trace)?.trace;
   const bounds = boundsOf(config);
-  const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
-  const sections = [
-    text(
-      facts({
-        ...bounds,
-        Start: bounds.Start.replace('every order', 'random orders'),
-        Seed: String(seed),
-        'Seen to lead': leadersSeen.join(', ') || 'nobody',
-      }),
-    ),
-    properties.length > 0 && text(columns(properties.map(propertyRow)).map((line) => `  ${line}`)),
-    text(unreachedLines({ unreached, isExhaustive: false }, verbose)),
-    shown && renderTraceText(shown, { color }).trimEnd(),
-    text([
-      ...[searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])].flatMap((line) =>
-        wrap(line, WIDTH),
-      ),
-      conclusionOf(simulation, failed),
-      ...(failed.length === 0 && config.change && config.budgets?.writes === 0 ? [NO_WRITES] : []),
-      ...nextSteps(config.rules, failed, out),
-    ]),
+  const findings = [
+    factLines({
+      ...bounds,
+      Start: bounds.Start.replace('every order', 'random orders'),
+      Seed: String(seed),
+      'Seen to lead': leadersSeen.join(', ') || 'nobody',
+    }),
+    properties.length > 0 ? columns(properties.map(propertyRow)).map((line) => `  ${line}`) : [],
+    unreachedLines(unreached, false, verbose),
   ];
-  return `${sections.filter(Boolean).join('\n\n')}\n`;
+  const notes = [searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])];
+  const files = failed.map(({ name }) => join(out ?? '', `${name}.trace.json`));
+  const ending = [
+    ...notes.flatMap((note) => wrap(note, WIDTH)),
+    conclusionOf(simulation, failed),
+    ...(failed.length === 0 && config.change && config.budgets?.writes === 0 ? [NO_WRITES] : []),
+    ...nextSteps(config, files, out),
+  ];
+  return answerText(findings, [...failed, ...properties].find(({ trace }) => trace)?.trace, ending, color);
 }
 
 function propertyRow({ name, verdict, fails, runs, trace }: SimulatedProperty): string[] {
@@ -72,13 +63,4 @@ function conclusionOf(simulation: Simulation, failed: readonly SimulatedProperty
   if (leadersSeen.length === 0)
     return 'NO LEADER: nothing was found in these runs, but none elected anybody.';
   return 'NOTHING FOUND in these runs. That is no proof: only flecheck check covers every interleaving.';
-}
-
-function nextSteps(rules: string, failed: readonly SimulatedProperty[], out?: string): string[] {
-  if (failed.length === 0) return [];
-  if (out === undefined) return ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.'];
-  const flag = isRulesFile(rules) ? ` --rules ${shellWord(rules)}` : '';
-  return failed.map(
-    ({ name }) => `Replay it: flecheck replay ${shellWord(join(out, `${name}.trace.json`))}${flag}`,
-  );
 }

@@ -1,12 +1,13 @@
 import type { LeaderTrace, PropertyResult, Report } from '../../../documents/report-schema.js';
+import type { Trace } from '../../../documents/trace-schema.js';
 import type { Stop } from '../../../documents/verdict-schema.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
 import { renderTraceText } from '../../../ensemble/wording/story-of.js';
 import { membersFacts, rulesText } from '../../../ensemble/wording/summary.js';
 import { zxidText } from '../../../ensemble/wording/values.js';
-import { columns } from '../../../text/columns.js';
+import { columns, factLines } from '../../../text/columns.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
-import { printable } from '../../../text/printable.js';
+import { sectionsText } from '../../../text/printable.js';
 import { shellWord } from '../../../text/shell-word.js';
 import { counted, listOf, WIDTH, wrap } from '../../../text/wording.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
@@ -16,8 +17,6 @@ import { unreachedLines } from './unreached-text.js';
 export interface ReportStyle {
   /** The folder that holds the traces, if they were written. */
   readonly out?: string;
-  /** Print the first violation's steps too. */
-  readonly showsTrace?: boolean;
   /** List the branches that were never reached, and do not just count them. */
   readonly verbose?: boolean;
   readonly color?: boolean;
@@ -33,43 +32,47 @@ export function stopText(stop: Stop): string {
   return stop === 'violation' ? 'stopped at the first violation' : `stopped at the limit of --${stop}`;
 }
 
-export function renderReport(report: Report, style: ReportStyle = {}): string {
-  const { out, showsTrace, verbose = false, color = false } = style;
-  const failed = report.properties.filter(({ fails }) => fails);
-  const shown = showsTrace ? failed.find(({ trace }) => trace)?.trace : undefined;
-  const text = (lines: readonly string[]): string => lines.map(printable).join('\n');
-  const sections = [
-    text(facts(boundsOf(report.config))),
-    text(leaderLines(report)),
-    text(propertyLines(report.properties)),
-    text(orderLines(report.orders ?? [])),
-    text(unreachedLines({ unreached: report.unreached, isExhaustive: !report.stoppedBy }, verbose)),
-    text(notesOf(report).flatMap((note) => wrap(note, WIDTH))),
-    shown ? renderTraceText(shown, { color }).trimEnd() : '',
-    text([
-      ...wrap(searchText(report), WIDTH),
-      // The answer is one line however long, since people and scripts read the last.
-      conclusionOf(report),
-      ...nextSteps(report, failed, out),
-    ]),
+export function renderReport(report: Report, { out, verbose = false, color }: ReportStyle = {}): string {
+  const traced = report.properties.filter(({ fails, trace }) => fails && trace);
+  const findings = [
+    factLines(boundsOf(report.config)),
+    leaderLines(report),
+    propertyLines(report.properties),
+    orderLines(report.orders ?? []),
+    unreachedLines(report.unreached, !report.stoppedBy, verbose),
+    notesOf(report).flatMap((note) => wrap(note, WIDTH)),
   ];
-  return `${sections.filter(Boolean).join('\n\n')}\n`;
+  const files = traced.map(({ name }) => `${out?.replace(/\/+$/, '')}/${name}.trace.json`);
+  const ending = [
+    ...wrap(searchText(report), WIDTH),
+    // The answer is one line however long, since people and scripts read the last.
+    conclusionOf(report),
+    ...nextSteps(report.config, files, out),
+  ];
+  return answerText(findings, traced[0]?.trace, ending, color);
+}
+
+/** The layout of a report and of a simulation: what was found, one trace in full, and the answer. */
+export function answerText(
+  findings: string[][],
+  trace: Trace | undefined,
+  ending: string[],
+  color = false,
+): string {
+  const steps = trace ? `${renderTraceText(trace, { color })}\n` : '';
+  return `${sectionsText(findings)}\n\n${steps}${sectionsText([ending])}\n`;
 }
 
 /** Everything that limits a search, by name. */
 export function boundsOf(config: Report['config']): Record<string, string> {
   const { budgets, network, wildcardAddresses, connectionFaults: struck } = config;
+  const kinds = struck?.budget ? ` (${struck.kinds.join(', ')})` : '';
   const faults = budgets && [
     counted(budgets.crashes, 'crash', 'crashes'),
     counted(budgets.giveUps, 'give-up'),
     counted(budgets.writes, 'write'),
     counted(budgets.wipes, 'lost disk'),
-    ...(struck
-      ? [
-          counted(struck.budget, 'connection fault') +
-            (struck.budget > 0 ? ` (${struck.kinds.join(', ')})` : ''),
-        ]
-      : []),
+    ...(struck ? [counted(struck.budget, 'connection fault') + kinds] : []),
   ];
   return {
     ...membersFacts('Ensemble', config),
@@ -135,29 +138,24 @@ function leaderLines(report: Report): string[] {
   );
 }
 
-export function facts(byName: Record<string, string>): string[] {
-  return columns(Object.entries(byName).map(([name, fact]) => [`${name}:`, fact]));
-}
-
 function propertyLines(properties: readonly PropertyResult[]): string[] {
   if (properties.length === 0) return [];
-  const isBelow = ({ trace, verdict }: PropertyResult): boolean =>
-    trace !== undefined || verdict === 'incomplete';
-  const rows = properties.map(({ name, verdict, fails, vacuous, trace, note }) => [
-    fails ? verdict.toUpperCase() : verdict,
-    name,
-    (vacuous && `could not have failed: ${vacuous}`) ??
-      (trace && `in ${counted(trace.steps.length, 'step')}, needing ${describeNetworkDemands(trace)}`) ??
-      (verdict === 'incomplete' ? '' : note) ??
-      '',
+  const rows = properties.map((result) => [
+    result.fails ? result.verdict.toUpperCase() : result.verdict,
+    result.name,
+    remarkOn(result),
   ]);
   return columns(rows).flatMap((line, at) => {
-    const { note } = properties[at];
-    return [
-      `  ${line}`.trimEnd(),
-      ...(note && isBelow(properties[at]) ? wrap(note, WIDTH - 6).map((part) => `      ${part}`) : []),
-    ];
+    const { note = '', trace, verdict } = properties[at];
+    const below = trace || verdict === 'incomplete' ? wrap(note, WIDTH - 6) : [];
+    return [`  ${line}`, ...below.map((part) => `      ${part}`)];
   });
+}
+
+function remarkOn({ verdict, vacuous, trace, note = '' }: PropertyResult): string {
+  if (vacuous) return `could not have failed: ${vacuous}`;
+  if (trace) return `in ${counted(trace.steps.length, 'step')}, needing ${describeNetworkDemands(trace)}`;
+  return verdict === 'incomplete' ? '' : note;
 }
 
 export function searchText({ stats, reductions }: Report): string {
@@ -205,15 +203,10 @@ function uncommittedText({ config, unreached }: Report): string | undefined {
     : undefined;
 }
 
-function nextSteps({ config }: Report, failed: readonly PropertyResult[], out?: string): string[] {
-  const traced = failed.filter(({ trace }) => trace);
-  if (out === undefined)
-    return traced.length > 0
-      ? ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.']
-      : [];
-  const rules = isRulesFile(config.rules) ? ` --rules ${shellWord(config.rules)}` : '';
-  return traced.map(
-    ({ name }) =>
-      `Replay it: flecheck replay ${shellWord(`${out.replace(/\/+$/, '')}/${name}.trace.json`)}${rules}`,
-  );
+/** `files` are where the traces of the failures lie if `out` was given. */
+export function nextSteps({ rules }: Report['config'], files: readonly string[], out?: string): string[] {
+  if (out === undefined && files.length > 0)
+    return ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.'];
+  const flag = isRulesFile(rules) ? ` --rules ${shellWord(rules)}` : '';
+  return files.map((file) => `Replay it: flecheck replay ${shellWord(file)}${flag}`);
 }

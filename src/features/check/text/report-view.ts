@@ -92,7 +92,7 @@ export function unreachedSection({ unreached, stoppedBy }: Report, where = ''): 
   );
   return (
     rows.length > 0 &&
-    html`<details><summary>${where}${unreachedSummary({ unreached, isExhaustive })}</summary>
+    html`<details><summary>${where}${unreachedSummary(unreached, isExhaustive)}</summary>
       ${table(isExhaustive ? ['Branch', 'Needs'] : ['Branch'], rows)}</details>`
   );
 }

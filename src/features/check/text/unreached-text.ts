@@ -2,21 +2,19 @@
 import type { Report } from '../../../documents/report-schema.js';
 import { counted, grouped, WIDTH, wrap } from '../../../text/wording.js';
 
-interface Search {
-  readonly unreached: Report['unreached'];
-  /** A search that covered its bounds shows that a branch needs wider ones. Any other may have missed it. */
-  readonly isExhaustive: boolean;
-}
-
-export function unreachedSummary({ unreached, isExhaustive }: Search): string {
+/** An exhaustive search shows that a branch needs wider bounds. Any other may just have missed it. */
+export function unreachedSummary(unreached: Report['unreached'], isExhaustive: boolean): string {
   const count = counted(unreached.length, 'branch of the rules was', 'branches of the rules were');
   return `${count} ${isExhaustive ? 'never reached' : 'not reached before the search stopped'}`;
 }
 
-export function unreachedLines(search: Search, verbose: boolean): string[] {
-  const { unreached, isExhaustive } = search;
+export function unreachedLines(
+  unreached: Report['unreached'],
+  isExhaustive: boolean,
+  verbose: boolean,
+): string[] {
   if (unreached.length === 0) return [];
-  const summary = unreachedSummary(search);
+  const summary = unreachedSummary(unreached, isExhaustive);
   if (!verbose)
     return [`${summary}; --verbose says which${isExhaustive ? ', and what would reach each' : ''}.`];
   if (!isExhaustive) return wrap(`${summary}: ${unreached.map(({ branch }) => branch).join(', ')}`, WIDTH);

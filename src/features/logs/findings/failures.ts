@@ -2,6 +2,7 @@
 import { describeZxid } from '../../../../spec/server/zxid.js';
 import { type Entry, ofKind } from '../read/entry.js';
 import { type Attempt, has, served } from '../story/attempts.js';
+import type { FindingKind } from '../story/finding-kinds.js';
 import type { Finding } from '../story/report.js';
 import { type Evidence, finding, nameOf } from './finding.js';
 import { isUnresolved, plainAddress } from './network.js';
@@ -23,46 +24,38 @@ export function findFailures(attempts: readonly Attempt[]): Finding[] {
 
 function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
   const { entry } = evidence;
-  const who = nameOf(attempt.server);
+  const found = (kind: FindingKind, what: string): Finding =>
+    finding(kind, evidence, `${nameOf(attempt.server)} ${what}`);
   switch (entry.kind) {
     case 'exit':
       return entry.cause === 'bind' ? cannotBind(evidence, attempt, 'client', null) : null;
     case 'cannot-listen':
       return cannotBind(evidence, attempt, entry.port, entry.address);
     case 'standalone':
-      return finding('standalone', evidence, `${who} runs standalone, outside any ensemble`);
+      return found('standalone', 'runs standalone, outside any ensemble');
     case 'not-listed':
-      return finding(
-        'unknown-id',
-        evidence,
-        `${who} cannot start, because its id is not in its own server list`,
-      );
+      return found('unknown-id', 'cannot start, because its id is not in its own server list');
     case 'epoch-behind': {
       const why = `its last zxid, ${describeZxid(entry.zxid)}, is ahead of its stored epoch, ${entry.epoch}`;
-      return finding('epoch-behind-zxid', evidence, `${who} cannot start: ${why}`);
+      return found('epoch-behind-zxid', `cannot start: ${why}`);
     }
     case 'epoch-refused': {
-      const message = `${who} refuses its leader's epoch, ${entry.offered}, because it has accepted epoch ${entry.accepted}`;
-      return finding('epoch-refused', evidence, message);
+      const why = `it has accepted epoch ${entry.accepted}`;
+      return found('epoch-refused', `refuses its leader's epoch, ${entry.offered}, because ${why}`);
     }
     case 'rollover':
-      return finding('zxid-rollover', evidence, `${who} used up the zxids of its epoch, and stepped down`);
+      return found('zxid-rollover', 'used up the zxids of its epoch, and stepped down');
     case 'leader-timeout': {
       const step = entry.waitingFor === 'sync' ? 'finished the sync' : 'came to agree on an epoch';
-      const late = finding(
+      const late = found(
         'init-limit',
-        evidence,
-        `${who} was elected, but no quorum ${step} within ${initLimit(attempt).text}`,
+        `was elected, but no quorum ${step} within ${initLimit(attempt).text}`,
       );
       return entry.waitingFor === 'sync' ? late : { ...late, advice: NOBODY_CAME };
     }
     case 'lost-leader':
       if (!outlastedInitLimit(entry, attempt)) return null;
-      return finding(
-        'init-limit',
-        evidence,
-        `${who} did not finish its sync with the leader within ${initLimit(attempt).text}`,
-      );
+      return found('init-limit', `did not finish its sync with the leader within ${initLimit(attempt).text}`);
     default:
       return null;
   }

@@ -1,6 +1,6 @@
 // Servers that disagree about who is who, or about their limits.
 
-import { type Ensemble, serverIds } from '../../../../spec/server/ensemble.js';
+import { type Ensemble, serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { remembered } from '../../../engine/store/memo.js';
 import { describeAddress, parseServerLines } from '../../config/zoo-cfg/server-line.js';
 import { type Entry, ofKind, type ServerLog } from '../read/entry.js';
@@ -42,13 +42,9 @@ function uncounted(server: ServerLog, servers: readonly ServerLog[]): Finding[] 
 }
 
 function twinsOf({ server, process }: Attempt, neighbour: ServerLog | undefined): Finding[] {
-  const findings = ofKind(process.entries, 'own-id').map((entry) =>
-    finding(
-      'duplicate-id',
-      ongoingAt(server, entry),
-      `${nameOf(server)} was called by a server with its own id`,
-    ),
-  );
+  const called = `${nameOf(server)} was called by a server with its own id`;
+  const calls = ofKind(process.entries, 'own-id');
+  const findings = calls.map((entry) => finding('duplicate-id', ongoingAt(server, entry), called));
   const entry = server.entries.find(({ id }) => id !== null);
   if (entry && neighbour?.id === server.id) {
     const message = `two servers ran with id ${server.id} at the same time; the other wrote ${neighbour.files[0]}`;
@@ -103,34 +99,21 @@ function differences(lasts: readonly Attempt[]): Finding[] {
 }
 
 function echoesOf({ server, process }: Attempt): Echo[] {
-  const echoes = [...process.limits.values()].map(
-    (entry): Echo => ({ server, entry, name: entry.name, value: String(entry.value) }),
-  );
+  const echoes: Echo[] = [];
+  const echo = (entry: Entry, name: string, value: string): void => {
+    echoes.push({ server, entry, name, value });
+  };
+  for (const entry of process.limits.values()) echo(entry, entry.name, String(entry.value));
   const members = echoedMembers(server.entries).at(-1) ?? [];
-  if (members.length > 0) {
-    const value = members
-      .map(({ peer }) => peer)
-      .sort((a, b) => a - b)
-      .join();
-    echoes.push({ server, entry: members[0], name: 'the list of ids', value });
-  }
+  if (members.length > 0)
+    echo(members[0], 'the list of ids', sortIds(members.map(({ peer }) => peer)).join());
   // A server's own line may name the address that it binds, which is not the one that others dial.
   for (const entry of members.filter(({ peer }) => peer !== server.id)) {
     for (const { id, role, addresses } of parseServerLines(`server.${entry.peer}=${entry.address}`))
-      echoes.push({
-        server,
-        entry,
-        name: `server.${id}`,
-        value: `${addresses.map(describeAddress).join('|')}:${role}`,
-      });
+      echo(entry, `server.${id}`, `${addresses.map(describeAddress).join('|')}:${role}`);
   }
   const dialled = new Map(ofKind(process.entries, 'unreachable').map((entry) => [entry.peer, entry]));
   for (const [peer, entry] of members.length > 0 ? [] : dialled)
-    echoes.push({
-      server,
-      entry,
-      name: `the election port of server ${peer}`,
-      value: entry.address.replace(/^.*:/, ''),
-    });
+    echo(entry, `the election port of server ${peer}`, entry.address.replace(/^.*:/, ''));
   return echoes;
 }

@@ -86,8 +86,8 @@ function lastContacts(entries: readonly Entry[]): Map<ServerId, Contact> {
 }
 
 /** A name that never resolves is a mistake even while the others are a quorum. */
-export function findUnresolved(attempts: readonly Attempt[]): Finding[] {
-  const { server, process } = attempts[attempts.length - 1];
+export function findUnresolved(last: Attempt): Finding[] {
+  const { server, process } = last;
   const contacts = [...lastContacts(process.entries)];
   const findings = contacts.flatMap(([peer, entry]) =>
     entry.kind === 'unreachable' && isUnresolved(entry, entry.address)
@@ -95,15 +95,9 @@ export function findUnresolved(attempts: readonly Attempt[]): Finding[] {
       : [],
   );
   const [lookup] = ofKind(process.entries, 'unresolved');
-  if (lookup && findings.length === 0 && !served(attempts[attempts.length - 1]))
-    findings.push(
-      finding(
-        'unresolved-name',
-        ongoingAt(server, lookup),
-        `${nameOf(server)} cannot resolve ${lookup.address}`,
-      ),
-    );
-  return findings;
+  if (!lookup || findings.length > 0 || served(last)) return findings;
+  const message = `${nameOf(server)} cannot resolve ${lookup.address}`;
+  return [finding('unresolved-name', ongoingAt(server, lookup), message)];
 }
 
 export function isUnresolved({ cause }: Entry, address: string | null): boolean {

@@ -56,15 +56,9 @@ export function splitByServer(entries: readonly Entry[], source: Source, prefix:
     const problem = "several servers' lines are mixed, and this one does not say whose it is";
     throw new InputError(`${lost.file}:${lost.line}: ${problem}; give each server a file or a line prefix`);
   }
-  return [
-    ...[...ids].map((id) =>
-      segment(
-        id,
-        entries.filter((entry) => entry.id === id || entry.kind === 'gap'),
-      ),
-    ),
-    segment(null, ofKind(unnamed, ...ALARMS)),
-  ];
+  const linesOf = (id: ServerId): Entry[] =>
+    entries.filter((entry) => entry.id === id || entry.kind === 'gap');
+  return [...[...ids].map((id) => segment(id, linesOf(id))), segment(null, ofKind(unnamed, ...ALARMS))];
 }
 
 /** Cuts where the id changes, or at the opening lines just before that. */

@@ -31,20 +31,7 @@ export function attemptsOf(server: ServerLog): Attempt[] {
     if (entry.kind === 'decided' && entry.isEcho && attempt?.decision?.isEcho === false) continue;
     if (entry.kind === 'boot' && entry.isEcho && attempt?.booted && !attempt.start) continue;
     if (!attempt || beginsAnother(entry, attempt, looked)) {
-      const booted = entry.kind === 'boot';
-      const process =
-        attempt && !booted ? attempt.process : { entries: [], release: null, limits: new Map() };
-      const previous = attempt ?? null;
-      attempt = {
-        server,
-        previous,
-        process,
-        booted,
-        entries: [],
-        start: null,
-        decision: null,
-        established: null,
-      };
+      attempt = attemptAfter(attempt ?? null, server, entry.kind === 'boot');
       attempts.push(attempt);
       looked = false;
     }
@@ -58,6 +45,11 @@ export function attemptsOf(server: ServerLog): Attempt[] {
     if (entry.kind === 'limit') attempt.process.limits.set(entry.name, entry);
   }
   return attempts;
+}
+
+function attemptAfter(previous: Attempt | null, server: ServerLog, booted: boolean): Attempt {
+  const process = previous && !booted ? previous.process : { entries: [], release: null, limits: new Map() };
+  return { server, previous, process, booted, entries: [], start: null, decision: null, established: null };
 }
 
 function beginsAnother(entry: Entry, attempt: Attempt, looked: boolean): boolean {

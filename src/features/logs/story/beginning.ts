@@ -62,12 +62,7 @@ export function beginningOf(
   if (witness.attempts[0].booted) return at(openingOf(witness), id, 'start', `${who(id)} started`);
   const [lost] = ofKind(witness.before?.entries ?? witness.attempts[0].entries, 'lost-leader');
   const hadLeader = previous?.leader != null && previous.episodes.some(({ last }) => last === witness.before);
-  if (lost)
-    return at(
-      lost,
-      id,
-      'leader-lost',
-      `${who(id)} lost ${hadLeader ? `leader ${previous.leader}` : 'its leader'}`,
-    );
+  const whom = hadLeader ? `leader ${previous.leader}` : 'its leader';
+  if (lost) return at(lost, id, 'leader-lost', `${who(id)} lost ${whom}`);
   return at(openingOf(witness), id, 'unknown', `${who(id)} was looking, and its log does not say why`);
 }

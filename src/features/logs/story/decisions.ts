@@ -50,10 +50,7 @@ function faultOfUndecided(
   arrivals: readonly Arrival[],
   assumptions: Assumptions,
 ): string | null {
-  const {
-    ensembles: [ensemble],
-    isConfigured,
-  } = assumptions;
+  const [ensemble] = assumptions.ensembles;
   const explainedWith = (senders: readonly ServerId[], vote: Notification): boolean => {
     const supposed = senders.map((from) => ({ vote: notificationOf(from, vote), queued: true }));
     const replay = replayAll(attempt, [...arrivals, ...supposed], assumptions);
@@ -77,13 +74,9 @@ function faultOfUndecided(
   const forItself = { ...openingVotes(attempt)[0], round };
   if (!explainedWith(ensemble.voters, forItself))
     return 'it had been sent a better vote than its own, and could not go on proposing itself';
+  if (!assumptions.isConfigured || !attempt.decision.time) return null;
   // A server that followed it, and whose vote is not in the log, shows that lines are missing.
-  if (
-    !isConfigured ||
-    !attempt.decision.time ||
-    explainedWith(attempt.established?.supporters ?? [], forItself)
-  )
-    return null;
+  if (explainedWith(attempt.established?.supporters ?? [], forItself)) return null;
   return `the votes that it logged are no quorum of ${idSet(ensemble.voters)}`;
 }
 

@@ -44,13 +44,9 @@ export function whyIncomplete(attempt: Attempt, { ensembles, isConfigured }: Ass
   const entries = beforeDecision(attempt);
   const votes = votesIn(entries);
   if (ofKind(entries, 'gap').length > 0) return 'lines of its election may be missing';
-  if (
-    !booted &&
-    previous &&
-    !previous.decision &&
-    votesIn(previous.entries).some(({ from }) => from !== server.id)
-  )
-    if (previous.start) return 'it may have had votes left over from an election that it did not finish';
+  const unfinished = !booted && previous?.start && !previous.decision ? previous.entries : [];
+  if (votesIn(unfinished).some(({ from }) => from !== server.id))
+    return 'it may have had votes left over from an election that it did not finish';
   if (ofKind(entries, 'reconfig').length > 0) return 'the membership changed during its election';
 
   const times = ofKind(entries, 'new-election', 'vote').flatMap(({ time }) => time?.ms ?? []);

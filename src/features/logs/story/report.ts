@@ -1,6 +1,7 @@
 // What `flecheck logs --json` prints. Zxids are hex strings, and times are as the log spells them.
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import type { Place } from '../read/entry.js';
+import type { FindingKind } from './finding-kinds.js';
 
 export interface LogsReport {
   readonly format: 'flecheck-logs';
@@ -35,23 +36,6 @@ export interface Remark extends Place {
   readonly server: ServerId | null;
   readonly message: string;
 }
-
-export type FindingKind =
-  | 'cannot-bind'
-  | 'epoch-behind-zxid'
-  | 'standalone'
-  | 'unknown-id'
-  | 'duplicate-id'
-  | 'epoch-refused'
-  | 'zxid-rollover'
-  | 'init-limit'
-  | 'no-quorum'
-  | 'unresolved-name'
-  | 'never-called-back'
-  | 'connection-refused'
-  | 'connection-timeout'
-  | 'connection-failed'
-  | 'configs-differ';
 
 export interface Finding extends Remark {
   readonly kind: FindingKind;
