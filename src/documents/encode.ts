@@ -15,12 +15,7 @@ import {
   type Vote,
 } from '../../spec/server/vote.js';
 import { zxidFromHex, zxidToHex } from '../../spec/server/zxid.js';
-import {
-  decodeChange,
-  decodeConfiguration,
-  decodeEnsemble,
-  encodeConfiguration,
-} from './encode-membership.js';
+import { copyChange, copyEnsemble, decodeConfiguration, encodeConfiguration } from './encode-membership.js';
 import type {
   Trace,
   TraceCandidate,
@@ -98,7 +93,7 @@ export function decodeAction({ action, server, peer, mode, message }: TraceStep)
 
 /** Every server down, on the trace's disks. A server that has none listed has an empty one. */
 export function decodeStart({ config }: Trace): Start {
-  const ensemble = decodeEnsemble(config);
+  const ensemble = copyEnsemble(config);
   const disks = serverIds(ensemble).map((id) => {
     const disk = config.disks.find((listed) => listed.id === id);
     return disk ? makeDisk(zxidFromHex(disk.zxid), disk.currentEpoch, disk.acceptedEpoch) : makeDisk(0n);
@@ -111,7 +106,7 @@ export function decodeStart({ config }: Trace): Start {
       until,
       down,
       committed: zxidFromHex(committed),
-      ...(config.change && { change: decodeChange(config.change) }),
+      ...(config.change && { change: copyChange(config.change) }),
       ...(config.wildcardAddresses && { wildcardAddresses: true }),
     },
     disks,

@@ -14,6 +14,11 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
 
+/** `server 1`, `servers 1 and 2`. */
+export function named(one: string, items: readonly (string | number)[]): string {
+  return `${one}${items.length === 1 ? '' : 's'} ${listOf(items)}`;
+}
+
 /** The items that share each key, in the order in which they come. Node 20 has no `Map.groupBy`. */
 export function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();

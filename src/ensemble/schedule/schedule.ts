@@ -12,7 +12,7 @@ import {
   takeMove,
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove } from '../../../spec/cluster/moves.js';
-import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { isRunning } from '../../../spec/server/server.js';
 import type { Envelope } from '../../../spec/server/vote.js';
@@ -52,19 +52,12 @@ export function schedules(maxChoices: number): fc.Arbitrary<Schedule> {
   });
 }
 
-/** Every schedule gives a run that the spec allows, within the budgets if there are any. */
-export function runSchedule(
-  { weights, choices }: Schedule,
-  from: Cluster,
-  setup: Setup,
-  budgets?: Budgets,
-): Transition[] {
+/** Every schedule gives a run that the spec allows. Faults have no budget. */
+export function runSchedule({ weights, choices }: Schedule, from: Cluster, setup: Setup): Transition[] {
   const wheel = KINDS.flatMap((kind) => Array<Kind>(weights[kind]).fill(kind));
   const walk = new Walk(from, setup);
-  const isAffordable = ({ fault }: Move): boolean =>
-    !fault || !budgets || walk.cluster.spent[fault] < budgets[fault];
   for (const choice of choices) {
-    const moves = movesOfKind(wheel[choice % wheel.length], walk.cluster, setup).filter(isAffordable);
+    const moves = movesOfKind(wheel[choice % wheel.length], walk.cluster, setup);
     if (moves.length > 0)
       walk.record(takeMove(walk.cluster, moves[Math.floor(choice / wheel.length) % moves.length], setup));
   }

@@ -7,7 +7,7 @@ import { serverIds } from '../../../spec/server/ensemble.js';
 import { minimalQuorums, quorumOf } from '../../../spec/server/quorum.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
 import { encodeDisk, encodeHost, encodeMessage, encodeServer } from '../../documents/encode.js';
-import { encodeChange, encodeEnsemble } from '../../documents/encode-membership.js';
+import { copyChange, copyEnsemble } from '../../documents/encode-membership.js';
 import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
 import { explainTransition } from './explain.js';
 
@@ -47,8 +47,8 @@ export function recordConfig(
   connectionFaults?: FaultAllowance,
 ): RunConfig {
   return {
-    ...encodeEnsemble(ensemble),
-    ...(change ? { change: encodeChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
+    ...copyEnsemble(ensemble),
+    ...(change ? { change: copyChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
     rules: ruleSet.name,
     release: ruleSet.release,
     ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),

@@ -50,12 +50,7 @@ export function fullStepsOf(trace: Trace): FullStep[] {
       servers: before.servers.map((server) => step.servers.find(({ id }) => id === server.id) ?? server),
       hosts: before.hosts.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host),
     };
-    return {
-      step,
-      before,
-      after,
-      arrival: arrivals.get(index),
-      lost: losses[index].sort((a, b) => a.to - b.to),
-    };
+    const lost = losses[index].sort((a, b) => a.to - b.to);
+    return { step, before, after, arrival: arrivals.get(index), lost };
   });
 }

@@ -2,7 +2,7 @@ import { configText } from '../../ensemble/wording/message-text.js';
 import { zxidText } from '../../ensemble/wording/values.js';
 import { printable } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, listOf } from '../../text/wording.js';
+import { counted, listOf, named } from '../../text/wording.js';
 import type { Conformance } from './conform.js';
 import type { Mismatch } from './mismatch.js';
 
@@ -52,20 +52,18 @@ function mismatchLines(
   );
   const ensemble = [
     `Voters ${listOf(voters)}`,
-    ...(observers.length > 0
-      ? [`${observers.length === 1 ? 'observer' : 'observers'} ${listOf(observers)}`]
-      : []),
+    observers.length > 0 && named('observer', observers),
     ...(weights ?? []),
-    ...(oracle ? ['an oracle that says no'] : []),
-    ...(change ? [`changing to ${configText({ ...change.to, version: '0x0' })} by ${change.by}`] : []),
-    ...(network === 'tcp' ? ['on tcp'] : []),
+    oracle && 'an oracle that says no',
+    change && `changing to ${configText({ ...change.to, version: '0x0' })} by ${change.by}`,
+    network === 'tcp' && 'on tcp',
   ];
   const involved = disks.filter(({ id }) => trace.steps.some((step) => step.server === id));
   const width = String(trace.steps.length).length;
   return [
     `ZooKeeper ${jar.version} does not conform to rules ${rules}: a mismatch, after ${number(steps)} steps that agreed (seed ${seed}).`,
     '',
-    `${ensemble.join('; ')}.`,
+    `${ensemble.filter(Boolean).join('; ')}.`,
     ...involved.map(
       ({ id, zxid, currentEpoch }) =>
         `Server ${id} has zxid ${zxidText(zxid)} and currentEpoch ${currentEpoch}.`,

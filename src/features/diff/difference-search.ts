@@ -11,10 +11,9 @@ import { stepsTo, type Unfolded } from '../../engine/unfolding.js';
 import type { Reduction } from '../../ensemble/job/job.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 import { EnsembleSearch, ensembleSystem } from '../../ensemble/reductions/ensemble-search.js';
-import { DifferingInputs } from './differing-inputs.js';
+import { affordableIn, DifferingInputs } from './differing-inputs.js';
 import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
-import { affordableIn } from './step-pair.js';
 
 /** A spurious difference, which no real tally has, recurs in state after state. It gets this many tries. */
 const MAX_TRIES = 8;
@@ -87,7 +86,7 @@ export class DifferenceSearch {
       const node = state[actor];
       const partner = tables.partners[node];
       const differsJointly =
-        partner !== undefined && this.differingInputs.pair.with(node, state[partner]).length > 0;
+        partner !== undefined && this.differingInputs.with(node, state[partner]).length > 0;
       const reached = differsJointly && this.mayTry(`${node}+${state[partner]}`) && unfolding.reach(id);
       if (reached) return reached;
 
@@ -126,7 +125,7 @@ export class DifferenceSearch {
     const isAffordable = affordableIn(space, reached.state);
     const quiet = unfolding.quietlyBecome(reached.state, actor, (node) => {
       this.limits.poll();
-      return inputs.some((input) => this.differingInputs.pair.on(node, input).some(isAffordable));
+      return inputs.some((input) => this.differingInputs.on(node, input).some(isAffordable));
     });
     return quiet && unfolding.extend(reached, quiet, actor);
   }
@@ -134,7 +133,7 @@ export class DifferenceSearch {
   /** The actions that lead to a difference and show it, without the steps that it does not need. */
   private actionsThrough(end: Unfolded): Action[] {
     const { plain, system, setup } = this.ensemble;
-    const differing = (state: State): Edge[] => this.differingInputs.pair.in(plain, state);
+    const differing = (state: State): Edge[] => this.differingInputs.in(plain, state);
     const [edge] = differing(end.state);
     const last = { edge, actor: setup.ids.indexOf(labelOf(edge).action.server) };
     const first = plain.begin(system);

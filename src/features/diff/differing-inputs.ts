@@ -1,16 +1,26 @@
+import { sameAction } from '../../../spec/cluster/cluster.js';
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Server } from '../../../spec/server/server.js';
-import { NONE } from '../../engine/edge.js';
+import { type Edge, NONE } from '../../engine/edge.js';
 import { Machine } from '../../engine/machine.js';
 import type { AnyModel } from '../../engine/model.js';
-import { specModel } from '../../ensemble/model/spec-model.js';
+import { EMPTY_INBOX } from '../../engine/network/network.js';
+import type { Space, State } from '../../engine/space.js';
+import { PairMemo } from '../../engine/store/memo.js';
+import { labelOf, specModel } from '../../ensemble/model/spec-model.js';
 import { GuessedDeliveries } from './guessed-deliveries.js';
 import type { Sides } from './sides.js';
-import { type Affordable, StepPair } from './step-pair.js';
 
 /** Finds the inputs on which the two sides may differ. If the search stores tallies, they really do differ. */
 export class DifferingInputs {
-  readonly pair: StepPair;
+  /** The spec under each side's rules, on one numbering. */
+  private readonly machines: readonly [Machine, Machine];
+  private readonly byInput = new PairMemo((node, input) =>
+    this.unmatched((machine) => machine.edgesOf(node, input, EMPTY_INBOX)),
+  );
+  private readonly byPartner = new PairMemo((node, partner) =>
+    this.unmatched((machine) => machine.jointEdges(node, partner)),
+  );
   private readonly guessed: GuessedDeliveries | null;
 
   /**
@@ -25,7 +35,7 @@ export class DifferingInputs {
     private readonly poll: () => void,
   ) {
     const other = specModel(makeSetup(conditions, sides.other.rules), sides.budgets);
-    this.pair = new StepPair([real, new Machine(other as AnyModel, real.tables)]);
+    this.machines = [real, new Machine(other as AnyModel, real.tables)];
     this.guessed = searched === real ? null : new GuessedDeliveries(searched, conditions, sides, poll);
   }
 
@@ -37,7 +47,57 @@ export class DifferingInputs {
     return [NONE, ...network.offers(inbox)].filter((input) =>
       guessed && input !== NONE
         ? guessed.mayDiffer(node, input, inbox)
-        : this.pair.on(node, input).some(isAffordable),
+        : this.on(node, input).some(isAffordable),
     );
   }
+
+  /** The steps that only one side has on this input. */
+  on(node: number, input: number): readonly Edge[] {
+    return this.byInput.get(node, input);
+  }
+
+  /** The joint steps with this partner that only one side has. */
+  with(node: number, partner: number): readonly Edge[] {
+    return this.byPartner.get(node, partner);
+  }
+
+  /** The steps that only one side can take in this state, whose tallies must be real ones. */
+  in(space: Space, state: State): Edge[] {
+    const { network, partners } = space.machine.tables;
+    return [...state.subarray(0, space.size)]
+      .flatMap((node, actor) => {
+        const inputs = [NONE, ...network.offers(state[space.inboxesAt + actor])];
+        const partner = partners[node];
+        const joint = partner === undefined ? [] : this.with(node, state[partner]);
+        return [...inputs.flatMap((input) => this.on(node, input)), ...joint];
+      })
+      .filter(affordableIn(space, state));
+  }
+
+  private unmatched(edgesOf: (machine: Machine) => readonly Edge[]): Edge[] {
+    const [ours, theirs] = this.machines.map(edgesOf);
+    return [...without(ours, theirs), ...without(theirs, ours)];
+  }
+}
+
+/** Tells which steps the budgets still allow. */
+type Affordable = (edge: Edge) => boolean;
+
+export function affordableIn({ budgets, spentAt }: Space, state: State): Affordable {
+  return ({ cost }) => cost === NONE || budgets.left(state[spentAt], cost) > 0;
+}
+
+function without(edges: readonly Edge[], others: readonly Edge[]): Edge[] {
+  return edges.filter((edge) => !others.some((other) => areSameStep(edge, other)));
+}
+
+function areSameStep(a: Edge, b: Edge): boolean {
+  return (
+    a.to === b.to &&
+    a.partnerTo === b.partnerTo &&
+    a.historic === b.historic &&
+    a.sent.length === b.sent.length &&
+    a.sent.every((part, at) => part === b.sent[at]) &&
+    sameAction(labelOf(a).action, labelOf(b).action)
+  );
 }

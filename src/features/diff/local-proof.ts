@@ -95,7 +95,7 @@ class LocalProof {
       for (const node of nodes) {
         const agrees = (): boolean =>
           differingInputs.inputsOf(node, this.inboxes[server], isAffordable).length === 0 &&
-          this.leadersOf(node).every((leader) => differingInputs.pair.with(node, leader).length === 0);
+          this.leadersOf(node).every((leader) => differingInputs.with(node, leader).length === 0);
         if (!(await this.limits.paced(agrees))) return false;
       }
     }

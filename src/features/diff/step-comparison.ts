@@ -6,6 +6,7 @@ import type { Reduction } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { canGroup, placeOf } from '../../ensemble/reductions/grouping.js';
 import { validReductions } from '../../ensemble/reductions/valid-reductions.js';
+import { addAll } from '../../ensemble/search/findings.js';
 import { InputError } from '../../text/input-error.js';
 import { withCallListener } from './changed-rules.js';
 import { DifferenceSearch } from './difference-search.js';
@@ -115,7 +116,8 @@ export class StepComparison {
     const mayGuess =
       reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
     this.called.clear();
-    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.limits)))) this.noteCalls();
+    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.limits))))
+      addAll(this.reached, this.called);
     else if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
     else if (!(await unlessRuleFails(this.search(start, new Set([...this.exact, 'tallies'])))))
       this.open.push(start);
@@ -129,7 +131,7 @@ export class StepComparison {
   ): Promise<boolean> {
     this.called.clear();
     const result = await new DifferenceSearch(start, this.sides, reductions, this.limits).run(maxStates);
-    if (result === 'same') this.noteCalls();
+    if (result === 'same') addAll(this.reached, this.called);
     else if (result !== 'open') this.divergence = divergenceAfter(start, result, this.ruleSets);
     return result !== 'open';
   }
@@ -137,10 +139,6 @@ export class StepComparison {
   private async searchExactly(start: Start): Promise<void> {
     if (!(await this.search(start, this.exact)))
       throw new Error('no real steps lead to a difference that was seen with real tallies');
-  }
-
-  private noteCalls(): void {
-    for (const rule of this.called) this.reached.add(rule);
   }
 }
 

@@ -9,13 +9,16 @@ import { findInWait, findUnresolved } from './findings/network.js';
 import { placeOf } from './read/entry.js';
 import { readLogs } from './read/read-logs.js';
 import { assumer } from './story/assumptions.js';
-import { type Attempt, attemptsOf, served } from './story/attempts.js';
+import { attemptsOf, has, served } from './story/attempts.js';
 import { checkDecision } from './story/decisions.js';
 import { tellElection } from './story/elections.js';
 import { endingOf } from './story/ending.js';
 import { inferEnsemble, withUnseenVoters } from './story/membership.js';
 import type { Election, LogsReport, Remark } from './story/report.js';
 import { type Episode, episodesOf, type Term, termsOf, type Verdicts } from './story/terms.js';
+
+/** Lines that show a server in an election. */
+const ELECTING = ['looking', 'new-election', 'vote', 'timeout', 'decided'] as const;
 
 export interface LogsOptions {
   /** The path of a zoo.cfg. Without it, the voters are those that the logs name, with majority quorums. */
@@ -55,7 +58,7 @@ export async function explainLogs(
     const outsiders = term === terms.at(-1) && status === 'leader' ? waiting : [];
     return tellElection(own, term, previous, verdicts, setting, outsiders);
   };
-  const looking = waiting.filter(({ attempts }) => attempts.some(isElection));
+  const looking = waiting.filter(({ attempts }) => attempts.some((attempt) => has(attempt, ...ELECTING)));
   const elections = terms.map((term, at) => tell(term.episodes, term, terms[at - 1]));
   if (status !== 'leader' && looking.length > 0) elections.push(tell(looking, null, terms.at(-1)));
 
@@ -82,10 +85,6 @@ export async function explainLogs(
       ? [`${given.file}: it is a standalone config, so it is not used`, ...warnings]
       : warnings,
   };
-}
-
-function isElection({ entries }: Attempt): boolean {
-  return entries.some(({ kind }) => ['looking', 'new-election', 'vote', 'timeout', 'decided'].includes(kind));
 }
 
 function remarks(verdicts: Verdicts, result: 'unknown' | 'mismatch'): Remark[] {

@@ -2,7 +2,7 @@ import { zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { sectionsText } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, idSet, listOf, WIDTH } from '../../text/wording.js';
+import { counted, idSet, listOf, WIDTH, wrap } from '../../text/wording.js';
 import type { Place } from './read/entry.js';
 import type { Election, Finding, LogsReport, Remark } from './story/report.js';
 
@@ -40,7 +40,7 @@ function findingLines(finding: Finding): string[] {
   return [
     `${kind}${ongoing ? '' : ' (past)'}: ${message}`,
     `  at ${placeText(finding)}`,
-    ...wrap(`${advice}${issue ? ` See ${issue}.` : ''}`).map((line) => `  ${line}`),
+    ...wrap(`${advice}${issue ? ` See ${issue}.` : ''}`, WIDTH - 2).map((line) => `  ${line}`),
   ];
 }
 
@@ -119,8 +119,4 @@ function durationText(ms: number): string {
   if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
   const minutes = Math.floor(ms / 60_000);
   return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
-function wrap(text: string): string[] {
-  return text.match(new RegExp(String.raw`\S.{0,${WIDTH - 3}}(?=\s|$)`, 'g')) ?? [];
 }

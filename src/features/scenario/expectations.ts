@@ -46,8 +46,8 @@ export class Expectations {
   }
 
   private aboutServer({ server: id, facts }: About<'server' | 'leader'>): string | undefined {
-    const server = this.walk.cluster.servers.find(({ view }) => view.id === id);
-    const actual = server && differingFacts(serverFacts(encodeServer(server), this.hostOf(id)), facts);
+    if (id === null) return undefined;
+    const actual = differingFacts(serverFacts(encodeServer(this.walk.serverOf(id)), this.hostOf(id)), facts);
     return actual ? `${id} ${/^[A-Z]/.test(actual) ? 'is' : 'has'} ${actual}` : undefined;
   }
 
@@ -56,7 +56,7 @@ export class Expectations {
     return actual ? `${from} -> ${to} has ${actual}` : undefined;
   }
 
-  private hostOf(id: number | null): TraceHost | undefined {
+  private hostOf(id: number): TraceHost | undefined {
     return this.walk.cluster.connections?.map(encodeHost).find((host) => host.id === id);
   }
 

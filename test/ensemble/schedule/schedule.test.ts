@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { FAULTS } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
@@ -22,18 +21,13 @@ function three(network, down = []) {
 const actionsOf = (run) => run.map(({ action }) => action);
 const sample = (count) => fc.sample(schedules(400), { seed: 1, numRuns: count, unbiased: true });
 
-test.each(['any', 'fifo'])(
-  'on %s, a schedule takes only steps that the spec allows, within the budgets',
-  (network) => {
-    const { setup, cluster } = three(network, [3]);
-    const budgets = { crashes: 1, giveUps: 2, writes: 1, wipes: 0 };
-    const runs = sample(40).map((schedule) => runSchedule(schedule, cluster, setup, budgets));
-    for (const run of runs)
-      expect(new Walk(cluster, setup).takePossible(actionsOf(run)).actions).toEqual(actionsOf(run));
-    const most = (fault) => Math.max(...runs.map((run) => run.at(-1)?.after.spent[fault] ?? 0));
-    expect(Object.fromEntries(FAULTS.map((fault) => [fault, most(fault)]))).toEqual(budgets);
-  },
-);
+test.each(['any', 'fifo'])('on %s, a schedule takes only steps that the spec allows', (network) => {
+  const { setup, cluster } = three(network, [3]);
+  const runs = sample(40).map((schedule) => runSchedule(schedule, cluster, setup));
+  expect(runs.flat().length).toBeGreaterThan(1000);
+  for (const run of runs)
+    expect(new Walk(cluster, setup).takePossible(actionsOf(run)).actions).toEqual(actionsOf(run));
+});
 
 test('schedules get as far as committed writes, and through every fault', () => {
   const { setup, cluster } = three('any');

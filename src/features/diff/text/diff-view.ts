@@ -43,14 +43,13 @@ export function differencePlayer(diff: Diff): Player | undefined {
   const longer = rightTrace.steps.length > trace.steps.length ? rightTrace : trace;
   const keyStep = longer.steps.length;
   const { Rules: _, ...facts } = traceFacts(longer);
-  const traces = { left: trace, right: rightTrace };
   return {
     view: VIEW,
     title: diffTitle(diff),
     banner: html`<p class="callout bad"><a href="${linkTo(VIEW, keyStep)}">The runs part at step ${keyStep}</a>${causeOf(diff)}.</p>`,
     intro: html`${factList(facts)}${ruleTable(diff, diff.decisiveRules)}`,
     runs: SIDES.map((side, at) => {
-      const story = storyOf(traces[side]);
+      const story = storyOf([trace, rightTrace][at]);
       const last = story.steps.length - 1;
       // A server's card may not show what the last step leaves different, so the step's notes say it.
       const parts = differences.map((part) => `${part.server}'s ${part.field}: ${part[side]}`);

@@ -2,7 +2,7 @@
 // where a server was left waiting.
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { includesQuorum, type Quorum } from '../../../../spec/server/quorum.js';
-import { listOf } from '../../../text/wording.js';
+import { named } from '../../../text/wording.js';
 import { type Entry, ofKind } from '../read/entry.js';
 import { type Attempt, beforeDecision, has, served } from '../story/attempts.js';
 import { isPending } from '../story/ending.js';
@@ -52,10 +52,7 @@ export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
   ];
   if (timeout && !(ongoing && stuck.decision) && !includesQuorum(quorum, heard)) {
     const silent = quorum.voters.filter((id) => !heard.includes(id) && !isUnseen(id));
-    const whom =
-      silent.length === 0
-        ? 'any other voter'
-        : `${silent.length > 1 ? 'servers' : 'server'} ${listOf(silent)}`;
+    const whom = silent.length === 0 ? 'any other voter' : named('server', silent);
     const message = `${nameOf(last.server)} did not hear from ${whom}, and the rest are no quorum`;
     findings.push(finding('no-quorum', see(timeout), message, silent));
   }

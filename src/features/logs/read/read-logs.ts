@@ -19,6 +19,7 @@ export interface Logs {
 
 /** Lines that other programs and config files have too, so they do not make a file ZooKeeper's. */
 const COMMONPLACE: readonly Message['kind'][] = ['gap', 'member', 'listening'];
+const BINARY = 'binary data, which is not read; if it is a gzipped log, give it as a file of its own';
 
 /** Each argument is a file, a folder, `-` for stdin, or one of those after `ID=`. */
 export async function readLogs(args: readonly string[]): Promise<Logs> {
@@ -30,12 +31,10 @@ export async function readLogs(args: readonly string[]): Promise<Logs> {
     const results = [];
     for (const source of group.files) results.push({ name: source.name, ...(await readSource(source)) });
     const logs = results.filter(({ isLog }) => isLog);
-    for (const log of logs) for (const segment of log.segments) segments.push(segment);
-    for (const { name, binaryLine } of logs)
-      if (binaryLine)
-        warnings.push(
-          `${name}:${binaryLine}: binary data, which is not read; if it is a gzipped log, give it as a file of its own`,
-        );
+    for (const { name, binaryLine, segments: own } of logs) {
+      for (const segment of own) segments.push(segment);
+      if (binaryLine) warnings.push(`${name}:${binaryLine}: ${BINARY}`);
+    }
     readable += logs.length;
     if (logs.length > 0) continue;
     // A log that has just been rotated is empty, and a glob names it with the rest.

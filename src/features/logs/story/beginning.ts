@@ -5,6 +5,8 @@ import { served } from './attempts.js';
 import type { Election, ElectionCause } from './report.js';
 import { type Episode, servedAt, type Term } from './terms.js';
 
+type Began = Election['began'];
+
 function openingOf({ attempts }: Episode): Entry {
   const { entries, start } = attempts[0];
   return start ?? entries[0];
@@ -32,30 +34,21 @@ export function beginningOf(
   electors: readonly Episode[],
   previous: Term | null,
   sawItBegin: boolean,
-): Election['began'] {
+): Began {
   const { id } = witness.last.server;
-  const at = (
-    entry: Entry,
-    server: ServerId | null,
-    cause: ElectionCause,
-    message: string,
-  ): Election['began'] => ({
-    cause,
-    message,
-    server,
-    time: (cause === 'quorum-lost' ? openingOf(witness) : entry).time?.stamp ?? null,
-    ...placeOf(entry),
-  });
+  const at = (entry: Entry, server: ServerId | null, cause: ElectionCause, message: string): Began => {
+    const { time } = cause === 'quorum-lost' ? openingOf(witness) : entry;
+    return { cause, message, server, time: time?.stamp ?? null, ...placeOf(entry) };
+  };
   const who = (server: ServerId | null): string => (server === null ? 'a server' : `server ${server}`);
   if (!sawItBegin) return at(openingOf(witness), id, 'unknown', `it was over when ${who(id)} began to look`);
 
   for (const attempt of [previous?.episodes[0].last, ...electors.map(({ before }) => before)]) {
     const leader = attempt?.server.id ?? null;
-    const [rollover] = ofKind(attempt?.entries ?? [], 'rollover');
+    const entries = attempt?.entries ?? [];
+    const [rollover] = ofKind(entries, 'rollover');
     if (rollover) return at(rollover, leader, 'zxid-rollover', `the zxid counter of ${who(leader)} ran out`);
-    const steppedDown = ofKind(attempt?.entries ?? [], 'stepped-down').find(
-      ({ why }) => why === 'quorum-lost',
-    );
+    const steppedDown = ofKind(entries, 'stepped-down').find(({ why }) => why === 'quorum-lost');
     if (steppedDown && electors.some(({ before }) => before === attempt))
       return at(steppedDown, leader, 'quorum-lost', `${who(leader)} lost its quorum and stepped down`);
   }

@@ -130,13 +130,9 @@ function failuresIn({ attempts, last }: Episode, verdicts: Verdicts): FailedDeci
   for (const attempt of attempts) {
     if (!attempt.decision || served(attempt) || (attempt === last && !gaveUp(last))) continue;
     const leader = choiceOf(attempt, verdicts)?.leader ?? null;
-    const first = failures.get(leader) ?? {
-      server: last.server.id,
-      leader,
-      count: 0,
-      ...placeOf(attempt.decision),
-    };
-    failures.set(leader, { ...first, count: first.count + 1 });
+    const first = { server: last.server.id, leader, count: 0, ...placeOf(attempt.decision) };
+    const failure = failures.get(leader) ?? first;
+    failures.set(leader, { ...failure, count: failure.count + 1 });
   }
   return [...failures.values()];
 }

@@ -15,25 +15,23 @@ import type { Arrival } from './replay-votes.js';
 /** Threads log a little out of turn, but not by this much. */
 const CLOCK_STEP_MS = 5000;
 
+const isQueued = ({ myState }: Entry<'vote'>): boolean => myState === 'LOOKING';
+
 /** The receiver logs a vote and then looks at the state, so one on either side of a change may be queued. */
 export function arrivalsOf(attempt: Attempt): Arrival[] {
+  const votes = ofKind(beforeDecision(attempt), 'vote');
   return [
     ...leftOver(attempt).map(({ vote }) => ({ vote, queued: false })),
-    ...ofKind(beforeDecision(attempt), 'vote').map(({ vote, myState }) => ({
-      vote,
-      queued: myState === 'LOOKING',
-    })),
+    ...votes.map((entry) => ({ vote: entry.vote, queued: isQueued(entry) })),
   ];
 }
 
 function leftOver({ previous, booted }: Attempt): Entry<'vote'>[] {
   if (booted || !previous) return [];
   const votes = ofKind(previous.entries, 'vote');
-  const late = ofKind(afterDecision(previous), 'vote').filter(({ myState }) => myState === 'LOOKING');
-  const asItDecided = ofKind(beforeDecision(previous), 'vote').findLast(
-    ({ myState }) => myState === 'LOOKING',
-  );
-  const asItGaveUp = votes.findLast(({ myState }) => myState !== 'LOOKING');
+  const late = ofKind(afterDecision(previous), 'vote').filter(isQueued);
+  const asItDecided = ofKind(beforeDecision(previous), 'vote').findLast(isQueued);
+  const asItGaveUp = votes.findLast((entry) => !isQueued(entry));
   const candidates = new Set([asItDecided, asItGaveUp, ...late]);
   return votes.filter((entry) => candidates.has(entry));
 }
