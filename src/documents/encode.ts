@@ -2,8 +2,10 @@
 import type { Action } from '../../spec/cluster/action.js';
 import type { Start } from '../../spec/cluster/start.js';
 import type { Host, Link } from '../../spec/connections/state.js';
+import type { MembershipChange } from '../../spec/membership/change.js';
+import type { Configuration } from '../../spec/server/configuration.js';
 import { type Disk, makeDisk } from '../../spec/server/disk.js';
-import { serverIds } from '../../spec/server/ensemble.js';
+import { type Ensemble, serverIds, sortIds } from '../../spec/server/ensemble.js';
 import type { Server } from '../../spec/server/server.js';
 import {
   type Candidate,
@@ -15,11 +17,13 @@ import {
   type Vote,
 } from '../../spec/server/vote.js';
 import { zxidFromHex, zxidToHex } from '../../spec/server/zxid.js';
-import { copyChange, copyEnsemble, decodeConfiguration, encodeConfiguration } from './encode-membership.js';
 import type {
   Trace,
   TraceCandidate,
+  TraceChange,
+  TraceConfiguration,
   TraceDisk,
+  TraceEnsemble,
   TraceHost,
   TraceMessage,
   TraceServer,
@@ -133,4 +137,30 @@ export function encodeHost({ id, links, recvqueue, cannotBind }: Host): TraceHos
 
 function isUsed({ dialling, blocked, queue, wire }: Link): boolean {
   return queue !== null || dialling || blocked || wire.length > 0;
+}
+
+/** An ensemble is plain data, so one copy serves both ways. Equal ensembles come out as equal values. */
+export function copyEnsemble({ voters, observers, groups, oracle }: Ensemble): TraceEnsemble {
+  return {
+    voters: sortIds(voters),
+    observers: sortIds(observers),
+    ...(groups && { groups: groups.map(({ id, members }) => ({ id, members: [...members] })) }),
+    ...(oracle && { oracle }),
+  };
+}
+
+export function encodeConfiguration({ version, ensemble }: Configuration): TraceConfiguration {
+  return { ...copyEnsemble(ensemble), version: zxidToHex(version) };
+}
+
+function decodeConfiguration(config: TraceConfiguration): Configuration {
+  return { version: zxidFromHex(config.version), ensemble: copyEnsemble(config) };
+}
+
+export function copyChange({ by, from, to, joiners, order }: MembershipChange): TraceChange {
+  return {
+    ...{ by, from: copyEnsemble(from), to: copyEnsemble(to) },
+    ...(joiners && { joiners }),
+    ...(order && { order: [...order] }),
+  };
 }

@@ -1,12 +1,30 @@
 import { z } from 'zod';
 import { ACTION_NAMES } from '../../spec/cluster/action.js';
 import { NETWORKS } from '../../spec/cluster/setup.js';
-import { changeSchema, configurationSchema, ensembleSchema } from './ensemble-schema.js';
 import { connectionFaultSchema, eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
 
 const ids = z.array(idSchema);
 const count = z.int().nonnegative();
 const peerState = z.enum(['LOOKING', 'FOLLOWING', 'LEADING', 'OBSERVING']);
+
+const ensembleSchema = z.object({
+  voters: ids.min(1),
+  observers: ids,
+  groups: z
+    .array(z.object({ id: z.number(), members: z.array(z.object({ id: idSchema, weight: z.number() })) }))
+    .optional(),
+  oracle: z.boolean().optional(),
+});
+
+const configurationSchema = ensembleSchema.extend({ version: zxidSchema });
+
+const changeSchema = z.object({
+  by: z.enum(['reconfig', 'rolling']),
+  from: ensembleSchema,
+  to: ensembleSchema,
+  joiners: z.enum(['next', 'alone']).optional().describe("What a new server's first file lists"),
+  order: ids.optional().describe('The only order of restarts that was tried'),
+});
 
 /** The fields of an observer's empty vote are null. */
 const candidate = z.object({
@@ -128,3 +146,6 @@ export type TraceHost = z.infer<typeof hostSchema>;
 export type TraceDisk = z.infer<typeof diskSchema>;
 export type TraceCandidate = z.infer<typeof candidate>;
 export type TraceMessage = z.infer<typeof messageSchema>;
+export type TraceEnsemble = z.infer<typeof ensembleSchema>;
+export type TraceConfiguration = z.infer<typeof configurationSchema>;
+export type TraceChange = z.infer<typeof changeSchema>;

@@ -1,11 +1,10 @@
-import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
+import { type FlecheckDocument, namesOf, pickTrace, tracesOf } from '../../documents/document.js';
 import { readDocument } from '../../documents/read-document.js';
 import { renderTraceText, storyOf } from '../../ensemble/wording/story-of.js';
 import { type ReportStyle, renderReport } from '../../features/check/text/report-text.js';
 import { renderDiff } from '../../features/diff/text/diff-text.js';
 import { renderHtml } from '../../features/show/document-page.js';
 import { traceToItf } from '../../features/show/itf.js';
-import { namesOf, pickTrace } from '../../features/show/pick-trace.js';
 import { MERMAID_MAX_CHARACTERS, storyMermaid } from '../../render/mermaid.js';
 import { writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';

@@ -6,8 +6,14 @@ import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { minimalQuorums, quorumOf } from '../../../spec/server/quorum.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
-import { encodeDisk, encodeHost, encodeMessage, encodeServer } from '../../documents/encode.js';
-import { copyChange, copyEnsemble } from '../../documents/encode-membership.js';
+import {
+  copyChange,
+  copyEnsemble,
+  encodeDisk,
+  encodeHost,
+  encodeMessage,
+  encodeServer,
+} from '../../documents/encode.js';
 import type { RunConfig, Trace, TraceStep } from '../../documents/trace-schema.js';
 import { explainTransition } from './explain.js';
 

@@ -22,10 +22,6 @@ export interface Flight {
   readonly overtaken: boolean;
 }
 
-export type Traffic = Pick<Trace, 'steps' | 'calmFrom'> & {
-  readonly config: Pick<Trace['config'], 'network'>;
-};
-
 interface Send {
   readonly to: number;
   readonly message: TraceMessage;
@@ -63,7 +59,7 @@ export function recordsSends(steps: readonly TraceStep[]): boolean {
 }
 
 /** Every delivery in step order, and then every send that never arrives. */
-export function flightsOf(trace: Traffic): Flight[] {
+export function flightsOf(trace: Trace): Flight[] {
   if (trace.config.network === 'tcp') return wireFlights(trace.steps);
   if (!recordsSends(trace.steps)) return guessedFlights(trace.steps);
   const links = new Map<string, Link>();

@@ -1,5 +1,4 @@
-import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
-import type { TraceMessage, TraceStep } from '../../documents/trace-schema.js';
+import type { TraceConfiguration, TraceMessage, TraceStep } from '../../documents/trace-schema.js';
 import { grouped, idSet, listOf } from '../../text/wording.js';
 import type { Flight } from './flights.js';
 import type { FullStep } from './full-steps.js';

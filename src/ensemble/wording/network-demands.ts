@@ -1,12 +1,13 @@
 import { FAULT_ACTIONS } from '../../../spec/connections/events.js';
+import type { Trace } from '../../documents/trace-schema.js';
 import { counted, listOf } from '../../text/wording.js';
-import { flightsOf, isLost, recordsSends, type Traffic } from './flights.js';
+import { flightsOf, isLost, recordsSends } from './flights.js';
 
 /**
  * What the trace needs of the network, as in `loss and a repeat`. It is `nothing but delay` if ordered links
  * that lose nothing can produce the trace.
  */
-export function describeNetworkDemands(trace: Traffic): string {
+export function describeNetworkDemands(trace: Trace): string {
   if (trace.config.network === 'tcp') {
     // What the connections lose or repeat by themselves is the manager's doing, and not the network's.
     const faults: readonly string[] = Object.values(FAULT_ACTIONS);

@@ -1,6 +1,10 @@
 // A server's state in words. Whatever the trace does not record is left out, not guessed.
-import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
-import type { TraceHost, TraceMessage, TraceServer } from '../../documents/trace-schema.js';
+import type {
+  TraceConfiguration,
+  TraceHost,
+  TraceMessage,
+  TraceServer,
+} from '../../documents/trace-schema.js';
 import type { Cell } from '../../render/story.js';
 import { hostFacts, linkTable } from './connection-text.js';
 import { configText, stanceText } from './message-text.js';

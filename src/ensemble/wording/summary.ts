@@ -1,5 +1,10 @@
-import type { TraceEnsemble } from '../../documents/ensemble-schema.js';
-import type { RunConfig, Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import type {
+  RunConfig,
+  Trace,
+  TraceEnsemble,
+  TraceServer,
+  TraceStep,
+} from '../../documents/trace-schema.js';
 import { counted, grouped, idSet, listOf } from '../../text/wording.js';
 import { recordsSends } from './flights.js';
 import { openingOf } from './full-steps.js';

@@ -59,7 +59,7 @@ const FIELDS: readonly [what: string, describe: (field: string) => string][] = [
   ['finalize wait', (field) => (field === 'true' ? 'waiting' : 'not waiting')],
   [
     'proposal',
-    (field) => (field === '' ? 'none' : describeWords(field.split(' '), ['leader', 'zxid', 'peerEpoch'])),
+    (field) => (field === '' ? 'none' : describeVote(field.split(' '), ['leader', 'zxid', 'peerEpoch'])),
   ],
   ['current vote', (field) => describeVote(field.split(' '))],
   ['sent', describeMail],
@@ -93,11 +93,7 @@ function describeConfig(word: string): string {
   return `version ${describeZxid(BigInt(version))} of voters {${voters}}${observers && ` and observers {${observers}}`}`;
 }
 
-function describeVote(words: readonly string[]): string {
-  return describeWords(words, ['leader', 'zxid', 'round', 'peerEpoch']);
-}
-
-function describeWords(words: readonly string[], names: readonly string[]): string {
+function describeVote(words: readonly string[], names = ['leader', 'zxid', 'round', 'peerEpoch']): string {
   const values = words.map((word, at) =>
     word === EMPTY ? '-' : names[at] === 'zxid' ? describeZxid(BigInt(word)) : word,
   );

@@ -1,11 +1,10 @@
 import type { Conditions } from '../../../spec/cluster/setup.js';
-import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
 import { type Difference, differencesBetween } from './answer.js';
 import type { Driver } from './driver.js';
 import { ensembleCommand, modeOf, type SpecStep, scriptOf } from './script.js';
 
-export interface SpecRun extends Partial<Pick<Conditions, 'network' | 'change'>> {
-  readonly ensemble: Ensemble;
+export interface SpecRun extends Pick<Conditions, 'ensemble' | 'network' | 'change'> {
   /** From every server down. */
   readonly steps: readonly SpecStep[];
 }

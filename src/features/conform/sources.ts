@@ -42,7 +42,7 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
     batches: sampled(strays, steps * STRAY_SHARE, seed, ruleSet),
   };
 
-  for (const { name, trials, share } of extensionsOf(ruleSet))
+  for (const [name, trials, share] of extensionsOf(ruleSet))
     yield { name, batches: sampled(trials, steps * share, seed, ruleSet) };
 
   for (const { name, start, budgets } of SEARCHES) {
@@ -58,7 +58,7 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
 }
 
 /** Runs of a kind of their own. Their `share` of the steps comes on top. */
-type Extension = { name: string; trials: fc.Arbitrary<Trial>; share: number };
+type Extension = [name: string, trials: fc.Arbitrary<Trial>, share: number];
 
 function extensionsOf({ rules, release }: RuleSet): Extension[] {
   const onTcp = starts(3).map(
@@ -66,23 +66,16 @@ function extensionsOf({ rules, release }: RuleSet): Extension[] {
   );
   const [rolling, reconfig] = [changeStarts('rolling'), changeStarts('reconfig')];
   // A message takes three steps on `tcp`, so those runs are longer.
-  const tcp = {
-    name: 'random schedules of 3 servers on tcp',
-    trials: scheduledRuns(onTcp, 6, rules),
-    share: 0.05,
-  };
-  const ofRolling = [
-    { name: 'random schedules of rolling restarts', trials: scheduledRuns(rolling, 2, rules), share: 0.02 },
+  const extensions: Extension[] = [
+    ['random schedules of 3 servers on tcp', scheduledRuns(onTcp, 6, rules), 0.05],
   ];
-  const ofReconfig = [
-    { name: 'random schedules of reconfigs', trials: scheduledRuns(reconfig, 4, rules), share: 0.1 },
-    { name: 'made-up configurations to one server', trials: strayRuns(reconfig, rules), share: 0.03 },
-  ];
-  return [
-    tcp,
-    ...(whyNoChange(release, { by: 'rolling' }) ? [] : ofRolling),
-    ...(hasReconfig(release) ? ofReconfig : []),
-  ];
+  if (!whyNoChange(release, { by: 'rolling' }))
+    extensions.push(['random schedules of rolling restarts', scheduledRuns(rolling, 2, rules), 0.02]);
+  if (hasReconfig(release)) {
+    extensions.push(['random schedules of reconfigs', scheduledRuns(reconfig, 4, rules), 0.1]);
+    extensions.push(['made-up configurations to one server', strayRuns(reconfig, rules), 0.03]);
+  }
+  return extensions;
 }
 
 function* sampled(

@@ -1,4 +1,5 @@
 import { quorumOf } from '../../../spec/server/quorum.js';
+import { remembered } from '../../engine/store/memo.js';
 import { InputError } from '../../text/input-error.js';
 import { readZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
 import { loadRules } from '../rules/load-rules.js';
@@ -8,8 +9,8 @@ import { findIdentityTrouble } from './findings/identity.js';
 import { findInWait, findUnresolved } from './findings/network.js';
 import { placeOf } from './read/entry.js';
 import { readLogs } from './read/read-logs.js';
-import { assumer } from './story/assumptions.js';
-import { attemptsOf, has, served } from './story/attempts.js';
+import { type Assumptions, assumptionsFor } from './story/assumptions.js';
+import { attemptsOf, has, type Process, served } from './story/attempts.js';
 import { checkDecision } from './story/decisions.js';
 import { tellElection } from './story/elections.js';
 import { endingOf } from './story/ending.js';
@@ -43,7 +44,9 @@ export async function explainLogs(
   const quorum = quorumOf(config ? ensemble : withUnseenVoters(ensemble));
   const lives = servers.map(attemptsOf);
   const lasts = lives.map((attempts) => attempts[attempts.length - 1]);
-  const assume = assumer({ ensemble, isConfigured: !!config, ruleSet });
+  const assumed = new Map<Process, Assumptions>();
+  const assume = (process: Process): Assumptions =>
+    remembered(assumed, process, () => assumptionsFor(process, ensemble, !!config, ruleSet));
   const decided = lives.flat().filter(({ decision }) => decision);
   const verdicts = new Map(
     decided.map((attempt) => [attempt, checkDecision(attempt, assume(attempt.process))]),

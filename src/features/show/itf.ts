@@ -1,8 +1,14 @@
 // The Informal Trace Format of Apalache and Quint (Apalache's ADR-015). Those tools are typed, so a
 // variable has one shape in every state, and what may be absent is a variant: Some or None.
 import { zxidFromHex } from '../../../spec/server/zxid.js';
-import type { TraceConfiguration } from '../../documents/ensemble-schema.js';
-import type { Trace, TraceHost, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import type {
+  Trace,
+  TraceConfiguration,
+  TraceHost,
+  TraceMessage,
+  TraceServer,
+  TraceStep,
+} from '../../documents/trace-schema.js';
 import { fullStepsOf, openingOf, type State } from '../../ensemble/wording/full-steps.js';
 import { headingOf } from '../../render/phrases.js';
 

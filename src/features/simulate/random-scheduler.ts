@@ -11,14 +11,15 @@ import {
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
-import { withTcpTimers } from '../../../spec/cluster/tcp-moves.js';
+import { trafficMoves, withTcpTimers } from '../../../spec/cluster/tcp-moves.js';
 import { failsToLead } from '../../../spec/connections/faults.js';
+import { type Connections, linkOf } from '../../../spec/connections/state.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isDecided, isRunning, type Server } from '../../../spec/server/server.js';
 import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import { isFutileStart } from './change-moves.js';
 import type { Episode, InjectedFault } from './episodes.js';
-import { isFutileStart, trafficOf } from './extra-moves.js';
 import { type Partition, partitionOf } from './partitions.js';
 import type { Random } from './random.js';
 
@@ -106,8 +107,7 @@ export class RandomScheduler {
 
   private delivery(order: Episode['order']): Move | undefined {
     const { cluster, setup, random } = this;
-    if (cluster.connections)
-      return random.pick(trafficOf(cluster, this.participants(), setup, this.reach, this.chatter));
+    if (cluster.connections) return random.pick(this.traffic(cluster.connections));
     const arrives = ({ to, message }: Envelope): boolean =>
       this.reach(to, message.from) && serverOf(cluster, to)?.view.state !== 'DOWN';
     const arriving = cluster.inFlight.filter(arrives);
@@ -118,6 +118,17 @@ export class RandomScheduler {
     } else envelope = arriving.find(sameLink.bind(null, envelope)) ?? envelope;
     const server = serverOf(cluster, envelope.to);
     return server && deliveryMove(server, envelope.message, setup.contextOf(server.view));
+  }
+
+  /** The steps of the connections. None crosses the partition, and a wire that holds only chatter is not read. */
+  private traffic(connections: Connections): Move[] {
+    return this.participants()
+      .flatMap((server) => trafficMoves(server, this.cluster.servers, connections, this.setup))
+      .filter(({ action: { action, server, peer = server, message } }) => {
+        if (action !== 'receive' || !message) return action !== 'connect' || this.reach(server, peer);
+        const { wire } = linkOf(connections, message.from, server);
+        return this.reach(server, message.from) && wire.some((waiting) => !this.chatter.has(waiting));
+      });
   }
 
   /** The end of a finalize wait, or a step of the handshake. */

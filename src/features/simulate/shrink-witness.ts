@@ -16,6 +16,7 @@ import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Pacer } from '../../engine/pacer.js';
 import { Shrinker } from '../../engine/shrinker.js';
+import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { retake } from '../../ensemble/schedule/retake.js';
 import type { Witness } from '../../ensemble/search/findings.js';
@@ -144,12 +145,10 @@ function failingToRecover(
     const cluster = run.at(-1)?.after ?? from;
     const survivors = cluster.servers.filter(({ view }) => !stopped.includes(view.id));
     const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight, cluster.connections]);
-    let steps = calmSteps.get(key);
-    if (steps === undefined) {
+    const steps = remembered(calmSteps, key, () => {
       const recovery = testRecovery(cluster, stopped, setup);
-      steps = recovery?.end === failure ? recovery.calm.transitions.length : Number.POSITIVE_INFINITY;
-      calmSteps.set(key, steps);
-    }
+      return recovery?.end === failure ? recovery.calm.transitions.length : Number.POSITIVE_INFINITY;
+    });
     if (run.length + steps > shortest) return null;
     shortest = run.length + steps;
     return run;

@@ -1,7 +1,6 @@
 import { releaseRuleSet } from '../../../../spec/releases/releases.js';
 import { type RuleSet, TODAY } from '../../../../spec/releases/rule-set.js';
 import type { Ensemble } from '../../../../spec/server/ensemble.js';
-import { remembered } from '../../../engine/store/memo.js';
 import { ofKind } from '../read/entry.js';
 import type { Process } from './attempts.js';
 import { votersIn, withUnseenVoters } from './membership.js';
@@ -14,19 +13,13 @@ export interface Assumptions {
   readonly isConfigured: boolean;
 }
 
-interface Given {
-  readonly ensemble: Ensemble;
-  readonly isConfigured: boolean;
-  /** From `--rules`. */
-  readonly ruleSet: RuleSet | null;
-}
-
-export function assumer(given: Given): (process: Process) => Assumptions {
-  const known = new Map<Process, Assumptions>();
-  return (process) => remembered(known, process, () => assumptionsFor(process, given));
-}
-
-function assumptionsFor(process: Process, { ensemble, isConfigured, ruleSet }: Given): Assumptions {
+/** `ruleSet` is from `--rules`. */
+export function assumptionsFor(
+  process: Process,
+  ensemble: Ensemble,
+  isConfigured: boolean,
+  ruleSet: RuleSet | null,
+): Assumptions {
   const ruleSets = ruleSet ? [ruleSet] : ruleSetsOf(process);
   if (isConfigured) return { ruleSets, ensembles: [ensemble], isConfigured };
   // The membership may have been another while this process ran.

@@ -51,7 +51,7 @@ export interface Finding extends Remark {
 export interface Election {
   readonly began: Remark & { readonly cause: ElectionCause; readonly time: string | null };
   /** What each candidate had, best first. */
-  readonly proposals: readonly Proposal[];
+  readonly proposals: readonly { readonly id: ServerId; readonly epoch: number; readonly zxid: string }[];
   /** False for a last election that has not ended. */
   readonly established: boolean;
   readonly leader: ServerId | null;
@@ -70,12 +70,6 @@ export interface Election {
 }
 
 export type ElectionCause = 'start' | 'leader-lost' | 'quorum-lost' | 'zxid-rollover' | 'unknown';
-
-export interface Proposal {
-  readonly id: ServerId;
-  readonly epoch: number;
-  readonly zxid: string;
-}
 
 export interface FailedDecisions extends Place {
   readonly server: ServerId | null;

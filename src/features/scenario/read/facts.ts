@@ -3,9 +3,13 @@ import type { Conditions } from '../../../../spec/cluster/setup.js';
 import type { MembershipChange } from '../../../../spec/membership/change.js';
 import { sortIds } from '../../../../spec/server/ensemble.js';
 import { describeZxid, zxidFromHex, zxidToHex } from '../../../../spec/server/zxid.js';
-import { encodeConfiguration } from '../../../documents/encode-membership.js';
-import type { TraceConfiguration } from '../../../documents/ensemble-schema.js';
-import type { TraceHost, TraceMessage, TraceServer } from '../../../documents/trace-schema.js';
+import { encodeConfiguration } from '../../../documents/encode.js';
+import type {
+  TraceConfiguration,
+  TraceHost,
+  TraceMessage,
+  TraceServer,
+} from '../../../documents/trace-schema.js';
 import { type Line, quoted } from './line.js';
 
 export const NO_CHANGE = 'this needs a change of membership: add "next-servers" or "next-voters"';

@@ -1,8 +1,7 @@
-// The steps that a random run has only on `tcp`, or only in a change of membership.
+// The steps that a random run has only in a change of membership.
 
 import { settle } from '../../../spec/calm/settle.js';
 import { ACTIONS, type Move } from '../../../spec/cluster/action.js';
-import type { Reach } from '../../../spec/cluster/calm.js';
 import {
   type Cluster,
   movesBesidesDeliveries,
@@ -10,30 +9,7 @@ import {
   takeMove,
 } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
-import { trafficMoves } from '../../../spec/cluster/tcp-moves.js';
-import { linkOf } from '../../../spec/connections/state.js';
-import type { Server } from '../../../spec/server/server.js';
-import type { Notification } from '../../../spec/server/vote.js';
 import type { Random } from './random.js';
-
-/**
- * The steps of the connections. None crosses the partition, and a wire that holds only chatter is not read.
- */
-export function trafficOf(
-  { servers, connections = [] }: Cluster,
-  participants: readonly Server[],
-  setup: Setup,
-  reach: Reach,
-  chatter: ReadonlySet<Notification>,
-): Move[] {
-  return participants
-    .flatMap((server) => trafficMoves(server, servers, connections, setup))
-    .filter(({ action: { action, server, peer = server, message } }) => {
-      if (action !== 'receive' || !message) return action !== 'connect' || reach(server, peer);
-      const { wire } = linkOf(connections, message.from, server);
-      return reach(server, message.from) && wire.some((waiting) => !chatter.has(waiting));
-    });
-}
 
 /** In a change, some servers have a file that does not list them. Starting one leads nowhere. */
 export function isFutileStart({ action, take }: Move, { change }: Setup): boolean {
