@@ -6,7 +6,6 @@ import {
   type Cluster,
   deliverable,
   movesBesidesDeliveries,
-  sameLink,
   serverOf,
   type Transition,
   takeMove,
@@ -15,7 +14,6 @@ import { deliveryMove } from '../../../spec/cluster/moves.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { isRunning } from '../../../spec/server/server.js';
-import type { Envelope } from '../../../spec/server/vote.js';
 
 /**
  * The least and the most weight of each kind of move. Each run draws its own, so some have few faults and
@@ -68,8 +66,15 @@ export function runSchedule({ weights, choices }: Schedule, from: Cluster, setup
  * On `tcp`, the steps of the connections take the place of deliveries, and there are no connection faults.
  */
 function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
-  if (kind === 'next' && !cluster.connections) return deliveries(headsOf(cluster.inFlight), cluster, setup);
-  if (kind === 'any' && !cluster.connections) return deliveries(deliverable(cluster, setup), cluster, setup);
+  if ((kind === 'next' || kind === 'any') && !cluster.connections) {
+    const mail = deliverable(cluster, kind === 'next' ? { ...setup, network: 'fifo' } : setup);
+    return mail.flatMap(({ to, message }) => {
+      const server = serverOf(cluster, to);
+      return server && isRunning(server.view)
+        ? deliveryMove(server, message, setup.contextOf(server.view))
+        : [];
+    });
+  }
   return cluster.servers
     .flatMap((server) => movesBesidesDeliveries(cluster, server, setup))
     .filter((move) => !move.connectionFault && kindOf(move) === (kind === 'any' ? 'next' : kind));
@@ -78,19 +83,4 @@ function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
 function kindOf({ action: { action } }: Move): Kind {
   if (isConnectionAction(action)) return 'next';
   return action === 'restart' ? 'start' : (KINDS.find((name) => name === action) ?? 'handshake');
-}
-
-function headsOf(inFlight: readonly Envelope[]): Envelope[] {
-  const heads: Envelope[] = [];
-  for (const envelope of inFlight) if (!heads.some((head) => sameLink(head, envelope))) heads.push(envelope);
-  return heads;
-}
-
-function deliveries(mail: readonly Envelope[], cluster: Cluster, setup: Setup): Move[] {
-  return mail.flatMap(({ to, message }) => {
-    const server = serverOf(cluster, to);
-    return server && isRunning(server.view)
-      ? deliveryMove(server, message, setup.contextOf(server.view))
-      : [];
-  });
 }

@@ -1,16 +1,9 @@
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
 import { type Action, type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
-import {
-  type Cluster,
-  coldCluster,
-  perform,
-  serverOf,
-  type Transition,
-  takeMove,
-} from '../../../spec/cluster/cluster.js';
+import { type Cluster, perform, serverOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
 import { deliveryMove } from '../../../spec/cluster/moves.js';
-import { FAULTS, makeSetup, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
-import { Walk } from '../../../spec/cluster/walk.js';
+import { FAULTS, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { begin } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS, FAULT_ACTIONS } from '../../../spec/connections/events.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { RESERVED_NAMES, storyProperties } from '../../../spec/properties/built-in.js';
@@ -34,10 +27,8 @@ export interface Replay {
 
 /** Takes the trace's steps on the unreduced spec, and tests that it still shows what it was written for. */
 export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Property[] = []): Replay {
-  const { conditions, disks } = decodeStart(trace);
-  const setup = makeSetup(conditions, rules);
-  const walk = new Walk(coldCluster(setup, disks), setup);
-  const { transitions } = walk;
+  const walk = begin(decodeStart(trace), rules);
+  const { setup, transitions } = walk;
   const failed = (step: number | null, reason: string): Replay => ({
     setup,
     transitions,

@@ -9,8 +9,7 @@ import { serverIds } from '../../../spec/server/ensemble.js';
 import { makeVote, notificationOf } from '../../../spec/server/vote.js';
 import { runSchedule, schedules } from '../../ensemble/schedule/schedule.js';
 import { deliverStray } from '../../ensemble/traces/replay.js';
-import { configs } from './random-changes.js';
-import { zxids } from './random-starts.js';
+import { configs, zxids } from './random-starts.js';
 import type { SpecStep } from './script.js';
 
 const CHOICES_PER_SERVER = 200;

@@ -5,9 +5,8 @@ import { hasReconfig, whyNoChange } from '../../../spec/releases/changes-of-memb
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
 import { distinctSteps } from './distinct-steps.js';
-import { changeStarts } from './random-changes.js';
 import { scheduledRuns, strayRuns, type Trial } from './random-runs.js';
-import { plainStarts, starts } from './random-starts.js';
+import { changeStarts, plainStarts, starts } from './random-starts.js';
 import { isElectionStep } from './script.js';
 import { SEARCHES } from './searches.js';
 

@@ -35,7 +35,8 @@ final class Ensemble {
     ByteBuffer encode(Command command) {
         byte[] rest = trailer;
         if (isChanging && trailer.length > CONFIG_AT) {
-            byte[] carried = Membership.bytes(command.has(7) ? command.config(7) : config);
+            String text = Membership.text(command.has(7) ? command.config(7) : config);
+            byte[] carried = text.getBytes(StandardCharsets.UTF_8);
             rest = ByteBuffer.allocate(CONFIG_AT + carried.length)
                 .put(trailer, 0, Integer.BYTES)
                 .putInt(carried.length)

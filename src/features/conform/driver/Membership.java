@@ -1,6 +1,5 @@
 package org.apache.zookeeper.server.quorum;
 
-import java.nio.charset.StandardCharsets;
 import java.util.Properties;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -21,11 +20,6 @@ final class Membership {
             settings.setProperty(setting[0], setting[1]);
         }
         return settings;
-    }
-
-    /** As a notification carries it. */
-    static byte[] bytes(Properties settings) {
-        return text(settings).getBytes(StandardCharsets.UTF_8);
     }
 
     static String text(Properties settings) {

@@ -32,12 +32,8 @@ final class Reconfig {
     }
 
     /** As QuorumPeer.run does before it looks. */
-    static void restartElection(Peer peer) {
-        try {
-            SHUTTING_DOWN.set(peer, false);
-        } catch (IllegalAccessException e) {
-            throw new Error(e);
-        }
+    static void restartElection(Peer peer) throws IllegalAccessException {
+        SHUTTING_DOWN.set(peer, false);
         peer.startLeaderElection();
     }
 

@@ -81,13 +81,9 @@ final class Release {
         call(method(FastLeaderElection.class, "sendNotifications"), election);
     }
 
-    static void setClock(FastLeaderElection election, long round) {
-        try {
-            Field clock = field(FastLeaderElection.class, "logicalclock");
-            clock.set(election, clock.getType() == AtomicLong.class ? new AtomicLong(round) : (Object) round);
-        } catch (ReflectiveOperationException e) {
-            throw new Error(e);
-        }
+    static void setClock(FastLeaderElection election, long round) throws ReflectiveOperationException {
+        Field clock = field(FastLeaderElection.class, "logicalclock");
+        clock.set(election, clock.getType() == AtomicLong.class ? new AtomicLong(round) : (Object) round);
     }
 
     /** A release from before that method keeps its vote as it is. */

@@ -66,7 +66,7 @@ final class Server {
     }
 
     /** Answers once, and once more for each command that lookForLeader takes meanwhile. */
-    void obey(Command command) throws Threw {
+    void obey(Command command) throws Threw, ReflectiveOperationException {
         try {
             if (command.is("boot")) {
                 peer.setCurrentVote(new Vote(id, command.number(2), command.number(3)));
@@ -94,7 +94,7 @@ final class Server {
         }
     }
 
-    private void look(long zxid, long epoch) throws InterruptedException {
+    private void look(long zxid, long epoch) throws InterruptedException, IllegalAccessException {
         peer.lastZxid = zxid;
         peer.epoch = epoch;
         // An election that is shut down in its finalize wait decides for server -1, and that session fails at once.
@@ -117,7 +117,7 @@ final class Server {
         }
     }
 
-    private void resume(Command command) {
+    private void resume(Command command) throws ReflectiveOperationException {
         // Only a message of its own shows the ensemble how this release ends its messages.
         Release.sendNotifications(election);
         drain(sender);

@@ -58,8 +58,9 @@ function chainsOf(id: number | null, segments: readonly Segment[]): ServerLog[] 
       ({ fingerprints, files }) => !milestone || fingerprints.has(milestone) || isRotationOf(file, files),
     );
     const start = startOf(entries) ?? Infinity;
-    const chain =
-      copied ?? chains.find((earlier) => (earlier.endMs ?? start) <= start + SLACK_MS) ?? newChain(chains);
+    const joined = copied ?? chains.find((earlier) => (earlier.endMs ?? start) <= start + SLACK_MS);
+    const chain: Chain = joined ?? { files: new Set(), entries: [], fingerprints: new Set(), endMs: null };
+    if (!joined) chains.push(chain);
     const seen = prints.findLastIndex((print) => chain.fingerprints.has(print));
     const fresh = entries
       .slice(seen + 1)
@@ -79,11 +80,6 @@ function isRotationOf(file: string, files: ReadonlySet<string>): boolean {
   return (
     !files.has(file) && [...files].some((other) => rotationOf(other).original === rotationOf(file).original)
   );
-}
-
-function newChain(chains: Chain[]): Chain {
-  chains.push({ files: new Set(), entries: [], fingerprints: new Set(), endMs: null });
-  return chains[chains.length - 1];
 }
 
 /** Equal for one line in two files, such as the console's and the log's. */
