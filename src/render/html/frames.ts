@@ -1,6 +1,4 @@
 // What the page's script shows beside the diagram, step by step.
-
-import { remembered } from '../../engine/store/memo.js';
 import type { Card } from '../story.js';
 import type { Run } from './diagram.js';
 
@@ -21,8 +19,12 @@ export interface Frames {
 export function framesOf({ story, ending }: Run): Frames {
   const cards: Card[] = [];
   const indexes = new Map<string, number>();
-  const indexOf = (card: Card): number =>
-    remembered(indexes, JSON.stringify(card), () => cards.push(card) - 1);
+  const indexOf = (card: Card): number => {
+    const key = JSON.stringify(card);
+    const index = indexes.get(key) ?? cards.push(card) - 1;
+    indexes.set(key, index);
+    return index;
+  };
   const steps = story.steps.map(({ sentence, actor, cells, details = [], notes = [] }) => ({
     sentence,
     actor,
