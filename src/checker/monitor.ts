@@ -163,13 +163,12 @@ export class Monitor<T extends Types> {
       this.ofOutcomes[outcome].push({ id, ...(isHidden && { becomes: state.slice() }) });
   }
 
-  /** One node for each other part of an outcome that this node can quietly come to show. */
+  /** One node for each part of an outcome that this node shows, or can quietly come to show. */
   private hiddenBehind(node: number, inbox: number): readonly number[] {
     const known = this.hiddenByInbox.get(node, inbox);
     if (known !== MISSING) return this.hidden[known];
     const closure = [...quietClosure(this.exploration.space.machine, node, inbox).keys()];
     const byPart = new Map(closure.map((other) => [this.partOf(other), other]));
-    byPart.delete(this.partOf(node));
     return this.hidden[this.hiddenByInbox.set(node, inbox, this.hidden.push([...byPart.values()]) - 1)];
   }
 }

@@ -34,7 +34,7 @@ it('the time left is that of the searches to come, shared among the threads', ()
   expect(timeLeft.seconds([{ kind: 'shared', seconds: 30, shareDone: 0.25 }])).toBe(90);
 });
 
-it('a job that is stopped in its shared search keeps the other verdicts, and has none for recovers', async () => {
+it('a job that is stopped in its shared search has told the other verdicts, and its report says no holds', async () => {
   const stop = new AbortController();
   const told = new Map();
   const onProgress = ({ verdicts }) => {
@@ -43,6 +43,9 @@ it('a job that is stopped in its shared search keeps the other verdicts, and has
   };
   const ensemble = { voters: [1, 2, 3, 4, 5], observers: [6, 7] };
   const report = await check({ ensemble, down: [1], workers: 1 }, { signal: stop.signal, onProgress });
-  const verdicts = new Map(report.properties.map(({ name, verdict }) => [name, verdict]));
-  expect(verdicts).toEqual(new Map([...told, ['recovers', 'incomplete']]));
+  expect([told.get('one-leader-per-epoch'), told.has('recovers')]).toEqual(['holds', false]);
+  expect(new Set(report.properties.map(({ verdict }) => verdict))).toEqual(
+    new Set(['incomplete', 'possible']),
+  );
+  expect(report.notes).toContainEqual(expect.stringContaining('--skip recovers would finish'));
 });

@@ -21,7 +21,7 @@ export interface Witness {
 /** What one or more searches found, as data that can cross a thread. All of it has real steps behind it. */
 export interface Findings extends Counts {
   stoppedBy: Stop | null;
-  /** Every start state's own search has finished, so a stop leaves only `recovers` without a verdict. */
+  /** Every start state's own search has finished, so only `recovers` is still open. */
   onlyRecoveryIsLeft?: boolean;
   /** A calm run was too long to give an answer. */
   recoveryIsOpen: boolean;

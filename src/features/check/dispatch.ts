@@ -61,7 +61,7 @@ export class Dispatch {
         early.length > 0 && (await this.hasRoom()) ? this.start({ sharing: early[0] }) : undefined;
       await this.searchEach(batch);
       if (isLast && sharesRecovery(plan))
-        this.inTurn(() => (total.onlyRecoveryIsLeft = total.stoppedBy === null));
+        this.inTurn(() => (total.onlyRecoveryIsLeft = total.stoppedBy === null && !this.hasFailed));
       if (first) this.merge(first);
       for (const starts of sharing) if (await this.hasRoom()) this.merge(this.start({ sharing: starts }));
       if (this.hasEnded) break;

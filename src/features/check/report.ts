@@ -21,6 +21,9 @@ const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
   rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
 };
 
+const STOPPED_IN_RECOVERY =
+  'Only recovers was still being searched, so a run with --skip recovers would finish.';
+
 export function reportOf(plan: Plan, findings: Findings, began: number): Report {
   const { job, first } = plan;
   const { states, transitions, depth, startStates, searches, stoppedBy, outcomes } = findings;
@@ -48,7 +51,11 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     properties,
     ...(findings.orders && { orders: findings.orders }),
     unreached: unreachedOf(plan, findings),
-    notes: [...notesOf(plan), ...untestedNotes(plan, findings)],
+    notes: [
+      ...notesOf(plan),
+      ...untestedNotes(plan, findings),
+      ...(stoppedBy && findings.onlyRecoveryIsLeft ? [STOPPED_IN_RECOVERY] : []),
+    ],
     warnings: diskWarnings(first),
     ...(job.outcomes && { outcomes: [...outcomes].sort() }),
   };

@@ -20,7 +20,7 @@ export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
 
 function verdictOf(property: Property, plan: Plan, findings: Findings): PropertyResult {
   const { name, kind } = property;
-  const isFinished = !findings.stoppedBy || findings.onlyRecoveryIsLeft === true;
+  const isFinished = findings.stoppedBy === null;
   const unconfirmed = isFinished ? findings.unconfirmed?.properties.get(name) : undefined;
   const isCovered = isFinished && !unconfirmed;
   const { trace, ...result } = resultOf(protocolOf(plan), property, findings.witnesses.get(name), isCovered);

@@ -110,6 +110,13 @@ describe('on three servers', () => {
     await expectHarmless('passive-observers', cases(job, { steps: [0, 0, 20] }), 30);
   });
 
+  it("passive-observers keeps an outcome in which only an observer's own proposal is new", async () => {
+    const ensemble = { voters: [1, 2], observers: [3] };
+    const job = { ensemble, rules: '3.3.6', giveUps: 1, zxids: [2, 1], skip: ['recovers'] };
+    const without = await checked({ ...job, without: ['tallies', 'passive-observers'] });
+    expect(answersOf(await checked({ ...job, without: ['tallies'] }))).toEqual(answersOf(without));
+  });
+
   it('grouping changes no answer under any release', async () => {
     const job = jobs({ shapes: ofThree, faults: NO_FAULT, scopes: [...elected, ...established], releases });
     await expectHarmless('grouping', cases(everyOrder(job)), 6);
