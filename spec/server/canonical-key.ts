@@ -33,6 +33,20 @@ function objectKey(value: object): string {
   return `{${key}}`;
 }
 
+/** True just when the two have the same canonical key. */
 export function sameValue(a: unknown, b: unknown): boolean {
-  return a === b || canonicalKey(a) === canonicalKey(b);
+  if (a === b) return true;
+  if (!isRecord(a) || !isRecord(b) || Array.isArray(a) !== Array.isArray(b))
+    return canonicalKey(a) === canonicalKey(b);
+  const names = Object.keys(a);
+  return (
+    names.length === Object.keys(b).length &&
+    names.every((name) => Object.hasOwn(b, name) && sameValue(a[name], b[name]))
+  );
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return (
+    Array.isArray(value) || (value instanceof Object && Object.getPrototypeOf(value) === Object.prototype)
+  );
 }

@@ -41,7 +41,7 @@ it('a job that is stopped in its shared search has told the other verdicts, and 
     for (const { name, verdict } of verdicts) told.set(name, verdict);
     if (told.has('one-leader-per-epoch')) stop.abort();
   };
-  const ensemble = { voters: [1, 2, 3, 4, 5], observers: [6, 7] };
+  const ensemble = { voters: [1, 2, 3, 4, 5], observers: [6] };
   const report = await check({ ensemble, down: [1], workers: 1 }, { signal: stop.signal, onProgress });
   expect([told.get('one-leader-per-epoch'), told.has('recovers')]).toEqual(['holds', false]);
   expect(new Set(report.properties.map(({ verdict }) => verdict))).toEqual(

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ProgressLines } from '../../src/cli/progress.js';
-import { EXECUTABLE, ROOT, scratch } from '../support/cli.js';
+import { EXECUTABLE, ROOT, scratch, withoutProgress } from '../support/cli.js';
 
 /** The paths, from the root, of the files anywhere under a folder that have this extension. */
 function filesUnder(folder, extension) {
@@ -27,13 +27,6 @@ function patternOf(lines) {
     line.trim() === '…' ? '(?:.*\\n)*?' : `${line.trimEnd().split('…').map(literal).join('.*')} *\\n`,
   );
   return new RegExp(`^${parts.join('')}$`);
-}
-
-/** A command prints these lines on stderr only if it runs for long, which depends on the machine. */
-function withoutProgress(stderr) {
-  return stderr
-    .replace(/^[a-z0-9-]+: (holds|violated|possible|unreachable|incomplete)\n/gm, '')
-    .replace(/^[\d,]+ s, .* states, .*\n/gm, '');
 }
 
 const proseOf = (page) => read(page).replace(/^```[\s\S]*?^```$/gm, '');

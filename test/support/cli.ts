@@ -8,6 +8,13 @@ import { onTestFinished } from 'vitest';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const EXECUTABLE = join(ROOT, 'dist/src/cli/main.js');
 
+/** A command prints these lines on stderr only if it runs for long, which depends on the machine. */
+export function withoutProgress(stderr) {
+  return stderr
+    .replace(/^[a-z0-9-]+: (holds|violated|possible|unreachable|incomplete)\n/gm, '')
+    .replace(/^[\d,]+ s, .* states, .*\n/gm, '');
+}
+
 /** Runs the built command. `options` are those of `spawnSync`, such as `input`, `cwd` and `env`. */
 export function flecheck(args, options = {}) {
   const { status, stdout, stderr } = spawnSync(process.execPath, [EXECUTABLE, ...args], {
@@ -16,7 +23,7 @@ export function flecheck(args, options = {}) {
     maxBuffer: 2 ** 28,
     ...options,
   });
-  return { status, stdout, stderr };
+  return { status, stdout, stderr: stderr && withoutProgress(stderr) };
 }
 
 /** A folder holding the given files, removed when the test ends. */

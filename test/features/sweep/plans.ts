@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { ROOT, scratch } from '../../support/cli.js';
+import { ROOT, scratch, withoutProgress } from '../../support/cli.js';
 
 export const QUICK = { zxids: '0,0,0', until: 'elected' };
 
@@ -62,7 +62,11 @@ export function launch(installed, args, cwd, env = {}) {
   const run = { child, stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'])
     child[stream].setEncoding('utf8').on('data', (text) => (run[stream] += text));
-  run.ended = once(child, 'close').then(([status]) => ({ status, stdout: run.stdout, stderr: run.stderr }));
+  run.ended = once(child, 'close').then(([status]) => ({
+    status,
+    stdout: run.stdout,
+    stderr: withoutProgress(run.stderr),
+  }));
   run.says = (text) => eventually(() => expect(run.stderr).toContain(text));
   onTestFinished(async () => {
     child.kill('SIGKILL');

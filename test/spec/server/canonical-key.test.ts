@@ -16,7 +16,9 @@ const { value } = fc.letrec((tie) => ({
 
 test('two values have one key exactly when they are equal', () => {
   const values = fc.sample(value, { seed: 1, numRuns: 300 });
-  const wrong = values.flatMap((a) => values.filter((b) => sameValue(a, b) !== isDeepStrictEqual(a, b)));
+  const agree = (a, b) =>
+    [sameValue(a, b), canonicalKey(a) === canonicalKey(b)].every((is) => is === isDeepStrictEqual(a, b));
+  const wrong = values.flatMap((a) => values.filter((b) => !agree(a, b)));
   expect(wrong).toEqual([]);
 });
 
