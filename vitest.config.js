@@ -8,9 +8,14 @@ const namesSkipped = {
   },
 };
 
+const SLOW = 'test/**/*.slow.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'quick', include: ['test/**/*.test.ts'], exclude: [SLOW] } },
+      { extends: true, test: { name: 'slow', include: [SLOW] } },
+    ],
     reporters: ['default', namesSkipped],
     // The limit only ends a test that hangs. Speed is measured by `npm run bench`.
     testTimeout: 300_000,

@@ -29,12 +29,6 @@ export interface Property {
   test(world: World, change?: Change): boolean;
 }
 
-/** Whether this state, or the step into it, is what the search is looking for: a violation or an example. */
-export function isWitness(property: Property, world: World, change?: Change): boolean {
-  if (property.when && !(change && property.when(change))) return false;
-  return property.test(world, property.when && change) === (property.kind === 'sometimes');
-}
-
 export function worldOf({ servers, history }: Cluster, setup: Setup): World {
   return { servers: servers.map(({ view }) => view), history, setup };
 }
@@ -45,7 +39,7 @@ export function isRefusedBoot({ event }: Pick<Step, 'event'>): boolean {
 }
 
 /** Undefined for a step that no property sees. */
-export function changeOf(actors: readonly Server[], step: Step): Change | undefined {
+function changeOf(actors: readonly Server[], step: Step): Change | undefined {
   const change = changeBy(actors, step);
   const isSeen = isRefusedBoot(step) || change.after.some((view, at) => !sameValue(view, change.before[at]));
   return isSeen ? change : undefined;
@@ -60,9 +54,4 @@ export function changeIn({ before, step }: Transition): Change | undefined {
 export function changeBy(actors: readonly Server[], { event, server, peer }: Step): Change {
   const before = actors.map(({ view }) => view);
   return { event, before, after: peer ? [server.view, peer.view] : [server.view] };
-}
-
-/** Whether the property is witnessed by this step, or by the state that it ends in. */
-export function witnessedBy(property: Property, transition: Transition, setup: Setup): boolean {
-  return isWitness(property, worldOf(transition.after, setup), property.when && changeIn(transition));
 }

@@ -14,7 +14,7 @@ test.each([
   ['check --down 2,3', `2 and 3 are down, ${NOBODY}`],
   ['check --servers 2 --leader-lost 2', `server 2 is down, so there is no quorum and`],
   [
-    'check --zxids 1.1,2.1,1.1 --epochs 1,1,1 --down 3',
+    'check --zxids 1.1,2.1,1.1 --epochs 1,1,1 --down 3 --skip recovers',
     `server 3 is down and server 2 refuses to boot, ${NOBODY}`,
   ],
   [

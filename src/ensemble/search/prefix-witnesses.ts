@@ -1,7 +1,8 @@
 // A search begins after its start's prefix: the first boots, or a scenario. Properties are shown that too.
 import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Begun, Start } from '../../../spec/cluster/start.js';
-import { changeIn, type Property, witnessedBy } from '../../../spec/properties/property.js';
+import { changeIn, type Property } from '../../../spec/properties/property.js';
+import { witnessedBy } from '../model/witnessed-by.js';
 import type { Findings, Witness } from './findings.js';
 
 /** A witness among these steps has them as its whole prefix, and no steps of a search. */

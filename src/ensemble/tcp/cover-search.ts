@@ -1,9 +1,10 @@
 import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { isWitness, type Property } from '../../../spec/properties/property.js';
+import type { Property } from '../../../spec/properties/property.js';
 import type { Control } from '../../checker/limits/control.js';
 import type { AbstractWitness } from '../../checker/monitor.js';
 import { PropertySearch } from '../../checker/property-search.js';
+import { isWitness } from '../../checker/verdicts.js';
 import type { Goal } from '../../engine/shrink-path.js';
 import { type Plan, watchedBy } from '../job/plan.js';
 import { establishedBy, leadersIn, outcomePart, winIn } from '../model/outcomes.js';

@@ -2,13 +2,8 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import {
-  changeIn,
-  isRefusedBoot,
-  isWitness,
-  type Property,
-  worldOf,
-} from '../../../spec/properties/property.js';
+import { changeIn, isRefusedBoot, type Property, worldOf } from '../../../spec/properties/property.js';
+import { isWitness } from '../../checker/verdicts.js';
 import { outcomePart, winIn } from '../model/outcomes.js';
 import type { Findings } from '../search/findings.js';
 

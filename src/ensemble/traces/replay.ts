@@ -8,12 +8,13 @@ import { CONNECTION_FAULTS, FAULT_ACTIONS } from '../../../spec/connections/even
 import { hostOf } from '../../../spec/connections/state.js';
 import { RESERVED_NAMES, storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { type Property, witnessedBy } from '../../../spec/properties/property.js';
+import type { Property } from '../../../spec/properties/property.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { zxidFromHex, zxidToHex } from '../../../spec/server/zxid.js';
 import { decodeAction, decodeStart, encodeServer } from '../../documents/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import { witnessedBy } from '../model/witnessed-by.js';
 
 export interface Replay {
   readonly setup: Setup;

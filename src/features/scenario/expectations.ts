@@ -1,9 +1,11 @@
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { isWitness, type Property, witnessedBy, worldOf } from '../../../spec/properties/property.js';
+import { type Property, worldOf } from '../../../spec/properties/property.js';
 import { isEstablished } from '../../../spec/server/roles.js';
 import { describeZxid } from '../../../spec/server/zxid.js';
+import { isWitness } from '../../checker/verdicts.js';
 import { encodeHost, encodeServer } from '../../documents/encode.js';
 import type { TraceHost } from '../../documents/trace-schema.js';
+import { witnessedBy } from '../../ensemble/model/witnessed-by.js';
 import { linkFacts } from './read/connection-facts.js';
 import { differingFacts, factList, serverFacts } from './read/facts.js';
 import { unknownWord } from './read/line.js';

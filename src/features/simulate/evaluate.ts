@@ -7,10 +7,11 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
-import { changeIn, isWitness, type Property, worldOf } from '../../../spec/properties/property.js';
+import { changeIn, type Property, worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
+import { isWitness } from '../../checker/verdicts.js';
 
 /** Those of the properties that this step, or the state that it leads to, is a witness of. */
 export function shownBy(properties: readonly Property[], transition: Transition, setup: Setup): Property[] {

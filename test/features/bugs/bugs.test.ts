@@ -46,9 +46,9 @@ describe('the overall result', () => {
   const result = (before, after) => ({ issue: 1, title: 'Title', property: 'recovers', before, after });
 
   test.each([
-    ['as-reported', [result('violated', 'holds'), result('violated', null)], '2 of 2', '1 of 1'],
-    ['wrong', [result('holds', 'holds'), result('incomplete', null)], '0 of 2', '0 of 0'],
-    ['wrong', [result('violated', 'violated')], '1 of 1', '0 of 1'],
+    ['passed', [result('violated', 'holds'), result('violated', null)], '2 of 2', '1 of 1'],
+    ['failed', [result('holds', 'holds'), result('incomplete', null)], '0 of 2', '0 of 0'],
+    ['failed', [result('violated', 'violated')], '1 of 1', '0 of 1'],
     ['incomplete', [result('violated', 'incomplete')], '1 of 1', '0 of 1'],
   ])('is %s', (overall, results, found, cleared) => {
     expect(overallOf(results)).toBe(overall);

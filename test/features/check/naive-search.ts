@@ -3,9 +3,11 @@
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
 import { movesOf, perform, takeMove } from '../../../spec/cluster/cluster.js';
 import { begin, rankOrder } from '../../../spec/cluster/start.js';
-import { isWitness, witnessedBy, worldOf } from '../../../spec/properties/property.js';
+import { worldOf } from '../../../spec/properties/property.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import { NOBODY } from '../../../spec/server/vote.js';
+import { isWitness } from '../../../src/checker/verdicts.js';
+import { witnessedBy } from '../../../src/ensemble/model/witnessed-by.js';
 import { naiveIsQuorum, powerSet } from '../../support/naive-quorum.js';
 
 const VERDICTS = { always: ['holds', 'violated'], sometimes: ['unreachable', 'possible'] };

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { perform } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { HANDSHAKE_PROPERTIES } from '../../../spec/properties/handshake.js';
-import { witnessedBy } from '../../../spec/properties/property.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { makeDisk } from '../../../spec/server/disk.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
+import { witnessedBy } from '../../../src/ensemble/model/witnessed-by.js';
 import { scenarioStart } from '../../../src/features/scenario/scenario-start.js';
 import { source, story } from '../../support/story.js';
 

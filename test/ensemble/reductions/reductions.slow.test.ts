@@ -56,7 +56,7 @@ it('each reduction is named by some report', async () => {
   for (const job of samples) used.push(...(await checked(job)).reductions.used);
   const byId = () => ({ totalOrderPredicate: (candidate, current) => candidate.leader > current.leader });
   used.push(...(await checked(ELECTION, byId)).reductions.used);
-  // Pooling takes a long survey, so pooled-search.test.ts looks for that one.
+  // Pooling takes a long survey, so pooled-search.slow.test.ts looks for that one.
   expect(new Set([...used, 'pooled-mail'])).toEqual(new Set(REDUCTIONS));
 });
 

@@ -68,7 +68,7 @@ async function compare(rule) {
     const usual = await finishedReport({ ...drawn, mutations: [] }, { properties: ['all-agree'], skip: [] });
     changed.push(!isDeepStrictEqual(effectOf(rule, usual), effectOf(rule, exact)));
   });
-  await fc.assert(property, seeded(isOfElection(rule) ? 7 : 3, RULE_NAMES.indexOf(rule)));
+  await fc.assert(property, seeded(isOfElection(rule) ? 30 : 15, RULE_NAMES.indexOf(rule)));
   return changed;
 }
 

@@ -5,10 +5,10 @@ import { describe, expect, it } from 'vitest';
 import { settle } from '../../../spec/calm/settle.js';
 import { sameEnvelope, serverOf } from '../../../spec/cluster/cluster.js';
 import { Walk } from '../../../spec/cluster/walk.js';
-import { witnessedBy } from '../../../spec/properties/property.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { outcomePart } from '../../../src/ensemble/model/outcomes.js';
 import { specModel } from '../../../src/ensemble/model/spec-model.js';
+import { witnessedBy } from '../../../src/ensemble/model/witnessed-by.js';
 import { stopsOf } from '../../../src/ensemble/tcp/calm-verdicts.js';
 import { coverOf } from '../../../src/ensemble/tcp/cover.js';
 import {
