@@ -244,7 +244,8 @@ export class CalmRuns {
   private post(mail: number[], sent: readonly number[], head: number, starts: number): number[] {
     for (let at = 0; at < sent.length; at++) {
       this.abstraction.requireNoCopyInFlight(mail, head, sent[at], starts);
-      let copy = this.mergesCopies ? head : mail.length;
+      const merges = this.mergesCopies && !this.abstraction.isBlank[sent[at] >> RECIPIENT_BITS];
+      let copy = merges ? head : mail.length;
       while (copy < mail.length && mail[copy] !== sent[at]) copy++;
       if (copy === mail.length) mail.push(sent[at]);
     }

@@ -1,5 +1,3 @@
-import { canonicalKey } from '../../../spec/server/canonical-key.js';
-import type { Server } from '../../../spec/server/server.js';
 import { learnerSession } from '../../../spec/server/session.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import type { AnyNetwork } from '../../engine/network/any-network.js';
@@ -28,7 +26,7 @@ export class Concretisation {
   exact(node: number): number {
     const known = this.exactly.get(node, 0);
     return known === MISSING
-      ? this.exactly.set(node, 0, this.abstraction.of([this.ensemble.nodeOf(node)]))
+      ? this.exactly.set(node, 0, this.abstraction.exactly(this.ensemble.nodeOf(node)))
       : known;
   }
 
@@ -39,7 +37,7 @@ export class Concretisation {
       const { view, ballots } = this.ensemble.nodeOf(node);
       const forgetsDisk = view.state === 'OBSERVING' && triesEveryObserverDisk(this.ensemble.reductions);
       const kept = forgetsDisk ? withUnknownDisk(view) : view;
-      choice = [this.abstraction.of([{ view: { ...kept, session: learnerSession('refused') }, ballots }])];
+      choice = [this.abstraction.exactly({ view: { ...kept, session: learnerSession('refused') }, ballots })];
       this.strandedAs.set(node, choice);
     }
     return choice;
@@ -55,7 +53,7 @@ export class Concretisation {
     return this.widest.set(node, 0, wider);
   }
 
-  /** All that a node may stand for: a server set for each proposal that is hidden, with a wait and without. */
+  /** All that a node may stand for: one server set, and others for the servers in it that wait. */
   all(node: number, inbox: number): readonly number[] {
     const { space, real, tables } = this.ensemble;
     const hides =
@@ -81,11 +79,6 @@ export class Concretisation {
     const evidence = tables.network
       .contents(space.machine === real ? EMPTY_INBOX : inbox)
       .map((message) => tables.messages.values[message] as Notification);
-    const parts = new Map<string, Server[]>();
-    for (const server of servers) {
-      const key = canonicalKey([server.ballots.wait === 'finalizing', server.view.proposal]);
-      if (!parts.get(key)?.push(server)) parts.set(key, [server]);
-    }
-    return [...parts.values()].map((part) => this.abstraction.of(part, evidence));
+    return this.abstraction.of(servers, evidence);
   }
 }

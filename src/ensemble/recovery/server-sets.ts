@@ -2,8 +2,9 @@ import { broadcastOf } from '../../../spec/calm/settle.js';
 import { sendsChatter } from '../../../spec/cluster/calm.js';
 import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Server } from '../../../spec/server/server.js';
-import type { Notification } from '../../../spec/server/vote.js';
+import { EMPTY_CANDIDATE, makeVote, type Notification, notificationOf } from '../../../spec/server/vote.js';
 import { NONE, numberMail } from '../../engine/edge.js';
 import type { AnyModel } from '../../engine/model.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
@@ -78,6 +79,8 @@ export class ServerSets {
   readonly leaders: number[] = [];
   /** By server set. See `ObserverDisks`. */
   readonly hasUnknownDisk: boolean[] = [];
+  /** By message. Two blank ones stand for different votes, so they do not merge in flight. */
+  readonly isBlank: boolean[] = [];
   private readonly nodes: (readonly number[])[] = [];
   private readonly evidence: number[] = [];
   private readonly numbers = new PairTable();
@@ -88,6 +91,8 @@ export class ServerSets {
   private readonly handshakes: (Handshake | null)[] = [null];
   private readonly byLeader = new PairTable();
   private readonly byDisk: (readonly number[])[] = [];
+  /** If true, one set holds a LOOKING observer with all its proposals, and its messages are blank. */
+  private readonly hidesProposals: boolean;
   private readonly forget: (server: Server) => Server;
   /** The spec with every timer on offer, whatever the network and the budgets. */
   private readonly calm: SpecModel;
@@ -98,7 +103,7 @@ export class ServerSets {
   constructor(
     private readonly setup: Setup,
     private readonly assumes: Assumptions,
-    { forget, replyKeyOf }: Tuning,
+    { forget, replyKeyOf, viewOf }: Tuning,
     private readonly labels?: Labels,
   ) {
     this.sets = labels?.sets ?? new StartSets(1);
@@ -109,16 +114,28 @@ export class ServerSets {
       const { view, ballots } = server;
       return ballots.supporters.length > 0 ? { view, ballots: { ...ballots, supporters: [] } } : server;
     };
-    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, { forget: this.forget, replyKeyOf });
+    this.hidesProposals = viewOf !== undefined && assumes.linksDrain;
+    const tuning = { forget: this.forget, replyKeyOf, ...(this.hidesProposals && { viewOf }) };
+    this.calm = specModel({ ...setup, network: 'any' }, NO_FAULTS, tuning);
     this.stale = staleTallyModel(this.calm, setup, assumes);
     this.tables = new Tables(this.calm as AnyModel, 'any');
   }
 
-  /** The servers must share a view, and all wait or none does. */
-  of(servers: readonly Server[], evidence: readonly Notification[] = []): number {
+  exactly(server: Server): number {
+    return this.intern([this.tables.node(this.forget(server))], EMPTY_INBOX);
+  }
+
+  /** As few sets as can hold these servers. */
+  of(servers: readonly Server[], evidence: readonly Notification[]): number[] {
     const { tables } = this;
     const inbox = evidence.reduce((all, one) => tables.network.add(all, tables.message(one)), EMPTY_INBOX);
-    return this.intern([...new Set(servers.map((server) => tables.node(this.forget(server))))], inbox);
+    const sent: number[] = [];
+    const each = servers.map((server) => ({
+      nodes: [tables.node(this.forget(server))],
+      sent,
+      starts: ALL_STARTS,
+    }));
+    return this.merged(each).map(({ nodes }) => this.intern(nodes, inbox));
   }
 
   /** Any one server of the set. They all have the same view. */
@@ -130,7 +147,7 @@ export class ServerSets {
   withEachDisk(serverSet: number): readonly number[] {
     this.byDisk[serverSet] ??= this.observerDisks
       .fillIn(this.serverOf(serverSet))
-      .map((one) => this.of([one]));
+      .map((one) => this.exactly(one));
     return this.byDisk[serverSet];
   }
 
@@ -148,7 +165,6 @@ export class ServerSets {
     const known = this.byLeader.get(serverSet, leader);
     if (known !== MISSING) return this.handshakes[known];
     const other = leader === NONE ? undefined : this.serverOf(leader);
-    const exactly = (server: Server): number => this.intern([this.tables.node(server)], EMPTY_INBOX);
     let handshake: Handshake | null = null;
     const cases = this.handshakeCases(this.serverOf(serverSet), other);
     for (const { result, starts } of cases.some(({ result }) => result.length > 0) ? cases : []) {
@@ -157,8 +173,8 @@ export class ServerSets {
         continue;
       }
       const [{ node, partner }] = result;
-      const after = !partner || partner.view === other?.view ? leader : exactly(partner);
-      handshake = this.withWay(handshake, exactly(node), after, starts);
+      const after = !partner || partner.view === other?.view ? leader : this.exactly(partner);
+      handshake = this.withWay(handshake, this.exactly(node), after, starts);
     }
     return this.handshakes[
       this.byLeader.set(serverSet, leader, handshake ? this.handshakes.push(handshake) - 1 : 0)
@@ -249,7 +265,13 @@ export class ServerSets {
   }
 
   private envelopesOf(step: ModelStep): readonly number[] {
-    const mail = numberMail(step, this.tables);
+    const { id, state } = step.node.view;
+    const isBlank = this.hidesProposals && state === 'LOOKING' && !this.setup.quorum.voters.includes(id);
+    const mail = numberMail(step, this.tables).slice();
+    for (let at = 1; isBlank && at < mail.length; at += 2) {
+      mail[at] = this.tables.message(notificationOf(id, makeVote(EMPTY_CANDIDATE, 0)));
+      this.isBlank[mail[at]] = true;
+    }
     const envelopes: number[] = [];
     for (let at = 0; at < mail.length; at += 2) envelopes.push(envelopeOf(mail[at], mail[at + 1]));
     // The envelopes of one broadcast differ only in their recipients, so sorting puts those in the calm order.
@@ -278,21 +300,23 @@ export class ServerSets {
   }
 
   private merged(results: readonly Result[]): Result[] {
-    const { views } = this.tables;
     const parts: { first: number; sent: readonly number[]; starts: number; nodes: Set<number> }[] = [];
     for (const { nodes, sent, starts } of results) {
       const [first] = nodes;
       const alike = parts.find(
-        (part) =>
-          part.sent === sent &&
-          part.starts === starts &&
-          views[part.first] === views[first] &&
-          this.waits(part.first) === this.waits(first),
+        (part) => part.sent === sent && part.starts === starts && this.mayShareSet(part.first, first),
       );
       if (alike) for (const node of nodes) alike.nodes.add(node);
       else parts.push({ first, sent, starts, nodes: new Set(nodes) });
     }
     return parts.map(({ nodes, sent, starts }) => ({ nodes: [...nodes], sent, starts }));
+  }
+
+  /** The end of a wait must have one result for the whole set, so servers that wait have one proposal. */
+  private mayShareSet(a: number, b: number): boolean {
+    const { views } = this.tables;
+    if (views[a] !== views[b] || this.waits(a) !== this.waits(b)) return false;
+    return !this.waits(a) || sameValue(this.serverAt(a).view.proposal, this.serverAt(b).view.proposal);
   }
 
   /** The evidence without the messages whose places in the tallies are taken, or that cannot be in one. */
