@@ -105,8 +105,13 @@ withJava('the Java driver', () => {
   test('is stopped when it hangs', async () => {
     const pid = watchJdk();
     const options = { jar: JAR, patienceSeconds: 8 };
-    const run = withDriver(options, (driver) => {
+    const run = withDriver(options, async (driver) => {
       process.kill(pid(), 'SIGSTOP');
+      // The signal reaches the JVM's threads one by one, and one that still ran could answer.
+      const stateOf = (task) => readFileSync(`/proc/${pid()}/task/${task}/status`, 'utf8');
+      await vi.waitFor(() => {
+        for (const task of readdirSync(`/proc/${pid()}/task`)) expect(stateOf(task)).toMatch(/^State:\s+T/m);
+      }, PATIENTLY);
       return driver.ask([THREE]);
     });
     await expect(run).rejects.toThrow(`${JAR}: the Java driver gave no answer for 8 s, and was stopped`);
