@@ -29,8 +29,8 @@ export function checkDecision(attempt: Attempt, assumptions: Assumptions): Verdi
   const arrivals = arrivalsOf(attempt);
   const { found, instead, complete } = replayAll(attempt, arrivals, assumptions);
   if (found) return { result: 'checked', outcome: found };
-  const doubt = whyIncomplete(attempt, assumptions);
-  if (doubt) return unknown(doubt);
+  const gap = whyIncomplete(attempt, assumptions);
+  if (gap) return unknown(gap);
   if (!complete) return unknown('its votes can be ordered in too many ways to try them all');
 
   const fault = instead
