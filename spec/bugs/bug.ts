@@ -3,12 +3,8 @@ import type { Property } from '../properties/property.js';
 import type { Layer } from '../releases/rule-set.js';
 import type { Ensemble, ServerId } from '../server/ensemble.js';
 
-/** A reported bug. Before its fix the rules are `release` with `fault`; after it, `release` with `fix`. */
-export interface Bug {
-  /** The number of its ZOOKEEPER issue. */
-  readonly issue: number;
-  /** Other reports of the same fault. */
-  readonly also?: readonly number[];
+/** A fault of ZooKeeper. Before its fix the rules are `release` with `fault`; after it, `release` with `fix`. */
+interface Defect {
   readonly title: string;
   /** The first release with a fix, or null if there is none. */
   readonly fixedIn: string | null;
@@ -20,12 +16,30 @@ export interface Bug {
   readonly search: Search;
 }
 
+/** A defect that has been reported. */
+export interface Bug extends Defect {
+  /** The number of its ZOOKEEPER issue. */
+  readonly issue: number;
+  /** Other reports of the same fault. */
+  readonly also?: readonly number[];
+}
+
+/** A defect that flecheck found, and that has no ZOOKEEPER issue to be called by. */
+export interface Finding extends Defect {
+  /** In lower case. It also names its rules, its trace, and its page in `reports/findings`. */
+  readonly name: string;
+}
+
+export type CatalogueEntry = Bug | Finding;
+
 /** Where the search begins, and its budgets: fields of a `check` job. It never holds a schedule. */
 export interface Search {
   readonly ensemble?: Ensemble;
   readonly nextServers?: number;
   readonly rolling?: boolean;
   readonly leader?: ServerId;
+  /** A scenario that has only the lines of the start, for a search from an established ensemble. */
+  readonly from?: { readonly name: string; readonly text: string };
   readonly zxids?: readonly string[];
   readonly epochs?: readonly number[];
   readonly acceptedEpochs?: readonly number[];

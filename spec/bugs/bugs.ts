@@ -18,7 +18,8 @@ import { followsStranger } from './2988.js';
 import { latecomerRefusesLeader } from './4040.js';
 import { epochOutrunsHistory } from './4643.js';
 import { ackOutrunsHistory } from './4646.js';
-import type { Bug, Search } from './bug.js';
+import type { Bug, CatalogueEntry, Finding, Search } from './bug.js';
+import { ackOutlivesTrunc } from './trunc-loss.js';
 
 /** In the order of their numbers. */
 export const BUGS: readonly Bug[] = [
@@ -42,6 +43,10 @@ export const BUGS: readonly Bug[] = [
   ackOutrunsHistory,
 ];
 
+export const FINDINGS: readonly Finding[] = [ackOutlivesTrunc];
+
+export const CATALOGUE: readonly CatalogueEntry[] = [...BUGS, ...FINDINGS];
+
 export type Stage = 'before' | 'after';
 
 /** A `check` job, as plain data. */
@@ -55,18 +60,36 @@ export function findBug(issue: number): Bug | undefined {
   return BUGS.find((bug) => bug.issue === issue || bug.also?.includes(issue));
 }
 
-/** What `--rules` calls the rules before the fix, or after it. */
-function rulesNameOf({ issue }: Bug, stage: Stage): string {
-  return `ZOOKEEPER-${issue}${stage === 'after' ? '-fixed' : ''}`;
+/** By `ZOOKEEPER-N`, or by the name of a finding, in any letter case. */
+export function findEntry(name: string): CatalogueEntry | undefined {
+  const issue = /^ZOOKEEPER-(\d+)$/i.exec(name)?.[1];
+  return issue ? findBug(Number(issue)) : FINDINGS.find((finding) => finding.name === name.toLowerCase());
 }
 
-export function bugRuleSet(bug: Bug, stage: Stage): RuleSet {
+/** What the rules before its fix, and the file of its trace, are called. */
+export function nameOf(entry: Pick<Bug, 'issue'> | Pick<Finding, 'name'>): string {
+  return 'issue' in entry ? `ZOOKEEPER-${entry.issue}` : entry.name;
+}
+
+/** What `--rules` calls the rules before the fix, or after it. */
+function rulesNameOf(entry: CatalogueEntry, stage: Stage): string {
+  return `${nameOf(entry)}${stage === 'after' ? '-fixed' : ''}`;
+}
+
+/** The entry and the stage that a name of rules stands for, if it stands for any. */
+export function entryOfRules(rules: string): { entry: CatalogueEntry; stage: Stage } | undefined {
+  const name = rules.replace(/-fixed$/i, '');
+  const entry = findEntry(name);
+  return entry && { entry, stage: name === rules ? 'before' : 'after' };
+}
+
+export function bugRuleSet(bug: CatalogueEntry, stage: Stage): RuleSet {
   const own = (stage === 'before' ? bug.fault : bug.fix) ?? [];
   return buildRuleSet(rulesNameOf(bug, stage), bug.release, [...differencesOf(bug.release), ...own]);
 }
 
 /** The two stages differ in their rules and in nothing else. */
-export function jobOf(bug: Bug, stage: Stage): BugJob {
+export function jobOf(bug: CatalogueEntry, stage: Stage): BugJob {
   const property = typeof bug.property === 'string' ? bug.property : bug.property.name;
   return { rules: rulesNameOf(bug, stage), ...bug.search, properties: [property] };
 }

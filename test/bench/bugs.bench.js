@@ -6,7 +6,8 @@ export default [
     target: 'every bug found and every fix cleared, in under 120 s',
     async run() {
       const { seconds, peakMb, status, stdout } = measure(['bugs', '--json']);
-      const { bugs } = JSON.parse(stdout);
+      const document = JSON.parse(stdout);
+      const bugs = [...document.bugs, ...document.findings];
       const good = bugs.filter(
         ({ before, after }) => before === 'violated' && (after ?? 'holds') === 'holds',
       );

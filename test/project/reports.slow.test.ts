@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BUGS } from '../../spec/bugs/bugs.js';
+import { CATALOGUE, nameOf } from '../../spec/bugs/bugs.js';
 import { readTrace } from '../../src/documents/read-document.js';
 import { replay } from '../../src/features/replay/replay.js';
 import { flecheck, ROOT, scratch } from '../support/cli.js';
@@ -14,8 +14,8 @@ test('the spec gives the results in reports/', () => {
   expect(status, `${stdout}${stderr}\nIf the change is meant, run: npm run reports`).toBe(0);
 }, 600_000);
 
-test('every bug has a trace', () => {
-  expect(TRACES.toSorted()).toEqual(BUGS.map(({ issue }) => `ZOOKEEPER-${issue}.trace.json`).sort());
+test('every bug and finding has a trace', () => {
+  expect(TRACES.toSorted()).toEqual(CATALOGUE.map((entry) => `${nameOf(entry)}.trace.json`).sort());
 });
 
 test.each(TRACES)('%s still shows its bug', async (file) => {

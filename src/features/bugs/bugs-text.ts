@@ -1,17 +1,17 @@
 import { columns } from '../../text/columns.js';
-import type { BugResult } from './check-bugs.js';
+import type { EntryResult } from './check-bugs.js';
 
 /** A bug that was missed, or that outlives its fix, is a failure even if another search was cut short. */
-export function overallOf(results: readonly BugResult[]): 'passed' | 'failed' | 'incomplete' {
+export function overallOf(results: readonly EntryResult[]): 'passed' | 'failed' | 'incomplete' {
   if (results.some(({ before, after }) => before === 'holds' || after === 'violated')) return 'failed';
   return results.some(({ before, after }) => [before, after].includes('incomplete'))
     ? 'incomplete'
     : 'passed';
 }
 
-export function bugsText(results: readonly BugResult[]): string {
+export function bugsText(results: readonly EntryResult[]): string {
   const rows = results.map((bug) => [
-    String(bug.issue),
+    'issue' in bug ? String(bug.issue) : bug.name,
     bug.property,
     bug.before,
     bug.after ?? 'no fix',

@@ -1,5 +1,5 @@
-import type { Bug } from '../../../spec/bugs/bug.js';
-import { BUGS, findBug, jobOf, type Stage } from '../../../spec/bugs/bugs.js';
+import type { CatalogueEntry } from '../../../spec/bugs/bug.js';
+import { BUGS, CATALOGUE, findEntry, jobOf, type Stage } from '../../../spec/bugs/bugs.js';
 import type { PropertyResult } from '../../documents/report-schema.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import type { Verdict } from '../../documents/verdict-schema.js';
@@ -7,8 +7,7 @@ import type { CheckOptions } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { check } from '../check/check.js';
 
-export interface BugResult {
-  readonly issue: number;
+interface SearchResult {
   readonly title: string;
   readonly property: string;
   /** `violated` means that the search found the bug. */
@@ -21,27 +20,63 @@ export interface BugResult {
   readonly trace?: Trace;
 }
 
-/** Searches for each bug, and again with its fix. An issue is `1419` or `ZOOKEEPER-1419`; none means all. */
+export interface BugResult extends SearchResult {
+  readonly issue: number;
+}
+
+export interface FindingResult extends SearchResult {
+  readonly name: string;
+}
+
+export type EntryResult = BugResult | FindingResult;
+
+/** The findings have a list of their own, because programs read the `issue` of every bug as a number. */
+export interface CatalogueResult {
+  readonly bugs: readonly BugResult[];
+  readonly findings: readonly FindingResult[];
+}
+
+/** Searches for each entry, and again with its fix. A name is an issue or a finding's name; none means all. */
+export async function checkCatalogue(
+  names: readonly (number | string)[] = [],
+  options: CheckOptions = {},
+): Promise<CatalogueResult> {
+  const bugs: BugResult[] = [];
+  const findings: FindingResult[] = [];
+  for (const entry of names.length === 0 ? CATALOGUE : new Set(names.map(entryNamed))) {
+    const result = await searchFor(entry, options);
+    if ('issue' in entry) bugs.push({ issue: entry.issue, ...result });
+    else findings.push({ name: entry.name, ...result });
+  }
+  return { bugs, findings };
+}
+
+/** `checkCatalogue` for the reported bugs alone. An issue is `1419` or `ZOOKEEPER-1419`; none means all. */
 export async function checkBugs(
   issues: readonly (number | string)[] = [],
   options: CheckOptions = {},
 ): Promise<BugResult[]> {
-  const results: BugResult[] = [];
-  for (const bug of issues.length === 0 ? BUGS : new Set(issues.map(bugNamed))) {
-    const search = async (stage: Stage): Promise<PropertyResult> =>
-      (await check({ ...jobOf(bug, stage), stopAtViolation: true }, options)).properties[0];
-    const { name: property, verdict: before, trace } = await search('before');
-    const after = bug.fixedIn === null ? null : (await search('after')).verdict;
-    const { issue, title, fixedIn } = bug;
-    results.push({ issue, title, property, before, after, fixedIn, trace });
-  }
-  return results;
+  const finding = issues.map(entryNamed).find((entry) => 'name' in entry);
+  if (finding) throw new InputError(`${finding.name} has no issue number; checkCatalogue searches for it`);
+  const { bugs } = await checkCatalogue(
+    issues.length === 0 ? BUGS.map(({ issue }) => issue) : issues,
+    options,
+  );
+  return [...bugs];
 }
 
-function bugNamed(issue: number | string): Bug {
-  const bug = findBug(Number(/^(?:ZOOKEEPER-)?(\d+)$/i.exec(String(issue).trim())?.[1]));
-  if (bug) return bug;
-  throw new InputError(
-    `${issue} is not a known bug; those are ${BUGS.map((known) => known.issue).join(', ')}`,
-  );
+async function searchFor(entry: CatalogueEntry, options: CheckOptions): Promise<SearchResult> {
+  const search = async (stage: Stage): Promise<PropertyResult> =>
+    (await check({ ...jobOf(entry, stage), stopAtViolation: true }, options)).properties[0];
+  const { name: property, verdict: before, trace } = await search('before');
+  const after = entry.fixedIn === null ? null : (await search('after')).verdict;
+  return { title: entry.title, property, before, after, fixedIn: entry.fixedIn, trace };
+}
+
+function entryNamed(given: number | string): CatalogueEntry {
+  const name = String(given).trim();
+  const entry = findEntry(/^\d+$/.test(name) ? `ZOOKEEPER-${name}` : name);
+  if (entry) return entry;
+  const known = CATALOGUE.map((other) => ('issue' in other ? other.issue : other.name));
+  throw new InputError(`${given} is not a known bug; those are ${known.join(', ')}`);
 }

@@ -1,4 +1,4 @@
-import { bugRuleSet, findBug } from '../../../spec/bugs/bugs.js';
+import { bugRuleSet, entryOfRules, nameOf } from '../../../spec/bugs/bugs.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
@@ -17,20 +17,24 @@ export interface LoadedRules {
 
 export const UNKNOWN_RELEASE = `is not a known release (${RELEASES[0]} to ${RELEASES.at(-2)}, or master)`;
 
-/** A release, `ZOOKEEPER-N` or `ZOOKEEPER-N-fixed`. `source` says where the name was given. */
+/**
+ * A release, or an entry of `flecheck bugs` such as `ZOOKEEPER-N`, `ZOOKEEPER-N-fixed` or `trunc-loss`.
+ * `source` says where the name was given.
+ */
 export function builtInRules(name: string, source: string): LoadedRules | undefined {
-  const [, issue, fixed] = /^ZOOKEEPER-(\d+)(-fixed)?$/i.exec(name.trim()) ?? [];
-  if (!issue) {
+  const named = entryOfRules(name.trim());
+  if (!named) {
+    if (/^ZOOKEEPER-\d+(-fixed)?$/i.test(name.trim()))
+      throw new InputError(`${source}: ${name} is not one of the bugs that \`flecheck bugs\` knows`);
     const ruleSet = releaseRuleSet(name);
     return ruleSet && { ruleSet, properties: [], digest: ruleSet.name };
   }
-  const bug = findBug(Number(issue));
-  if (!bug) throw new InputError(`${source}: ${name} is not one of the bugs that \`flecheck bugs\` knows`);
-  if (fixed && !bug.fixedIn) throw new InputError(`${source}: ZOOKEEPER-${issue} has no fix`);
-  const ruleSet = bugRuleSet(bug, fixed ? 'after' : 'before');
+  const { entry, stage } = named;
+  if (stage === 'after' && !entry.fixedIn) throw new InputError(`${source}: ${nameOf(entry)} has no fix`);
+  const ruleSet = bugRuleSet(entry, stage);
   return {
     ruleSet,
-    properties: typeof bug.property === 'string' ? [] : [bug.property],
+    properties: typeof entry.property === 'string' ? [] : [entry.property],
     digest: ruleSet.name,
   };
 }

@@ -1,17 +1,48 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BUGS, jobOf } from '../../../spec/bugs/bugs.js';
+import { CATALOGUE, jobOf } from '../../../spec/bugs/bugs.js';
 import { bugsText, overallOf } from '../../../src/features/bugs/bugs-text.js';
-import { checkBugs } from '../../../src/features/bugs/check-bugs.js';
+import { checkBugs, checkCatalogue } from '../../../src/features/bugs/check-bugs.js';
+import { loadRules } from '../../../src/features/rules/load-rules.js';
+import { parseScenario } from '../../../src/features/scenario/read/parse-scenario.js';
 import { flecheck, scratch } from '../../support/cli.js';
 
 test('a job is plain data, and a fix changes only its rules', () => {
-  for (const bug of BUGS) {
+  for (const bug of CATALOGUE) {
     const before = jobOf(bug, 'before');
     expect(JSON.parse(JSON.stringify(before))).toEqual(before);
     expect(jobOf(bug, 'after')).toEqual({ ...before, rules: `${before.rules}-fixed` });
   }
+});
+
+test('no search is scripted', () => {
+  for (const { from } of CATALOGUE.map(({ search }) => search).filter(({ from }) => from))
+    expect(parseScenario(from).commands.filter(({ action }) => action !== 'resume')).toEqual([]);
+});
+
+describe('a finding', () => {
+  const stopped = { signal: AbortSignal.abort() };
+
+  test('is searched for by default, and listed apart from the bugs', async () => {
+    const { bugs, findings } = await checkCatalogue([], stopped);
+    expect(findings.map(({ name }) => name)).toEqual(['trunc-loss']);
+    expect(bugs.length + findings.length).toBe(CATALOGUE.length);
+    expect(bugsText([...bugs, ...findings])).toMatch(
+      /^trunc-loss +established-has-history +incomplete +no fix/m,
+    );
+  });
+
+  test('is never a result of checkBugs, whose callers read each issue as a number', async () => {
+    const results = await checkBugs([], stopped);
+    expect(new Set(results.map(({ issue }) => typeof issue))).toEqual(new Set(['number']));
+    await expect(checkBugs(['trunc-loss'])).rejects.toThrow(/trunc-loss has no issue number/);
+  });
+
+  test('names its rules, and has no fixed ones', async () => {
+    expect((await loadRules('Trunc-Loss')).digest).toBe('trunc-loss');
+    await expect(loadRules('trunc-loss-fixed')).rejects.toThrow(/trunc-loss has no fix/);
+  });
 });
 
 describe('flecheck bugs', () => {
@@ -26,6 +57,7 @@ describe('flecheck bugs', () => {
         { issue: 1514, property: 'leader-keeps-round', before: 'violated', after: 'holds' },
         { issue: 975, property: 'elected-by-quorum', before: 'violated', after: 'holds' },
       ],
+      findings: [],
     });
     expect(readdirSync(out)).toEqual(['ZOOKEEPER-1514.trace.json', 'ZOOKEEPER-975.trace.json']);
     const trace = join(out, 'ZOOKEEPER-1514.trace.json');
@@ -33,7 +65,7 @@ describe('flecheck bugs', () => {
     expect(flecheck(['replay', trace, '--rules', 'ZOOKEEPER-1514-fixed']).status).toBe(1);
   });
 
-  test.each(['1', 'abc', '1419-fixed'])('refuses %s before any search', (issue) => {
+  test.each(['1', 'abc', '1419-fixed', 'trunc'])('refuses %s before any search', (issue) => {
     expect(flecheck(['bugs', '4040', issue])).toMatchObject({
       status: 2,
       stdout: '',

@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { BUGS, findBug, jobOf } from '../../../spec/bugs/bugs.js';
 import { checkBugs } from '../../../src/features/bugs/check-bugs.js';
 import { check } from '../../../src/features/check/check.js';
 import { replay } from '../../../src/features/replay/replay.js';
 import { runScenario } from '../../../src/features/scenario/run-scenario.js';
+import { flecheck, scratch } from '../../support/cli.js';
 
 // The search for 2959 takes as long as all the others. The benchmark runs it, and its story is played below.
 test.each(BUGS.filter(({ issue }) => issue !== 2959))(
@@ -14,6 +17,41 @@ test.each(BUGS.filter(({ issue }) => issue !== 2959))(
     expect(await replay(trace)).toMatchObject({ replays: true });
   },
 );
+
+test('trunc-loss is found, and its cause is an acknowledgement that outlives a TRUNC', () => {
+  const out = scratch();
+  const { status, stdout } = flecheck(['bugs', 'trunc-loss', '--json', '--out', out]);
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({
+    bugs: [],
+    findings: [{ name: 'trunc-loss', before: 'violated', after: null, fixedIn: null }],
+  });
+  const file = join(out, 'trunc-loss.trace.json');
+  expect(flecheck(['replay', file]).status).toBe(0);
+
+  const { steps } = JSON.parse(readFileSync(file, 'utf8'));
+  const [trunc, ...otherCuts] = steps.filter(({ action, mode }) => action === 'sync' && mode !== 'diff');
+  expect([trunc.mode, otherCuts]).toEqual(['trunc', []]);
+  const commit = steps.find(({ event }) => event.kind === 'committed');
+  const story = steps
+    .filter(
+      (step) =>
+        step === commit ||
+        step === trunc ||
+        (step.server === trunc.server && ['log', 'ack-write'].includes(step.action)),
+    )
+    .map(({ event }) => event.kind);
+  expect(story).toEqual(['logged', 'write-acked', 'synced', 'committed']);
+  expect(commit.event.quorum).toContain(trunc.server);
+
+  // The TRUNC goes back to 1.1, so it empties no log, and it alone takes the write from a disk that had it.
+  expect(trunc.event.zxid).toBe('0x100000001');
+  const holders = steps.at(-1).servers.filter(({ disk }) => disk.zxid === commit.event.zxid);
+  expect(holders.map(({ id }) => id)).toEqual(commit.event.quorum.filter((id) => id !== trunc.server));
+
+  // A real leader logs what it has proposed before it looks again, so only a crash may keep that from it.
+  expect(steps.filter(({ action, server }) => action === 'give-up' && server === trunc.peer)).toEqual([]);
+});
 
 test('480 is a wait, and not a failure to recover', async () => {
   const { properties } = await check({ ...jobOf(findBug(480), 'before'), properties: ['recovers'] });

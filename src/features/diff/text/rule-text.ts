@@ -1,5 +1,5 @@
 // What a rule that two sides define differently is for, and what each side does there.
-import { findBug } from '../../../../spec/bugs/bugs.js';
+import { entryOfRules, nameOf } from '../../../../spec/bugs/bugs.js';
 import { javaMethodOf, purposeOf } from '../../../../spec/releases/java-methods.js';
 import { differencesOf } from '../../../../spec/releases/releases.js';
 import { buildRuleSet, type Layer, RULE_NAMES } from '../../../../spec/releases/rule-set.js';
@@ -23,10 +23,9 @@ export function ruleOnSide(
   if (!rule || !RELEASES.includes(release)) return { does: `as in ${rules}` };
   const method = javaMethodOf(rule, release) ?? undefined;
   const changesIt = (layer: Layer): boolean => buildRuleSet(release, release, [layer]).changed.has(rule);
-  const [, issue, fixed] = /^ZOOKEEPER-(\d+)(-fixed)?$/.exec(rules) ?? [];
-  const bug = findBug(Number(issue));
-  if (bug?.[fixed ? 'fix' : 'fault']?.some(changesIt))
-    return { does: `the ${fixed ? 'fix' : 'fault'} of ZOOKEEPER-${issue}: ${bug.title}`, method };
+  const { entry: bug, stage } = entryOfRules(rules) ?? {};
+  const part = stage === 'after' ? 'fix' : 'fault';
+  if (bug?.[part]?.some(changesIt)) return { does: `the ${part} of ${nameOf(bug)}: ${bug.title}`, method };
   if (changedRules?.includes(rule)) return { does: `its own, in place of that of ${release}`, method };
   const does = differencesOf(release).find(changesIt)?.says ?? "today's rule";
   // A rules file may be built on a bug, which a diff does not record.
