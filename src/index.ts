@@ -8,16 +8,30 @@ export type { Trace } from './documents/trace-schema.js';
 export type { Verdict } from './documents/verdict-schema.js';
 export type { CheckOptions, Job, Progress, Reduction } from './ensemble/job/job.js';
 export { renderTraceText } from './ensemble/wording/story-of.js';
-export { type BugResult, checkBugs } from './features/bugs/check-bugs.js';
+export {
+  type BugResult,
+  type CatalogueResult,
+  checkBugs,
+  checkCatalogue,
+  type FindingResult,
+} from './features/bugs/check-bugs.js';
 export { check } from './features/check/check.js';
 export { type ConfigOptions, type ConfigReport, inspectConfig } from './features/config/inspect-config.js';
 export { readZooCfg, type ZooCfg } from './features/config/zoo-cfg/read-zoo-cfg.js';
 export { describeWarning, type Warning } from './features/config/zoo-cfg/warning.js';
 export { type Conformance, type ConformOptions, conform } from './features/conform/conform.js';
-export type { JarOptions } from './features/conform/driver.js';
 export { replayOnJar } from './features/conform/replay-on-jar.js';
 export { type DiffJob, diff } from './features/diff/diff.js';
 export { renderDiff } from './features/diff/text/diff-text.js';
+export type { JarOptions } from './features/java/jvm.js';
+export {
+  conformLive,
+  type LiveConformance,
+  type LiveConformOptions,
+} from './features/live/conform/conform-live.js';
+export type { LiveOptions, LiveRun } from './features/live/live-run.js';
+export { type LiveReplayResult, replayLive } from './features/live/replay-live.js';
+export { type LiveScenarioRun, runScenarioLive } from './features/live/run-live.js';
 export { explainLogs, type LogsOptions } from './features/logs/explain-logs.js';
 export type { LogsReport } from './features/logs/story/report.js';
 export { type ReplayOptions, type ReplayResult, replay } from './features/replay/replay.js';

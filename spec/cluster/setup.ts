@@ -5,7 +5,7 @@ import { quorumsOf } from '../server/configuration.js';
 import { type Ensemble, type ServerId, serverIds } from '../server/ensemble.js';
 import { type Quorum, quorumOf } from '../server/quorum.js';
 import type { View } from '../server/server.js';
-import type { Zxid } from '../server/zxid.js';
+import { highestZxid, type Zxid } from '../server/zxid.js';
 
 export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
 export type Network = (typeof NETWORKS)[number];
@@ -91,5 +91,5 @@ export function highestQuorumZxid(quorum: Quorum, zxidOf: (id: ServerId) => Zxid
   const reached = quorum.voters
     .map(zxidOf)
     .filter((zxid) => quorum.contains(quorum.voters.filter((id) => zxidOf(id) >= zxid)));
-  return [0n, ...reached].sort((a, b) => Number(b - a))[0];
+  return highestZxid([0n, ...reached]);
 }

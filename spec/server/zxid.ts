@@ -17,6 +17,11 @@ export function counterOf(zxid: Zxid): number {
   return Number(BigInt.asUintN(32, zxid));
 }
 
+/** `NO_DATA` if there is none. */
+export function highestZxid(zxids: readonly Zxid[]): Zxid {
+  return zxids.toSorted((a, b) => Number(b - a))[0] ?? NO_DATA;
+}
+
 /** As ZooKeeper logs it, so -1 is `0xffffffffffffffff`. */
 export function zxidToHex(zxid: Zxid): string {
   return `0x${BigInt.asUintN(64, zxid).toString(16)}`;

@@ -24,11 +24,15 @@ export class ProgressLines {
       this.told.add(name);
       this.addLine(`${printable(name)}: ${verdict}`);
     }
+    this.showStatus(seconds, statusText(progress));
+  }
+
+  showStatus(seconds: number, status: string): void {
     if (this.output.isTTY) {
-      if (seconds >= QUIET_SECONDS) this.rewrite(statusText(progress));
+      if (seconds >= QUIET_SECONDS) this.rewrite(status);
     } else if (seconds >= this.nextStatusAt) {
       this.nextStatusAt = seconds + STATUS_EVERY_SECONDS;
-      this.addLine(statusText(progress));
+      this.addLine(status);
     }
   }
 

@@ -1,25 +1,44 @@
+import { liveRunText } from '../../features/live/live-text.js';
+import { runScenarioLive } from '../../features/live/run-live.js';
 import { readScenario } from '../../features/scenario/read/parse-scenario.js';
-import { runScenario } from '../../features/scenario/run-scenario.js';
+import { runScenario, type ScenarioRun } from '../../features/scenario/run-scenario.js';
 import { runText } from '../../features/scenario/run-text.js';
-import { defineCommand, EXIT_OF } from '../command.js';
+import { InputError } from '../../text/input-error.js';
+import { defineCommand, EXIT, EXIT_OF, type ExitCode } from '../command.js';
 import { withFile } from '../file-list.js';
 import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
+import { liveOptions, liveRun, withLiveFlags } from '../live-flags.js';
 import { outFile, save } from '../out.js';
 import { jsonText, printAnswer } from '../output.js';
 
 export default defineCommand({
   flags: (yargs) =>
-    withFile(yargs, 'scenario', 'A scenario file')
-      .option('rules', valued("A release or a rules file, in place of the scenario's own rules line"))
+    withLiveFlags(
+      withFile(yargs, 'scenario', 'A scenario file')
+        .option('rules', valued("A release or a rules file, in place of the scenario's own rules line"))
+        .option(
+          'jar',
+          valued('With --live, a ZooKeeper jar, or the folder of an unpacked release or a build'),
+        ),
+    )
       .option('out', outFileFlag('the trace'))
       .option('json', JSON_FLAG),
 
   async run({ scenario, json, ...flags }) {
-    const rules = single('rules', flags.rules);
-    const out = await outFile(flags.out, [scenario, rules]);
-    const run = await runScenario(await readScenario(scenario), { rules });
-    if (out) await save(out, jsonText(run.trace));
-    printAnswer(json, run, () => runText(run));
-    return EXIT_OF[run.verdict];
+    const [rules, live] = [single('rules', flags.rules), liveOptions(flags)];
+    if (!live && flags.jar !== undefined) throw new InputError('--jar needs --live');
+    const out = await outFile(flags.out, [scenario, rules, live?.jar]);
+    const source = await readScenario(scenario);
+    const finish = async <Run extends ScenarioRun>(
+      run: Run,
+      textOf: (run: Run) => string,
+    ): Promise<ExitCode> => {
+      if (out) await save(out, jsonText(run.trace));
+      printAnswer(json, run, () => textOf(run));
+      return EXIT_OF[run.verdict];
+    };
+    if (!live) return finish(await runScenario(source, { rules }), runText);
+    const run = await liveRun(live, (options) => runScenarioLive(source, options));
+    return run ? finish(run, liveRunText) : EXIT.noAnswer;
   },
 });

@@ -51,15 +51,19 @@ export function schedules(maxChoices: number): fc.Arbitrary<Schedule> {
 }
 
 /** Every schedule gives a run that the spec allows. Faults have no budget. */
-export function runSchedule({ weights, choices }: Schedule, from: Cluster, setup: Setup): Transition[] {
-  const wheel = KINDS.flatMap((kind) => Array<Kind>(weights[kind]).fill(kind));
+export function runSchedule(schedule: Schedule, from: Cluster, setup: Setup): Transition[] {
   const walk = new Walk(from, setup);
-  for (const choice of choices) {
-    const moves = movesOfKind(wheel[choice % wheel.length], walk.cluster, setup);
-    if (moves.length > 0)
-      walk.record(takeMove(walk.cluster, moves[Math.floor(choice / wheel.length) % moves.length], setup));
-  }
+  for (const move of chosenMoves(schedule, walk)) walk.record(takeMove(walk.cluster, move, setup));
   return walk.transitions;
+}
+
+/** Each move is chosen where the walk then stands, so the caller takes one before it asks for the next. */
+export function* chosenMoves({ weights, choices }: Schedule, walk: Walk): Generator<Move> {
+  const wheel = KINDS.flatMap((kind) => Array<Kind>(weights[kind]).fill(kind));
+  for (const choice of choices) {
+    const moves = movesOfKind(wheel[choice % wheel.length], walk.cluster, walk.setup);
+    if (moves.length > 0) yield moves[Math.floor(choice / wheel.length) % moves.length];
+  }
 }
 
 /**

@@ -55,7 +55,8 @@ export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Propert
   return { setup, transitions, failure: null, propertyChecked: shown === true };
 }
 
-function stillShows(
+/** Undefined if the trace's property is not known here. */
+export function stillShows(
   trace: Trace,
   transitions: readonly Transition[],
   setup: Setup,

@@ -1,3 +1,4 @@
+import type { Trace } from '../../documents/trace-schema.js';
 import { configText } from '../../ensemble/wording/message-text.js';
 import { zxidText } from '../../ensemble/wording/values.js';
 import { printable } from '../../text/printable.js';
@@ -6,36 +7,50 @@ import { counted, listOf, named } from '../../text/wording.js';
 import type { Conformance } from './conform.js';
 import type { Mismatch } from './mismatch.js';
 
-const number = (value: number): string => value.toLocaleString('en-US');
+export function numberText(value: number): string {
+  return value.toLocaleString('en-US');
+}
 
 /** `jar` is the path that was given, and `traceFile` is where a mismatch's trace was written, if it was. */
 export function conformText(result: Conformance, jar: string, traceFile?: string): string {
   const [mismatch] = result.mismatches;
-  const nextStep = traceFile
-    ? `To repeat it: flecheck replay ${shellWord(traceFile)} --jar ${shellWord(jar)} --rules ${shellWord(result.rules)}`
-    : 'Pass --out FILE to save the trace.';
+  const nextStep = nextStepLine(result, jar, traceFile);
   const lines = mismatch ? [...mismatchLines(result, mismatch), '', nextStep] : agreementLines(result);
   return [...lines, ...result.notes].map(printable).join('\n');
 }
 
-function agreementLines({ jar, rules, seed, steps, sources, branches, extensions }: Conformance): string[] {
+export function nextStepLine({ rules }: Conformance, jar: string, traceFile?: string, flags = ''): string {
+  return traceFile
+    ? `To repeat it: flecheck replay ${shellWord(traceFile)}${flags} --jar ${shellWord(jar)} --rules ${shellWord(rules)}`
+    : 'Pass --out FILE to save the trace.';
+}
+
+function agreementLines(result: Conformance): string[] {
+  const { jar, rules, seed, steps } = result;
+  return [
+    `ZooKeeper ${jar.version} conforms to rules ${rules}: ${numberText(steps)} steps, no mismatch (seed ${seed}).`,
+    '',
+    ...coverageLines(result, 'election'),
+    'This covers the election only. For the handshake and writes, add --live.',
+  ];
+}
+
+export function coverageLines({ steps, sources, branches, extensions }: Conformance, part: string): string[] {
   const counts = Object.entries({ ...branches, ...extensions });
   const unreached = counts.filter(([, count]) => count === 0).map(([branch]) => branch);
   const row = (count: number, text: string): string =>
-    `  ${number(count).padStart(number(steps).length)}  ${text}`;
+    `  ${numberText(count).padStart(numberText(steps).length)}  ${text}`;
   return [
-    `ZooKeeper ${jar.version} conforms to rules ${rules}: ${number(steps)} steps, no mismatch (seed ${seed}).`,
-    '',
     'Steps',
     ...sources.map(({ name, steps, distinct }) =>
-      row(steps, distinct === undefined ? name : `${name} (${number(distinct)} distinct)`),
+      row(steps, distinct === undefined ? name : `${name} (${numberText(distinct)} distinct)`),
     ),
     '',
     'Branches',
     ...counts.map(([branch, count]) => row(count, branch)),
     '',
     unreached.length === 0
-      ? `All ${counts.length} branches of the election were exercised.`
+      ? `All ${counts.length} branches of the ${part} were exercised.`
       : `Never exercised, and so not checked: ${listOf(unreached)}.`,
   ];
 }
@@ -44,6 +59,20 @@ function mismatchLines(
   { jar, rules, seed, steps }: Conformance,
   { server, differences, trace }: Mismatch,
 ): string[] {
+  return [
+    `ZooKeeper ${jar.version} does not conform to rules ${rules}: a mismatch, after ${numberText(steps)} steps that agreed (seed ${seed}).`,
+    '',
+    ...startLines(trace),
+    '',
+    `In the spec, shrunk to ${counted(trace.steps.length, 'step')}:`,
+    ...stepLines(trace),
+    '',
+    `After the last step, server ${server} differs:`,
+    ...differences.flatMap(({ what, spec, jar }) => [`  ${what}`, `    spec   ${spec}`, `    class  ${jar}`]),
+  ];
+}
+
+export function startLines(trace: Trace): string[] {
   const { groups, oracle, disks, change, network } = trace.config;
   const { voters, observers } = change?.from ?? trace.config;
   const weights = groups?.map(
@@ -59,23 +88,19 @@ function mismatchLines(
     network === 'tcp' && 'on tcp',
   ];
   const involved = disks.filter(({ id }) => trace.steps.some((step) => step.server === id));
-  const width = String(trace.steps.length).length;
   return [
-    `ZooKeeper ${jar.version} does not conform to rules ${rules}: a mismatch, after ${number(steps)} steps that agreed (seed ${seed}).`,
-    '',
     `${ensemble.filter(Boolean).join('; ')}.`,
     ...involved.map(
       ({ id, zxid, currentEpoch }) =>
         `Server ${id} has zxid ${zxidText(zxid)} and currentEpoch ${currentEpoch}.`,
     ),
-    '',
-    `In the spec, shrunk to ${counted(trace.steps.length, 'step')}:`,
-    ...trace.steps.map(
-      ({ reason, stray }, at) =>
-        `  ${String(at + 1).padStart(width)}  ${reason}${stray ? ' [its sending is not shown]' : ''}`,
-    ),
-    '',
-    `After the last step, server ${server} differs:`,
-    ...differences.flatMap(({ what, spec, jar }) => [`  ${what}`, `    spec   ${spec}`, `    class  ${jar}`]),
   ];
+}
+
+export function stepLines({ steps }: Trace): string[] {
+  const width = String(steps.length).length;
+  return steps.map(
+    ({ reason, stray }, at) =>
+      `  ${String(at + 1).padStart(width)}  ${reason}${stray ? ' [its sending is not shown]' : ''}`,
+  );
 }

@@ -1,9 +1,10 @@
 import { BRANCHES, type Branch, branchesOf } from '../../../spec/cluster/branches.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
+import type { JarOptions } from '../java/jvm.js';
 import { loadRules } from '../rules/load-rules.js';
 import { compareRuns } from './compare.js';
-import { type Driver, type JarOptions, withDriver } from './driver.js';
+import { type Driver, withDriver } from './driver.js';
 import { branchesIn, casesIn, RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
 import { type Mismatch, shortestMismatch } from './mismatch.js';
 import { isElectionStep } from './script.js';
@@ -44,6 +45,14 @@ export interface Conformance {
 /** Does this build of ZooKeeper behave as the spec says? */
 export async function conform(options: ConformOptions): Promise<Conformance> {
   const { jar, rules, steps = DEFAULT_STEPS, seed = DEFAULT_SEED } = options;
+  requireStepsAndSeed(steps, seed);
+  const named = rules === undefined ? undefined : (await loadRules(rules)).ruleSet;
+  return withDriver(options, (driver) =>
+    conformOn(driver, named ?? rulesOfJar(jar, driver.version), steps, seed),
+  );
+}
+
+export function requireStepsAndSeed(steps: number, seed: number): void {
   for (const [flag, value, most] of [
     ['steps', steps, MAX_STEPS],
     ['seed', seed, MAX_SEED],
@@ -51,10 +60,6 @@ export async function conform(options: ConformOptions): Promise<Conformance> {
     if (!Number.isInteger(value) || value < 0 || value > most)
       throw new InputError(`--${flag}: expected one whole number from 0 to ${most}`);
   }
-  const named = rules === undefined ? undefined : (await loadRules(rules)).ruleSet;
-  return withDriver(options, (driver) =>
-    conformOn(driver, named ?? rulesOfJar(jar, driver.version), steps, seed),
-  );
 }
 
 export async function conformOn(

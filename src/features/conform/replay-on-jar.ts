@@ -1,11 +1,12 @@
 import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
+import type { JarOptions } from '../java/jvm.js';
 import { type ReplayOptions, type ReplayResult, requireChange, resultOf } from '../replay/replay.js';
 import { builtInRules } from '../rules/built-in.js';
 import { loadRules } from '../rules/load-rules.js';
 import { compareRuns } from './compare.js';
-import { type JarOptions, withDriver } from './driver.js';
+import { withDriver } from './driver.js';
 import { RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
 import { describeDivergence } from './mismatch.js';
 import { isElectionStep } from './script.js';

@@ -11,6 +11,7 @@ import { isLeader } from '../../../spec/server/roles.js';
 import { isRunning, type Server, type View } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import { remembered } from '../../engine/store/memo.js';
+import { memberSettings } from '../java/member-settings.js';
 import { expectedAnswer, type Mode, voteWords } from './answer.js';
 
 export type SpecStep = Pick<Transition, 'action' | 'step'>;
@@ -40,18 +41,12 @@ export function ensembleCommand(ensemble: Ensemble, mode?: Mode): string {
  * No address is ever opened, but each must parse. `isFixed` gives every server the same one, since ZooKeeper
  * takes an address that differs between two configurations for a change.
  */
-function settingsOf({ voters, observers, groups = [], oracle }: Ensemble, isFixed = false): string[] {
-  const address = (at: number): string =>
-    `127.0.0.1:${isFixed ? 2000 : 2000 + at}:${isFixed ? 3000 : 3000 + at}`;
-  return [
-    ...voters.map((id, at) => `server.${id}=${address(at)}`),
-    ...observers.map((id, at) => `server.${id}=${address(voters.length + at)}:observer`),
-    ...groups.flatMap(({ id, members }) => [
-      `group.${id}=${members.map((member) => member.id).join(':')}`,
-      ...members.map((member) => `weight.${member.id}=${member.weight}`),
-    ]),
-    ...(oracle ? ['oraclePath=oracle'] : []),
-  ];
+function settingsOf(ensemble: Ensemble, isFixed = false): string[] {
+  const ids = [...ensemble.voters, ...ensemble.observers];
+  return memberSettings(ensemble, (id) => {
+    const at = isFixed ? 0 : ids.indexOf(id);
+    return { quorum: 2000 + at, election: 3000 + at };
+  });
 }
 
 /**

@@ -6,12 +6,13 @@ import { TODAY } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
+import type { LoadedRules } from '../rules/built-in.js';
 import { loadRules } from '../rules/load-rules.js';
 import { execute } from './execute.js';
 import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
 import { parseScenario } from './read/parse-scenario.js';
-import type { Command, ScenarioSource } from './read/scenario.js';
+import type { Command, Scenario, ScenarioSource } from './read/scenario.js';
 import { ownRules } from './scenario-start.js';
 import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
@@ -42,10 +43,26 @@ export interface ScenarioRun {
   readonly trace: Trace;
 }
 
+/** Carries out a command that is no `expect`. */
+export type Executor = (
+  walk: ScenarioWalk,
+  command: Exclude<Command, { kind: 'expect' }>,
+) => void | Promise<void>;
+
+/** An executor cannot carry out a command, by no fault of the file. The run fails, and ends there. */
+export class CannotGoOn extends Error {}
+
 /** Runs a scenario on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const scenario = parseScenario(source);
-  const { ruleSet, properties } = await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name);
+  return runParsed(scenario, await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name));
+}
+
+export async function runParsed(
+  scenario: Scenario,
+  { ruleSet, properties }: Pick<LoadedRules, 'ruleSet' | 'properties'>,
+  executor: Executor = execute,
+): Promise<ScenarioRun> {
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
@@ -60,11 +77,11 @@ export async function runScenario(source: ScenarioSource, options: RunOptions = 
       commands.push({ line, command: text, stepsTaken: walk.transitions.length, ...result });
     };
     try {
-      note(runCommand(command, walk, expectations));
+      note(await runCommand(command, walk, expectations, executor));
     } catch (error) {
-      if (!(error instanceof Impossible)) throw error;
+      if (!(error instanceof Impossible || error instanceof CannotGoOn)) throw error;
       // Once the scenario has gone another way than its author expected, a dead end is no fault of the file.
-      if (!hasFailed()) throw lineError(scenario.name, line, error.message);
+      if (error instanceof Impossible && !hasFailed()) throw lineError(scenario.name, line, error.message);
       note({ passed: false, failure: error.message });
       break;
     }
@@ -84,15 +101,16 @@ export async function runScenario(source: ScenarioSource, options: RunOptions = 
   };
 }
 
-function runCommand(
+async function runCommand(
   command: Command,
   walk: ScenarioWalk,
   expectations: Expectations,
-): Partial<CommandResult> {
+  executor: Executor,
+): Promise<Partial<CommandResult>> {
   if (command.kind === 'expect') {
     const failure = expectations.failureOf(command);
     return failure === undefined ? { passed: true } : { passed: false, failure };
   }
-  execute(walk, command);
+  await executor(walk, command);
   return command.kind === 'settle' ? { end: walk.calm?.end } : {};
 }

@@ -1,4 +1,5 @@
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
+import type { Action } from '../../../spec/cluster/action.js';
 import type { Reach } from '../../../spec/cluster/calm.js';
 import { coldCluster, type Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
@@ -23,7 +24,7 @@ export class Impossible extends Error {}
 /** A scenario as far as it has been run: its steps, and the partition that is in force. */
 export class ScenarioWalk extends Walk {
   /** The indexes of the deliveries of messages that no server sent. */
-  readonly strays: number[] = [];
+  strays: number[] = [];
   sides: readonly (readonly ServerId[])[] = [];
   /** How the last `settle` ended, until another step is taken. `loop` is an index into `transitions`. */
   calm: Pick<CalmRun, 'end' | 'loop'> | undefined;
@@ -54,6 +55,16 @@ export class ScenarioWalk extends Walk {
     if (end !== 'out-of-steps') for (const transition of transitions) this.record(transition);
     const isOver = end === 'stuck' && this.setup.until === 'elected' && this.allAgree();
     this.calm = { end: isOver ? 'settled' : end, loop: loop === undefined ? undefined : from + loop };
+  }
+
+  /** Takes these actions in the place of every step from this index on. A delivery that was made up stays so. */
+  retake(from: number, actions: readonly Action[]): void {
+    const [first] = this.transitions.splice(from);
+    this.cluster = first?.before ?? this.cluster;
+    this.strays = this.strays.filter((index) => index < from);
+    this.calm = undefined;
+    for (const action of actions)
+      if (!this.take(action) && action.message) this.inject({ to: action.server, message: action.message });
   }
 
   /** Losing a message is no step of the spec: on `any`, a message need never be delivered. */

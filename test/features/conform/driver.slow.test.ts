@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { withDriver } from '../../../src/features/conform/driver.js';
-import { jdkTool } from '../../../src/features/conform/jdk.js';
+import { jdkTool } from '../../../src/features/java/jdk.js';
 import { EXECUTABLE, flecheck, ROOT, scratch } from '../../support/cli.js';
 import { JAR, withJava } from './java.js';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { jdkTool } from '../../../src/features/conform/jdk.js';
+import { jdkTool } from '../../../src/features/java/jdk.js';
 import { needs } from '../../support/needs.js';
 
 /** Debian's libzookeeper-java. The tests know its release, so another one counts as missing. */

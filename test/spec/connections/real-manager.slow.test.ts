@@ -17,8 +17,8 @@ import {
 } from '../../../spec/connections/manager.js';
 import { connectionRules } from '../../../spec/connections/rules.js';
 import { hostOf, linkOf, linksOf, noConnections, withLink } from '../../../spec/connections/state.js';
-import { classpathOf } from '../../../src/features/conform/classpath.js';
-import { jdkTool, runJdkTool } from '../../../src/features/conform/jdk.js';
+import { classpathOf } from '../../../src/features/java/classpath.js';
+import { jdkTool, runJdkTool } from '../../../src/features/java/jdk.js';
 import { JAR, withJava } from '../../features/conform/java.js';
 import { seeded } from '../../support/seeded.js';
 

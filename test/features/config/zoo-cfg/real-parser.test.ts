@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { quorumOf, subsetsOf } from '../../../../spec/server/quorum.js';
 import { readZooCfg } from '../../../../src/features/config/zoo-cfg/read-zoo-cfg.js';
-import { classpathOf } from '../../../../src/features/conform/classpath.js';
+import { classpathOf } from '../../../../src/features/java/classpath.js';
 import { InputError } from '../../../../src/text/input-error.js';
 import { ROOT, scratch } from '../../../support/cli.js';
 import { ensembles } from '../../../support/naive-quorum.js';

@@ -1,29 +1,35 @@
-// The driver ships as source, and is compiled against each build of ZooKeeper the first time that it is used.
+// The Java programs ship as source, and are compiled against each build of ZooKeeper when they are first used.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, stat } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import { fileError, MEBIBYTE, readBytes } from '../../text/files.js';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { fileError, MEBIBYTE, readBytes, writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { type Classpath, filesIn, QUORUM_PACKAGE } from './classpath.js';
 import { jdkTool, noJdk, runJdkTool } from './jdk.js';
 
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('flecheck/package.json'));
-const SOURCES = join(PACKAGE_ROOT, 'src/features/conform/driver');
-/** One for each constructor that `QuorumCnxManager` has had. The first that compiles is used. */
-const VARIANTS = ['since-3.5.4', 'since-3.4.10', 'earlier'];
+export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('flecheck/package.json'));
 const JAVAC_JVM_FLAGS = ['-J-XX:TieredStopAtLevel=1', '-J-Duser.language=en'];
 const JAVAC_FLAGS = ['-nowarn', '-proc:none', '-implicit:none'];
 const MAX_JAR_BYTES = 512 * MEBIBYTE;
 
-/** The folder of the compiled driver. `name` is how messages refer to the build. */
-export async function compiledDriver(classpath: Classpath, name: string): Promise<string> {
+export interface Program {
+  /** The folder of its sources, from the package's root. */
+  readonly folder: string;
+  /** Paths in that folder, of which the first that compiles is used. */
+  readonly variants: readonly string[];
+  /** What to write beside the classes, by path. */
+  readonly files: Readonly<Record<string, string>>;
+}
+
+/** The folder of the program's classes. `name` is how messages refer to the build. */
+export async function compiled(program: Program, classpath: Classpath, name: string): Promise<string> {
   const java = await runJdkTool('java', ['-version']);
   if (!java.ok) throw noJdk(jdkTool('java'));
-  const common = await filesIn(SOURCES, '.java');
-  const variants = VARIANTS.map((variant) => join(SOURCES, variant, 'ManagerBase.java'));
+  const common = await filesIn(join(PACKAGE_ROOT, program.folder), '.java');
+  const variants = program.variants.map((variant) => join(PACKAGE_ROOT, program.folder, variant));
   const classes = await filesIn(join(classpath.server, QUORUM_PACKAGE), '.class');
 
   const hash = createHash('sha256').update(java.output);
@@ -34,15 +40,13 @@ export async function compiledDriver(classpath: Classpath, name: string): Promis
   const folder = join(cache, `driver-${hash.digest('hex').slice(0, 32)}`);
   if (existsSync(folder)) return folder;
 
-  const attempts = variants.map((variant) => [...common, variant]);
   // It is built aside and then renamed, so that nobody runs half of it.
   const draft = await mkdtemp(join(cache, 'draft-')).catch((error) =>
     Promise.reject(fileError(cache, 'write', error)),
   );
   try {
-    await compile(attempts, classpath, draft, name);
-    await writeFile(join(draft, 'myid'), '1');
-    await writeFile(join(draft, 'oracle'), '0');
+    await compile(common, variants, classpath, draft, name);
+    for (const [path, text] of Object.entries(program.files)) await writeWhole(join(draft, path), text);
     await rename(draft, folder);
   } catch (error) {
     if (!existsSync(folder)) throw fileError(cache, 'write', error);
@@ -53,19 +57,21 @@ export async function compiledDriver(classpath: Classpath, name: string): Promis
 }
 
 async function compile(
-  attempts: readonly string[][],
+  common: readonly string[],
+  variants: readonly string[],
   { entries }: Classpath,
   into: string,
   name: string,
 ): Promise<void> {
   let output = '';
-  for (const sources of attempts) {
+  for (const variant of variants) {
     const args = [...JAVAC_JVM_FLAGS, ...JAVAC_FLAGS, '-cp', entries.join(delimiter), '-d', into];
-    const result = await runJdkTool('javac', [...args, ...sources]);
+    const result = await runJdkTool('javac', [...args, ...common, variant]);
     if (result.ok) return;
     output = result.output;
-    // Another variant can help only if this one's constructor is all that is wrong.
-    if (/(?<!ManagerBase)\.java:\d+: error/.test(output) || !output.includes('ManagerBase.java')) break;
+    // Another variant can help only if this one is all that is wrong.
+    const faulty = [...output.matchAll(/(\w+\.java):\d+: error/g)].map(([, file]) => file);
+    if (faulty.length === 0 || faulty.some((file) => file !== basename(variant))) break;
   }
   throw new InputError(`${name}: ${whyNotCompiled(output)}`);
 }

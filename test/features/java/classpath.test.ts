@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { classpathOf, QUORUM_PACKAGE } from '../../../src/features/conform/classpath.js';
+import { classpathOf, QUORUM_PACKAGE } from '../../../src/features/java/classpath.js';
 import { scratch } from '../../support/cli.js';
 
 async function entriesAmong(files, given = '.') {

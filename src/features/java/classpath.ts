@@ -10,9 +10,9 @@ export const QUORUM_PACKAGE = 'org/apache/zookeeper/server/quorum';
 const CLASS_FOLDERS = ['zookeeper-server/target/classes', 'target/classes', 'build/classes', 'classes', '.'];
 const JAR_FOLDERS = ['.', 'lib', 'zookeeper-server/target', 'target', 'build'];
 const SERVER_JAR = /^zookeeper(-\d.*)?(?<!-(tests?|sources|javadoc|bin))\.jar$/;
-/** What loading the election needs, among the jars of a folder that may hold anything. */
-const NEEDED = /^(zookeeper-jute|slf4j-api|metrics-core|commons-io|netty|log4j-1)/;
-/** With no binding, SLF4J drops every line, and no log file or appender is opened. */
+/** What a server needs, among the jars of a folder that may hold anything. */
+const NEEDED = /^(zookeeper-jute|slf4j-api|metrics-core|snappy-java|commons-io|netty|log4j-1)/;
+/** These are left out, so that no log file or appender of the build's own is opened. */
 const LOG_BINDING = /^(logback|slf4j-(?!api)|log4j-slf4j)/;
 
 export interface Classpath {

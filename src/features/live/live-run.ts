@@ -1,0 +1,66 @@
+// What `replay --live` and `run --live` have in common.
+import { readdir } from 'node:fs/promises';
+import { makeFolder, requireRoomIn } from '../../text/files.js';
+import { InputError } from '../../text/input-error.js';
+import type { JarOptions } from '../java/jvm.js';
+import { Departure, type Difference, LEFT_OUT } from './play/departure.js';
+import { type Ending, letGo } from './play/ending.js';
+import type { PlayOptions } from './play/on-servers.js';
+import type { Detour, PlanPlayer } from './play/plan-player.js';
+
+export interface LiveOptions extends JarOptions {
+  /** A release or a rules file. The jar's own release unless given. */
+  readonly rules?: string;
+  /** A new or empty folder, for each server's log and data. */
+  readonly keep?: string;
+  /** Aborting it stops the servers, and rejects with its reason. */
+  readonly signal?: AbortSignal;
+  /** Called after each step that real servers have taken. */
+  readonly onProgress?: (progress: { readonly steps: number; readonly seconds: number }) => void;
+}
+
+/** What happened on whole servers. */
+export interface LiveRun {
+  readonly version: string;
+  /** How many steps they took as the spec does. */
+  readonly steps: number;
+  readonly detours: readonly Detour[];
+  /** Where they left the run. `leftOut` is present if the model is known to lack what they did. */
+  readonly departure: {
+    readonly step: number;
+    readonly differences: readonly Difference[];
+    readonly leftOut?: string;
+  } | null;
+  /** Null if they were not let go, having left the run. */
+  readonly ending: Ending | null;
+}
+
+/** Refuses now a folder that could not take the servers' files later. */
+export async function playOptionsOf({ keep, onProgress }: LiveOptions): Promise<PlayOptions> {
+  if (keep !== undefined) {
+    await makeFolder(keep);
+    if ((await readdir(keep)).length > 0) throw new InputError(`--keep: ${keep} is not empty`);
+    await requireRoomIn(keep, keep);
+  }
+  const began = performance.now();
+  let steps = 0;
+  return {
+    keep,
+    onStep: () => onProgress?.({ steps: ++steps, seconds: (performance.now() - began) / 1000 }),
+  };
+}
+
+/** `play` says whether the run has come to its end, and the servers are to be let go. */
+export async function liveRunOf(plan: PlanPlayer, play: () => Promise<boolean>): Promise<LiveRun> {
+  const { player, detours } = plan;
+  const { version } = player.real.supervisor;
+  try {
+    const ending = (await play()) ? await letGo(player) : null;
+    return { version, steps: player.agreed, detours, departure: null, ending };
+  } catch (error) {
+    if (!(error instanceof Departure)) throw error;
+    const { differences, leftOut } = error;
+    const departure = { step: plan.step, differences, ...(leftOut && { leftOut: LEFT_OUT[leftOut] }) };
+    return { version, steps: player.agreed, detours, departure, ending: null };
+  }
+}

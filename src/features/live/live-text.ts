@@ -1,0 +1,111 @@
+import type { Trace } from '../../documents/trace-schema.js';
+import { zxidText } from '../../ensemble/wording/values.js';
+import { printable } from '../../text/printable.js';
+import { counted, named } from '../../text/wording.js';
+import { runText } from '../scenario/run-text.js';
+import type { LiveRun } from './live-run.js';
+import type { Difference } from './play/departure.js';
+import { type Ending, JOIN_SECONDS } from './play/ending.js';
+import type { LiveReplayResult } from './replay-live.js';
+import type { LiveScenarioRun } from './run-live.js';
+
+export function liveReplayText(result: LiveReplayResult, trace: Trace): string {
+  const { live, failure, rules, steps, property, propertyChecked, notes } = result;
+  const where = `on whole servers of ZooKeeper ${live.version}, under rules ${rules}`;
+  const verb = trace.kind && trace.kind !== 'sometimes' ? 'violates' : 'shows';
+  const lines = detourLines(live);
+  if (live.departure) {
+    const { action, server } = trace.steps[live.departure.step - 1];
+    lines.push(
+      `The trace does not replay ${where}: they leave it at step ${live.departure.step} of ${steps}, ${action} of server ${server}.`,
+      ...departureLines(live.departure),
+    );
+  } else if (failure) {
+    const place = failure.step === null ? '' : `at step ${failure.step} of ${steps}, `;
+    lines.push(`The trace does not replay ${where}: ${place}${failure.reason}.`);
+  } else {
+    const shown = propertyChecked ? `, and still ${verb} ${property}` : '';
+    lines.push(`The trace replays ${where}${shown} (${counted(live.steps, 'step')}).`);
+  }
+  return [...lines, ...notes, ...endingLines(live.ending)].map(printable).join('\n');
+}
+
+export function liveRunText(run: LiveScenarioRun): string {
+  const { version, steps, departure, ending } = run.live;
+  const verdict = departure
+    ? [
+        `Whole servers of ZooKeeper ${version} leave the scenario at step ${departure.step}.`,
+        ...departureLines(departure),
+      ]
+    : [`Whole servers of ZooKeeper ${version} took ${counted(steps, 'step')} as the spec does.`];
+  const lines = [...detourLines(run.live), ...verdict, ...endingLines(ending)];
+  return [runText(run), '', ...lines.map(printable)].join('\n');
+}
+
+function detourLines({ detours }: LiveRun): string[] {
+  if (detours.length === 0) return [];
+  const skipped = detours.filter(({ kind }) => kind === 'skipped').map(({ step }) => step);
+  return [
+    'The spec followed the real servers:',
+    ...detours
+      .filter(({ kind }) => kind !== 'skipped')
+      .map(({ step, text }) => `  At step ${step}, ${text}.`),
+    ...(skipped.length > 0 ? [`  That left out ${named('step', skipped)}.`] : []),
+  ];
+}
+
+function departureLines({ differences, leftOut }: NonNullable<LiveRun['departure']>): string[] {
+  return [...differenceLines(differences), ...(leftOut ? [`The model leaves this out: ${leftOut}.`] : [])];
+}
+
+export function differenceLines(differences: readonly Difference[]): string[] {
+  return differences.flatMap(({ server, what, spec, jar }) => [
+    `  Server ${server}, ${what}`,
+    `    spec    ${spec}`,
+    `    server  ${jar}`,
+  ]);
+}
+
+/** The worst news comes last. */
+export function endingLines(ending: Ending | null): string[] {
+  if (!ending) return [];
+  const { servers, asked, writes } = ending;
+  const those = (...roles: Ending['servers'][number]['is'][]): number[] =>
+    servers.filter(({ is }) => roles.includes(is)).map(({ id }) => id);
+  const say = (ids: readonly number[], one: string, many: string): string[] =>
+    ids.length === 0 ? [] : [`${named('server', ids)} ${ids.length === 1 ? one : many}`];
+  const roles = [
+    ...say(those('leading'), 'leads', 'lead'),
+    ...say(those('serving'), 'serves', 'serve'),
+    ...say(those('down'), 'is down', 'are down'),
+    ...say(those('no-quorum'), 'runs without a quorum', 'run without a quorum'),
+  ];
+  const isLost = ({ heldBy }: Ending['writes'][number]): number => Number(heldBy.length < asked.length);
+  const told = writes.filter((write) => asked.length > 0 && (isLost(write) || !write.beforeRun));
+  const late = `not joined after ${JOIN_SECONDS} s`;
+  return [
+    '',
+    `Then nothing was held back any more${roles.length > 0 ? `: ${roles.join('; ')}` : ''}.`,
+    ...[
+      ...told.filter((write) => !isLost(write)).map((write) => writeText(write, ending)),
+      ...say(those('refuses-to-boot'), 'refuses to boot', 'refuse to boot'),
+      ...say(those('not-joined'), `has ${late}`, `have ${late}`),
+      ...told.filter(isLost).map((write) => writeText(write, ending)),
+    ].map((text) => `${text[0].toUpperCase()}${text.slice(1)}.`),
+  ];
+}
+
+function writeText(
+  { zxid, beforeRun, heldBy }: Ending['writes'][number],
+  { servers, asked }: Ending,
+): string {
+  const subject = beforeRun
+    ? `write ${zxidText(zxid)} was committed before the run`
+    : `write ${zxidText(zxid)}: the client was told that the write succeeded`;
+  const among = asked.length === servers.length ? 'server' : 'server that serves';
+  if (heldBy.length === 0) return `${subject}, and no ${among} has it`;
+  const lacking = asked.filter((id) => !heldBy.includes(id));
+  const fate =
+    lacking.length === 0 ? `every ${among} has it` : `it is missing on ${named('server', lacking)}`;
+  return `${subject}, and ${fate}`;
+}

@@ -1,0 +1,103 @@
+// After the last step the servers are let go, and asked what a user would ask them.
+import type { Walk } from '../../../../spec/cluster/walk.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { someFormQuorum } from '../../../../spec/server/quorum.js';
+import { isAttached, isEstablished } from '../../../../spec/server/roles.js';
+import type { View } from '../../../../spec/server/server.js';
+import { type Zxid, zxidFromHex, zxidToHex } from '../../../../spec/server/zxid.js';
+import type { RealEnsemble } from '../servers/real-ensemble.js';
+import { giveUp } from './give-up.js';
+import type { Player } from './player.js';
+
+export const JOIN_SECONDS = 20;
+const TICK_MS = 1000;
+
+export interface Ending {
+  /** `not-joined` had not begun to serve after 20 s. `no-quorum` runs with too few others to be waited for. */
+  readonly servers: readonly {
+    readonly id: ServerId;
+    readonly is: 'leading' | 'serving' | 'not-joined' | 'no-quorum' | 'refuses-to-boot' | 'down';
+  }[];
+  /** The servers whose clients were asked what they see. */
+  readonly asked: readonly ServerId[];
+  /** Each write that a client was told had succeeded, and the last one that was committed before the run. */
+  readonly writes: readonly {
+    readonly zxid: string;
+    readonly beforeRun: boolean;
+    /** Those of `asked` that have it. */
+    readonly heldBy: readonly ServerId[];
+  }[];
+}
+
+export async function letGo({ real, controls, walk, past }: Player): Promise<Ending> {
+  const { setup, cluster } = walk;
+  const views = cluster.servers.map(({ view }) => view);
+  // A wait that a leader is in already was set by the long tick, so one that would end in a timeout is ended now.
+  for (const view of views)
+    if (view.state === 'LEADING' && !keepsLeading(view, views, walk)) await giveUp(controls, view.id);
+
+  const committed = past.findLast((zxid) => zxid <= setup.committed);
+  const observe = async (started: readonly ServerId[]): Promise<Ending> => {
+    await real.letGo(TICK_MS);
+    const servers = await afterJoining(real, someFormQuorum(setup.quorum, [...real.running.keys()]), started);
+    const promised = [...(committed === undefined ? [] : [committed]), ...real.acknowledged];
+    const serving = servers.filter(({ is }) => is === 'leading' || is === 'serving').map(({ id }) => id);
+    const seen = await writesSeenBy(serving, real);
+    const asked = [...seen.keys()];
+    const writes = promised.map((zxid) => ({
+      zxid: zxidToHex(zxid),
+      beforeRun: zxid === committed,
+      heldBy: asked.filter((id) => seen.get(id)?.includes(zxid)),
+    }));
+    return { servers, asked, writes };
+  };
+
+  const ending = await observe([]);
+  const crashed = setup.ids.filter((id) => !real.running.has(id) && !setup.down.includes(id));
+  if (crashed.length === 0 || ending.writes.every(({ heldBy }) => heldBy.length > 0)) return ending;
+  // A write is not called lost while a server that could be started might still have it.
+  for (const id of crashed) await real.start(id);
+  return observe(crashed);
+}
+
+function keepsLeading(leader: View, views: readonly View[], { setup }: Walk): boolean {
+  const behind = views.filter((view) => view === leader || isAttached(view, leader)).map(({ id }) => id);
+  return isEstablished(leader) && someFormQuorum(setup.quorum, behind);
+}
+
+async function afterJoining(
+  real: RealEnsemble,
+  hasQuorum: boolean,
+  started: readonly ServerId[],
+): Promise<Ending['servers']> {
+  const end = performance.now() + JOIN_SECONDS * 1000;
+  const roleOf = async (id: ServerId): Promise<Ending['servers'][number]> => {
+    const state = await real.running.get(id)?.state();
+    if (!state) return { id, is: started.includes(id) ? 'refuses-to-boot' : 'down' };
+    if (!hasQuorum) return { id, is: 'no-quorum' };
+    // A learner of a leader that has gone goes on serving until it has read the end of its connection.
+    const link = real.links.get(id);
+    const isConnected = state.state === 'LEADING' || (link?.port !== undefined && !link.isClosedByLeader);
+    if (!state.serving || !isConnected) return { id, is: 'not-joined' };
+    return { id, is: state.state === 'LEADING' ? 'leading' : 'serving' };
+  };
+  const servers = await real.supervisor.waitFor(Number.POSITIVE_INFINITY, async () => {
+    const roles = await Promise.all(real.ids.map(roleOf));
+    return (performance.now() > end || roles.every(({ is }) => is !== 'not-joined')) && roles;
+  });
+  return servers ?? [];
+}
+
+/** A server that fails to answer is left out. */
+async function writesSeenBy(ids: readonly ServerId[], real: RealEnsemble): Promise<Map<ServerId, Zxid[]>> {
+  const seen = new Map<ServerId, Zxid[]>();
+  for (const id of ids) {
+    const [outcome, ...names] = (await real.supervisor.ask('read', real.portsOf(id).client)).split(' ');
+    if (outcome === 'has')
+      seen.set(
+        id,
+        names.map((name) => zxidFromHex(`0x${name}`)),
+      );
+  }
+  return seen;
+}

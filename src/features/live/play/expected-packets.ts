@@ -1,0 +1,109 @@
+// The spec's handshake has joint steps and no packets. This says which packets real servers send in each step.
+import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { isAttached, isLeader, isLearner, type Leader, type Learner } from '../../../../spec/server/roles.js';
+import type { View } from '../../../../spec/server/server.js';
+import type { SyncMode } from '../../../../spec/server/session.js';
+import { describeZxid, makeZxid, type Zxid, zxidFromHex } from '../../../../spec/server/zxid.js';
+import type { Packet, PacketType } from '../servers/packets.js';
+import type { SentPacket } from '../servers/real-ensemble.js';
+import { entriesOf } from './past-writes.js';
+
+/** These belong to sessions and to keeping a connection alive. */
+const NOT_COMPARED: readonly PacketType[] = ['PING', 'REVALIDATE'];
+/** No learner reads the zxid of an UPTODATE, nor since 3.4.11 that of a DIFF. */
+const WITHOUT_ZXID: readonly PacketType[] = ['UPTODATE', 'DIFF'];
+
+export function isCompared({ type }: Packet): boolean {
+  return !NOT_COMPARED.includes(type);
+}
+
+export function packetText({ type, zxid, currentEpoch, to }: SentPacket): string {
+  const epoch = currentEpoch === undefined ? '' : ` with currentEpoch ${currentEpoch}`;
+  return `${type}${WITHOUT_ZXID.includes(type) ? '' : ` ${describeZxid(zxid)}`}${epoch} to ${to}`;
+}
+
+/** The ACK of a logged write is not among them: it is expected as the logging thread is let go. */
+export function packetsOf(transition: Transition, past: readonly Zxid[]): SentPacket[] {
+  const { step, after } = transition;
+  const { view } = step.server;
+  const views = after.servers.map((server) => server.view);
+  const leader = (step.peer ?? step.server).view;
+  const toLeader = (type: PacketType, zxid: Zxid, more?: Partial<Packet>): SentPacket[] =>
+    view.id === view.proposal.leader
+      ? []
+      : [{ from: view.id, to: view.proposal.leader, type, zxid, ...more }];
+
+  if (step.event.kind === 'decided' && views.some(({ id }) => id === view.proposal.leader)) {
+    const type = view.state === 'OBSERVING' ? 'OBSERVERINFO' : 'FOLLOWERINFO';
+    return toLeader(type, makeZxid(view.disk.acceptedEpoch, 0));
+  }
+  if (!isLeader(leader)) return [];
+  const first = makeZxid(leader.session.epoch, 0);
+  const attached = views.filter((other): other is Learner => isLearner(other) && isAttached(other, leader));
+  const synced = attached.filter(({ session }) => ['syncing', 'serving'].includes(session.phase));
+  const followers = synced.filter(({ state }) => state === 'FOLLOWING');
+  const observers = synced.filter(({ state }) => state === 'OBSERVING');
+  const toEach = (learners: readonly { id: ServerId }[], type: PacketType, zxid: Zxid): SentPacket[] =>
+    learners.map(({ id }) => ({ from: leader.id, to: id, type, zxid }));
+
+  const { event } = step;
+  const isOwnStep = view.id === leader.id;
+  switch (event.kind) {
+    case 'epoch-reported':
+      if (event.result === 'waiting') return [];
+      return toEach(event.result === 'fixed' ? attached : isOwnStep ? [] : [view], 'LEADERINFO', first);
+    case 'epoch-answered': {
+      const currentEpoch = event.result === 'repeated' ? -1 : view.disk.currentEpoch;
+      return event.result === 'refused' ? [] : toLeader('ACKEPOCH', view.lastZxid, { currentEpoch });
+    }
+    case 'synced': {
+      const learner = transition.before.servers.find((server) => server.view.id === view.id)?.view ?? view;
+      const packets = [...syncPackets(leader, learner, event.mode, past), ['NEWLEADER', first] as const];
+      return packets.flatMap(([type, zxid]) => toEach([view], type, zxid));
+    }
+    case 'epoch-stored':
+      return toLeader('ACK', first);
+    case 'new-leader-acked':
+      return toEach(event.late ? [view] : [], 'UPTODATE', first);
+    case 'established':
+      return toEach(
+        synced.filter(({ session }) => !session.plan['ack-new-leader']),
+        'UPTODATE',
+        first,
+      );
+    case 'up-to-date':
+      return toLeader('ACK', first);
+    case 'proposed':
+      return toEach(followers, 'PROPOSAL', zxidFromHex(event.zxid));
+    case 'committed': {
+      const zxid = zxidFromHex(event.zxid);
+      return [...toEach(followers, 'COMMIT', zxid), ...toEach(observers, 'INFORM', zxid)];
+    }
+    default:
+      return [];
+  }
+}
+
+/** `LearnerHandler.syncFollower` and `Leader.startForwarding`. */
+function syncPackets(
+  { session }: Leader,
+  learner: View,
+  mode: SyncMode,
+  past: readonly Zxid[],
+): (readonly [PacketType, Zxid])[] {
+  const history = entriesOf(session.committed, past);
+  const common = history.findLast((zxid) => zxid <= learner.lastZxid) ?? session.committedZxid;
+  const missing = mode === 'snap' ? [] : history.filter((zxid) => zxid > learner.lastZxid);
+  const outstanding = learner.state === 'OBSERVING' ? [] : session.outstanding;
+  const headers = {
+    diff: ['DIFF', session.committedZxid],
+    trunc: ['TRUNC', common],
+    snap: ['SNAP', session.committedZxid],
+  } as const;
+  return [
+    headers[mode],
+    ...missing.flatMap((zxid) => [['PROPOSAL', zxid] as const, ['COMMIT', zxid] as const]),
+    ...outstanding.map(({ write }) => ['PROPOSAL', write.zxid] as const),
+  ];
+}

@@ -1,0 +1,24 @@
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import type { Place } from '../servers/server-process.js';
+import type { Controls } from './controls.js';
+
+const LOGGING: readonly Place[] = ['append', 'flush'];
+const ELECTION: readonly Place[] = ['poll', 'receiver'];
+
+/** A learner's link is cut. A leader's wait is ended, as its timeout would end it. */
+export async function giveUp(controls: Controls, id: ServerId): Promise<void> {
+  const server = controls.processOf(id);
+  const { state } = await controls.stateOf(id);
+  controls.real.leave(id);
+  if (state === 'LEADING') await server.ask('interrupt');
+  await controls.until(id, 'looks for a leader again', async () => {
+    const { draining } = await controls.stateOf(id);
+    const due = server.holds.filter(
+      ({ place }) => !ELECTION.includes(place) && (draining || !LOGGING.includes(place)),
+    );
+    for (const hold of due) await server.release(hold);
+    return server.heldAt('poll');
+  });
+  // From 3.5.10 to 3.9.2 a learner's logging thread outlives its session. It stays held: its queue is never logged.
+  server.holds = server.holds.filter(({ place }) => !LOGGING.includes(place));
+}

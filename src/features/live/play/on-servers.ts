@@ -1,0 +1,87 @@
+import type { Action } from '../../../../spec/cluster/action.js';
+import { coldCluster } from '../../../../spec/cluster/cluster.js';
+import type { Conditions, Setup } from '../../../../spec/cluster/setup.js';
+import { Walk } from '../../../../spec/cluster/walk.js';
+import type { Disk } from '../../../../spec/server/disk.js';
+import { serverIds } from '../../../../spec/server/ensemble.js';
+import { isRunning } from '../../../../spec/server/server.js';
+import { InputError } from '../../../text/input-error.js';
+import { performWithStrays } from '../../conform/random-runs.js';
+import { RealEnsemble } from '../servers/real-ensemble.js';
+import type { Supervisor } from '../servers/supervisor.js';
+import { pastWrites } from './past-writes.js';
+import { Player } from './player.js';
+import { stagedPast } from './staged-past.js';
+
+/** Each is a JVM, and has three ports of one block. */
+const MAX_SERVERS = 9;
+
+export interface Run {
+  readonly setup: Setup;
+  /** In id order. */
+  readonly disks: readonly Disk[];
+  /** The actions that are known beforehand. */
+  readonly actions: readonly Action[];
+}
+
+export interface PlayOptions {
+  /** A folder for each server's log and data. */
+  readonly keep?: string;
+  readonly onStep?: () => void;
+}
+
+export function requirePlayable({ ensemble, network, change }: Conditions): void {
+  if (network === 'tcp')
+    throw new InputError('--live cannot play the tcp network: the proxy takes the place of the connections');
+  if (change) throw new InputError('--live cannot play a change of membership');
+  const { length } = serverIds(ensemble);
+  if (length > MAX_SERVERS) throw new InputError(`--live plays up to ${MAX_SERVERS} servers, not ${length}`);
+}
+
+/** Before 3.5 there are no local sessions, so a client could not connect without taking a zxid. */
+export function canPlayWrites(version: string): boolean {
+  return !version.startsWith('3.4.');
+}
+
+/** Gives the work a player whose servers are ready for the run's first step. They are gone when this returns. */
+export async function onServers<Result>(
+  supervisor: Supervisor,
+  { setup, disks, actions }: Run,
+  { keep, onStep }: PlayOptions,
+  work: (player: Player) => Promise<Result>,
+): Promise<Result> {
+  const past = pastWrites([setup.committed, ...disks.map(({ zxid }) => zxid)]);
+  const walk = new Walk(coldCluster(setup, disks), setup);
+  const resumed = new Walk(walk.cluster, setup).takePossible(
+    actions.filter(({ action }) => action === 'resume'),
+  );
+  const leader = resumed.actions[0]?.peer;
+  const staged = leader === undefined ? undefined : stagedPast(resumed, leader, past);
+  const hasWrites = [...actions, ...(staged?.actions ?? [])].some(({ action }) => action === 'write');
+  if (hasWrites && !canPlayWrites(supervisor.version))
+    throw new InputError(
+      `--live cannot play a write on ${supervisor.version}, where a client's session takes a zxid too`,
+    );
+
+  return RealEnsemble.during(supervisor, setup.ensemble, keep, async (real) => {
+    const seed = (id: number, disk: Disk): Promise<void> =>
+      real.seed(
+        id,
+        disk,
+        past.filter((zxid) => zxid <= disk.zxid),
+      );
+    for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);
+    if (!staged) return work(new Player(real, walk, past, onStep));
+
+    const player = new Player(
+      real,
+      new Walk(coldCluster(staged.setup, staged.disks), staged.setup),
+      past,
+      onStep,
+    );
+    for (const action of staged.actions) await player.take(action, { performer: performWithStrays });
+    for (const { view } of resumed.cluster.servers) if (!isRunning(view)) await seed(view.id, view.disk);
+    await new Player(real, resumed, past).compare();
+    return work(new Player(real, walk, past, onStep, player.controls));
+  });
+}

@@ -1,0 +1,33 @@
+// The spec describes the history from before a run by one zxid for each disk. Real servers need every entry.
+import type { Log } from '../../../../spec/server/disk.js';
+import { counterOf, describeZxid, epochOf, makeZxid, type Zxid } from '../../../../spec/server/zxid.js';
+import { InputError } from '../../../text/input-error.js';
+
+/** A leader keeps 500 writes in memory for DIFFs, and its choice of a sync would change beyond that. */
+export const MAX_PAST_WRITES = 400;
+const SHORT_EPOCH = 100;
+
+/** One history, of which each of these zxids ends a prefix. */
+export function pastWrites(lastZxids: readonly Zxid[]): Zxid[] {
+  const named = lastZxids.filter((zxid) => zxid > 0n && counterOf(zxid) > 0);
+  // The spec's TRUNC takes a history to begin with 1.1, unless it has writes of epoch 0.
+  if (lastZxids.some((zxid) => zxid > makeZxid(1, 0)) && !named.some((zxid) => epochOf(zxid) <= 1))
+    named.push(makeZxid(1, 1));
+  const writes: Zxid[] = [];
+  for (const epoch of [...new Set(named.map(epochOf))].sort((a, b) => a - b)) {
+    const counters = named.filter((zxid) => epochOf(zxid) === epoch).map(counterOf);
+    const last = Math.max(...counters);
+    // Of a long epoch, only the part in which the disks differ is needed.
+    const first = last <= SHORT_EPOCH ? 1 : Math.min(...counters);
+    if (writes.length + last - first >= MAX_PAST_WRITES)
+      throw new InputError(
+        `--live: it takes more than ${MAX_PAST_WRITES} writes to fill the logs up to ${describeZxid(makeZxid(epoch, last))}; use zxids that are closer together`,
+      );
+    for (let counter = first; counter <= last; counter++) writes.push(makeZxid(epoch, counter));
+  }
+  return writes;
+}
+
+export function entriesOf({ base, writes }: Log, past: readonly Zxid[]): Zxid[] {
+  return [...past.filter((zxid) => zxid <= base), ...writes.map(({ zxid }) => zxid)];
+}

@@ -1,0 +1,158 @@
+import type { Action, ActionName } from '../../../../spec/cluster/action.js';
+import {
+  type Cluster,
+  movesBesidesDeliveries,
+  perform,
+  type Transition,
+} from '../../../../spec/cluster/cluster.js';
+import type { Performer, Walk } from '../../../../spec/cluster/walk.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import type { Envelope, Notification } from '../../../../spec/server/vote.js';
+import type { Zxid } from '../../../../spec/server/zxid.js';
+import type { RealEnsemble } from '../servers/real-ensemble.js';
+import { packetDifferences, serverDifferences, voteDifferences } from './compare.js';
+import { Controls, STEP_SECONDS } from './controls.js';
+import { Departure, type Difference, type LeftOut } from './departure.js';
+import { deliver, poll } from './election-steps.js';
+import { packetsOf } from './expected-packets.js';
+import { giveUp } from './give-up.js';
+import {
+  ackEpoch,
+  ackNewLeader,
+  answerEpoch,
+  chooseSync,
+  reportEpoch,
+  storeEpoch,
+  sync,
+  upToDate,
+} from './handshake-steps.js';
+import { owedStep } from './owed-steps.js';
+import { ackWrite, log, write } from './write-steps.js';
+
+/** It may say that the step has met something that the model leaves out. */
+type Drive = (controls: Controls, transition: Transition) => Promise<unknown>;
+
+const DRIVES: Partial<Record<ActionName, Drive>> = {
+  start: ({ real }, { action }) => real.start(action.server),
+  crash: ({ real }, { action }) => real.kill(action.server),
+  wipe: ({ real }, { action }) => real.wipe(action.server),
+  'give-up': (controls, { action }) => giveUp(controls, action.server),
+  deliver: (controls, { action }) =>
+    deliver(controls, { to: action.server, message: action.message as Notification }),
+  finalize: (controls, { action }) => poll(controls, action.server, 'expire'),
+  timeout: (controls, { action }) => poll(controls, action.server, 'expire'),
+  'report-epoch': reportEpoch,
+  'answer-epoch': answerEpoch,
+  'ack-epoch': ackEpoch,
+  sync,
+  'store-history': log,
+  'store-epoch': storeEpoch,
+  'ack-new-leader': ackNewLeader,
+  'up-to-date': upToDate,
+  write,
+  log,
+  'ack-write': ackWrite,
+};
+
+export interface TakeOptions {
+  readonly performer?: Performer;
+  /** Whether a learner is going to give up, and not to crash. Every one may, unless this is given. */
+  readonly givesUpLater?: (id: ServerId) => boolean;
+}
+
+/** Takes each step on the spec and on real servers, and compares the two after it. */
+export class Player {
+  /** How many steps the servers have taken as the spec does. */
+  agreed = 0;
+
+  /** `past` is the history from before the run. The servers must be as the walk's cluster has them. */
+  constructor(
+    readonly real: RealEnsemble,
+    readonly walk: Walk,
+    readonly past: readonly Zxid[],
+    private readonly onStep?: () => void,
+    readonly controls = new Controls(real),
+  ) {}
+
+  /**
+   * Null if the spec cannot take the action. Steps that real servers owe are taken first, and a sync goes by the
+   * real leader's choice. A step that the servers take differently is the walk's last when the `Departure` is thrown.
+   */
+  async take(action: Action, options: TakeOptions = {}): Promise<Transition | null> {
+    const { performer = perform, givesUpLater = () => true } = options;
+    const attempt = (next: Action): Transition | null => performer(this.walk.cluster, next, this.walk.setup);
+    const modes = this.syncModes(action);
+    if (modes.length === 0 && !attempt(action)) return null;
+    const owed = owedStep(action, this.walk, this.real, givesUpLater);
+    if (owed) {
+      await this.take(owed, { givesUpLater });
+      return this.take(action, options);
+    }
+
+    const chosen = modes.length > 0 ? await chooseSync(this.controls, action.server) : undefined;
+    const isOffered = modes.length === 0 || modes.includes(chosen);
+    const transition = attempt({
+      ...action,
+      ...(modes.length > 0 && { mode: isOffered ? chosen : modes[0] }),
+    });
+    if (!transition) return null;
+    this.walk.record(transition);
+    if (!isOffered) {
+      const [spec, jar] = [modes.join(' or '), chosen ?? 'none'].map((text) => text.toUpperCase());
+      throw new Departure([
+        { server: action.peer ?? action.server, what: `sync of ${action.server}`, spec, jar },
+      ]);
+    }
+    await this.drive(transition);
+    return transition;
+  }
+
+  /** Waits until every server is as the spec has it, and has sent just this since the last comparison. */
+  async compare(votes: readonly Envelope[] = [], leftOut?: LeftOut): Promise<void> {
+    const { real, controls } = this;
+    let differences: Difference[] = [];
+    const agrees = async (): Promise<boolean> => {
+      differences = await this.stateDifferences(this.walk.cluster);
+      differences.push(
+        ...voteDifferences(votes, real.votes.fresh),
+        ...packetDifferences(controls.expected, real.freshPackets),
+      );
+      if (differences.length > 0) return false;
+      // Whatever else is still on its way shows up in the next comparison.
+      [real.votes.fresh, real.freshPackets, controls.expected] = [[], [], []];
+      return true;
+    };
+    if (!(await real.supervisor.waitFor(leftOut ? 0 : STEP_SECONDS, agrees)))
+      throw new Departure(differences, leftOut);
+  }
+
+  private async drive(transition: Transition): Promise<void> {
+    const { action } = transition;
+    // The past that a `resume` stands for was staged before the first step.
+    if (action.action !== 'resume') await this.driveServers(transition);
+    this.agreed++;
+    this.onStep?.();
+  }
+
+  private async driveServers(transition: Transition): Promise<void> {
+    const { controls } = this;
+    const { action, step } = transition;
+    if (step.event.kind === 'decided') controls.logged.delete(action.server);
+    const leftOut = (await DRIVES[action.action]?.(controls, transition)) as LeftOut | undefined;
+    controls.expected.push(...packetsOf(transition, this.past));
+    await this.compare(step.sent, leftOut);
+  }
+
+  private async stateDifferences({ servers }: Cluster): Promise<Difference[]> {
+    return (await Promise.all(servers.map((server) => serverDifferences(server, this.real)))).flat();
+  }
+
+  /** The modes that the spec offers for this action, if it is a sync that is possible now. */
+  private syncModes({ action, server: id }: Action): Action['mode'][] {
+    const { cluster, setup } = this.walk;
+    const server = action === 'sync' && cluster.servers.find(({ view }) => view.id === id);
+    return server
+      ? movesBesidesDeliveries(cluster, server, setup).flatMap(({ action: { mode } }) => mode ?? [])
+      : [];
+  }
+}

@@ -1,0 +1,98 @@
+// A `resume` sets a server down in an ensemble that was established earlier. Real servers have to get there by steps.
+import type { Action } from '../../../../spec/cluster/action.js';
+import { urgentAction } from '../../../../spec/cluster/calm.js';
+import { coldCluster, serverOf } from '../../../../spec/cluster/cluster.js';
+import { makeSetup, type Setup } from '../../../../spec/cluster/setup.js';
+import { Walk } from '../../../../spec/cluster/walk.js';
+import { type Disk, makeDisk } from '../../../../spec/server/disk.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { isDecided, type View } from '../../../../spec/server/server.js';
+import { makeVote, notificationOf } from '../../../../spec/server/vote.js';
+import {
+  counterOf,
+  describeZxid,
+  epochOf,
+  highestZxid,
+  makeZxid,
+  type Zxid,
+} from '../../../../spec/server/zxid.js';
+import { deliverStray } from '../../../ensemble/traces/replay.js';
+import { InputError } from '../../../text/input-error.js';
+import { MAX_PAST_WRITES } from './past-writes.js';
+
+export interface StagedPast {
+  readonly setup: Setup;
+  readonly disks: readonly Disk[];
+  /** From those disks to the ensemble that the run resumes. Servers that it does not resume still run at the end. */
+  readonly actions: readonly Action[];
+}
+
+/**
+ * Every server takes part, and is told by made-up votes whom to follow, since the leader need not be the one that
+ * would win. The handshake and the epoch's writes are real.
+ */
+export function stagedPast(
+  { setup: later, cluster }: Walk,
+  leaderId: ServerId,
+  past: readonly Zxid[],
+): StagedPast {
+  const views = cluster.servers.map(({ view }) => view);
+  const resumed = views.filter(isDecided);
+  const leader = views[later.ids.indexOf(leaderId)];
+  const epoch = leader.disk.currentEpoch;
+  const earlier = past.findLast((zxid) => epochOf(zxid) < epoch) ?? 0n;
+  const last = highestZxid([earlier, ...[leader, ...resumed].map(({ disk }) => disk.zxid)]);
+  for (const view of resumed) refuseIf(whyNeverSo(view, epoch, earlier));
+  const writes = epochOf(last) === epoch ? counterOf(last) : 0;
+  if (writes > MAX_PAST_WRITES)
+    refuseIf(`it would take ${writes} writes, and the limit is ${MAX_PAST_WRITES}`);
+
+  const setup = makeSetup({ ...later, until: 'established', down: [] }, later.context.rules);
+  const disks = setup.ids.map(() => makeDisk(earlier, epoch - 1));
+  const walk = new Walk(coldCluster(setup, disks), setup);
+  const vote = { leader: leaderId, zxid: makeZxid(epoch - 1, 0), peerEpoch: epoch - 1 };
+  for (const server of setup.ids) {
+    walk.take({ action: 'start', server });
+    for (const from of setup.quorum.voters) {
+      const message = notificationOf(from, makeVote(vote, 1, from === leaderId ? 'LEADING' : 'FOLLOWING'));
+      if (serverOf(walk.cluster, server)?.view.state === 'LOOKING')
+        walk.take({ action: 'deliver', server, message }, deliverStray);
+    }
+  }
+  const nextOfHandshake = (): Action | undefined => urgentAction(walk.cluster.servers, setup);
+  for (let next = nextOfHandshake(); next; next = nextOfHandshake()) walk.take(next);
+  for (let counter = 1; counter <= writes; counter++) {
+    const zxid = makeZxid(epoch, counter);
+    const holders = views.filter((view) => view === leader || !isDecided(view) || view.disk.zxid >= zxid);
+    walk.take({ action: 'write', server: leaderId });
+    // An observer can log a write only once it is committed, so the voters go first.
+    for (const server of [...setup.ensemble.voters, ...setup.ensemble.observers]) {
+      const peer = server === leaderId ? undefined : leaderId;
+      if (holders.some(({ id }) => id === server))
+        for (const action of ['log', 'ack-write'] as const) walk.take({ action, server, peer });
+    }
+  }
+  const isCommitted = walk.cluster.history.committed.length === writes;
+  if (isDecided(leader) && (!isCommitted || last > leader.disk.zxid))
+    refuseIf(`no quorum has all of leader ${leaderId}'s log, or a learner has more`);
+  for (const { id, disk } of resumed)
+    if (serverOf(walk.cluster, id)?.view.disk.zxid !== disk.zxid)
+      refuseIf(`server ${id} cannot have come to ${describeZxid(disk.zxid)}`);
+  return { setup, disks, actions: walk.actions };
+}
+
+function whyNeverSo({ id, disk }: View, epoch: number, earlier: Zxid): string | undefined {
+  if (epoch < 1) return 'no leader is ever established in epoch 0';
+  if (disk.currentEpoch !== epoch || disk.acceptedEpoch !== epoch)
+    return `server ${id}'s epochs are not its leader's`;
+  return disk.zxid < earlier
+    ? `a sync would have brought server ${id} to ${describeZxid(earlier)}`
+    : undefined;
+}
+
+function refuseIf(reason: string | undefined): void {
+  if (reason)
+    throw new InputError(
+      `--live: real servers cannot be brought to the ensemble that this run resumes: ${reason}`,
+    );
+}

@@ -1,0 +1,65 @@
+import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { View } from '../../../../spec/server/server.js';
+import { describeZxid, type Zxid, zxidFromHex } from '../../../../spec/server/zxid.js';
+import type { Controls } from './controls.js';
+
+function zxidOf({ step: { event } }: Transition): Zxid {
+  return zxidFromHex('zxid' in event ? event.zxid : '0x0');
+}
+
+export async function write(controls: Controls, transition: Transition): Promise<void> {
+  const { id, session } = transition.step.server.view;
+  const { supervisor } = controls.real;
+  const client = `${controls.processOf(id).name}-${session?.role === 'leader' && session.epoch}`;
+  await supervisor.ask('create', client, controls.real.portsOf(id).client, zxidOf(transition));
+}
+
+/** For `log`, and for a `store-history` that the logging thread does. */
+export function log(controls: Controls, transition: Transition): Promise<void> {
+  return logThrough(controls, transition.step.server.view, zxidOf(transition));
+}
+
+export async function ackWrite(controls: Controls, transition: Transition): Promise<void> {
+  const { action, step } = transition;
+  const zxid = zxidOf(transition);
+  if (action.peer === undefined) await controls.release(action.server, 'ack');
+  else {
+    // A follower that had the write on disk already logs it again before it acknowledges it.
+    await logThrough(controls, step.server.view, zxid);
+    await controls.passThrough(action.server, 'learner', 'ACK', zxid);
+  }
+  if (step.event.kind === 'committed')
+    await controls.until(
+      action.peer ?? action.server,
+      `tells its client that ${describeZxid(zxid)} succeeded`,
+      () => controls.real.acknowledged.includes(zxid),
+    );
+}
+
+/** Lets the logging thread append and flush every write that it has queued, up to this one. */
+async function logThrough(controls: Controls, { id, state, proposal }: View, last: Zxid): Promise<void> {
+  const server = controls.processOf(id);
+  if (state === 'LEADING') {
+    // The spec has no step for acknowledging a write that the others have committed meanwhile.
+    const late = server.heldAt('ack');
+    if (late) await server.release(late);
+  } else {
+    const link = controls.linkOf(id);
+    const isInDiff = link.passed.leader.some(({ type, zxid }) => type === 'PROPOSAL' && zxid === last);
+    if (!isInDiff)
+      await controls.passThrough(id, 'leader', state === 'OBSERVING' ? 'INFORM' : 'PROPOSAL', last);
+  }
+  while ((controls.logged.get(id) ?? -1n) < last) {
+    const zxid = BigInt((await controls.releaseWrite(id, 'append')).detail ?? last);
+    controls.logged.set(id, zxid);
+    // Before 3.6, a flush waits until the queue is empty.
+    const next = await controls.until(
+      id,
+      'flushes its log',
+      () => server.heldAt('flush') ?? server.heldAt('append'),
+    );
+    if (next.place === 'flush') await controls.releaseWrite(id, 'flush');
+    if (state === 'FOLLOWING') controls.expected.push({ from: id, to: proposal.leader, type: 'ACK', zxid });
+  }
+  if (state === 'LEADING') await controls.heldAt(id, 'ack');
+}

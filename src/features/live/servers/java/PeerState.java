@@ -1,0 +1,114 @@
+package org.apache.zookeeper.server.quorum;
+
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.apache.zookeeper.server.ZooKeeperServer;
+
+/**
+ * A server's fields as JSON. No lock is taken, since a held thread may have it. So an answer can be torn, and
+ * flecheck asks until two things agree or its time is up.
+ */
+final class PeerState {
+    static String of(QuorumPeer peer) throws ReflectiveOperationException {
+        Object election = get(peer, "electionAlg");
+        Vote vote = (Vote) get(peer, "currentVote");
+        Leader leader = peer.leader;
+        ZooKeeperServer server = (ZooKeeperServer) get(get(peer, "cnxnFactory"), "zkServer");
+        return object(
+                "state", text(get(peer, "state")),
+                "round", get(election, "logicalclock"),
+                "proposal", candidate(get(election, "proposedLeader"), get(election, "proposedZxid"), get(election, "proposedEpoch")),
+                "vote", candidate(vote.getId(), vote.getZxid(), vote.getPeerEpoch()),
+                "lastZxid", text(get(get(get(peer, "zkDb"), "dataTree"), "lastProcessedZxid")),
+                "received", managerOf(peer).recvQueue.size(),
+                "queued", ((Collection<?>) get(election, "recvqueue")).size(),
+                "serving", server != null && server.isRunning(),
+                "draining", isDraining(peer),
+                "leader", leader == null ? null : handshakeOf(leader, server));
+    }
+
+    static QuorumCnxManager managerOf(QuorumPeer peer) throws ReflectiveOperationException {
+        return (QuorumCnxManager) get(get(peer, "electionAlg"), "manager");
+    }
+
+    /** Whether a shutdown waits for the logging thread. */
+    private static boolean isDraining(Thread peer) {
+        return peer.getState() == Thread.State.WAITING
+                && Arrays.stream(peer.getStackTrace()).anyMatch(frame -> frame.getClassName().endsWith(".SyncRequestProcessor"));
+    }
+
+    private static String handshakeOf(Leader leader, ZooKeeperServer server) throws ReflectiveOperationException {
+        String phase = "new-leader-acks";
+        // Once there is a quorum, acknowledgements are no longer noted.
+        String counted = (boolean) get(leader, "quorumFormed") ? null : acksOf(get(leader, "newLeaderProposal"));
+        if ((boolean) get(leader, "waitingForNewEpoch")) {
+            phase = "epoch-reports";
+            counted = ids(get(leader, "connectingFollowers"));
+        } else if (!(boolean) get(leader, "electionFinished")) {
+            phase = "epoch-acks";
+            counted = ids(get(leader, "electingFollowers"));
+        } else if (server != null) {
+            phase = "established";
+        }
+        StringJoiner outstanding = new StringJoiner(",", "[", "]");
+        for (Map.Entry<Long, ?> entry : new TreeMap<>(leader.outstandingProposals).entrySet()) {
+            // Before 3.5, NEWLEADER is listed here too, at counter 0.
+            if (entry.getKey().intValue() != 0) {
+                outstanding.add(object("zxid", text(entry.getKey()), "acks", acksOf(entry.getValue())));
+            }
+        }
+        return object("phase", text(phase), "epoch", get(leader, "epoch"), "counted", counted, "outstanding", outstanding);
+    }
+
+    private static String acksOf(Object proposal) throws ReflectiveOperationException {
+        if (proposal.getClass().getSuperclass() == Object.class) {
+            return ids(get(proposal, "ackSet"));
+        }
+        Object[] pairs = ((List<?>) get(proposal, "qvAcksetPairs")).toArray();
+        return pairs.length == 0 || pairs[0] == null ? "[]" : ids(get(pairs[0], "ackset"));
+    }
+
+    private static String ids(Object set) {
+        while (true) {
+            try {
+                return Arrays.toString(((Set<?>) set).toArray());
+            } catch (RuntimeException changed) {
+                Thread.yield();
+            }
+        }
+    }
+
+    private static String candidate(Object leader, Object zxid, Object peerEpoch) {
+        return object("leader", leader, "zxid", text(zxid), "peerEpoch", peerEpoch);
+    }
+
+    private static String object(Object... pairs) {
+        StringJoiner json = new StringJoiner(",", "{", "}");
+        for (int at = 0; at < pairs.length; at += 2) {
+            json.add(text(pairs[at]) + ":" + pairs[at + 1]);
+        }
+        return json.toString();
+    }
+
+    private static String text(Object value) {
+        return "\"" + value + "\"";
+    }
+
+    private static Object get(Object owner, String name) throws ReflectiveOperationException {
+        for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (field.getName().equals(name)) {
+                    field.setAccessible(true);
+                    return field.get(owner);
+                }
+            }
+        }
+        throw new NoSuchFieldException(owner.getClass().getSimpleName() + "." + name);
+    }
+}
