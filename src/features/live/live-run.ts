@@ -55,7 +55,9 @@ export async function liveRunOf(plan: PlanPlayer, play: () => Promise<boolean>):
   const { player, detours } = plan;
   const { version } = player.real.supervisor;
   try {
-    const ending = (await play()) ? await letGo(player) : null;
+    const isOver = await play();
+    await player.finish();
+    const ending = isOver ? await letGo(player) : null;
     return { version, steps: player.agreed, detours, departure: null, ending };
   } catch (error) {
     if (!(error instanceof Departure)) throw error;

@@ -1,7 +1,7 @@
 import type { Trace } from '../../documents/trace-schema.js';
 import { zxidText } from '../../ensemble/wording/values.js';
 import { printable } from '../../text/printable.js';
-import { counted, named } from '../../text/wording.js';
+import { counted, grouped, listOf, named } from '../../text/wording.js';
 import { runText } from '../scenario/run-text.js';
 import type { LiveRun } from './live-run.js';
 import type { Difference } from './play/departure.js';
@@ -69,7 +69,7 @@ export function differenceLines(differences: readonly Difference[]): string[] {
 /** The worst news comes last. */
 export function endingLines(ending: Ending | null): string[] {
   if (!ending) return [];
-  const { servers, asked, writes } = ending;
+  const { servers, restarted, asked, writes } = ending;
   const those = (...roles: Ending['servers'][number]['is'][]): number[] =>
     servers.filter(({ is }) => roles.includes(is)).map(({ id }) => id);
   const say = (ids: readonly number[], one: string, many: string): string[] =>
@@ -80,28 +80,38 @@ export function endingLines(ending: Ending | null): string[] {
     ...say(those('down'), 'is down', 'are down'),
     ...say(those('no-quorum'), 'runs without a quorum', 'run without a quorum'),
   ];
-  const isLost = ({ heldBy }: Ending['writes'][number]): number => Number(heldBy.length < asked.length);
-  const told = writes.filter((write) => asked.length > 0 && (isLost(write) || !write.beforeRun));
+  const fates = [
+    ...grouped(asked.length > 0 ? writes : [], ({ beforeRun, heldBy }) => `${beforeRun} ${heldBy}`).values(),
+  ];
+  const lost = fates.filter(([{ heldBy }]) => heldBy.length < asked.length);
+  const kept = fates.filter((same) => !lost.includes(same) && !same[0].beforeRun);
   const late = `not joined after ${JOIN_SECONDS} s`;
+  const freed = [
+    'nothing was held back any more',
+    ...say(restarted, 'was started again', 'were started again'),
+  ];
   return [
     '',
-    `Then nothing was held back any more${roles.length > 0 ? `: ${roles.join('; ')}` : ''}.`,
+    `Then ${listOf(freed)}${roles.length > 0 ? `: ${roles.join('; ')}` : ''}.`,
     ...[
-      ...told.filter((write) => !isLost(write)).map((write) => writeText(write, ending)),
+      ...kept.map((same) => writesText(same, ending)),
       ...say(those('refuses-to-boot'), 'refuses to boot', 'refuse to boot'),
       ...say(those('not-joined'), `has ${late}`, `have ${late}`),
-      ...told.filter(isLost).map((write) => writeText(write, ending)),
+      ...lost.map((same) => writesText(same, ending)),
     ].map((text) => `${text[0].toUpperCase()}${text.slice(1)}.`),
   ];
 }
 
-function writeText(
-  { zxid, beforeRun, heldBy }: Ending['writes'][number],
-  { servers, asked }: Ending,
-): string {
+/** For writes that have met the same fate. */
+function writesText(writes: Ending['writes'], { servers, asked }: Ending): string {
+  const [{ beforeRun, heldBy }] = writes;
+  const names = named(
+    'write',
+    writes.map(({ zxid }) => zxidText(zxid)),
+  );
   const subject = beforeRun
-    ? `write ${zxidText(zxid)} was committed before the run`
-    : `write ${zxidText(zxid)}: the client was told that the write succeeded`;
+    ? `${names} was committed before the run`
+    : `${names}: the client was told that ${writes.length === 1 ? 'the' : 'each'} write succeeded`;
   const among = asked.length === servers.length ? 'server' : 'server that serves';
   if (heldBy.length === 0) return `${subject}, and no ${among} has it`;
   const lacking = asked.filter((id) => !heldBy.includes(id));

@@ -105,6 +105,7 @@ function outcomeOf(
   return onServers(supervisor, trial, playOptions, async (player) => {
     const departure = await trial
       .play(player, most)
+      .then(() => player.finish())
       .catch((error) => (error instanceof Departure ? error : Promise.reject(error)));
     const { transitions } = player.walk;
     const branches = transitions.slice(0, player.agreed).flatMap(({ step }) => branchesOf(step.event));

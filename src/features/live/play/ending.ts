@@ -1,5 +1,5 @@
 // After the last step the servers are let go, and asked what a user would ask them.
-import type { Walk } from '../../../../spec/cluster/walk.js';
+import type { Setup } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { someFormQuorum } from '../../../../spec/server/quorum.js';
 import { isAttached, isEstablished } from '../../../../spec/server/roles.js';
@@ -18,6 +18,8 @@ export interface Ending {
     readonly id: ServerId;
     readonly is: 'leading' | 'serving' | 'not-joined' | 'no-quorum' | 'refuses-to-boot' | 'down';
   }[];
+  /** Servers that had crashed, and were started again because no other had one of the writes. */
+  readonly restarted: readonly ServerId[];
   /** The servers whose clients were asked what they see. */
   readonly asked: readonly ServerId[];
   /** Each write that a client was told had succeeded, and the last one that was committed before the run. */
@@ -34,12 +36,12 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
   const views = cluster.servers.map(({ view }) => view);
   // A wait that a leader is in already was set by the long tick, so one that would end in a timeout is ended now.
   for (const view of views)
-    if (view.state === 'LEADING' && !keepsLeading(view, views, walk)) await giveUp(controls, view.id);
+    if (view.state === 'LEADING' && !keepsLeading(view, views, setup)) await giveUp(controls, view.id);
 
   const committed = past.findLast((zxid) => zxid <= setup.committed);
-  const observe = async (started: readonly ServerId[]): Promise<Ending> => {
+  const observe = async (restarted: readonly ServerId[]): Promise<Ending> => {
     await real.letGo(TICK_MS);
-    const servers = await afterJoining(real, someFormQuorum(setup.quorum, [...real.running.keys()]), started);
+    const servers = await afterJoining(real, isQuorum([...real.running.keys()], setup), restarted);
     const promised = [...(committed === undefined ? [] : [committed]), ...real.acknowledged];
     const serving = servers.filter(({ is }) => is === 'leading' || is === 'serving').map(({ id }) => id);
     const seen = await writesSeenBy(serving, real);
@@ -49,7 +51,7 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
       beforeRun: zxid === committed,
       heldBy: asked.filter((id) => seen.get(id)?.includes(zxid)),
     }));
-    return { servers, asked, writes };
+    return { servers, restarted, asked, writes };
   };
 
   const ending = await observe([]);
@@ -60,20 +62,27 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
   return observe(crashed);
 }
 
-function keepsLeading(leader: View, views: readonly View[], { setup }: Walk): boolean {
+function keepsLeading(leader: View, views: readonly View[], setup: Setup): boolean {
   const behind = views.filter((view) => view === leader || isAttached(view, leader)).map(({ id }) => id);
-  return isEstablished(leader) && someFormQuorum(setup.quorum, behind);
+  return isEstablished(leader) && isQuorum(behind, setup);
+}
+
+function isQuorum(ids: readonly ServerId[], { quorum }: Setup): boolean {
+  return someFormQuorum(
+    quorum,
+    quorum.voters.filter((id) => ids.includes(id)),
+  );
 }
 
 async function afterJoining(
   real: RealEnsemble,
   hasQuorum: boolean,
-  started: readonly ServerId[],
+  restarted: readonly ServerId[],
 ): Promise<Ending['servers']> {
   const end = performance.now() + JOIN_SECONDS * 1000;
   const roleOf = async (id: ServerId): Promise<Ending['servers'][number]> => {
     const state = await real.running.get(id)?.state();
-    if (!state) return { id, is: started.includes(id) ? 'refuses-to-boot' : 'down' };
+    if (!state) return { id, is: restarted.includes(id) ? 'refuses-to-boot' : 'down' };
     if (!hasQuorum) return { id, is: 'no-quorum' };
     // A learner of a leader that has gone goes on serving until it has read the end of its connection.
     const link = real.links.get(id);

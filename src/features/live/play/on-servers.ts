@@ -3,13 +3,14 @@ import { coldCluster } from '../../../../spec/cluster/cluster.js';
 import type { Conditions, Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
 import type { Disk } from '../../../../spec/server/disk.js';
-import { serverIds } from '../../../../spec/server/ensemble.js';
+import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { isRunning } from '../../../../spec/server/server.js';
 import { InputError } from '../../../text/input-error.js';
 import { performWithStrays } from '../../conform/random-runs.js';
 import { RealEnsemble } from '../servers/real-ensemble.js';
 import type { Supervisor } from '../servers/supervisor.js';
-import { pastWrites } from './past-writes.js';
+import { Controls } from './controls.js';
+import { entriesOf, pastWrites } from './past-writes.js';
 import { Player } from './player.js';
 import { stagedPast } from './staged-past.js';
 
@@ -64,24 +65,18 @@ export async function onServers<Result>(
     );
 
   return RealEnsemble.during(supervisor, setup.ensemble, keep, async (real) => {
-    const seed = (id: number, disk: Disk): Promise<void> =>
-      real.seed(
-        id,
-        disk,
-        past.filter((zxid) => zxid <= disk.zxid),
-      );
+    const controls = new Controls(real);
+    const seed = (id: ServerId, disk: Disk): Promise<void> => real.seed(id, disk, entriesOf(disk.log, past));
     for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);
-    if (!staged) return work(new Player(real, walk, past, onStep));
 
-    const player = new Player(
-      real,
-      new Walk(coldCluster(staged.setup, staged.disks), staged.setup),
-      past,
-      onStep,
-    );
-    for (const action of staged.actions) await player.take(action, { performer: performWithStrays });
-    for (const { view } of resumed.cluster.servers) if (!isRunning(view)) await seed(view.id, view.disk);
-    await new Player(real, resumed, past).compare();
-    return work(new Player(real, walk, past, onStep, player.controls));
+    const stage = async ({ setup, disks, actions }: Run): Promise<void> => {
+      const player = new Player(controls, new Walk(coldCluster(setup, disks), setup), past, { onStep });
+      for (const action of actions) await player.take(action, { performer: performWithStrays });
+      for (const { view } of resumed.cluster.servers) if (!isRunning(view)) await seed(view.id, view.disk);
+      await new Player(controls, resumed, past).compare();
+      // The writes of the past were no client's of this run.
+      real.acknowledged.length = 0;
+    };
+    return work(new Player(controls, walk, past, { onStep, stagePast: staged && (() => stage(staged)) }));
   });
 }

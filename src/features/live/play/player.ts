@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Action, ActionName } from '../../../../spec/cluster/action.js';
 import {
   type Cluster,
@@ -11,7 +12,7 @@ import type { Envelope, Notification } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
 import { packetDifferences, serverDifferences, voteDifferences } from './compare.js';
-import { Controls, STEP_SECONDS } from './controls.js';
+import { type Controls, STEP_SECONDS } from './controls.js';
 import { Departure, type Difference, type LeftOut } from './departure.js';
 import { deliver, poll } from './election-steps.js';
 import { packetsOf } from './expected-packets.js';
@@ -28,6 +29,8 @@ import {
 } from './handshake-steps.js';
 import { owedStep } from './owed-steps.js';
 import { ackWrite, log, write } from './write-steps.js';
+
+const LAST_PAUSE_MS = 100;
 
 /** It may say that the step has met something that the model leaves out. */
 type Drive = (controls: Controls, transition: Transition) => Promise<unknown>;
@@ -60,6 +63,12 @@ export interface TakeOptions {
   readonly givesUpLater?: (id: ServerId) => boolean;
 }
 
+interface Hooks {
+  readonly onStep?: () => void;
+  /** Brings the servers to where all of the run's `resume` steps set them down, and compares them there. */
+  readonly stagePast?: () => Promise<void>;
+}
+
 /** Takes each step on the spec and on real servers, and compares the two after it. */
 export class Player {
   /** How many steps the servers have taken as the spec does. */
@@ -67,12 +76,15 @@ export class Player {
 
   /** `past` is the history from before the run. The servers must be as the walk's cluster has them. */
   constructor(
-    readonly real: RealEnsemble,
+    readonly controls: Controls,
     readonly walk: Walk,
     readonly past: readonly Zxid[],
-    private readonly onStep?: () => void,
-    readonly controls = new Controls(real),
+    private readonly hooks: Hooks = {},
   ) {}
+
+  get real(): RealEnsemble {
+    return this.controls.real;
+  }
 
   /**
    * Null if the spec cannot take the action. Steps that real servers owe are taken first, and a sync goes by the
@@ -126,12 +138,17 @@ export class Player {
       throw new Departure(differences, leftOut);
   }
 
+  /** The last step has no next comparison, in which anything that it sent too much would show. */
+  async finish(): Promise<void> {
+    await sleep(LAST_PAUSE_MS);
+    await this.compare();
+  }
+
   private async drive(transition: Transition): Promise<void> {
-    const { action } = transition;
-    // The past that a `resume` stands for was staged before the first step.
-    if (action.action !== 'resume') await this.driveServers(transition);
+    if (transition.action.action !== 'resume') await this.driveServers(transition);
+    else if (this.agreed === 0) await this.hooks.stagePast?.();
     this.agreed++;
-    this.onStep?.();
+    this.hooks.onStep?.();
   }
 
   private async driveServers(transition: Transition): Promise<void> {

@@ -1,6 +1,5 @@
 // A `resume` sets a server down in an ensemble that was established earlier. Real servers have to get there by steps.
 import type { Action } from '../../../../spec/cluster/action.js';
-import { urgentAction } from '../../../../spec/cluster/calm.js';
 import { coldCluster, serverOf } from '../../../../spec/cluster/cluster.js';
 import { makeSetup, type Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
@@ -19,6 +18,11 @@ import {
 import { deliverStray } from '../../../ensemble/traces/replay.js';
 import { InputError } from '../../../text/input-error.js';
 import { MAX_PAST_WRITES } from './past-writes.js';
+
+// biome-ignore format: a sequence
+const HANDSHAKE = [
+  'report-epoch', 'answer-epoch', 'ack-epoch', 'sync', 'store-epoch', 'ack-new-leader', 'up-to-date',
+] as const;
 
 export interface StagedPast {
   readonly setup: Setup;
@@ -59,8 +63,12 @@ export function stagedPast(
         walk.take({ action: 'deliver', server, message }, deliverStray);
     }
   }
-  const nextOfHandshake = (): Action | undefined => urgentAction(walk.cluster.servers, setup);
-  for (let next = nextOfHandshake(); next; next = nextOfHandshake()) walk.take(next);
+  // All sync before the leader is established. A later one could be sent a snapshot, which would move its zxid.
+  for (const action of HANDSHAKE)
+    for (const server of setup.ids) {
+      const peer = server === leaderId ? undefined : leaderId;
+      walk.take({ action, server, peer, ...(action === 'sync' && { mode: 'diff' }) });
+    }
   for (let counter = 1; counter <= writes; counter++) {
     const zxid = makeZxid(epoch, counter);
     const holders = views.filter((view) => view === leader || !isDecided(view) || view.disk.zxid >= zxid);
