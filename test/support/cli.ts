@@ -12,7 +12,7 @@ export const EXECUTABLE = join(ROOT, 'dist/src/cli/main.js');
 export function withoutProgress(stderr) {
   return stderr
     .replace(/^[a-z0-9-]+: (holds|violated|possible|unreachable|incomplete)\n/gm, '')
-    .replace(/^[\d,]+ s, .* states, .*\n/gm, '');
+    .replace(/^[\d,]+ s, (.* states, .*|\d+ steps on real servers)\n/gm, '');
 }
 
 /** Runs the built command. `options` are those of `spawnSync`, such as `input`, `cwd` and `env`. */

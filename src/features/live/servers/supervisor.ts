@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -72,6 +73,8 @@ export class Supervisor extends Conversation {
       return await work(supervisor);
     } finally {
       await supervisor.jvm.close();
+      // It has done this itself, unless it was killed.
+      if (supervisor.folder) await rm(supervisor.folder, { recursive: true, force: true });
     }
   }
 

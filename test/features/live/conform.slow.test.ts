@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { jdkTool } from '../../../src/features/java/jdk.js';
+import { conformLive } from '../../../src/index.js';
+import { flecheck, ROOT, scratch } from '../../support/cli.js';
+import { needs } from '../../support/needs.js';
+import { hasJdk, JAR } from '../conform/java.js';
+import { BUILDS } from './jars.js';
+
+for (const { release, jar, withJar } of BUILDS) {
+  withJar(`conform --live on ${release}`, () => {
+    test('it finds no mismatch, and reaches every branch of the handshake but the rollover', async () => {
+      const { mismatches, steps, sources, branches, rules } = await conformLive({ jar, steps: 250 });
+      expect(mismatches.map(({ trace }) => trace.diagnosis)).toEqual([]);
+      expect(rules).toBe(release);
+      expect(sources.at(-1).steps).toBeGreaterThanOrEqual(250);
+      expect(steps).toBe(sources.reduce((sum, source) => sum + source.steps, 0));
+      expect(Object.keys(branches).filter((name) => branches[name] === 0)).toEqual(['rolled-over']);
+    });
+  });
+}
+
+const JAVASSIST = '/usr/share/java/javassist.jar';
+
+/** A copy of Debian's jar with a fault in it. Its manifest still names its libraries. */
+function faultyJar(fault) {
+  const folder = scratch();
+  const jar = join(folder, 'zookeeper.jar');
+  copyFileSync(JAR, jar);
+  const plant = join(ROOT, 'test/features/live/Plant.java');
+  execFileSync(jdkTool('java'), ['-cp', JAVASSIST, plant, fault, JAR, folder]);
+  execFileSync(join(dirname(jdkTool('java')), 'jar'), ['uf', jar, '-C', folder, 'org']);
+  return jar;
+}
+
+const withJavassist = needs(
+  "a JDK, and Debian's ZooKeeper 3.8.0 and libjavassist-java",
+  hasJdk && existsSync(JAR) && existsSync(JAVASSIST),
+);
+
+withJavassist('a fault in the Java is caught', () => {
+  test.each([
+    ['epoch-not-raised', 'report-epoch', { what: 'new epoch', spec: '2', jar: '1' }],
+    ['commit-on-one-ack', 'ack-write', { what: 'outstanding writes', spec: '2.1 acknowledged by {1}', jar: 'none' }],
+    ['ack-before-disk', 'store-history', { what: 'acknowledgement before it flushes its log', jar: 'ACK 1.2 to 2' }],
+  ])('%s', (fault, action, difference) => {
+    const out = join(scratch(), 'mismatch.json');
+    const { status, stdout } = flecheck(['conform', '--live', '--jar', faultyJar(fault), '--json', '--out', out]);
+    const [{ differences, trace }] = JSON.parse(stdout).mismatches;
+    expect(status).toBe(1);
+    expect(differences).toContainEqual(expect.objectContaining(difference));
+    expect(trace.steps.at(-1).action).toBe(action);
+    expect(JSON.parse(readFileSync(out, 'utf8'))).toEqual(trace);
+  });
+});
