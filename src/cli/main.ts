@@ -13,7 +13,7 @@ const COMMANDS: Record<string, string> = {
   'config [files..]': 'Who votes, what are the quorums, and what looks like a mistake?',
   'run <scenario>': 'Play one scripted story',
   'show <file>': 'Explain a trace, a report or a diff, step by step',
-  'replay <trace>': 'Does a trace still happen under these rules, or on the real class?',
+  'replay <trace>': 'Does a trace still happen under these rules, or on a real build?',
   'diff <left> <right>': 'What does a change of rules change?',
   'rules [rules]': 'List the rules that can be changed, beside their Java methods',
   'init [file]': 'Write a starter rules file',

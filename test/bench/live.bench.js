@@ -3,7 +3,10 @@ import { basename, delimiter } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { measure } from './measure.js';
 
-const JARS = ['/usr/share/java/zookeeper-3.8.0.jar', ...(process.env.FLECHECK_TEST_JARS?.split(delimiter) ?? [])];
+const JARS = [
+  '/usr/share/java/zookeeper-3.8.0.jar',
+  ...(process.env.FLECHECK_TEST_JARS?.split(delimiter) ?? []),
+];
 const RUNS = 10;
 const ENDINGS = {
   'trunc-loss': 'the client was told that the write succeeded, and no server has it.',

@@ -24,11 +24,15 @@ async function midRun() {
   const child = spawn(process.execPath, [EXECUTABLE, ...RUN], { env: { ...process.env, TMPDIR } });
   let stderr = '';
   child.stderr.on('data', (text) => (stderr += text));
-  const children = () => processes().filter(({ parent, args }) => parent === child.pid && args.includes('quorum.'));
+  const children = () =>
+    processes().filter(({ parent, args }) => parent === child.pid && args.includes('quorum.'));
   await vi.waitFor(() => expect(children().length).toBeGreaterThanOrEqual(4), PATIENCE);
   const started = children();
   expect(readdirSync(TMPDIR)).toHaveLength(1);
-  const left = () => [...processes().filter(({ pid }) => started.some((one) => one.pid === pid)), ...readdirSync(TMPDIR)];
+  const left = () => [
+    ...processes().filter(({ pid }) => started.some((one) => one.pid === pid)),
+    ...readdirSync(TMPDIR),
+  ];
   return { child, started, left, stderr: () => stderr };
 }
 

@@ -43,11 +43,27 @@ const withJavassist = needs(
 withJavassist('a fault in the Java is caught', () => {
   test.each([
     ['epoch-not-raised', 'report-epoch', { what: 'new epoch', spec: '2', jar: '1' }],
-    ['commit-on-one-ack', 'ack-write', { what: 'outstanding writes', spec: '2.1 acknowledged by {1}', jar: 'none' }],
-    ['ack-before-disk', 'store-history', { what: 'acknowledgement before it flushes its log', jar: 'ACK 1.2 to 2' }],
+    [
+      'commit-on-one-ack',
+      'ack-write',
+      { what: 'outstanding writes', spec: '2.1 acknowledged by {1}', jar: 'none' },
+    ],
+    [
+      'ack-before-disk',
+      'store-history',
+      { what: 'acknowledgement before it flushes its log', jar: 'ACK 1.2 to 2' },
+    ],
   ])('%s', (fault, action, difference) => {
     const out = join(scratch(), 'mismatch.json');
-    const { status, stdout } = flecheck(['conform', '--live', '--jar', faultyJar(fault), '--json', '--out', out]);
+    const { status, stdout } = flecheck([
+      'conform',
+      '--live',
+      '--jar',
+      faultyJar(fault),
+      '--json',
+      '--out',
+      out,
+    ]);
     const [{ differences, trace }] = JSON.parse(stdout).mismatches;
     expect(status).toBe(1);
     expect(differences).toContainEqual(expect.objectContaining(difference));

@@ -1,7 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { explainLogs, readTrace, replay, replayLive, runScenario, runScenarioLive } from '../../../src/index.js';
+import {
+  explainLogs,
+  readTrace,
+  replay,
+  replayLive,
+  runScenario,
+  runScenarioLive,
+} from '../../../src/index.js';
 import { flecheck, ROOT, scratch } from '../../support/cli.js';
 import { JAR, withJava } from '../conform/java.js';
 import { BUILDS } from './jars.js';
@@ -13,7 +20,10 @@ for (const { release, jar, withJar } of BUILDS) {
   withJar(`the findings on ${release}`, () => {
     test.each([
       ['trunc-loss', 'Write 2.1: the client was told that the write succeeded, and no server has it.'],
-      ['trunc-loss-control', 'Write 2.1: the client was told that the write succeeded, and every server has it.'],
+      [
+        'trunc-loss-control',
+        'Write 2.1: the client was told that the write succeeded, and every server has it.',
+      ],
       ['zookeeper-4040', 'Server 3 has not joined after 20 s.'],
     ])('%s', (name, ending) => {
       const { status, stdout } = flecheck(['run', finding(name), '--live', '--jar', jar]);
@@ -88,7 +98,9 @@ withJava('whole servers', () => {
     const claimed = { ...trace, property: 'refuses-to-boot', kind: 'sometimes' };
     expect((await replay(claimed)).replays).toBe(true);
     const { replays, failure, live } = await replayLive(claimed, { jar: JAR });
-    expect(live.detours).toMatchObject([{ kind: 'mode', text: 'leader 3 syncs server 1 by DIFF, not by SNAP' }]);
+    expect(live.detours).toMatchObject([
+      { kind: 'mode', text: 'leader 3 syncs server 1 by DIFF, not by SNAP' },
+    ]);
     expect(replays).toBe(false);
     expect(failure.reason).toBe('as the real servers took it, the run no longer shows refuses-to-boot');
   });
@@ -107,7 +119,10 @@ withJava('whole servers', () => {
       expect settled
       expect 4 writes=1.1,1.2`;
     const { verdict, live } = await runScenarioLive({ name: 'story', text }, { jar: JAR });
-    expect(live.detours[0]).toMatchObject({ kind: 'added', text: 'server 3 takes log first, as a real server must' });
+    expect(live.detours[0]).toMatchObject({
+      kind: 'added',
+      text: 'server 3 takes log first, as a real server must',
+    });
     expect(verdict).toBe('passed');
   });
 
@@ -115,7 +130,8 @@ withJava('whole servers', () => {
     const folder = scratch({ 'story.scenario': 'disk 1 zxid=1.1\ndisk 2 3 zxid=1.2\nstart 1 2\nsettle' });
     const [story, trace] = [join(folder, 'story.scenario'), join(folder, 'trace.json')];
     flecheck(['run', story, '--rules', '3.9.4', '--out', trace]);
-    const step = 1 + JSON.parse(readFileSync(trace, 'utf8')).steps.findIndex(({ action }) => action === 'sync');
+    const step =
+      1 + JSON.parse(readFileSync(trace, 'utf8')).steps.findIndex(({ action }) => action === 'sync');
     const { status, stdout } = flecheck(['replay', trace, '--live', '--jar', JAR, '--rules', '3.9.4']);
     expect(stdout).toContain(`they leave it at step ${step} of`);
     expect(stdout).toContain('  Server 1, last zxid on disk\n    spec    1.2\n    server  1.1\n');

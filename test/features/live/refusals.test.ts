@@ -9,7 +9,10 @@ test.each([
   [['run', STORY, '--live'], '--live needs --jar, the build of ZooKeeper to start'],
   [['run', STORY, '--jar', 'x.jar'], '--jar needs --live'],
   [['conform', '--jar', 'x.jar', '--keep', 'kept'], '--keep needs --live'],
-  [['conform', '--live', '--jar', 'x.jar', '--steps', '-1'], '--steps: expected one whole number from 0 to 1000000000'],
+  [
+    ['conform', '--live', '--jar', 'x.jar', '--steps', '-1'],
+    '--steps: expected one whole number from 0 to 1000000000',
+  ],
   [
     ['run', 'spec/scenarios/tcp-call-back.scenario', '--live', '--jar', 'x.jar'],
     '--live cannot play the tcp network: the proxy takes the place of the connections',
@@ -32,7 +35,9 @@ test('--keep leaves a folder that holds anything as it is', () => {
 test('a missing JDK is one line', () => {
   const folder = scratch({ 'zookeeper.jar': '' });
   const env = { ...process.env, JAVA_HOME: folder };
-  const { status, stderr } = flecheck(['run', STORY, '--live', '--jar', join(folder, 'zookeeper.jar')], { env });
+  const { status, stderr } = flecheck(['run', STORY, '--live', '--jar', join(folder, 'zookeeper.jar')], {
+    env,
+  });
   expect(stderr).toMatch(/^flecheck: --jar: cannot run .*java; install a JDK, [^\n]*\n$/);
   expect(status).toBe(2);
 });

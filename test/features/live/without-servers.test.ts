@@ -43,7 +43,10 @@ describe('the history from before a run', () => {
 
   test.each([
     ['established 3\ndisk 3 zxid=1.2\ndisk 1 2 zxid=1.1', "no quorum has all of leader 3's log"],
-    ['established 3 epoch=2\ndisk 1 zxid=1.1\ndisk 2 3 zxid=1.2', 'a sync would have brought server 1 to 1.2'],
+    [
+      'established 3 epoch=2\ndisk 1 zxid=1.1\ndisk 2 3 zxid=1.2',
+      'a sync would have brought server 1 to 1.2',
+    ],
   ])('no real ensemble is at %j', async (text, why) => {
     const walk = await walkOf(text);
     expect(() => stagedPast(walk, 3, zxids('1.1 1.2'))).toThrow(why);
@@ -55,7 +58,9 @@ test('the packets of a follower that comes back with an outstanding write', asyn
   const { transitions } = await walkOf(text);
   const from = transitions.findIndex(({ action }) => action.action === 'write');
   const to = transitions.findIndex(({ step }) => step.event.kind === 'committed');
-  expect(transitions.slice(from, to + 1).flatMap((step) => packetsOf(step, zxids('1.1')).map(packetText))).toEqual([
+  expect(
+    transitions.slice(from, to + 1).flatMap((step) => packetsOf(step, zxids('1.1')).map(packetText)),
+  ).toEqual([
     'PROPOSAL 2.1 to 1',
     'PROPOSAL 2.1 to 2',
     'FOLLOWERINFO 2.0 to 3',
@@ -72,14 +77,23 @@ test('the packets of a follower that comes back with an outstanding write', asyn
 test('packets are told apart wherever the stream is cut, a snapshot included', () => {
   const packet = (type, data) =>
     Buffer.from(`000000${type}0000000200000000${data ? `00000004${data}` : 'ffffffff'}ffffffff`, 'hex');
-  const stream = Buffer.concat([packet('12', 'ffffffff'), packet('0f'), Buffer.from('tree\0\0\0\nBenWasHere'), packet('0a')]);
+  const stream = Buffer.concat([
+    packet('12', 'ffffffff'),
+    packet('0f'),
+    Buffer.from('tree\0\0\0\nBenWasHere'),
+    packet('0a'),
+  ]);
   for (let cut = 0; cut <= stream.length; cut++) {
     const socket = new EventEmitter();
     const packets = [];
     onFrames(socket, packetLength, (frame) => packets.push(readPacket(frame)));
     socket.emit('data', stream.subarray(0, cut));
     socket.emit('data', stream.subarray(cut));
-    expect(packets).toMatchObject([{ type: 'ACKEPOCH', currentEpoch: -1 }, { type: 'SNAP' }, { type: 'NEWLEADER' }]);
+    expect(packets).toMatchObject([
+      { type: 'ACKEPOCH', currentEpoch: -1 },
+      { type: 'SNAP' },
+      { type: 'NEWLEADER' },
+    ]);
   }
 });
 
