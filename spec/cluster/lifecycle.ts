@@ -51,15 +51,23 @@ export function isOrphan({ session }: View): boolean {
 }
 
 /** A server that has just decided begins to lead or to learn, if the handshake is modelled. */
-export function withSessionIfDecided(step: ElectionStep, { until }: Context): Step {
-  if (step.event.kind !== 'decided' || until === 'elected') return step;
+export function withSessionIfDecided(step: ElectionStep, context: Context): Step {
+  if (step.event.kind !== 'decided' || context.until === 'elected') return step;
   const { view, ballots } = step.server;
-  const session =
-    view.state === 'LEADING'
-      ? leaderSession(historyInMemory(view), view.lastZxid)
-      : learnerSession('connecting');
   // This is on the hot path, where `produce` is too slow.
-  return { ...step, server: { view: { ...view, session }, ballots } };
+  const decided =
+    view.state === 'LEADING'
+      ? beginToLead(view, context)
+      : { ...view, session: learnerSession('connecting') };
+  return { ...step, server: { view: decided, ballots } };
+}
+
+/** `Leader.lead` begins with `loadData`, whose snapshot puts a zxid that was only in memory on the disk. */
+export function beginToLead(view: View, { rules }: Context): View {
+  const { lastZxid, disk } = view;
+  const session = leaderSession(historyInMemory(view), lastZxid);
+  const raisesZxid = rules.snapshotsBeforeLeading() && lastZxid > disk.zxid;
+  return { ...view, session, disk: raisesZxid ? { ...disk, zxid: lastZxid } : disk };
 }
 
 export interface Past {

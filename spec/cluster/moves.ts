@@ -93,7 +93,7 @@ export function handshakeMoves(view: View, leader: View | undefined, context: Co
     action: { action, server: view.id, peer: leader.id, ...(mode && { mode }) },
     take: () => asStep(take()),
   }));
-  return context.change ? [...moves, ...learnerReconfigMoves(leader, view)] : moves;
+  return context.change ? [...moves, ...learnerReconfigMoves(leader, view, context)] : moves;
 }
 
 function write(leader: Leader, context: Context): Step {

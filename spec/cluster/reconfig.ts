@@ -8,19 +8,21 @@ import { type Configuration, lastSeen, versionOf } from '../server/configuration
 import type { Ensemble } from '../server/ensemble.js';
 import { includesQuorum, quorumOf } from '../server/quorum.js';
 import { isAttached, isEstablished, type Leader, type Learner } from '../server/roles.js';
-import { historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
-import { leaderSession, learnerSession } from '../server/session.js';
+import { NO_BALLOTS, type Server, type View } from '../server/server.js';
+import { learnerSession } from '../server/session.js';
 import { candidateOf } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
 import type { Move, Step } from './action.js';
+import { beginToLead } from './lifecycle.js';
 import type { Context } from './setup.js';
 
 /** The operator asks whoever leads, and asks again if the change is lost. */
-export function leaderReconfigMoves(leader: Leader, { change }: Context): Move[] {
+export function leaderReconfigMoves(leader: Leader, context: Context): Move[] {
+  const { change } = context;
   const { id: server, session } = leader;
   if (session.successor !== undefined) {
     const event = { kind: 'handed-over', leader: session.successor } as const;
-    const take = (): Step => ({ server: asServer(turnToVote(leader)), sent: [], event });
+    const take = (): Step => ({ server: asServer(turnToVote(leader, context)), sent: [], event });
     return [{ action: { action: 'hand-over', server }, take }];
   }
   if (change?.by !== 'reconfig' || !acceptsReconfig(leader, change.to)) return [];
@@ -36,7 +38,7 @@ export function leaderReconfigMoves(leader: Leader, { change }: Context): Move[]
 }
 
 /** A follower hears of the change when it is proposed, and an observer only when it is committed. */
-export function learnerReconfigMoves(leader: Leader, learner: Learner): Move[] {
+export function learnerReconfigMoves(leader: Leader, learner: Learner, context: Context): Move[] {
   const [latest, active] = [lastSeen(leader.disk), leader.disk.config];
   if (!latest || !active || learner.session.phase !== 'serving' || !isAttached(learner, leader)) return [];
   const joint = { server: learner.id, peer: leader.id };
@@ -50,7 +52,9 @@ export function learnerReconfigMoves(leader: Leader, learner: Learner): Move[] {
     return [{ action: { action: 'see-config', ...joint }, take }];
   }
   if (active.version <= versionOf(learner.disk.config)) return [];
-  return [{ action: { action: 'activate', ...joint }, take: () => activate(leader, learner, active) }];
+  return [
+    { action: { action: 'activate', ...joint }, take: () => activate(leader, learner, active, context) },
+  ];
 }
 
 /** `PrepRequestProcessor`: one change at a time, and a quorum of the new voters must be following. */
@@ -64,14 +68,14 @@ function acceptsReconfig(leader: Leader, to: Ensemble): boolean {
 }
 
 /** COMMITANDACTIVATE, or INFORMANDACTIVATE. */
-function activate(leader: Leader, before: Learner, config: Configuration): Step {
+function activate(leader: Leader, before: Learner, config: Configuration, context: Context): Step {
   const { successor = leader.id } = leader.session;
   const learner = withActive(before, config);
   const keepsLeader = successor === leader.id;
   const isMajor = changesMembers(before, config) && (!keepsLeader || observes(before) !== observes(learner));
   const currentVote = keepsLeader ? learner.currentVote : designated(successor, config.version);
   return {
-    server: asServer(isMajor ? turnToVote({ ...learner, currentVote }) : learner),
+    server: asServer(isMajor ? turnToVote({ ...learner, currentVote }, context) : learner),
     peer: asServer(leader),
     sent: [],
     event: {
@@ -83,15 +87,9 @@ function activate(leader: Leader, before: Learner, config: Configuration): Step 
 }
 
 /** `QuorumPeer.updateServerState` after a reconfig: a new session by its current vote, with no election. */
-function turnToVote(view: View): View {
+function turnToVote(view: View, context: Context): View {
   const proposal = candidateOf(view.currentVote);
-  if (proposal.leader === view.id)
-    return {
-      ...view,
-      proposal,
-      state: 'LEADING',
-      session: leaderSession(historyInMemory(view), view.lastZxid),
-    };
+  if (proposal.leader === view.id) return beginToLead({ ...view, proposal, state: 'LEADING' }, context);
   const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';
   return { ...view, proposal, state, session: learnerSession('connecting') };
 }

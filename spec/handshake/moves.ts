@@ -4,7 +4,7 @@ import type { SyncMode, SyncTask } from '../server/session.js';
 import { zxidToHex } from '../server/zxid.js';
 import { ackEpoch, answerEpoch, inPhase, reportEpoch } from './epochs.js';
 import type { HandshakeContext, HandshakeStep } from './step.js';
-import { doSyncTask, owesOwnAck, readyTasks, storeLeaderEpoch, sync, syncModes } from './sync.js';
+import { doSyncTask, owesOwnAck, readyTasks, storeLeaderEpoch, sync } from './sync.js';
 import { ackWrite, appendLog, countsInBroadcast, nextLog, unackedWrite } from './writes.js';
 
 export type HandshakeAction =
@@ -41,13 +41,15 @@ export function learnerMoves(leader: Leader, learner: Learner, context: Handshak
     case 'accepted':
     case 'repeated':
       return [{ action: 'ack-epoch', take: () => ackEpoch(leader, learner, context) }];
-    case 'acked':
+    case 'acked': {
       if (leader.session.phase === 'epoch-acks') return [];
-      return syncModes(leader, learner).map((mode) => ({
+      const { committed, committedZxid } = leader.session;
+      return context.rules.syncModes(learner.lastZxid, committed, committedZxid).map((mode) => ({
         action: 'sync',
         mode,
         take: () => sync(leader, learner, mode, context),
       }));
+    }
     case 'syncing':
       return readyTasks(plan)
         .filter((task) => task !== 'up-to-date' || leader.session.phase === 'established')

@@ -1,11 +1,12 @@
 import { freeze } from 'immer';
-import { type Disk, makeDisk } from '../server/disk.js';
+import { type Disk, type Log, makeDisk } from '../server/disk.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Quorum } from '../server/quorum.js';
 import type { View } from '../server/server.js';
 import type { LeaderSession, SyncMode, SyncPlan } from '../server/session.js';
 import type { Vote } from '../server/vote.js';
 import { epochOf, NO_DATA, type Zxid } from '../server/zxid.js';
+import { syncModes } from './sync-modes.js';
 
 /** `StateSummary`: what an ACKEPOCH says. `currentEpoch` is -1 if the epoch had been accepted before. */
 export interface EpochAck {
@@ -15,6 +16,8 @@ export interface EpochAck {
 
 /** The choices of the handshake, of writes and of booting. Each is a pure function of its arguments. */
 export interface HandshakeRules {
+  /** `ZooKeeperServer.loadData`: does a server that begins to lead take a snapshot of its memory? */
+  snapshotsBeforeLeading(): boolean;
   /** `Leader.getEpochToPropose`: the tentative epoch, -1 at first, after a server's report. */
   nextEpoch(tentative: number, reporter: View, leader: View): number;
   /**
@@ -30,8 +33,13 @@ export interface HandshakeRules {
   checkEpochAck(ack: EpochAck, leader: View): 'counted' | 'not-counted' | 'ahead';
   /** `QuorumPeer.setAcceptedEpoch` and `setCurrentEpoch`: are epochs written to disk at all? */
   storesEpochs(): boolean;
-  /** `Learner.syncWithLeader`: what a learner must do before what. */
-  syncPlan(mode: SyncMode): Required<SyncPlan>;
+  /**
+   * `LearnerHandler.syncFollower`: each way in which a leader may sync a learner that reports `peerZxid`, the
+   * usual one first. `committed` is the leader's history, and `committedZxid` is the zxid in its memory.
+   */
+  syncModes(peerZxid: Zxid, committed: Log, committedZxid: Zxid): readonly SyncMode[];
+  /** `Learner.syncWithLeader`: what a learner must do before what. `observes` is whether it is an observer. */
+  syncPlan(mode: SyncMode, observes?: boolean): Required<SyncPlan>;
   /** `Learner.syncWithLeader`: does a DIFF reach memory as it is logged, or only after UPTODATE? */
   appliesDiffWhenLogged(): boolean;
   /** `Leader.waitForNewLeaderAck`: are these enough acks to establish it? */
@@ -61,8 +69,16 @@ export const HISTORY_FIRST = freeze<Required<SyncPlan>>(
   true,
 );
 
+/** No snapshot is taken, and the history is logged only after UPTODATE. */
+export const HISTORY_LAST = freeze<Required<SyncPlan>>(
+  { ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['up-to-date'] },
+  true,
+);
+
 export function handshakeRules(): HandshakeRules {
   return {
+    snapshotsBeforeLeading: () => true,
+
     nextEpoch: (tentative, reporter) => Math.max(tentative, reporter.disk.acceptedEpoch + 1),
 
     countsInHandshake: (id, quorum) => quorum.voters.includes(id),
@@ -82,7 +98,9 @@ export function handshakeRules(): HandshakeRules {
 
     storesEpochs: () => true,
 
-    syncPlan: () => HISTORY_FIRST,
+    syncModes,
+
+    syncPlan: (mode, observes) => (mode === 'diff' && observes ? HISTORY_LAST : HISTORY_FIRST),
 
     appliesDiffWhenLogged: () => true,
 

@@ -1,10 +1,9 @@
-// Bringing a learner to the leader's history: `LearnerHandler.syncFollower` and `Learner.syncWithLeader`.
+// Bringing a learner to the leader's history: `Learner.syncWithLeader` and `Leader.waitForNewLeaderAck`.
 
 import { activateAfterSync, activateOnLeader } from '../membership/activation.js';
 import { withPending } from '../membership/adoption.js';
 import { hasChanged } from '../membership/change.js';
 import { lastSeen } from '../server/configuration.js';
-import { hasAllOf, lastZxidOf } from '../server/disk.js';
 import { withId } from '../server/ensemble.js';
 import type { Leader, Learner } from '../server/roles.js';
 import { historyInMemory, withDiskInMemory } from '../server/server.js';
@@ -12,15 +11,8 @@ import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from '../serv
 import { voteOf } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
 import { count, enterEpoch, withDisk, withSession } from './epochs.js';
+import { receivedBy, syncedZxid } from './received.js';
 import type { HandshakeContext, HandshakeEvent, HandshakeStep } from './step.js';
-
-/** Whether the leader sends a snapshot depends on sizes that the model does not have, so it may. */
-export function syncModes(leader: Leader, learner: Learner): SyncMode[] {
-  const { committed, committedZxid } = leader.session;
-  if (learner.lastZxid === committedZxid) return ['diff'];
-  if (!hasAllOf(committed, historyInMemory(learner))) return ['trunc', 'snap'];
-  return learner.lastZxid > committedZxid ? ['snap'] : ['diff', 'snap'];
-}
 
 /** The learner receives the leader's history, and stores it now if nothing else may come first. */
 export function sync(
@@ -29,24 +21,19 @@ export function sync(
   mode: SyncMode,
   context: HandshakeContext,
 ): HandshakeStep {
-  const { committed: log, committedZxid } = leader.session;
-  const isDiff = mode === 'diff';
-  const isEmpty = before.lastZxid === committedZxid || (isDiff && hasAllOf(historyInMemory(before), log));
-  const zxid = mode === 'snap' ? committedZxid : isEmpty ? before.lastZxid : lastZxidOf(log);
-  // An earlier sync that was cut short may have logged this DIFF already.
-  const unchanged = isEmpty || (isDiff && hasAllOf(before.disk.log, log));
-  const appliedLate = isDiff && !context.rules.appliesDiffWhenLogged();
-  const whole = context.rules.syncPlan(mode);
+  const received = receivedBy(leader, before, mode);
+  const appliedLate = mode === 'diff' && !context.rules.appliesDiffWhenLogged();
+  const whole = context.rules.syncPlan(mode, before.state === 'OBSERVING');
   const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
   // NEWLEADER carries the last configuration that the leader has seen, committed or not.
   const syncing = withSession(withPending(before, lastSeen(leader.disk)), {
     phase: 'syncing',
-    plan: unchanged ? without(plan, 'store-history') : plan,
-    received: unchanged ? null : { log, zxid, ...(appliedLate && { appliedLate }) },
+    plan: received ? plan : without(plan, 'store-history'),
+    received: received && appliedLate ? { ...received, appliedLate } : received,
   });
   const stored = readyTasks(syncing.session.plan).join() === 'store-history';
   const learner = stored ? storeHistory(finish(syncing, 'store-history')) : syncing;
-  const event = { kind: 'synced', mode, zxid: zxidToHex(zxid), stored } as const;
+  const event = { kind: 'synced', mode, zxid: zxidToHex(syncedZxid(leader, before, mode)), stored } as const;
   return { leader: startForwarding(leader, learner, context), learner, event };
 }
 
@@ -88,7 +75,8 @@ export function doSyncTask(
     }
     case 'up-to-date': {
       // From here on the server is running, so that a give-up would fast-forward its memory over its log.
-      const active = activateAfterSync(learner.applied ? withDiskInMemory(learner) : learner);
+      const lags = learner.applied !== undefined || learner.lastZxid < learner.disk.zxid;
+      const active = activateAfterSync(lags ? withDiskInMemory(learner) : learner);
       const synced = active.session.phase === 'orphaned' ? active : refreshVote(active, epoch, context);
       return { leader, learner: synced, event: { kind: 'up-to-date', epoch } };
     }
@@ -124,10 +112,12 @@ function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: Hand
 function storeHistory(learner: Learner): Learner {
   const { received, plan } = learner.session;
   if (!received) return learner;
-  const { log, zxid, appliedLate } = received;
+  const { log, zxid, appliedLate, memoryZxid } = received;
   const stored = withSession(withDisk(learner, { log, zxid }), { received: null });
-  const waits = appliedLate && plan['up-to-date'] !== undefined;
-  return waits ? { ...stored, applied: historyInMemory(learner) } : withDiskInMemory(stored);
+  if (plan['up-to-date'] === undefined) return withDiskInMemory(stored);
+  if (appliedLate) return { ...stored, applied: historyInMemory(learner) };
+  // A TRUNC rebuilds memory from all that the log keeps, and only then sets memory's zxid to the target.
+  return { ...withDiskInMemory(stored), lastZxid: memoryZxid ?? zxid };
 }
 
 function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {

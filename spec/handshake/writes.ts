@@ -38,9 +38,13 @@ export function propose(leader: Leader): HandshakeStep {
 /** A server's log after its next disk write, if it lacks anything. Observers are sent only commits. */
 export function nextLog(leader: Leader, { state, disk }: View): Log | null {
   const { committed, outstanding } = leader.session;
-  if (disk.log.base < committed.base) return { base: committed.base, writes: disk.log.writes };
+  if (disk.zxid < committed.base && disk.log.base < committed.base)
+    return { base: committed.base, writes: disk.log.writes };
   const proposed = state === 'OBSERVING' ? [] : outstanding.map(({ write }) => write);
-  const next = [...committed.writes, ...proposed].find((write) => write.zxid > disk.zxid);
+  // A proposal that a TRUNC has left in the log is sent again. Its second copy changes nothing, and is no step.
+  const lacks = (write: Write): boolean => !hasWrite(disk.log, write);
+  const next =
+    committed.writes.find((write) => write.zxid > disk.zxid && lacks(write)) ?? proposed.find(lacks);
   // A reconfig reaches the files before it reaches the log.
   const reconfig = versionOf(lastSeen(leader.disk));
   const waits = next?.zxid === reconfig && versionOf(lastSeen(disk)) < reconfig;

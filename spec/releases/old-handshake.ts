@@ -1,7 +1,9 @@
 // What the handshake did before each of its changes. `history.ts` says which releases have which.
 
-import { type HandshakeRules, HISTORY_FIRST, isAhead } from '../handshake/rules.js';
-import { epochOf } from '../server/zxid.js';
+import { type HandshakeRules, HISTORY_FIRST, HISTORY_LAST, isAhead } from '../handshake/rules.js';
+import { hasEntry, reachesBackTo, syncModes } from '../handshake/sync-modes.js';
+import { lastZxidOf } from '../server/disk.js';
+import { counterOf, epochOf } from '../server/zxid.js';
 import type { Overrides } from './rule-set.js';
 
 type Old = Partial<HandshakeRules>;
@@ -54,20 +56,51 @@ export const acksWithNoData: Old = {
   },
 };
 
-/** A DIFF takes no snapshot, and is logged only after UPTODATE. */
-export const diffLoggedLast: Old = {
-  syncPlan: (mode) =>
-    mode === 'diff'
-      ? { ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['up-to-date'] }
-      : HISTORY_FIRST,
+export const leadsWithoutSnapshot: Old = {
+  snapshotsBeforeLeading: () => false,
 };
 
-/** A DIFF is handed to the logging thread after currentEpoch is written, and the ack does not wait for it. */
+/**
+ * Only the committedLog is read, so an empty one means a SNAP. Neither counter 0 nor a change of epoch rules
+ * out a TRUNC.
+ */
+export const syncIgnoresEpochs: Old = {
+  syncModes(peerZxid, committed, committedZxid) {
+    if (peerZxid === committedZxid) return ['diff'];
+    if (hasEntry(committed, peerZxid)) return ['diff', 'snap'];
+    return reachesBackTo(committed, peerZxid) ? ['trunc', 'snap'] : ['snap'];
+  },
+};
+
+/**
+ * A leader whose committedLog is empty reads its log files, and does not mind that they end below its zxid. So
+ * a learner at counter 0 of an epoch in between may be sent an empty DIFF.
+ */
+export const syncIgnoresGap: Old = {
+  syncModes(peerZxid, committed, committedZxid) {
+    const isInGap = lastZxidOf(committed) <= peerZxid && peerZxid < committedZxid;
+    return isInGap && counterOf(peerZxid) === 0 && reachesBackTo(committed, peerZxid)
+      ? ['snap', 'diff']
+      : syncModes(peerZxid, committed, committedZxid);
+  },
+};
+
+/** Every sync ends in a snapshot, so an observer too has a DIFF on disk before it acknowledges NEWLEADER. */
+export const diffInSnapshot: Old = {
+  syncPlan: () => HISTORY_FIRST,
+};
+
+/** A follower treats a DIFF as an observer does. */
+export const diffLoggedLast: Old = {
+  syncPlan: (mode) => (mode === 'diff' ? HISTORY_LAST : HISTORY_FIRST),
+};
+
+/** A follower hands a DIFF to the logging thread after currentEpoch is written, and the ack does not wait for it. */
 export const diffLoggedInBackground: Old = {
-  syncPlan: (mode) =>
-    mode === 'diff'
-      ? { ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['store-epoch'] }
-      : HISTORY_FIRST,
+  syncPlan(mode, observes) {
+    if (mode !== 'diff') return HISTORY_FIRST;
+    return observes ? HISTORY_LAST : { ...HISTORY_LAST, 'store-history': ['store-epoch'] };
+  },
 };
 
 /**

@@ -1,6 +1,6 @@
 import type { Configuration } from './configuration.js';
 import type { ServerId } from './ensemble.js';
-import { epochOf, type Zxid } from './zxid.js';
+import { epochOf, makeZxid, type Zxid } from './zxid.js';
 
 /** A client's write. Its author tells apart two writes that a faulty rule gave one zxid. */
 export interface Write {
@@ -33,6 +33,15 @@ export function makeDisk(
   acceptedEpoch = currentEpoch,
 ): Disk {
   return { zxid, currentEpoch, acceptedEpoch, log: { base: zxid, writes: [] } };
+}
+
+/**
+ * Undefined if the log has no entry. The history from before the run is taken to begin with 1.1, or with 0.1
+ * if it ends in epoch 0.
+ */
+export function firstZxidOf({ base, writes }: Log): Zxid | undefined {
+  const first = makeZxid(epochOf(base) === 0 ? 0 : 1, 1);
+  return base >= first ? first : writes[0]?.zxid;
 }
 
 export function lastZxidOf(log: Log): Zxid {

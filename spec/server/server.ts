@@ -21,7 +21,8 @@ export interface View {
   readonly currentVote: Vote;
   /**
    * `getLastLoggedZxid`, which in spite of its name is the zxid in memory. It is ahead of the disk's once a
-   * leader has been established, and behind it while there is an `applied`.
+   * leader has been established, and behind it while there is an `applied`, or after a TRUNC that has left
+   * an entry above its target.
    */
   readonly lastZxid: Zxid;
   /** The history in memory, only while the disk holds a DIFF that memory lacks. */

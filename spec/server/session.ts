@@ -51,8 +51,17 @@ export interface LearnerSession extends AnySession {
     | 'orphaned';
   /** What is left to do of the sync. */
   readonly plan: SyncPlan;
-  /** The leader's history, received and not yet on disk. If `appliedLate`, memory waits for UPTODATE. */
-  readonly received: { readonly log: Log; readonly zxid: Zxid; readonly appliedLate?: true } | null;
+  readonly received: Received | null;
+}
+
+/** The history that a sync has given a learner, and that is not yet on its disk. */
+export interface Received {
+  readonly log: Log;
+  readonly zxid: Zxid;
+  /** Memory waits for UPTODATE. */
+  readonly appliedLate?: true;
+  /** The zxid that a TRUNC gives memory, if the log keeps an entry above it. */
+  readonly memoryZxid?: Zxid;
 }
 
 export type SyncMode = 'diff' | 'trunc' | 'snap';

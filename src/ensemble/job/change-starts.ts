@@ -11,8 +11,11 @@ import { InputError } from '../../text/input-error.js';
 import type { Job } from './job.js';
 import { downOf, ensembleOf, withinLimits } from './job-ensemble.js';
 
-/** What the old ensemble has committed, and a new server lacks. */
-const COMMITTED = makeZxid(1, 1);
+/**
+ * What the old ensemble has committed, and a new server lacks. It is two entries, because a TRUNC always leaves
+ * the first, and a history of one would survive where every longer one is lost.
+ */
+const COMMITTED = makeZxid(1, 2);
 
 const MAX_SURVEYED = 7;
 

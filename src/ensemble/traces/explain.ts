@@ -109,11 +109,17 @@ function explainEvent(transition: Transition): string {
   }
 }
 
-/** Where a DIFF is on disk before it is in memory, what the step makes of the difference. */
+/** Where a server's disk is ahead of its memory, or catches up with it, what the step makes of the difference. */
 function explainMemory({ action, step, before }: Transition): string {
   const { view } = step.server;
   const [inMemory, onDisk] = [view.lastZxid, view.disk.zxid].map((zxid) => zxidText(zxid));
+  const isBehindDisk = view.lastZxid < view.disk.zxid;
+  const earlier = serverOf(before, view.id)?.view;
   switch (step.event.kind) {
+    case 'decided':
+    case 'handed-over':
+    case 'config-activated':
+      return earlier?.disk.zxid === view.disk.zxid ? '' : `; it takes a snapshot at zxid ${onDisk}`;
     case 'established': {
       const applied = serverOf(before, action.peer ?? action.server)?.view.applied;
       return applied
@@ -122,13 +128,17 @@ function explainMemory({ action, step, before }: Transition): string {
     }
     case 'synced':
     case 'history-stored':
-      return view.applied ? `; its memory stays at zxid ${inMemory} until UPTODATE` : '';
-    case 'gave-up':
-      return view.applied
-        ? `; it never applied the DIFF to ${onDisk} in its log, so it now claims zxid ${inMemory} with epoch ${view.disk.currentEpoch}`
+      if (view.applied) return `; its memory stays at zxid ${inMemory} until UPTODATE`;
+      return isBehindDisk && view.lastZxid !== earlier?.lastZxid
+        ? `; its log keeps ${onDisk}, the first entry above that zxid`
         : '';
+    case 'gave-up': {
+      const claim = `so it now claims zxid ${inMemory} with epoch ${view.disk.currentEpoch}`;
+      if (view.applied) return `; it never applied the DIFF to ${onDisk} in its log, ${claim}`;
+      return isBehindDisk ? `; a TRUNC put its zxid below the ${onDisk} in its log, ${claim}` : '';
+    }
     case 'up-to-date':
-      return serverOf(before, view.id)?.view.applied ? `, and applies its log up to zxid ${onDisk}` : '';
+      return earlier?.applied ? `, and applies its log up to zxid ${onDisk}` : '';
     default:
       return '';
   }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { RuleName, Rules } from '../../../spec/releases/rule-set.js';
 import { SYNC_TASKS } from '../../../spec/server/session.js';
+import { syncModeSchema } from '../../documents/event-schema.js';
 
 export interface Answer<T = unknown> {
   readonly expected: string;
@@ -58,6 +59,10 @@ const ANSWERS: { readonly [Name in NonBooleanRule]: Answer<ReturnType<Rules[Name
   },
   answerEpoch: oneOf('accepted', 'repeated', 'refused'),
   checkEpochAck: oneOf('counted', 'not-counted', 'ahead'),
+  syncModes: {
+    expected: "a list of one or more of 'diff', 'trunc', 'snap'",
+    schema: z.array(syncModeSchema).min(1),
+  },
   syncPlan: { expected: 'a list of earlier tasks for each task', schema: z.record(tasks, z.array(tasks)) },
   updateElectionVote: VOTE,
   boot: { expected: 'a disk or null', schema: disk.nullable() },

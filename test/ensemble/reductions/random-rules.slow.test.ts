@@ -24,6 +24,7 @@ const NEEDS = {
   replyToNonVoter: { shapes: HAVE_OBSERVERS },
   consultsOracle: { shapes: ALL.filter(({ ensemble }) => ensemble.oracle) },
   keepsDatabase: { faults: [{ giveUps: 1 }], scopes: ESTABLISHED },
+  snapshotsBeforeLeading: { faults: [{ giveUps: 2 }] },
   appliesDiffWhenLogged: { faults: [{ giveUps: 1 }] },
   servesBeforeEstablished: { faults: [{ writes: 1 }] },
   countsInBroadcast: { faults: [{ writes: 1 }] },

@@ -103,6 +103,8 @@ export const MUTATIONS = {
   answerEpoch: { accepted: () => 'accepted', repeated: () => 'repeated', refused: () => 'refused' },
   checkEpochAck: { counted: () => 'counted', 'not-counted': () => 'not-counted', ahead: () => 'ahead' },
   storesEpochs: { opposite: YES_OR_NO.opposite },
+  snapshotsBeforeLeading: { opposite: YES_OR_NO.opposite },
+  syncModes: { diff: () => ['diff'], trunc: () => ['trunc'], snap: () => ['snap'] },
   syncPlan: {
     'epoch first': () => ({ ...HISTORY_FIRST, 'store-epoch': [], 'store-history': ['store-epoch'] }),
     'ack first': () => ({ ...HISTORY_FIRST, 'ack-new-leader': [] }),
