@@ -1,6 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { movesOf } from '../../../spec/cluster/cluster.js';
+import { receivedBy } from '../../../spec/handshake/received.js';
+import { makeDisk } from '../../../spec/server/disk.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
+import { parseZxid } from '../../../src/ensemble/job/parse-zxid.js';
+import { explainTransition } from '../../../src/ensemble/traces/explain.js';
 import { story } from '../../support/story.js';
 
 const ACKED = 'start all; deliver all; finalize all; report-epoch all; answer-epoch all; ack-epoch all';
@@ -60,6 +64,103 @@ describe('Learner.syncWithLeader', () => {
     const { event, view } = story(`${snapped}; crash 1; start 1`);
     expect([event.kind, view(1).state]).toEqual(['boot-refused', 'DOWN']);
     expect(story(`${snapped}; store-epoch 1; crash 1; start 1`).view(1).state).toBe('LOOKING');
+  });
+});
+
+describe('a TRUNC from a leader whose history is empty', () => {
+  const [TARGET, KEPT] = [makeZxid(1, 0), makeZxid(1, 1)];
+  const REJOIN = 'give-up 1; deliver all; report-epoch 1; answer-epoch 1; ack-epoch 1';
+  const truncated = `start all; settle; write 3; write 3; log 1; log 1; ${REJOIN}; sync 1 trunc`;
+  const serving = `${truncated}; store-epoch 1; ack-new-leader 1; up-to-date 1`;
+  const logOf = ({ log }) => log.writes.map(({ zxid }) => zxid);
+
+  test('leaves the first entry in the log, and the target in memory', () => {
+    const { event, view, disk, transitions } = story(truncated);
+    expect(event).toMatchObject({ zxid: '0x100000000', stored: true });
+    expect([view(1).lastZxid, disk(1).zxid, logOf(disk(1))]).toEqual([TARGET, KEPT, [KEPT]]);
+    expect(explainTransition(transitions.at(-1))).toContain('its log keeps 1.1');
+  });
+
+  test.each([
+    ['1.5', '0', '1.1'],
+    ['0.5', '0', '0.1'],
+    ['2.5', '0', '1.1'],
+    ['2.5', '2.0', '2.1'],
+  ])('cuts a history from before the run that ends at %s, for a target of %s, to %s', (own, target, kept) => {
+    const leader = { session: { committed: makeDisk(0n).log, committedZxid: parseZxid(target) } };
+    const learner = { disk: makeDisk(parseZxid(own)), lastZxid: parseZxid(own) };
+    expect(receivedBy(leader, learner, 'trunc')).toEqual({
+      log: { base: parseZxid(kept), writes: [] },
+      zxid: parseZxid(kept),
+      memoryZxid: parseZxid(target),
+    });
+  });
+
+  test('has the learner vote with the target until it has served or restarted', () => {
+    const voteAfter = (commands) => story(commands).view(1).proposal.zxid;
+    expect(voteAfter(`${truncated}; give-up 1`)).toBe(TARGET);
+    expect(voteAfter(`${serving}; give-up 1`)).toBe(KEPT);
+    expect(voteAfter(`${truncated}; crash 1; start 1`)).toBe(KEPT);
+  });
+
+  test('leaves that entry in memory too, so a learner that goes on to lead has it', () => {
+    const { view } = story(`${truncated}; crash 3; crash 2; give-up 1; wipe 2; start 2; settle`);
+    expect(view(1).session).toMatchObject({ phase: 'established', committed: { writes: [{ zxid: KEPT }] } });
+  });
+
+  test('has the learner acknowledge the entry that it kept, and log only the one that it lost', () => {
+    expect(story(`${serving}; ack-write 1`).event).toEqual({ kind: 'write-acked', zxid: '0x100000001' });
+    expect(logOf(story(`${serving}; log 1`).disk(1))).toEqual([KEPT, makeZxid(1, 2)]);
+  });
+
+  test('leaves an entry of an earlier epoch under all later writes, and a later DIFF does not remove it', () => {
+    const strayed = `disk 1 zxid=1.5; disk 2 3 accepted-epoch=1; start 2 3; deliver all; finalize all;
+      report-epoch all; answer-epoch all; ack-epoch all; start 1; deliver all; report-epoch 1; answer-epoch 1;
+      ack-epoch 1; sync 1 trunc; settle; write 3; settle; crash 1; write 3; settle; start 1; settle`;
+    const { disk, events } = story(strayed);
+    expect(events.findLast(({ kind }) => kind === 'synced').mode).toBe('diff');
+    expect([disk(1).log.base, disk(3).log.base]).toEqual([KEPT, 0n]);
+    expect(logOf(disk(1))).toEqual([makeZxid(2, 1), makeZxid(2, 2)]);
+  });
+});
+
+describe('an observer that is sent a DIFF', () => {
+  const synced = (release) =>
+    `rules ${release}; observers 4; established 3 epoch=2 followers=1,2; disk 1 2 3 zxid=2.2; disk 4 zxid=2.1;
+     start 4; deliver all; report-epoch 4; answer-epoch 4; ack-epoch 4; sync 4 diff`;
+
+  test.each(['3.4.10', '3.5.3', '3.8.0', '3.8.6', '3.9.5'])(
+    'in %s logs it only after UPTODATE',
+    (release) => {
+      const acked = `${synced(release)}; store-epoch 4; ack-new-leader 4`;
+      expect(() => story(`${acked}; store-history 4`)).toThrow('4 cannot store-history');
+      expect(story(`${acked}; up-to-date 4`).disk(4).zxid).toBe(makeZxid(2, 1));
+      const view = story(`${acked}; up-to-date 4; store-history 4`).view(4);
+      expect([view.session.phase, view.lastZxid]).toEqual(['serving', makeZxid(2, 2)]);
+    },
+  );
+
+  test.each(['3.4.9', '3.5.2'])('in %s stores it first', (release) => {
+    expect(story(synced(release)).disk(4).zxid).toBe(makeZxid(2, 2));
+  });
+});
+
+describe('ZooKeeperServer.loadData', () => {
+  const reelected = (release) =>
+    story(`rules ${release}; established 3 epoch=2; disk all zxid=1.2; give-up all; deliver all; finalize 3`);
+
+  test.each([
+    ['3.9.5', makeZxid(2, 0)],
+    ['3.4.14', makeZxid(1, 2)],
+  ])('in %s leaves a leader that is elected again with zxid %s on disk', (release, zxid) => {
+    const view = reelected(release).view(3);
+    expect([view.state, view.lastZxid, view.disk.zxid]).toEqual(['LEADING', makeZxid(2, 0), zxid]);
+  });
+
+  test('is told in the trace', () => {
+    expect(explainTransition(reelected('3.9.5').transitions.at(-1))).toContain(
+      'takes a snapshot at zxid 2.0',
+    );
   });
 });
 

@@ -71,7 +71,8 @@ describe('the releases in which', () => {
   const following = { state: 'FOLLOWING' };
   const leading = from(3, 3, { state: 'LEADING' });
   const decided = { ...self, state: 'FOLLOWING', round: 7, currentVote: vote(3) };
-  const diffPlan = (rules) => rules.syncPlan('diff')['store-history'].join();
+  const diffPlan = (rules, observes) => rules.syncPlan('diff', observes)['store-history'].join();
+  const modesInGap = (rules) => rules.syncModes(makeZxid(2, 0), makeDisk(makeZxid(1, 2)).log, makeZxid(3, 0));
 
   // biome-ignore format: a table
   test.each([
@@ -100,6 +101,10 @@ describe('the releases in which', () => {
     ['zxid -1 acks an epoch', '3.3.6 to 3.5.10', (r) => r.checkEpochAck({ currentEpoch: 0, zxid: -1n }, self) === 'counted'],
     ['the vote takes the new epoch', '3.4.6 to master', (r) => r.updateElectionVote(vote(3), 5).peerEpoch === 5],
     ['a zxid above currentEpoch boots', '3.3.6, 3.4.6 to 3.4.14', (r) => r.boot(makeDisk(makeZxid(2, 1), 1, 2)) !== null],
+    ['a new leader takes no snapshot', '3.4.6 to 3.4.14', (r) => !r.snapshotsBeforeLeading()],
+    ['counter 0 may draw a TRUNC', '3.3.6 to 3.4.14', (r) => modesInGap(r).includes('trunc')],
+    ['a DIFF may end below the leader', '3.5.0 to 3.5.10', (r) => modesInGap(r).includes('diff')],
+    ['an observer logs a DIFF last', '3.4.10 to 3.4.14, 3.5.3 to master', (r) => diffPlan(r, true) === 'up-to-date'],
     ['a DIFF is logged last', '3.4.10 to 3.4.14, 3.5.3 to 3.5.9, 3.6.0 to 3.6.2', (r) => diffPlan(r) === 'up-to-date'],
     ['a DIFF is logged in the background', '3.5.10, 3.6.3 to 3.8.4, 3.9.0 to 3.9.1', (r) => diffPlan(r) === 'store-epoch'],
     ['a DIFF reaches memory after UPTODATE', '3.4.10 to 3.4.14, 3.5.3 to 3.9.2', (r) => !r.appliesDiffWhenLogged()],
