@@ -7,6 +7,7 @@ import type { ServerId } from '../server/ensemble.js';
 import type { Server } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import type { Envelope, Notification } from '../server/vote.js';
+import type { Hazard } from './hazards.js';
 import type { Fault } from './setup.js';
 
 /** What is true of an action wherever it is taken. Whether it is possible is for the moves to say. */
@@ -105,6 +106,8 @@ export interface Step {
   readonly event: Event;
   /** On `tcp`, if the step changes them: the connections before `sent` is queued. */
   readonly connections?: Connections;
+  /** Absent if it has none. A step that has one changes a view. */
+  readonly hazards?: readonly Hazard[];
 }
 
 /** An action that is possible now. Its step is not worked out until it is wanted. */

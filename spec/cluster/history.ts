@@ -2,23 +2,34 @@ import type { Log, Write } from '../server/disk.js';
 import type { ServerId } from '../server/ensemble.js';
 import { isLeader } from '../server/roles.js';
 import type { Step } from './action.js';
+import type { Hazard } from './hazards.js';
 
 /** What has happened so far and cannot be read off the servers. Sorted, so that order makes no new state. */
 export interface History {
   /** Each leader that was established, with the log that it had then. */
   readonly established: readonly { readonly epoch: number; readonly leader: ServerId; readonly log: Log }[];
   readonly committed: readonly Write[];
+  /** Absent until a step has one. */
+  readonly hazards?: readonly Hazard[];
 }
 
 export const NO_HISTORY: History = { established: [], committed: [] };
 
-export function changesHistory({ event }: Step): boolean {
+export function changesHistory(step: Step): boolean {
+  return step.hazards !== undefined || commits(step);
+}
+
+/** Establishing a leader commits its log. */
+function commits({ event }: Step): boolean {
   return event.kind === 'established' || event.kind === 'committed';
 }
 
-export function extendHistory(history: History, step: Step): History {
+export function extendHistory(before: History, step: Step): History {
+  const history = step.hazards
+    ? { ...before, hazards: [...new Set([...(before.hazards ?? []), ...step.hazards])].sort() }
+    : before;
   const { view } = step.peer ?? step.server;
-  if (!changesHistory(step) || !isLeader(view)) return history;
+  if (!commits(step) || !isLeader(view)) return history;
   const { epoch, committed: log } = view.session;
   if (step.event.kind === 'committed') {
     const committed = [...history.committed, ...log.writes.slice(-1)];

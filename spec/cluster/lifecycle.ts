@@ -10,6 +10,7 @@ import { leaderSession, learnerSession } from '../server/session.js';
 import { makeVote, voteOf } from '../server/vote.js';
 import { makeZxid } from '../server/zxid.js';
 import type { Step } from './action.js';
+import { withHazardsOfLeaving } from './hazards.js';
 import type { Context } from './setup.js';
 
 /** Boots from its disk, or refuses to. */
@@ -29,20 +30,29 @@ export function startElection(view: View, context: Context): ElectionStep {
 }
 
 export function crash({ view }: Server): Step {
-  return { server: downServer(view.id, view.disk), sent: [], event: { kind: 'crashed' } };
+  return withHazardsOfLeaving(view, {
+    server: downServer(view.id, view.disk),
+    sent: [],
+    event: { kind: 'crashed' },
+  });
 }
 
 /** The configuration files are not in the data directory. */
 export function wipe({ view }: Server, { rules }: Context): Step {
   const disk = withConfigs(rules.wipedDisk(), view.disk.config, view.disk.pending);
-  return { server: downServer(view.id, disk), sent: [], event: { kind: 'wiped' } };
+  return withHazardsOfLeaving(view, {
+    server: downServer(view.id, disk),
+    sent: [],
+    event: { kind: 'wiped' },
+  });
 }
 
 export function giveUp(server: Server, context: Context): Step {
   const step = server.view.session?.electionStopped
     ? startElection(server.view, context)
     : lookForLeader(server, context);
-  return { ...step, event: { kind: 'gave-up', round: step.server.view.round, free: isOrphan(server.view) } };
+  const event = { kind: 'gave-up', round: step.server.view.round, free: isOrphan(server.view) } as const;
+  return withHazardsOfLeaving(server.view, { ...step, event });
 }
 
 /** A server whose session was ended by the start state or by the operator gives up at no cost. */

@@ -13,6 +13,7 @@ import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../ser
 import type { Notification } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
 import { ACTIONS, type ActionName, type Move, type Step } from './action.js';
+import { withHazardsOfSync } from './hazards.js';
 import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
 import { leaderReconfigMoves, learnerReconfigMoves } from './reconfig.js';
 import type { Context } from './setup.js';
@@ -91,7 +92,7 @@ export function handshakeMoves(view: View, leader: View | undefined, context: Co
   if (!isLearner(view) || !leader || !isLeader(leader)) return [];
   const moves = learnerMoves(leader, view, context).map(({ action, mode, take }) => ({
     action: { action, server: view.id, peer: leader.id, ...(mode && { mode }) },
-    take: () => asStep(take()),
+    take: () => withHazardsOfSync(view, asStep(take())),
   }));
   return context.change ? [...moves, ...learnerReconfigMoves(leader, view, context)] : moves;
 }

@@ -73,7 +73,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       barrier: action.action === 'restart',
       independent: mayBeIndependent && isIndependent?.(step),
       label: { action, step },
-      tag: () => tagOf(step.event, setup.contextOf(step.server.view)),
+      tag: () => tagOf(step.event, setup.contextOf(step.server.view)) + (step.hazards ?? ''),
     };
   };
   // Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays.

@@ -23,7 +23,9 @@ export function independentSteps(
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const disksAreRead = reductions.has('calm-skip');
   const zxidsAreRead = disksAreRead || conditions.change !== undefined;
-  return ({ event, peer, server: { view } }) => {
+  return ({ event, peer, server: { view }, hazards }) => {
+    // Taken first, a hazard would be in the cause of violations that happen without it.
+    if (hazards) return false;
     const isPassive = reductions.has('passive-observers') && !quorum.voters.includes(view.id);
     const mayWrite = !disksAreRead || (isPassive && triesEveryObserverDisk(reductions));
     const isUncounted = (phase: 'epoch-acks' | 'new-leader-acks'): boolean =>

@@ -9,6 +9,7 @@ export function sameStep(a: Step, b: Step): boolean {
     sameValue(a.peer, b.peer) &&
     sameValue(a.sent, b.sent) &&
     sameValue(a.connections, b.connections) &&
+    sameValue(a.hazards, b.hazards) &&
     changesHistory(a) === changesHistory(b)
   );
 }
