@@ -3,6 +3,7 @@ import type { Connections } from '../connections/state.js';
 import type { ElectionEvent } from '../election/events.js';
 import type { HandshakeEvent } from '../handshake/step.js';
 import type { MembershipEvent } from '../membership/events.js';
+import type { ReplicationEvent } from '../replication/step.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Server } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
@@ -13,14 +14,16 @@ import type { Fault } from './setup.js';
 /** What is true of an action wherever it is taken. Whether it is possible is for the moves to say. */
 export interface ActionFacts {
   /**
-   * The part of the spec that has it. `reconfig`, `rolling` and `tcp` exist only in a run that asks for them.
+   * The part of the spec that has it. All but the first two exist only in a run that asks for them.
    */
-  readonly part: 'server' | 'handshake' | 'reconfig' | 'rolling' | 'tcp';
+  readonly part: 'server' | 'handshake' | 'replication' | 'reconfig' | 'rolling' | 'tcp';
   /** The fault budget that it draws on. */
   readonly budget?: Fault;
   readonly hasMessage?: true;
   /** It concerns two servers: the `link` from one to the other, or the connection of a `pair`. */
   readonly ends?: 'link' | 'pair';
+  /** A leader takes it, and its `peer` is the learner that sent what it reads. */
+  readonly hasSender?: true;
   /** Only a leader takes it, so a scenario need not name the server. */
   readonly byLeader?: true;
   /** It happens only when an operator asks for it. */
@@ -49,6 +52,11 @@ const TABLE = {
   'up-to-date': { part: 'handshake' },
   log: { part: 'handshake' },
   'ack-write': { part: 'handshake' },
+  'read-packet': { part: 'replication' },
+  'read-ack': { part: 'replication', hasSender: true },
+  'read-old-ack': { part: 'replication', hasSender: true },
+  apply: { part: 'replication', byLeader: true },
+  'log-late': { part: 'replication' },
   reconfig: { part: 'reconfig', byLeader: true, byOperator: true },
   'see-config': { part: 'reconfig' },
   activate: { part: 'reconfig', inElection: true },
@@ -96,7 +104,8 @@ export type LifecycleEvent =
   | { readonly kind: 'gave-up'; readonly round: number; readonly free: boolean }
   | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
 
-export type Event = ElectionEvent | HandshakeEvent | LifecycleEvent | MembershipEvent | ConnectionEvent;
+export type Event =
+  ElectionEvent | HandshakeEvent | ReplicationEvent | LifecycleEvent | MembershipEvent | ConnectionEvent;
 
 export interface Step {
   readonly server: Server;
@@ -121,6 +130,8 @@ export interface Move {
 }
 
 /** A server that goes down, or makes a new election, loses the messages that it had sent to itself. */
-export function losesOwnMessages({ kind }: Event): boolean {
+export function losesOwnMessages(event: Event): boolean {
+  const { kind } = event;
+  if (kind === 'failed') return event.exits;
   return kind === 'crashed' || kind === 'wiped' || kind === 'restarted' || kind === 'config-adopted';
 }

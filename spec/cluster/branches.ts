@@ -99,6 +99,7 @@ function ownBranches(event: Event): (Branch | false)[] {
     case 'epoch-acked':
       return [(event.result === 'not-counted' || event.result === 'ahead') && `ack-${event.result}`];
     case 'synced':
+    case 'sync-begun':
       return [`sync-${event.mode}`];
     case 'established':
     case 'boot-refused':

@@ -44,7 +44,9 @@ export function urgentAction(
     const leader = leaderOf(view, views, reach);
     const moves = handshakeMoves(view, leader, setup.contextOf(leader ?? view));
     // Asking for a reconfig is the operator's step.
-    const move = moves.find(({ action }) => action.action !== 'reconfig');
+    const move = moves.find(
+      ({ action }) => action.action !== 'reconfig' && reach(view.id, action.peer ?? view.id),
+    );
     if (move) return move.action;
   }
   return undefined;

@@ -2,6 +2,8 @@
 import { failsToLead } from '../connections/faults.js';
 import { type Connections, noConnections } from '../connections/state.js';
 import { configuredDisks } from '../membership/change.js';
+import { withFirstFiles } from '../replication/database.js';
+import { pastWrites } from '../replication/past.js';
 import { sameValue } from '../server/canonical-key.js';
 import type { Disk } from '../server/disk.js';
 import { type ServerId, serverIds } from '../server/ensemble.js';
@@ -11,6 +13,7 @@ import { ACTIONS, type Action, losesOwnMessages, type Move, type Step } from './
 import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
 import { resume } from './lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
+import { withLinkEnded } from './replication.js';
 import { afterRestartOf, mayRestart, restartMoves } from './rolling.js';
 import { type Budgets, NO_FAULTS, type Setup } from './setup.js';
 import { connectionsAfter, faultMoves, resumeConnections, trafficMoves, withTcpTimers } from './tcp-moves.js';
@@ -39,7 +42,10 @@ export interface Transition {
 
 /** Every server is down. The disks are in id order. */
 export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
-  const configured = setup.change ? configuredDisks(setup.change, disks) : disks;
+  const past =
+    setup.until === 'replicated' && pastWrites([setup.committed, ...disks.map(({ zxid }) => zxid)]);
+  const filled = past ? disks.map((disk) => withFirstFiles(disk, past)) : disks;
+  const configured = setup.change ? configuredDisks(setup.change, filled) : filled;
   const servers = setup.ids.map((id, index) => downServer(id, configured[index]));
   const cold = { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
   return setup.network === 'tcp' ? { ...cold, connections: noConnections(setup.ids) } : cold;
@@ -86,7 +92,7 @@ export function movesBesidesDeliveries(cluster: Cluster, server: Server, setup: 
   const hasPort = !failsToLead(connections, view) && !(leader && failsToLead(connections, leader));
   const possible = hasPort
     ? moves
-    : moves.filter(({ action }) => ACTIONS[action.action].part !== 'handshake');
+    : moves.filter(({ action }) => !['handshake', 'replication'].includes(ACTIONS[action.action].part));
   return [
     ...trafficMoves(server, cluster.servers, connections, setup),
     ...withTcpTimers(possible, server, connections, setup),
@@ -103,7 +109,7 @@ export function serverMoves(server: Server, leader: View | undefined, setup: Set
   const { view } = server;
   return [
     ...handshakeMoves(view, leader, setup.contextOf(leader ?? view)),
-    ...ownMoves(server, setup.contextOf(view)),
+    ...withLinkEnded(ownMoves(server, setup.contextOf(view)), view, leader),
     ...restartMoves(server, setup),
   ];
 }
@@ -150,7 +156,8 @@ function performResume(before: Cluster, server: Server, action: Action, setup: S
     : setup.ids;
   if (!members.includes(action.server) || !members.includes(leader.id)) return null;
   const lost = setup.down.includes(leader.id);
-  const step = resume(server, { leader: leader.id, lost, members }, setup.contextOf(server.view));
+  const views = viewsOf(before).filter(({ id }) => members.includes(id));
+  const step = resume(server, { leader: leader.id, lost, members: views }, setup.contextOf(server.view));
   // Of that leader's log, only what was committed is known to have been there when it was established.
   const entry = {
     epoch: leader.disk.currentEpoch,

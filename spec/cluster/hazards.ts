@@ -1,5 +1,6 @@
 // The steps that are known to endanger data. No rule and no property reads them: they only sort violations.
 
+import { hazardsOfLeaving } from '../replication/shutdown.js';
 import { sameValue } from '../server/canonical-key.js';
 import { hasWrite, lastZxidOf } from '../server/disk.js';
 import { isLeader, isLearner } from '../server/roles.js';
@@ -17,6 +18,15 @@ export const HAZARDS = {
     "A follower crashes or gives up with the new currentEpoch on disk, and without the leader's history",
   'memory-behind-log': 'A server looks for a leader with logged writes that its memory lacks',
   'trunc-target-absent': 'A TRUNC leaves an entry above its target',
+  // Only the depth `replicated` has the rest.
+  'bare-commit': 'A learner in its sync reads a COMMIT while it has no proposal pending',
+  'commit-skips': 'A serving learner reads a COMMIT that skips its oldest proposal',
+  'gap-in-sync': 'A sync brings a write that does not follow the one before it',
+  'logged-after-session': 'A logging thread that has outlived its session appends a write',
+  'memory-ahead-of-log': 'A server looks for a leader with writes, or a zxid, that its disk lacks',
+  'new-leader-ack-misread': "A leader takes a write's ACK for that of NEWLEADER",
+  'snapshot-above-trunc': "A TRUNC's target is below a snapshot that the learner has",
+  'trunc-past-log': "A TRUNC's target is above every entry of the learner's log",
 } as const satisfies Record<string, string>;
 
 export type Hazard = keyof typeof HAZARDS;
@@ -31,8 +41,9 @@ export function withHazards(step: Step, hazards: readonly (Hazard | false)[]): S
 export function withHazardsOfLeaving(before: View, step: Step): Step {
   const { view } = step.server;
   return withHazards(step, [
-    unstoredHistory(before),
-    view.applied !== undefined && 'memory-behind-log',
+    ...(view.disk.files
+      ? hazardsOfLeaving(before, view)
+      : [unstoredHistory(before), view.applied !== undefined && ('memory-behind-log' as const)]),
     step.event.kind === 'wiped' && !sameValue(view.disk, before.disk) && 'disk-wiped',
   ]);
 }

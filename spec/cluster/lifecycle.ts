@@ -3,6 +3,9 @@
 import { lookForLeader } from '../election/look-for-leader.js';
 import type { ElectionStep } from '../election/step.js';
 import { enterEpoch } from '../handshake/epochs.js';
+import { rebuilt, snapshotted, withFiles, withFirstFiles } from '../replication/database.js';
+import { withResumedData } from '../replication/resume.js';
+import { shutDown } from '../replication/shutdown.js';
 import { isMember, withConfigs } from '../server/configuration.js';
 import type { ServerId } from '../server/ensemble.js';
 import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
@@ -19,7 +22,12 @@ export function start(server: Server, context: Context): Step {
   // `QuorumPeer.start` throws if its own file does not list it.
   const disk = (!before.config || isMember(id, before.config.ensemble)) && context.rules.boot(before);
   if (!disk) return { server, sent: [], event: { kind: 'boot-refused' } };
-  return startElection(downServer(id, withConfigs(disk, before.config, before.pending)).view, context);
+  const { view } = downServer(id, withConfigs(disk, before.config, before.pending));
+  // The rule decides about the epochs. It cannot change what the files hold.
+  return startElection(
+    before.files ? rebuilt({ ...view, disk: withFiles(view.disk, before.files) }) : view,
+    context,
+  );
 }
 
 /** `QuorumPeer.startLeaderElection`. Its round begins again, and until it decides its vote is for itself. */
@@ -39,7 +47,8 @@ export function crash({ view }: Server): Step {
 
 /** The configuration files are not in the data directory. */
 export function wipe({ view }: Server, { rules }: Context): Step {
-  const disk = withConfigs(rules.wipedDisk(), view.disk.config, view.disk.pending);
+  const empty = view.disk.files ? withFirstFiles(rules.wipedDisk(), []) : rules.wipedDisk();
+  const disk = withConfigs(empty, view.disk.config, view.disk.pending);
   return withHazardsOfLeaving(view, {
     server: downServer(view.id, disk),
     sent: [],
@@ -48,9 +57,10 @@ export function wipe({ view }: Server, { rules }: Context): Step {
 }
 
 export function giveUp(server: Server, context: Context): Step {
-  const step = server.view.session?.electionStopped
-    ? startElection(server.view, context)
-    : lookForLeader(server, context);
+  const view = shutDown(server.view, context.rules);
+  const step = view.session?.electionStopped
+    ? startElection(view, context)
+    : lookForLeader({ view, ballots: server.ballots }, context);
   const event = { kind: 'gave-up', round: step.server.view.round, free: isOrphan(server.view) } as const;
   return withHazardsOfLeaving(server.view, { ...step, event });
 }
@@ -76,6 +86,7 @@ export function withSessionIfDecided(step: ElectionStep, context: Context): Step
 export function beginToLead(view: View, { rules }: Context): View {
   const { lastZxid, disk } = view;
   const session = leaderSession(historyInMemory(view), lastZxid);
+  if (view.memory) return { ...(rules.snapshotsBeforeLeading() ? snapshotted(view) : view), session };
   const raisesZxid = rules.snapshotsBeforeLeading() && lastZxid > disk.zxid;
   return { ...view, session, disk: raisesZxid ? { ...disk, zxid: lastZxid } : disk };
 }
@@ -85,7 +96,7 @@ export interface Past {
   /** The leader is lost before the run begins. */
   readonly lost: boolean;
   /** Who is connected to the leader. */
-  readonly members: readonly ServerId[];
+  readonly members: readonly View[];
 }
 
 /**
@@ -94,6 +105,7 @@ export interface Past {
  */
 export function resume({ view: { id, disk } }: Server, past: Past, context: Context): Step {
   const { rules, quorum, change } = context;
+  const members = past.members.map((member) => member.id);
   const epoch = disk.currentEpoch;
   const peerEpoch = Math.max(0, epoch - 1);
   const proposal = { leader: past.leader, zxid: makeZxid(peerEpoch, 0), peerEpoch };
@@ -108,9 +120,9 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
             ...leaderSession(disk.log, disk.zxid),
             phase: 'established',
             epoch,
-            connected: past.members,
+            connected: members,
             ...(change?.by === 'reconfig' && {
-              forwarding: quorum.voters.filter((voter) => voter !== id && past.members.includes(voter)),
+              forwarding: quorum.voters.filter((voter) => voter !== id && members.includes(voter)),
             }),
           },
         })
@@ -119,8 +131,9 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
           state: quorum.voters.includes(id) ? 'FOLLOWING' : 'OBSERVING',
           session: learnerSession(past.lost ? 'orphaned' : 'serving'),
         };
+  const learners = past.members.filter((member) => member.id !== past.leader);
   return {
-    server: { view, ballots: NO_BALLOTS },
+    server: { view: disk.files ? withResumedData(view, learners, context) : view, ballots: NO_BALLOTS },
     sent: [],
     event: { kind: 'resumed', leader: past.leader, epoch },
   };

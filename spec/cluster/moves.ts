@@ -6,6 +6,9 @@ import { leaderMoves, learnerMoves } from '../handshake/moves.js';
 import type { HandshakeStep } from '../handshake/step.js';
 import { propose, takesWrites } from '../handshake/writes.js';
 import { changesMembers, offeredConfig, withActive } from '../membership/adoption.js';
+import { withProposalSent } from '../replication/leader.js';
+import { mayGiveUp } from '../replication/moves.js';
+import { logLate, shutDown } from '../replication/shutdown.js';
 import { quorumsOf } from '../server/configuration.js';
 import { produce } from '../server/produce.js';
 import { isLeader, isLearner, type Leader } from '../server/roles.js';
@@ -16,6 +19,7 @@ import { ACTIONS, type ActionName, type Move, type Step } from './action.js';
 import { withHazardsOfSync } from './hazards.js';
 import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
 import { leaderReconfigMoves, learnerReconfigMoves } from './reconfig.js';
+import { asClusterStep, hasAgreedEpoch, replicationMoves } from './replication.js';
 import type { Context } from './setup.js';
 
 export function deliveryMove(server: Server, message: Notification, context: Context): Move {
@@ -69,8 +73,10 @@ export function ownMoves(server: Server, context: Context): Move[] {
   }
   if (isLeader(view) && takesWrites(view, context)) offer('write', () => write(view, context));
   // A leader with a successor hands over instead.
-  if (isDecided(view) && !(isLeader(view) && view.session.successor !== undefined))
+  const handsOver = isLeader(view) && view.session.successor !== undefined;
+  if (isDecided(view) && !handsOver && (!isLearner(view) || mayGiveUp(view)))
     offer('give-up', () => giveUp(server, context), isOrphan(view));
+  if (view.memory?.lateQueue.length) offer('log-late', () => asClusterStep(logLate(view)));
   if (isRunning(view)) offer('crash', () => crash(server));
   else offer('start', () => start(server, context));
   offer('wipe', () => wipe(server, context));
@@ -82,6 +88,8 @@ export function ownMoves(server: Server, context: Context): Move[] {
  * `context` is the leader's.
  */
 export function handshakeMoves(view: View, leader: View | undefined, context: Context): Move[] {
+  // The epoch is agreed in the same way at every depth.
+  if (view.memory && hasAgreedEpoch(view)) return replicationMoves(view, leader, context);
   if (isLeader(view)) {
     const moves = leaderMoves(view, context).map(({ action, take }) => ({
       action: { action, server: view.id },
@@ -98,10 +106,14 @@ export function handshakeMoves(view: View, leader: View | undefined, context: Co
 }
 
 function write(leader: Leader, context: Context): Step {
-  const step = asStep(propose(leader));
-  return step.event.kind === 'rolled-over'
-    ? { ...lookForLeader(step.server, context), event: step.event }
-    : step;
+  const proposed = propose(leader);
+  const { event } = proposed;
+  if (event.kind === 'rolled-over')
+    return {
+      ...lookForLeader({ view: shutDown(leader, context.rules), ballots: NO_BALLOTS }, context),
+      event,
+    };
+  return asStep(leader.memory ? { leader: withProposalSent(proposed.leader), event } : proposed);
 }
 
 function asStep({ leader, learner, event }: HandshakeStep): Step {

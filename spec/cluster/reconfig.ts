@@ -4,9 +4,12 @@ import { propose } from '../handshake/writes.js';
 import { designated, observes } from '../membership/activation.js';
 import { changesMembers, withActive, withPending } from '../membership/adoption.js';
 import { hasChanged } from '../membership/change.js';
-import { type Configuration, lastSeen, versionOf } from '../server/configuration.js';
+import { withProposalSent } from '../replication/leader.js';
+import { shutDown } from '../replication/shutdown.js';
+import { lastSeen, versionOf } from '../server/configuration.js';
 import type { Ensemble } from '../server/ensemble.js';
 import { includesQuorum, quorumOf } from '../server/quorum.js';
+import type { Activation } from '../server/replica.js';
 import { isAttached, isEstablished, type Leader, type Learner } from '../server/roles.js';
 import { NO_BALLOTS, type Server, type View } from '../server/server.js';
 import { learnerSession } from '../server/session.js';
@@ -29,8 +32,9 @@ export function leaderReconfigMoves(leader: Leader, context: Context): Move[] {
   const { leader: proposer, event } = propose(leader);
   const version = proposer.session.outstanding.at(-1)?.write.zxid;
   if (event.kind !== 'proposed' || version === undefined) return [];
+  const pending = withPending(proposer, { version, ensemble: change.to });
   const take = (): Step => ({
-    server: asServer(withPending(proposer, { version, ensemble: change.to })),
+    server: asServer(leader.memory ? withProposalSent(pending) : pending),
     sent: [],
     event: { kind: 'config-proposed', version: event.zxid },
   });
@@ -52,9 +56,9 @@ export function learnerReconfigMoves(leader: Leader, learner: Learner, context: 
     return [{ action: { action: 'see-config', ...joint }, take }];
   }
   if (active.version <= versionOf(learner.disk.config)) return [];
-  return [
-    { action: { action: 'activate', ...joint }, take: () => activate(leader, learner, active, context) },
-  ];
+  const activation = { config: active, successor: leader.session.successor ?? leader.id };
+  const take = (): Step => ({ ...activate(learner, activation, context), peer: asServer(leader) });
+  return [{ action: { action: 'activate', ...joint }, take }];
 }
 
 /** `PrepRequestProcessor`: one change at a time, and a quorum of the new voters must be following. */
@@ -68,15 +72,13 @@ function acceptsReconfig(leader: Leader, to: Ensemble): boolean {
 }
 
 /** COMMITANDACTIVATE, or INFORMANDACTIVATE. */
-function activate(leader: Leader, before: Learner, config: Configuration, context: Context): Step {
-  const { successor = leader.id } = leader.session;
+export function activate(before: Learner, { config, successor }: Activation, context: Context): Step {
   const learner = withActive(before, config);
-  const keepsLeader = successor === leader.id;
+  const keepsLeader = successor === before.proposal.leader;
   const isMajor = changesMembers(before, config) && (!keepsLeader || observes(before) !== observes(learner));
   const currentVote = keepsLeader ? learner.currentVote : designated(successor, config.version);
   return {
     server: asServer(isMajor ? turnToVote({ ...learner, currentVote }, context) : learner),
-    peer: asServer(leader),
     sent: [],
     event: {
       kind: 'config-activated',
@@ -87,7 +89,8 @@ function activate(leader: Leader, before: Learner, config: Configuration, contex
 }
 
 /** `QuorumPeer.updateServerState` after a reconfig: a new session by its current vote, with no election. */
-function turnToVote(view: View, context: Context): View {
+function turnToVote(before: View, context: Context): View {
+  const view = shutDown(before, context.rules);
   const proposal = candidateOf(view.currentVote);
   if (proposal.leader === view.id) return beginToLead({ ...view, proposal, state: 'LEADING' }, context);
   const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';

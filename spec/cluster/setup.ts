@@ -1,6 +1,6 @@
-import type { HandshakeContext } from '../handshake/step.js';
 import type { MembershipChange } from '../membership/change.js';
 import type { Rules } from '../releases/rule-set.js';
+import type { ReplicationContext } from '../replication/step.js';
 import { quorumsOf } from '../server/configuration.js';
 import { type Ensemble, type ServerId, serverIds } from '../server/ensemble.js';
 import { type Quorum, quorumOf } from '../server/quorum.js';
@@ -9,7 +9,9 @@ import { highestZxid, type Zxid } from '../server/zxid.js';
 
 export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
 export type Network = (typeof NETWORKS)[number];
-export type Until = 'elected' | 'established';
+/** How far a run follows the servers. Each depth has all that the one before it has, in more detail. */
+export const DEPTHS = ['elected', 'established', 'replicated'] as const;
+export type Until = (typeof DEPTHS)[number];
 
 export const FAULTS = ['crashes', 'giveUps', 'writes', 'wipes'] as const;
 export type Fault = (typeof FAULTS)[number];
@@ -17,7 +19,7 @@ export type Budgets = Readonly<Record<Fault, number>>;
 export const NO_FAULTS: Budgets = { crashes: 0, giveUps: 0, writes: 0, wipes: 0 };
 
 /** What one server goes by. */
-export interface Context extends HandshakeContext {
+export interface Context extends ReplicationContext {
   readonly rules: Rules;
   readonly until: Until;
 }
@@ -53,7 +55,7 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
   const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
-  const context: Context = { rules, quorum, until, change };
+  const context: Context = { rules, quorum, until, change, down };
   return {
     ensemble,
     network,

@@ -30,7 +30,9 @@ import type { ElectionContext, ElectionStep } from './step.js';
 
 /** A new round: it proposes itself, and tells every voter, itself included. */
 export function lookForLeader(server: Server, context: ElectionContext): ElectionStep {
-  const self = context.rules.keepsDatabase() ? server.view : withDiskInMemory(server.view);
+  // At the depth `replicated`, the end of its last session has already dealt with its memory.
+  const self =
+    server.view.memory || context.rules.keepsDatabase() ? server.view : withDiskInMemory(server.view);
   const proposal = candidateOf(context.rules.initialVote(self, context.quorum));
   const view: View = { ...self, state: 'LOOKING', round: self.round + 1, proposal, session: null };
   return {

@@ -88,7 +88,11 @@ export function enterEpoch({ applied: _applied, ...leader }: Leader): Leader {
   return zxid > leader.session.committedZxid ? withSession(entered, { committedZxid: zxid }) : entered;
 }
 
-export function count(leader: Leader, { id, state }: View, context: HandshakeContext): Leader {
+export function count(
+  leader: Leader,
+  { id, state }: Pick<View, 'id' | 'state'>,
+  context: HandshakeContext,
+): Leader {
   const { phase, counted } = leader.session;
   const counts = context.rules.countsInHandshake(id, quorumIn(leader, context), phase, state === 'OBSERVING');
   return counts ? withSession(leader, { counted: withId(counted, id) }) : leader;

@@ -37,7 +37,11 @@ export function sync(
   return { leader: startForwarding(leader, learner, context), learner, event };
 }
 
-function startForwarding(leader: Leader, { id, state }: Learner, { change }: HandshakeContext): Leader {
+export function startForwarding(
+  leader: Leader,
+  { id, state }: Learner,
+  { change }: HandshakeContext,
+): Leader {
   if (change?.by !== 'reconfig' || state !== 'FOLLOWING' || hasChanged(leader, change.to)) return leader;
   return withSession(leader, { forwarding: withId(leader.session.forwarding ?? [], id) });
 }
@@ -99,7 +103,11 @@ export function owesOwnAck({ id, disk, session }: Leader, { rules, quorum }: Han
 }
 
 /** `startZkServer` runs on the leader's own thread, so never before the leader's own acknowledgement. */
-function tryToEstablish(before: Leader, otherwise: HandshakeEvent, context: HandshakeContext): HandshakeStep {
+export function tryToEstablish(
+  before: Leader,
+  otherwise: HandshakeEvent,
+  context: HandshakeContext,
+): HandshakeStep {
   const { counted, epoch } = before.session;
   if (owesOwnAck(before, context) || !context.rules.newLeaderQuorum(counted, context.quorum)) {
     return { leader: before, event: otherwise };
@@ -120,11 +128,19 @@ function storeHistory(learner: Learner): Learner {
   return { ...withDiskInMemory(stored), lastZxid: memoryZxid ?? zxid };
 }
 
-function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {
+export function storeEpoch<T extends Leader | Learner>(
+  view: T,
+  epoch: number,
+  { rules }: HandshakeContext,
+): T {
   return rules.storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
 }
 
-function refreshVote<T extends Leader | Learner>(view: T, epoch: number, { rules }: HandshakeContext): T {
+export function refreshVote<T extends Leader | Learner>(
+  view: T,
+  epoch: number,
+  { rules }: HandshakeContext,
+): T {
   return { ...view, currentVote: voteOf(rules.updateElectionVote(view.currentVote, epoch)) };
 }
 

@@ -3,6 +3,7 @@ import { ELECTION_PROPERTIES } from './election.js';
 import { HANDSHAKE_PROPERTIES } from './handshake.js';
 import { MEMBERSHIP_PROPERTIES } from './membership.js';
 import type { Property } from './property.js';
+import { REPLICATION_PROPERTIES } from './replication.js';
 
 /**
  * The names that a rules file may not take, so code may know these properties by name. The list never grows:
@@ -34,6 +35,6 @@ export function withOwnProperties(builtIn: readonly Property[], own: readonly Pr
  * so the first with a name is the one that is meant.
  */
 export function storyProperties(hasChange: boolean, own: readonly Property[] = []): Property[] {
-  const usual = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES];
+  const usual = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...REPLICATION_PROPERTIES];
   return withOwnProperties(hasChange ? [...MEMBERSHIP_PROPERTIES, ...usual] : usual, own);
 }

@@ -2,6 +2,7 @@
 import * as connections from './old-connections.js';
 import * as election from './old-election.js';
 import * as handshake from './old-handshake.js';
+import * as replication from './old-replication.js';
 import { layerOf, type OldRules } from './old-rules.js';
 import type { Layer } from './rule-set.js';
 import type { Span } from './versions.js';
@@ -58,6 +59,21 @@ export const DIFFERENCES: readonly Difference[] = [
   difference(handshake.diffLoggedLast, 'a DIFF is logged after UPTODATE', 3911, ['3.4.10', '3.4.14'], ['3.5.3', '3.5.9'], ['3.6.0', '3.6.2']),
   difference(handshake.diffLoggedInBackground, 'a DIFF is logged in the background', 4785, ['3.5.10', '3.5.10'], ['3.6.3', '3.8.4'], ['3.9.0', '3.9.1']),
   difference(handshake.diffAppliedLast, 'a DIFF reaches memory after UPTODATE', 4394, ['3.4.10', '3.4.14'], ['3.5.3', '3.9.2']),
+
+  difference(replication.choiceIgnoresEpochs, 'only the committedLog is read for a sync, and epochs are ignored', 1413, ['3.3.6', '3.4.14']),
+  difference(replication.choiceIgnoresGap, 'log files are read for a sync even if they end below the committedLog', 2418, ['3.5.0', '3.5.10']),
+  difference(replication.diffRaisesZxid, "the first packet of a DIFF sets memory's zxid", 2355, ['3.3.6', '3.4.10'], ['3.5.0', '3.5.3']),
+  difference(replication.everySyncIsSnapshotted, 'a DIFF too goes into memory, and then into a snapshot', 2678, ['3.3.6', '3.4.9'], ['3.5.0', '3.5.2']),
+  difference(replication.bareCommitIsNoted, 'a COMMIT with no proposal pending does not throw', null, ['3.3.6', '3.5.2']),
+  difference(replication.syncSkipsCommittedLog, "a sync's writes stay out of the committedLog", 4925, ['3.3.6', '3.9.3']),
+  difference(replication.nothingLoggedAtNewLeader, 'nothing is logged at NEWLEADER', 3911, ['3.3.6', '3.5.9'], ['3.6.0', '3.6.2']),
+  difference(replication.queuedAtNewLeader, 'proposals are queued at NEWLEADER, after currentEpoch', 4785, ['3.5.10', '3.5.10'], ['3.6.3', '3.8.4'], ['3.9.0', '3.9.1']),
+  difference(replication.allLoggedAtNewLeader, 'every proposal is logged at NEWLEADER, and none applied', 4394, ['3.8.5', '3.8.6'], ['3.9.2', '3.9.2']),
+  difference(replication.alwaysRebuilt, 'memory is rebuilt after every session', null, ['3.3.6', '3.4.6'], ['3.5.0', '3.5.0']),
+  difference(replication.rebuiltAfterServing, 'memory is rebuilt after a session that served', 2678, ['3.4.7', '3.4.9'], ['3.5.1', '3.5.2']),
+  difference(replication.neverFastForwarded, 'memory is not fast-forwarded after a session', 2845, ['3.4.10', '3.4.11'], ['3.5.3', '3.5.3']),
+  difference(replication.learnerDrainsLast, "a learner's queue is logged after its memory is fast-forwarded", 3642, ['3.4.12', '3.4.14'], ['3.5.4', '3.5.9'], ['3.6.0', '3.6.2']),
+  difference(replication.loggingThreadSurvives, "a learner's logging thread outlives its session", 4712, ['3.5.10', '3.5.10'], ['3.6.3', '3.9.2']),
 
   difference(connections.longSendQueues, 'a send queue holds 100, and a new connection always repeats', null, ONLY_3_3),
   difference(connections.wildcardIsCalledBack, 'a wildcard address is called back', 2164, ['3.5.0', '3.5.7'], ['3.6.0', '3.6.0']),

@@ -1,5 +1,6 @@
 import type { Configuration } from './configuration.js';
 import type { ServerId } from './ensemble.js';
+import type { Files } from './replica.js';
 import { epochOf, makeZxid, type Zxid } from './zxid.js';
 
 /** A client's write. Its author tells apart two writes that a faulty rule gave one zxid. */
@@ -21,6 +22,8 @@ export interface Disk {
   readonly currentEpoch: number;
   readonly acceptedEpoch: number;
   readonly log: Log;
+  /** Only at the depth `replicated`, where `zxid` and `log` say what a restart would load from these. */
+  readonly files?: Files;
   /** Who this server takes the members to be. Only a run with a change of membership has it. */
   readonly config?: Configuration;
   /** A newer one that it has heard of: the `.next` file. */

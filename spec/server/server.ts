@@ -1,5 +1,6 @@
 import type { Disk, Log } from './disk.js';
 import type { ServerId } from './ensemble.js';
+import { logOf, type Memory } from './replica.js';
 import type { Session } from './session.js';
 import { type Candidate, EMPTY_CANDIDATE, makeVote, type PeerState, type Tally, type Vote } from './vote.js';
 import type { Zxid } from './zxid.js';
@@ -27,6 +28,8 @@ export interface View {
   readonly lastZxid: Zxid;
   /** The history in memory, only while the disk holds a DIFF that memory lacks. */
   readonly applied?: Log;
+  /** Only at the depth `replicated`, and only while it runs. */
+  readonly memory?: Memory;
   readonly disk: Disk;
   /** Null while it is LOOKING or down, and whenever the handshake is not modelled. */
   readonly session: Session | null;
@@ -72,8 +75,8 @@ export function isDecided(view: View): boolean {
 }
 
 /** The history that a server would lead with, and that a leader takes it to have. */
-export function historyInMemory({ applied, disk }: View): Log {
-  return applied ?? disk.log;
+export function historyInMemory({ applied, memory, disk }: View): Log {
+  return memory ? logOf(memory.writes) : (applied ?? disk.log);
 }
 
 /** `ZKDatabase.loadDataBase` and `fastForwardDataBase`: memory takes all that is on disk. */

@@ -1,5 +1,6 @@
 import type { Log, Write } from './disk.js';
 import type { ServerId } from './ensemble.js';
+import type { Broadcast, Intake } from './replica.js';
 import type { Zxid } from './zxid.js';
 
 /** What a decided server keeps in memory until it returns to LOOKING. */
@@ -31,6 +32,8 @@ export interface LeaderSession extends AnySession {
   readonly forwarding?: readonly ServerId[];
   /** Whom it has named to lead, having lost its vote. It commits nothing more. */
   readonly successor?: ServerId;
+  /** At the depth `replicated`, from its first sync or write. */
+  readonly broadcast?: Broadcast;
 }
 
 export interface LearnerSession extends AnySession {
@@ -52,6 +55,8 @@ export interface LearnerSession extends AnySession {
   /** What is left to do of the sync. */
   readonly plan: SyncPlan;
   readonly received: Received | null;
+  /** At the depth `replicated`, from its sync on, in place of those two. */
+  readonly intake?: Intake;
 }
 
 /** The history that a sync has given a learner, and that is not yet on its disk. */

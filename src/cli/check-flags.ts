@@ -44,7 +44,11 @@ export const JOB_FLAGS = {
   'connection-faults': grouped(FAULTS, 'On tcp: up to K faults of a connection or a port', '0'),
   'fault-kinds': grouped(FAULTS, `Which of those: ${CONNECTION_FAULTS.join(', ')}`, 'all'),
   'wildcard-addresses': { ...toggle("On tcp: each server's own line has 0.0.0.0"), group: FAULTS },
-  until: grouped(SEARCH, 'elected, or established to add the epoch handshake', 'established'),
+  until: grouped(
+    SEARCH,
+    'elected, established to add the epoch handshake, or replicated for the sync packet by packet',
+    'established',
+  ),
   property: grouped(SEARCH, 'Check only this property (repeatable)'),
   skip: grouped(SEARCH, 'Leave this property out (repeatable)'),
   reductions: grouped(SEARCH, 'auto, generic or none', 'auto'),

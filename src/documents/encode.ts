@@ -17,6 +17,7 @@ import {
   type Vote,
 } from '../../spec/server/vote.js';
 import { zxidFromHex, zxidToHex } from '../../spec/server/zxid.js';
+import { encodeReplica } from './encode-replica.js';
 import type {
   Trace,
   TraceCandidate,
@@ -84,6 +85,7 @@ export function encodeServer({ view, ballots }: Server): TraceServer {
       base: zxidToHex(disk.log.base),
       writes: disk.log.writes.map(({ zxid }) => zxidToHex(zxid)),
     },
+    ...(disk.files && { replica: encodeReplica(view) }),
     ...(session && { phase: session.phase }),
     ...(session?.role === 'leader' && session.phase !== 'epoch-reports' && { epoch: session.epoch }),
     ...(disk.config && { config: encodeConfiguration(disk.config) }),

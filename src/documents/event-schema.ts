@@ -1,12 +1,23 @@
 import { z } from 'zod';
 import type { Event } from '../../spec/cluster/action.js';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
+import { FAILURES } from '../../spec/replication/step.js';
 
 export const idSchema = z.int({ abort: true });
 export const zxidSchema = z
   .string()
   .regex(/^0x[0-9a-fA-F]{1,16}$/, { error: 'expected a zxid in hex, such as "0x100000001"', abort: true });
 export const syncModeSchema = z.enum(['diff', 'trunc', 'snap']);
+export const packetTypeSchema = z.enum([
+  'DIFF',
+  'TRUNC',
+  'SNAP',
+  'PROPOSAL',
+  'COMMIT',
+  'INFORM',
+  'NEWLEADER',
+  'UPTODATE',
+]);
 export const connectionFaultSchema = z.enum(CONNECTION_FAULTS);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();
@@ -56,6 +67,13 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('logged'), zxid: zxidSchema }),
   z.object({ kind: z.literal('write-acked'), zxid: zxidSchema }),
   z.object({ kind: z.literal('committed'), zxid: zxidSchema, quorum: ids }),
+  z.object({ kind: z.literal('sync-begun'), mode: syncModeSchema, zxid: zxidSchema }),
+  z.object({ kind: z.literal('sync-refused') }),
+  z.object({ kind: z.literal('packet-read'), type: packetTypeSchema, zxid: zxidSchema.optional() }),
+  z.object({ kind: z.literal('new-leader-ack-sent') }),
+  z.object({ kind: z.literal('ack-misread'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('applied'), zxid: zxidSchema }),
+  z.object({ kind: z.literal('failed'), why: z.enum(FAILURES), exits: z.boolean() }),
   z.object({ kind: z.literal('boot-refused') }),
   z.object({ kind: z.literal('crashed') }),
   z.object({ kind: z.literal('wiped') }),

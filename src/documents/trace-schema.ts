@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { ACTION_NAMES } from '../../spec/cluster/action.js';
-import { NETWORKS } from '../../spec/cluster/setup.js';
-import { connectionFaultSchema, eventSchema, idSchema, syncModeSchema, zxidSchema } from './event-schema.js';
+import { DEPTHS, NETWORKS } from '../../spec/cluster/setup.js';
+import {
+  connectionFaultSchema,
+  eventSchema,
+  idSchema,
+  packetTypeSchema,
+  syncModeSchema,
+  zxidSchema,
+} from './event-schema.js';
 
 const ids = z.array(idSchema);
 const count = z.int().nonnegative();
@@ -42,6 +49,34 @@ const messageSchema = z.object({
 const messages = z.array(messageSchema).optional();
 const diskSchema = z.object({ zxid: zxidSchema, currentEpoch: count, acceptedEpoch: count });
 
+const zxids = z.array(zxidSchema);
+
+/** Each write is its zxid. */
+const replicaSchema = z.object({
+  log: zxids.describe('In the order of their appending'),
+  snapshot: z
+    .object({ zxid: zxidSchema, writes: zxids })
+    .nullable()
+    .describe('The one with the highest label'),
+  memory: zxids.optional().describe('The writes that it has applied. Absent while it is down'),
+  committedLog: zxids.optional(),
+  queue: zxids.optional().describe('What waits to be logged'),
+  lateQueue: zxids.optional().describe('The queue of a logging thread that has outlived its session'),
+  pending: zxids.optional().describe('Proposals that a learner has read in its sync, and holds'),
+  toBeApplied: zxids.optional().describe("A leader's committed writes that are not yet in its memory"),
+  links: z
+    .array(
+      z.object({
+        learner: idSchema,
+        packets: z.array(z.object({ type: packetTypeSchema, zxid: zxidSchema.optional() })),
+        acks: zxids,
+        closed: z.boolean().optional().describe('The learner has gone, and only these ACKs are left'),
+      }),
+    )
+    .optional()
+    .describe("A leader's: what is on its way in each direction, oldest first"),
+});
+
 const serverSchema = z.object({
   id: idSchema,
   state: z.enum([...peerState.options, 'DOWN']),
@@ -59,6 +94,9 @@ const serverSchema = z.object({
       writes: z.array(zxidSchema).describe('The writes of this run that it holds'),
     })
     .optional(),
+  replica: replicaSchema
+    .optional()
+    .describe('At the depth `replicated`. An empty list but `log` and `memory` is left out'),
   phase: z.string().optional().describe('Where it is in the handshake'),
   epoch: z.int().optional().describe("A leader's new epoch"),
   config: configurationSchema.optional().describe('What it goes by, during a change of membership'),
@@ -107,7 +145,7 @@ export const runConfigSchema = ensembleSchema.extend({
   changedRules: z.array(z.string()).optional().describe('What a rules file overrides'),
   network: z.enum(NETWORKS),
   wildcardAddresses: z.boolean().optional().describe('On `tcp`: every server announces 0.0.0.0'),
-  until: z.enum(['elected', 'established']).optional().describe('`elected` if absent'),
+  until: z.enum(DEPTHS).optional().describe('`elected` if absent'),
   down: ids.optional(),
   change: changeSchema.optional().describe('With one, `voters` and `observers` are all who take part'),
   budgets: budgetsSchema.optional().describe('No limit if absent'),
@@ -142,6 +180,7 @@ export type Trace = z.infer<typeof traceSchema>;
 export type RunConfig = z.infer<typeof runConfigSchema>;
 export type TraceStep = z.infer<typeof stepSchema>;
 export type TraceServer = z.infer<typeof serverSchema>;
+export type TraceReplica = z.infer<typeof replicaSchema>;
 export type TraceHost = z.infer<typeof hostSchema>;
 export type TraceDisk = z.infer<typeof diskSchema>;
 export type TraceCandidate = z.infer<typeof candidate>;

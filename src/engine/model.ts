@@ -47,6 +47,8 @@ export interface Model<Node, Message, History, Label> {
    * message has not drawn. It saves work, and may be left out.
    */
   readonly passive?: readonly number[];
+  /** Whether any step is `eager`, so that other searches need not look for one. */
+  readonly hasEagerSteps?: boolean;
 }
 
 /** What a step that is a `barrier` waits for and does among all the nodes. It reads only their views. */
@@ -72,6 +74,11 @@ export interface Step<Node, Message, Label> {
   readonly barrier?: boolean;
   /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
   readonly independent?: boolean;
+  /**
+   * A joint step that may be taken before any step of another node, whatever budget is left. While it is possible,
+   * no other node's step gives its node a new one, and each step of its node commutes with those of the others.
+   */
+  readonly eager?: boolean;
   readonly label: Label;
   /** Differs between steps that a watcher or the history can tell apart other than by views and messages. */
   tag(): string;

@@ -74,7 +74,7 @@ export class Search {
       successors.add(edge, actor);
     };
 
-    const { passive: passiveNodes } = space.machine.model;
+    const { passive: passiveNodes, hasEagerSteps: isEager = false } = space.machine.model;
     const passive = passiveNodes && new PassiveSteps(space, visited, passiveNodes);
 
     visited.add([this.first], 1, NONE, successors.ids);
@@ -87,7 +87,9 @@ export class Search {
       visited.read(id, state);
       successors.count = 0;
       const ignoresOrder = watcher.ignoresOrder?.() ?? false;
-      const isPartlyExpanded = ignoresOrder && space.forEachIndependentEdge(state, follow);
+      const isPartlyExpanded =
+        ignoresOrder &&
+        (space.forEachIndependentEdge(state, follow) || (isEager && space.forEachEdgeOfEager(state, follow)));
       passive?.noteExpansion(id, isPartlyExpanded);
       if (!isPartlyExpanded) {
         while (space.folding && !pacer.attempt(prepare)) if (!(await pacer.rest())) return false;

@@ -140,6 +140,18 @@ export class Space {
     return false;
   }
 
+  /** Lists all the steps of one node that has an eager step, and no others. False if no node has one. */
+  forEachEdgeOfEager(state: State, listener: EdgeListener): boolean {
+    const { machine } = this;
+    for (let actor = 0; actor < this.size; actor++) {
+      const partner = machine.tables.partners[state[actor]];
+      if (partner === undefined || !machine.jointEdges(state[actor], state[partner]).some(isEager)) continue;
+      this.forEachEdgeOf(actor, state, listener);
+      return true;
+    }
+    return false;
+  }
+
   /** False for an edge that is past its budget, or waits at a barrier. */
   allows(state: State, edge: Edge, actor: number): boolean {
     if (edge.barrier && !this.barrier?.isOpen(state, actor)) return false;
@@ -156,4 +168,8 @@ export class Space {
       state[inbox] = this.network.add(state[inbox], sent[at + 1]);
     }
   }
+}
+
+function isEager({ step }: Edge): boolean {
+  return step.eager === true;
 }

@@ -43,7 +43,14 @@ export function changeStarts(job: Job): Start[] {
     isMember(id, change.from) ? makeDisk(COMMITTED, 1, 1) : makeDisk(0n, 0, 0),
   );
   return (job.leader === undefined ? leaders : [job.leader]).map((peer) => ({
-    conditions: { ensemble, down, network: 'any', until: 'established', committed: COMMITTED, change },
+    conditions: {
+      ensemble,
+      down,
+      network: 'any',
+      until: job.until ?? 'established',
+      committed: COMMITTED,
+      change,
+    },
     disks,
     prefix: members.map((server): Action => ({ action: 'resume', server, peer })),
   }));

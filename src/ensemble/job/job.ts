@@ -17,6 +17,7 @@ export const REDUCTIONS = [
   'dead-data',
   'handshake-order',
   'passive-observers',
+  'eager-learners',
   'grouping',
   'shared-recovery',
   'calm-skip',

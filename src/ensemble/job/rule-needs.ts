@@ -1,7 +1,9 @@
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
+import type { Until } from '../../../spec/cluster/setup.js';
 import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { REPLICATION_RULE_NAMES } from '../../../spec/replication/rules.js';
 import type { Plan } from './plan.js';
 
 /** A branch that calls the rule, for the rules that a plain election and handshake do not call. */
@@ -15,6 +17,20 @@ const CALLED_IN: Partial<Record<RuleName, Branch>> = {
   commitQuorum: 'committed',
 };
 
+/** The sync has one set of rules at each of its two depths. */
+const OF_THE_COARSE_SYNC: readonly RuleName[] = [
+  'keepsDatabase',
+  'syncModes',
+  'syncPlan',
+  'appliesDiffWhenLogged',
+];
+
+/** The depth that a rule of the sync needs, if it is another than this one. */
+export function depthNeededBy(rule: RuleName, until: Until): Until | undefined {
+  if (until === 'replicated') return OF_THE_COARSE_SYNC.includes(rule) ? 'established' : undefined;
+  return (REPLICATION_RULE_NAMES as readonly RuleName[]).includes(rule) ? 'replicated' : undefined;
+}
+
 /** What a search needs, that this one lacks, in order to call a rule. */
 export function needsOf(rule: RuleName, { first, budgets, quorumIsUp }: Plan): string {
   if (rule === 'wipedDisk') return '--wipes 1';
@@ -22,6 +38,8 @@ export function needsOf(rule: RuleName, { first, budgets, quorumIsUp }: Plan): s
   if (CONNECTION_RULE_NAMES.includes(rule))
     return rule === 'callsBackWildcard' ? '--network tcp --wildcard-addresses' : '--network tcp';
   const { until, network } = first.conditions;
+  const depth = depthNeededBy(rule, until);
+  if (depth) return `--until ${depth}`;
   const branch = CALLED_IN[rule];
   const lacksHandshake = until === 'elected' && rule in handshakeRules();
   const isGiven: Partial<Record<Branch, boolean>> = {

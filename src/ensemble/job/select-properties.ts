@@ -4,6 +4,7 @@ import { ELECTION_PROPERTIES, QUORUMS_INTERSECT } from '../../../spec/properties
 import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import type { Property } from '../../../spec/properties/property.js';
+import { REPLICATION_PROPERTIES } from '../../../spec/properties/replication.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { InputError } from '../../text/input-error.js';
 import type { Job } from './job.js';
@@ -14,16 +15,21 @@ export function selectProperties(
   { until, change, ids, down, quorum }: Setup,
   added: readonly Property[],
 ): { properties: Property[]; checksRecovery: boolean } {
-  const hasHandshake = until === 'established';
+  const hasHandshake = until !== 'elected';
+  const finer = until === 'replicated' ? REPLICATION_PROPERTIES : [];
   const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])];
-  const applicable = withOwnProperties(change ? MEMBERSHIP_PROPERTIES : usual, added);
+  const applicable = withOwnProperties([...(change ? MEMBERSHIP_PROPERTIES : usual), ...finer], added);
   // A server that refuses to boot is no reason to leave `recovers` out: that is a way to violate it.
   const meantToRun = ids.filter((id) => !down.includes(id));
   const mayRecover = hasHandshake && !change && includesQuorum(quorum, meantToRun);
   const names = [...applicable, ...(mayRecover ? [RECOVERS] : [])].map(({ name }) => name);
-  const known = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...MEMBERSHIP_PROPERTIES, RECOVERS].map(
-    ({ name }) => name,
-  );
+  const known = [
+    ...ELECTION_PROPERTIES,
+    ...HANDSHAKE_PROPERTIES,
+    ...MEMBERSHIP_PROPERTIES,
+    ...REPLICATION_PROPERTIES,
+    RECOVERS,
+  ].map(({ name }) => name);
 
   for (const [flag, given] of [
     ['--property', only],
@@ -36,7 +42,9 @@ export function selectProperties(
   const inapplicable = only.find((name) => !names.includes(name));
   if (inapplicable)
     throw new InputError(`--property: ${inapplicable} ${whyNot(inapplicable, { until, change })}`);
-  const wanted = (only.length > 0 ? only : names).filter((name) => !skip.includes(name));
+  // At the finest depth `recovers` takes many times as long as all the rest, so it has to be asked for.
+  const usually = names.filter((name) => name !== RECOVERS.name || until !== 'replicated');
+  const wanted = (only.length > 0 ? only : usually).filter((name) => !skip.includes(name));
   if (wanted.length === 0) throw new InputError('--skip: no property is left to check');
   return {
     properties: applicable
@@ -57,6 +65,7 @@ function oncePerSetup(property: Property): Property {
 }
 
 function whyNot(name: string, { until, change }: Pick<Conditions, 'until' | 'change'>): string {
+  if (REPLICATION_PROPERTIES.some((property) => property.name === name)) return 'needs --until replicated';
   if (change) return 'is not checked during a change of membership';
   if (![...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name))
     return 'needs --next-servers or --next-config';

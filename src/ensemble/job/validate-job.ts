@@ -1,4 +1,4 @@
-import { FAULTS, NETWORKS } from '../../../spec/cluster/setup.js';
+import { DEPTHS, FAULTS, NETWORKS } from '../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import { InputError } from '../../text/input-error.js';
 import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, REDUCTIONS } from './job.js';
@@ -27,7 +27,7 @@ export function validateJob(job: Job): void {
   if (job.faultKinds?.length === 0) throw new InputError('--fault-kinds names no kind');
   if (job.faultKinds && !job.connectionFaults)
     throw new InputError('--fault-kinds needs --connection-faults of at least 1');
-  requireAmong('until', job.until, ['elected', 'established']);
+  requireAmong('until', job.until, DEPTHS);
   requireAmong('reductions', job.reductions, ['auto', 'generic', 'none']);
   for (const reduction of job.without ?? []) requireAmong('without', reduction, REDUCTIONS);
 

@@ -1,6 +1,8 @@
+import type { Disk } from '../../../spec/server/disk.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Memory } from '../../../spec/server/replica.js';
 import type { View } from '../../../spec/server/server.js';
-import { SYNC_TASKS } from '../../../spec/server/session.js';
+import { type Session, SYNC_TASKS } from '../../../spec/server/session.js';
 import { NOBODY } from '../../../spec/server/vote.js';
 import { counterOf } from '../../../spec/server/zxid.js';
 
@@ -17,6 +19,7 @@ const LEARNER_PHASES = [
   'serving',
   'refused',
 ];
+const INTAKE_STAGES = { header: 0, diff: 1, trunc: 1, snap: 1, 'new-leader': 2, serving: 3 };
 
 /** How far a server has come. It only orders a search, so a wrong guess costs time and nothing else. */
 export function progressOf(view: View, ids: readonly ServerId[]): number {
@@ -30,8 +33,9 @@ export function progressOf(view: View, ids: readonly ServerId[]): number {
   return view.round * ROUND + rank;
 }
 
-function handshakeProgress({ session, disk }: View): number {
+function handshakeProgress({ session, disk, memory }: View): number {
   if (!session) return 0;
+  if (memory) return replicationProgress(session, disk, memory);
   const logged = disk.log.writes.length;
   if (session.role === 'learner') {
     const tasksDone = session.phase === 'syncing' ? SYNC_TASKS.length - Object.keys(session.plan).length : 0;
@@ -40,4 +44,21 @@ function handshakeProgress({ session, disk }: View): number {
   const acks = session.outstanding.reduce((sum, entry) => sum + entry.acks.length, 0);
   const heard = session.counted.length + session.connected.length + acks;
   return (LEADER_PHASES.indexOf(session.phase) + session.committed.writes.length) * 32 + heard + logged;
+}
+
+/** A packet that is read leaves the leader and reaches a learner, so it has to count for more there. */
+function replicationProgress(session: Session, { files }: Disk, { writes, queue }: Memory): number {
+  const data = 4 * ((files?.log.length ?? 0) + writes.length) + 2 * queue.length;
+  if (session.role === 'learner') {
+    const { stage = 'header', tasks = [], pending = [], noted = [] } = session.intake ?? {};
+    const read = INTAKE_STAGES[stage] * 16 - 2 * tasks.length + pending.length + noted.length;
+    return LEARNER_PHASES.indexOf(session.phase) * 32 + read + data;
+  }
+  const { handlers = [] } = session.broadcast ?? {};
+  const acks = session.outstanding.reduce((sum, entry) => sum + 1 + entry.acks.length, 0);
+  const heard =
+    session.counted.length +
+    session.connected.length +
+    handlers.filter(({ phase }) => phase !== 'syncing').length;
+  return (LEADER_PHASES.indexOf(session.phase) + session.committed.writes.length) * 32 + heard + acks + data;
 }

@@ -47,6 +47,7 @@ export interface Tuning {
   readonly forget?: (server: Server) => Server;
   readonly replyKeyOf?: (view: View) => unknown;
   readonly isIndependent?: (step: Step) => boolean;
+  readonly isEager?: (action: Action, step: Step) => boolean;
   readonly passive?: ServerModel['passive'];
   /** Hides a part of the view from the search, so that a step which changes only that part is quiet. */
   readonly viewOf?: (view: View) => View;
@@ -58,7 +59,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
   const { forget = (server) => server, replyKeyOf = (view) => view, isIndependent } = tuning;
   const { ids, down, network, change } = setup;
 
-  const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false): ModelStep => {
+  const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false, isJoint = false): ModelStep => {
     const step = take();
     const sent: ModelStep['sent'][number][] = [];
     for (const { to, message } of tuning.isUnheard?.(step) ? [] : step.sent)
@@ -72,6 +73,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       historic: changesHistory(step) || isRefusedBoot(step),
       barrier: action.action === 'restart',
       independent: mayBeIndependent && isIndependent?.(step),
+      eager: isJoint && tuning.isEager?.(action, step),
       label: { action, step },
       tag: () => tagOf(step.event, setup.contextOf(step.server.view)) + (step.hazards ?? ''),
     };
@@ -92,23 +94,31 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],
     act(server) {
-      if (down.includes(server.view.id)) return [];
+      if (down.includes(server.view.id) || isOnLink(server.view)) return [];
       return serverMoves(server, undefined, setup)
         .filter((move) => isOffered(move, server))
         .map((move) => stepOf(move));
     },
     partnerOf: ({ view }) =>
       isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,
-    actWith: ({ view }, leader) =>
+    actWith(server, { view: leader }) {
+      const moves = isOnLink(server.view)
+        ? serverMoves(server, leader, setup).filter((move) => isOffered(move, server))
+        : handshakeMoves(server.view, leader, setup.contextOf(leader));
       // A leader that may give up for free can still disable the step.
-      handshakeMoves(view, leader.view, setup.contextOf(leader.view)).map((move) =>
-        stepOf(move, !isOrphan(leader.view)),
-      ),
+      return moves.map((move) => stepOf(move, !isOrphan(leader), true));
+    },
     record: (history, { step }) => extendHistory(history, step),
     progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
     barrier: change && rollingBarrier(setup),
     passive: tuning.passive,
+    hasEagerSteps: tuning.isEager !== undefined,
   };
+}
+
+/** At the depth `replicated` its leader holds its link, so every step of its own is a joint one, even a crash. */
+function isOnLink(view: View): boolean {
+  return isLearner(view) && view.session.intake !== undefined;
 }
 
 /** All that a property can learn from an event. Of the tallies, that is whether a leader had a quorum. */

@@ -16,6 +16,7 @@ import { outcomePart, winIn } from '../model/outcomes.js';
 import { type Label, type SpecModel, specModel, type Tuning } from '../model/spec-model.js';
 import { type Assumptions, assumptionsOf } from './assumptions.js';
 import { deadMailPruner, withoutDeadData, withTalliedSupporters } from './dead-data.js';
+import { eagerSteps } from './eager-learners.js';
 import { tallyFreeModel, withoutBallots } from './guessing-models.js';
 import { independentSteps } from './handshake-order.js';
 import { withPassiveObservers } from './passive-observers.js';
@@ -98,6 +99,7 @@ function tuningOf(start: Start, setup: Setup, reductions: ReadonlySet<Reduction>
     ...(reductions.has('handshake-order') && {
       isIndependent: independentSteps(start, setup.context, reductions),
     }),
+    ...(reductions.has('eager-learners') && { isEager: eagerSteps(start, reductions) }),
   };
   return reductions.has('passive-observers') ? withPassiveObservers(tuning, setup) : tuning;
 }

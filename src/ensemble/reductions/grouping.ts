@@ -33,12 +33,12 @@ export function canGroup(plan: Plan): boolean {
   const { reductions, ruleSet, budgets, added, first, job } = plan;
   const { ensemble, until } = first.conditions;
   const { opaque, changed } = ruleSet;
-  if (!reductions.has('grouping') || hasOneStart(job)) return false;
+  if (!reductions.has('grouping') || hasOneStart(job) || until === 'replicated') return false;
   if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet.rules).quorum))
     return false;
   const hasOneEpoch = new Set(job.epochs).size <= 1;
   if (job.leaderLost !== undefined && !hasOneEpoch) return false;
-  if (until === 'established') {
+  if (until !== 'elected') {
     const isCalm = Object.values(budgets).every((budget) => budget === 0);
     if (!isCalm || !hasOneEpoch || ownSchedulesOf(plan).length > 0) return false;
   }
@@ -76,10 +76,10 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
         isRunning(view),
         quorum.weight(id),
       ];
-      const data = until === 'established' ? view.disk : view.lastZxid === NO_DATA;
+      const data = until !== 'elected' ? view.disk : view.lastZxid === NO_DATA;
       return [...traits, hasHistory(view.disk.log.base, setup), data];
     }),
-    until === 'established' && setup.committed,
+    until !== 'elected' && setup.committed,
     ranksStanding && byStanding.map((id) => order.indexOf(id)),
     ensemble.groups &&
       minimalQuorums(quorum)
@@ -129,7 +129,7 @@ function comparisons(
   const incumbents = candidates.flatMap((candidate) => rounds.map((round) => makeVote(candidate, round)));
   // After a sync a decided server's vote has the new epoch, which is one above an epoch that was accepted.
   const newEpochs =
-    opaque.size > 0 && until === 'established'
+    opaque.size > 0 && until !== 'elected'
       ? plan.first.disks.map(({ acceptedEpoch }) => acceptedEpoch + 1)
       : [];
   const refreshed = [...new Set(newEpochs)].flatMap((peerEpoch) =>

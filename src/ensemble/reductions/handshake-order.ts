@@ -11,15 +11,12 @@ import { triesEveryObserverDisk } from './passive-observers.js';
  * first loses nothing. docs/internals/reductions.md has the argument.
  */
 export function independentSteps(
-  { prefix, conditions }: Start,
+  start: Start,
   { rules, quorum }: Context,
   reductions: ReadonlySet<Reduction>,
 ): (step: Step) => boolean {
-  const started = new Set(prefix.filter(({ action }) => action === 'start').map(({ server }) => server));
-  // A refreshed vote changes a server's replies, so everyone must have been sent the old one by then.
-  const allHaveAsked =
-    reductions.has('replies') &&
-    serverIds(conditions.ensemble).every((id) => started.has(id) || conditions.down.includes(id));
+  const { conditions } = start;
+  const allHaveAsked = haveAllAsked(start, reductions);
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const disksAreRead = reductions.has('calm-skip');
   const zxidsAreRead = disksAreRead || conditions.change !== undefined;
@@ -52,4 +49,13 @@ export function independentSteps(
         return false;
     }
   };
+}
+
+/** A refreshed vote changes a server's replies, so everyone must have been sent the old one by then. */
+export function haveAllAsked({ prefix, conditions }: Start, reductions: ReadonlySet<Reduction>): boolean {
+  const started = new Set(prefix.filter(({ action }) => action === 'start').map(({ server }) => server));
+  return (
+    reductions.has('replies') &&
+    serverIds(conditions.ensemble).every((id) => started.has(id) || conditions.down.includes(id))
+  );
 }

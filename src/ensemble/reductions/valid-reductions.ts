@@ -1,11 +1,17 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { REPLICATION_RULE_NAMES } from '../../../spec/replication/rules.js';
 import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
 import { canGroup } from './grouping.js';
 
 /** The rules that are not handed the server's view, and have no say in replies or rounds. */
-const SEE_NO_VIEW: readonly RuleName[] = ['totalOrderPredicate', 'termPredicate', 'sameVote'];
+const SEE_NO_VIEW: readonly RuleName[] = [
+  'totalOrderPredicate',
+  'termPredicate',
+  'sameVote',
+  ...REPLICATION_RULE_NAMES,
+];
 
 /** The reductions that are switched on and whose arguments hold for this plan. */
 export function validReductions(plan: Plan): Set<Reduction> {
@@ -14,6 +20,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
   const { ensemble, until, change } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
   const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
+  const answersAsToday = !ruleSet.opaque.has('replyWhenDecided') && !ruleSet.opaque.has('replyToNonVoter');
   // An oracle makes the wait outlive its interruption, which the tally-free model does not keep.
   const guesses = reductions.has('tallies') && !ensemble.oracle;
   const ordersHandshake =
@@ -33,6 +40,8 @@ export function validReductions(plan: Plan): Set<Reduction> {
     'dead-data': readsAreKnown,
     'handshake-order': ordersHandshake,
     'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change,
+    'eager-learners':
+      until === 'replicated' && added.length === 0 && answersAsToday && !change && !checksRecovery,
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
     cover: true,

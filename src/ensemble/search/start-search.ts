@@ -75,7 +75,8 @@ export class StartSearch {
       },
       // Only `best-loses` can lose its example when a learner's steps are taken early.
       ignoresOrder: () =>
-        reductions.has('handshake-order') && (!bestLoses || search.monitor.ofProperties.has(bestLoses)),
+        (reductions.has('handshake-order') || reductions.has('eager-learners')) &&
+        (!bestLoses || search.monitor.ofProperties.has(bestLoses)),
       isDone: () => this.isDone(),
     });
     if (reductions.has('strict-order') && !this.isOrderStrict())

@@ -1,3 +1,4 @@
+import { ACTIONS } from '../../../spec/cluster/action.js';
 import { serverOf, type Transition } from '../../../spec/cluster/cluster.js';
 import type { ElectionEvent } from '../../../spec/election/events.js';
 import { lastZxidOf } from '../../../spec/server/disk.js';
@@ -8,21 +9,22 @@ import { zxidText } from '../wording/values.js';
 import { explainConnection, explainDrops } from './explain-connections.js';
 import { explainElection } from './explain-election.js';
 import { explainMembership, explainSideEffects } from './explain-membership.js';
+import { explainDataChange, explainReplication } from './explain-replication.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
-  const parts = [explainEvent, explainMemory, explainSideEffects, explainDrops];
+  const parts = [explainEvent, explainMemory, explainDataChange, explainSideEffects, explainDrops];
   return parts.map((explain) => explain(transition)).join('');
 }
 
 function explainEvent(transition: Transition): string {
-  const { server, peer } = transition.action;
+  const { action, server: actor, peer } = transition.action;
   const { event } = transition.step;
-  const leader = peer ?? server;
+  const [server, leader] = ACTIONS[action].hasSender ? [peer, actor] : [actor, peer ?? actor];
   const { disk } = transition.step.server.view;
   switch (event.kind) {
     case 'epoch-reported': {
-      const accepted = serverOf(transition.before, server)?.view.disk.acceptedEpoch;
+      const accepted = serverOf(transition.before, actor)?.view.disk.acceptedEpoch;
       const report =
         peer === undefined
           ? `${server} counts its own acceptedEpoch ${accepted}`
@@ -82,7 +84,7 @@ function explainEvent(transition: Transition): string {
     case 'wiped':
       return `${server} loses its disk`;
     case 'gave-up': {
-      const isLeader = serverOf(transition.before, server)?.view.state === 'LEADING';
+      const isLeader = serverOf(transition.before, actor)?.view.state === 'LEADING';
       return `${server} ${event.free ? `notices that its ${isLeader ? 'quorum' : 'leader'} is gone` : 'gives up'}, and looks again in round ${event.round}`;
     }
     case 'resumed':
@@ -104,13 +106,21 @@ function explainEvent(transition: Transition): string {
     case 'reconnecting':
     case 'connection-fault':
       return explainConnection(event, transition);
+    case 'sync-begun':
+    case 'sync-refused':
+    case 'packet-read':
+    case 'new-leader-ack-sent':
+    case 'ack-misread':
+    case 'applied':
+    case 'failed':
+      return explainReplication(event, transition);
     default:
       return explainElection(event satisfies ElectionEvent, transition);
   }
 }
 
 /** Where a server's disk is ahead of its memory, or catches up with it, what the step makes of the difference. */
-function explainMemory({ action, step, before }: Transition): string {
+function explainMemory({ step, before }: Transition): string {
   const { view } = step.server;
   const [inMemory, onDisk] = [view.lastZxid, view.disk.zxid].map((zxid) => zxidText(zxid));
   const isBehindDisk = view.lastZxid < view.disk.zxid;
@@ -121,7 +131,7 @@ function explainMemory({ action, step, before }: Transition): string {
     case 'config-activated':
       return earlier?.disk.zxid === view.disk.zxid ? '' : `; it takes a snapshot at zxid ${onDisk}`;
     case 'established': {
-      const applied = serverOf(before, action.peer ?? action.server)?.view.applied;
+      const applied = serverOf(before, (step.peer ?? step.server).view.id)?.view.applied;
       return applied
         ? `, with the history in its memory, which ends at zxid ${zxidText(lastZxidOf(applied))}`
         : '';

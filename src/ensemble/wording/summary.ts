@@ -28,10 +28,16 @@ export function traceFacts(trace: Trace): Record<string, string> {
   };
 }
 
+const DEPTH_TEXT = {
+  elected: 'the election alone',
+  established: 'election and handshake',
+  replicated: 'election, handshake and the sync packet by packet',
+};
+
 export function rulesText({ rules, release = rules, changedRules, until = 'elected' }: RunConfig): string {
   const changes = changedRules?.length ? ` with its own ${listOf(changedRules)}` : '';
   const base = release === rules && !changes ? '' : ` (${release}${changes})`;
-  return `${rules}${base}, ${until === 'elected' ? 'the election alone' : 'election and handshake'}`;
+  return `${rules}${base}, ${DEPTH_TEXT[until]}`;
 }
 
 /** With a change of membership, the ensemble is the one before it. */

@@ -7,6 +7,7 @@ import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
 import { selectProperties } from '../../ensemble/job/select-properties.js';
 import { startStates, zxidOf } from '../../ensemble/job/start-states.js';
 import { requireFitForChange, validateJob } from '../../ensemble/job/validate-job.js';
@@ -30,6 +31,7 @@ export async function planOf(job: Job): Promise<Plan> {
       ? [withCommitted(scenario.scenarioStart(job.from, ruleSet.rules, job), job)]
       : startStates(job);
   const [first] = starts;
+  requireFitForDepth(first, ruleSet.release);
   const { setup, cluster } = begin(first, ruleSet.rules);
   if (first.prefix.length === 0) throw new InputError('--from: the scenario starts no server');
   if (job.writes && setup.until === 'elected')

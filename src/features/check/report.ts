@@ -45,7 +45,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     },
     stats: { states, transitions, outcomes: outcomes.size, depth, startStates, searches, seconds },
     possibleLeaders: sortIds(new Set([...outcomes].flatMap(leadersIn))),
-    ...(first.conditions.until === 'established' && { establishedLeaders: sortIds(findings.established) }),
+    ...(first.conditions.until !== 'elected' && { establishedLeaders: sortIds(findings.established) }),
     ...(!plan.quorumIsUp && { noQuorum: absenceText(plan) }),
     ...(unconfirmed && { unconfirmed }),
     properties,
@@ -112,7 +112,7 @@ function configOf({ job, first, ruleSet, budgets, connectionFaults }: Plan): Rep
 function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
   return (Object.keys(BRANCHES) as Branch[])
     .filter((branch) => !branches.has(branch))
-    .filter((branch) => plan.first.conditions.until === 'established' || BRANCHES[branch].part === 'election')
+    .filter((branch) => plan.first.conditions.until !== 'elected' || BRANCHES[branch].part === 'election')
     .map((branch) => ({
       branch,
       does: BRANCHES[branch].does,
@@ -164,8 +164,15 @@ function notesOf(plan: Plan): string[] {
     ...(change ? changeNotes(change, plan) : []),
     !quorumIsUp &&
       !change &&
-      `No quorum is up, so no leader can be established${until === 'established' && !checksRecovery ? ', and recovers is left out' : ''}.`,
+      `No quorum is up, so no leader can be established${until !== 'elected' && !checksRecovery ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
+    until === 'established' &&
+      Object.values(budgets).some((budget) => budget > 0) &&
+      'At this depth memory and disk move together, and a sync has no packets: --until replicated finds what that hides.',
+    until === 'replicated' &&
+      !checksRecovery &&
+      !change &&
+      'At this depth recovers is checked only with --property recovers.',
     staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
     job.from &&
       budgets.giveUps === 0 &&

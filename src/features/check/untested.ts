@@ -3,7 +3,7 @@ import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { needsOf } from '../../ensemble/job/rule-needs.js';
+import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 
@@ -28,6 +28,7 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
 /** Only where the bounds alone make it certain. A scenario's steps may have called any rule. */
 function isNeverCalled(rule: RuleName, { first, budgets, job }: Plan): boolean {
   const { until, network, change } = first.conditions;
+  if (depthNeededBy(rule, until)) return true;
   if (job.from) return false;
   if (rule === 'wipedDisk') return budgets.wipes === 0;
   if (rule === 'adoptsConfig') return !change;

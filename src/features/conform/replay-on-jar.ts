@@ -2,7 +2,7 @@ import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../../spec/releases/
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
 import type { JarOptions } from '../java/jvm.js';
-import { type ReplayOptions, type ReplayResult, requireChange, resultOf } from '../replay/replay.js';
+import { type ReplayOptions, type ReplayResult, requireModelled, resultOf } from '../replay/replay.js';
 import { builtInRules } from '../rules/built-in.js';
 import { loadRules } from '../rules/load-rules.js';
 import { compareRuns } from './compare.js';
@@ -21,7 +21,7 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
   const named = options.rules === undefined ? undefined : await loadRules(options.rules);
   return withDriver(options, async (driver) => {
     const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, driver.version);
-    requireChange(trace, ruleSet.release);
+    requireModelled(trace, ruleSet.release);
     const { replay, handshakeRules }: Attempt = named
       ? { replay: replayOnSpec(trace, ruleSet.rules, named.properties) }
       : underRelease(trace, ruleSet);

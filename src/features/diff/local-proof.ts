@@ -24,7 +24,7 @@ const MAX_EDGES = 200_000;
  */
 export async function agreeLocally(start: Start, sides: Sides, limits: SharedLimits): Promise<boolean> {
   // After a fault, a learner would meet the leaders of every epoch, and the sets outgrow a search.
-  if (start.conditions.until === 'established' && mostFaultsIn(sides) > 0) return false;
+  if (start.conditions.until !== 'elected' && mostFaultsIn(sides) > 0) return false;
   return new LocalProof(start, sides, limits).run();
 }
 

@@ -2,7 +2,7 @@ import { decodeStart } from '../../documents/encode.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec, stillShows } from '../../ensemble/traces/replay.js';
 import { rulesOfJar } from '../conform/jar-rules.js';
-import { type ReplayResult, resultOf } from '../replay/replay.js';
+import { type ReplayResult, requireModelled, resultOf } from '../replay/replay.js';
 import { builtInRules } from '../rules/built-in.js';
 import { loadRules } from '../rules/load-rules.js';
 import { type LiveOptions, type LiveRun, liveRunOf, playOptionsOf } from './live-run.js';
@@ -25,6 +25,7 @@ export async function replayLive(trace: Trace, options: LiveOptions): Promise<Li
 
   return Supervisor.during(options, async (supervisor) => {
     const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, supervisor.version);
+    requireModelled(trace, ruleSet.release);
     const planned = replayOnSpec(trace, ruleSet.rules, properties);
     const { setup, transitions } = planned;
     const actions = transitions.map(({ action }) => action);

@@ -1,5 +1,7 @@
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
+import { decodeStart } from '../../documents/encode.js';
 import type { Trace } from '../../documents/trace-schema.js';
+import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
@@ -40,12 +42,14 @@ export interface ReplayResult {
 export async function replay(trace: Trace, options: ReplayOptions = {}): Promise<ReplayResult> {
   const { ruleSet, properties } =
     options.rules === undefined ? ownRules(trace) : await loadRules(options.rules);
-  requireChange(trace, ruleSet.release);
+  requireModelled(trace, ruleSet.release);
   return resultOf(trace, ruleSet.name, replayOnSpec(trace, ruleSet.rules, properties));
 }
 
-export function requireChange({ config }: Trace, release: string): void {
-  const refusal = whyNoChange(release, config.change);
+/** Refuses a trace whose kind of run is not modelled on the release. */
+export function requireModelled(trace: Trace, release: string): void {
+  requireFitForDepth(decodeStart(trace), release);
+  const refusal = whyNoChange(release, trace.config.change);
   if (refusal) throw new InputError(`the trace changes membership, and ${refusal}`);
 }
 

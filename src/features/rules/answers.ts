@@ -1,6 +1,8 @@
 // What each rule must return. jiti strips a file's types without checking them.
 import { z } from 'zod';
 import type { RuleName, Rules } from '../../../spec/releases/rule-set.js';
+import { SHUTDOWN_STEPS } from '../../../spec/replication/rules.js';
+import { NEW_LEADER_TASKS } from '../../../spec/server/replica.js';
 import { SYNC_TASKS } from '../../../spec/server/session.js';
 import { syncModeSchema } from '../../documents/event-schema.js';
 
@@ -26,6 +28,7 @@ const disk = z.object({
   acceptedEpoch: epoch,
   log: z.object({ base: zxid, writes: z.array(z.object({ zxid, by: z.int() })) }),
 });
+const entry = z.object({ zxid, by: long, place: z.int().positive().optional() });
 const tasks = z.enum(SYNC_TASKS);
 
 export const BOOLEAN = { expected: 'true or false', schema: z.boolean() };
@@ -64,6 +67,25 @@ const ANSWERS: { readonly [Name in NonBooleanRule]: Answer<ReturnType<Rules[Name
     schema: z.array(syncModeSchema).min(1),
   },
   syncPlan: { expected: 'a list of earlier tasks for each task', schema: z.record(tasks, z.array(tasks)) },
+  syncChoices: {
+    expected: 'a list of syncs, each with a mode of its own, a zxid and writes',
+    schema: z
+      .array(z.object({ mode: z.enum(['diff', 'trunc', 'snap']), zxid, writes: z.array(entry) }))
+      .refine(
+        (choices) => new Set(choices.map(({ mode }) => mode)).size === choices.length,
+        'a mode is repeated',
+      ),
+  },
+  newLeaderTasks: {
+    expected: `a list of '${NEW_LEADER_TASKS.join("', '")}', with one 'ack'`,
+    schema: z
+      .array(z.enum(NEW_LEADER_TASKS))
+      .refine((list) => list.filter((task) => task === 'ack').length === 1),
+  },
+  shutdownSteps: {
+    expected: `a list of '${SHUTDOWN_STEPS.join("', '")}'`,
+    schema: z.array(z.enum(SHUTDOWN_STEPS)),
+  },
   updateElectionVote: VOTE,
   boot: { expected: 'a disk or null', schema: disk.nullable() },
   wipedDisk: { expected: 'a disk', schema: disk },

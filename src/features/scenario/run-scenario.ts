@@ -4,6 +4,7 @@ import { storyProperties } from '../../../spec/properties/built-in.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
+import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
 import type { LoadedRules } from '../rules/built-in.js';
@@ -65,6 +66,7 @@ export async function runParsed(
 ): Promise<ScenarioRun> {
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
+  requireFitForDepth(scenario, ruleSet.release);
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
   const known = storyProperties(scenario.conditions.change !== undefined, properties);
   const expectations = new Expectations(walk, known);

@@ -37,8 +37,11 @@ function enabledActions({ cluster, setup, reach }: ScenarioWalk, server: Server)
     .filter(({ server, peer = server }) => reach(server, peer));
 }
 
-function isMeant(enabled: Action, { action, mode = enabled.mode }: ServerCommand): boolean {
-  return enabled.action === action && enabled.mode === mode;
+function isMeant(
+  enabled: Action,
+  { action, mode = enabled.mode, peer = enabled.peer }: ServerCommand,
+): boolean {
+  return enabled.action === action && enabled.mode === mode && enabled.peer === peer;
 }
 
 function whyNot(walk: ScenarioWalk, server: Server, command: ServerCommand): string {

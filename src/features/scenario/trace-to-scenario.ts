@@ -106,6 +106,7 @@ function commandOf({ action, server, peer, mode, message, stray }: TraceStep, ha
   if (ends) return `${action} ${server} ${ends === 'link' ? '-> ' : ''}${peer}`;
   if (message && stray) return `inject ${message.from} -> ${server} ${wholeMessageText(message)}`;
   if (message) return `${action} ${message.from} -> ${server} ${messageText(message, hasChange)}`;
+  if (ACTIONS[action].hasSender) return `${action} ${peer} -> ${server}`;
   if (action === 'resume') return `resume ${server} leader=${peer}`;
   return mode ? `${action} ${server} ${mode}` : `${action} ${server}`;
 }
@@ -115,7 +116,7 @@ function expectServer(server: TraceServer, { config }: Trace): string {
   const facts = {
     state,
     ...(state !== 'DOWN' && { vote, round }),
-    ...(config.until === 'established' && server.disk && { epoch, zxid }),
+    ...(config.until !== 'elected' && server.disk && { epoch, zxid }),
     ...(config.change && server.config && { voters }),
   };
   return `expect ${server.id} ${factsText(facts)}`;

@@ -110,7 +110,7 @@ async function planWithDefaults({ seed, runs, ...job }: SimulationJob): Promise<
     giveUps: job.giveUps ?? DEFAULTS.giveUps,
   });
   // Only now is it known whether there is a handshake, since a scenario may say so.
-  const writes = job.writes ?? (plan.first.conditions.until === 'established' ? DEFAULTS.writes : 0);
+  const writes = job.writes ?? (plan.first.conditions.until !== 'elected' ? DEFAULTS.writes : 0);
   return { ...plan, budgets: { ...plan.budgets, writes } };
 }
 

@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
+import { pastWrites } from '../../../spec/replication/past.js';
 import { describeZxid } from '../../../spec/server/zxid.js';
 import { parseZxid } from '../../../src/ensemble/job/parse-zxid.js';
 import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
 import { endingLines } from '../../../src/features/live/live-text.js';
 import { packetsOf, packetText } from '../../../src/features/live/play/expected-packets.js';
-import { pastWrites } from '../../../src/features/live/play/past-writes.js';
 import { stagedPast } from '../../../src/features/live/play/staged-past.js';
 import { packetLength, readPacket } from '../../../src/features/live/servers/packets.js';
 import { onFrames } from '../../../src/features/live/servers/sockets.js';
@@ -38,7 +38,7 @@ describe('the history from before a run', () => {
   });
 
   test('one that is too long is refused before it is made', () => {
-    expect(() => pastWrites(zxids('1.200 1.4000000000'))).toThrow('more than 400 writes');
+    expect(pastWrites(zxids('1.200 1.4000000000'))).toBeNull();
   });
 
   test.each([

@@ -1,5 +1,6 @@
 // The spec's handshake has joint steps and no packets. This says which packets real servers send in each step.
 import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { Log } from '../../../../spec/server/disk.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { isAttached, isLeader, isLearner, type Leader, type Learner } from '../../../../spec/server/roles.js';
 import type { View } from '../../../../spec/server/server.js';
@@ -7,12 +8,16 @@ import type { SyncMode } from '../../../../spec/server/session.js';
 import { describeZxid, makeZxid, type Zxid, zxidFromHex } from '../../../../spec/server/zxid.js';
 import type { Packet, PacketType } from '../servers/packets.js';
 import type { SentPacket } from '../servers/real-ensemble.js';
-import { entriesOf } from './past-writes.js';
 
 /** These belong to sessions and to keeping a connection alive. */
 const NOT_COMPARED: readonly PacketType[] = ['PING', 'REVALIDATE'];
 /** No learner reads the zxid of an UPTODATE, nor since 3.4.11 that of a DIFF. */
 const WITHOUT_ZXID: readonly PacketType[] = ['UPTODATE', 'DIFF'];
+
+/** `past` is the whole history from before the run. */
+export function entriesOf({ base, writes }: Log, past: readonly Zxid[]): Zxid[] {
+  return [...past.filter((zxid) => zxid <= base), ...writes.map(({ zxid }) => zxid)];
+}
 
 export function isCompared({ type }: Packet): boolean {
   return !NOT_COMPARED.includes(type);

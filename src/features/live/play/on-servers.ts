@@ -5,12 +5,13 @@ import { Walk } from '../../../../spec/cluster/walk.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { isRunning } from '../../../../spec/server/server.js';
+import { requirePast } from '../../../ensemble/job/require-depth.js';
 import { InputError } from '../../../text/input-error.js';
 import { performWithStrays } from '../../conform/random-runs.js';
 import { RealEnsemble } from '../servers/real-ensemble.js';
 import type { Supervisor } from '../servers/supervisor.js';
 import { Controls } from './controls.js';
-import { entriesOf, pastWrites } from './past-writes.js';
+import { entriesOf } from './expected-packets.js';
 import { Player } from './player.js';
 import { stagedPast } from './staged-past.js';
 
@@ -51,7 +52,7 @@ export async function onServers<Result>(
   { keep, onStep }: PlayOptions,
   work: (player: Player) => Promise<Result>,
 ): Promise<Result> {
-  const past = pastWrites([setup.committed, ...disks.map(({ zxid }) => zxid)]);
+  const past = requirePast('--live', setup.committed, disks);
   const walk = new Walk(coldCluster(setup, disks), setup);
   const resumed = new Walk(walk.cluster, setup).takePossible(
     actions.filter(({ action }) => action === 'resume'),

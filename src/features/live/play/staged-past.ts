@@ -3,6 +3,7 @@ import type { Action } from '../../../../spec/cluster/action.js';
 import { coldCluster, serverOf } from '../../../../spec/cluster/cluster.js';
 import { makeSetup, type Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
+import { MAX_PAST_WRITES } from '../../../../spec/replication/past.js';
 import { type Disk, makeDisk } from '../../../../spec/server/disk.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { isDecided, type View } from '../../../../spec/server/server.js';
@@ -17,7 +18,6 @@ import {
 } from '../../../../spec/server/zxid.js';
 import { deliverStray } from '../../../ensemble/traces/replay.js';
 import { InputError } from '../../../text/input-error.js';
-import { MAX_PAST_WRITES } from './past-writes.js';
 
 // biome-ignore format: a sequence
 const HANDSHAKE = [

@@ -4,7 +4,7 @@ import { describeZxid, type Zxid, zxidFromHex } from '../../../../spec/server/zx
 import type { Controls } from './controls.js';
 
 function zxidOf({ step: { event } }: Transition): Zxid {
-  return zxidFromHex('zxid' in event ? event.zxid : '0x0');
+  return zxidFromHex(('zxid' in event && event.zxid) || '0x0');
 }
 
 export async function write(controls: Controls, transition: Transition): Promise<void> {

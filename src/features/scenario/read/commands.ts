@@ -18,8 +18,11 @@ type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => 
 /** The servers that take the action. Where only a leader can, it need not be named. */
 const serverStep =
   (action: ServerCommand['action']): Reader =>
-  (line, ids, { change }) => {
-    const { part, byLeader } = ACTIONS[action];
+  (line, ids, { change, until }) => {
+    const { part, byLeader, hasSender } = ACTIONS[action];
+    if (part === 'replication' && until !== 'replicated') line.fail('this needs the line "until replicated"');
+    if (hasSender)
+      return { kind: 'server', action, peer: line.server(ids), servers: [readReceiver(line, ids)] };
     if ((part === 'reconfig' || part === 'rolling') && (change ?? line.fail(NO_CHANGE)).by !== part)
       line.fail(part === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
     if (byLeader && !line.peek()) return { kind: 'server', action, servers: 'only' };

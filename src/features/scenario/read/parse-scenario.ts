@@ -1,4 +1,4 @@
-import { highestQuorumZxid, NETWORKS } from '../../../../spec/cluster/setup.js';
+import { DEPTHS, highestQuorumZxid, NETWORKS } from '../../../../spec/cluster/setup.js';
 import { everyoneIn } from '../../../../spec/membership/change.js';
 import { serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { quorumOf } from '../../../../spec/server/quorum.js';
@@ -34,9 +34,7 @@ export function parseScenario(source: ScenarioSource): Scenario {
   const conditions = {
     ensemble,
     network: settings.one('network', (line) => line.choice('network', NETWORKS)) ?? 'any',
-    until:
-      settings.one('until', (line) => line.choice('stage', ['elected', 'established'] as const)) ??
-      'established',
+    until: settings.one('until', (line) => line.choice('stage', DEPTHS)) ?? 'established',
     down,
     committed:
       settings.one('committed', (line) => line.zxid()) ??

@@ -1,6 +1,6 @@
 // What travels through the queue. Anyone who can write to Redis can write these, so both ends check them.
 import { z } from 'zod';
-import { NETWORKS } from '../../../../spec/cluster/setup.js';
+import { DEPTHS, NETWORKS } from '../../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../../spec/connections/events.js';
 import { type Job, MAX_SERVERS, REDUCTIONS } from '../../../ensemble/job/job.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
@@ -47,7 +47,7 @@ const JOB_FIELDS = {
   connectionFaults: z.int(),
   faultKinds: list(z.enum(CONNECTION_FAULTS)),
   wildcardAddresses: z.boolean(),
-  until: z.enum(['elected', 'established']),
+  until: z.enum(DEPTHS),
   properties: list(word),
   skip: list(word),
   reductions: z.enum(['auto', 'generic', 'none']),
