@@ -13,6 +13,10 @@ import { source } from '../../support/story.js';
 const STARTS = {
   'servers 3': [],
   'rules 3.8.0; disk 1 zxid=1.1; disk 2 3 zxid=1.2': [],
+  'rules 3.8.0; until replicated; established 3; write; read-packet 1 2; log 1; give-up 1 2': ['replication'],
+  'until replicated; established 3; write; read-packet 1 2; log 1 2; read-ack 1 -> 3; read-ack 2 -> 3': [
+    'replication',
+  ],
   'network tcp': ['tcp'],
   'next-voters 1 2 4; established 3; disk all zxid=1.1': ['reconfig'],
   'next-voters 1 2; established 3': ['reconfig'],

@@ -47,7 +47,7 @@ describe('names', () => {
       '3.5.0 to 3.5.4',
       '3.6.0 to master',
     ]);
-    expect(describeReleases(releasesLike('3.9.5'))).toBe('3.9.3 to master');
+    expect(describeReleases(releasesLike('3.9.5'))).toBe('3.9.4 to master');
     expect(describeReleases(releasesLike('3.8.6'))).toBe('3.8.5 to 3.8.6, 3.9.2');
   });
 
