@@ -18,11 +18,22 @@ function answerOf({ status, stdout, stderr }) {
   return stdout;
 }
 
-/** Release 0bdd908 checked a rolling change with no write, and so called orders safe that one write breaks. */
 function withCorrectedDefaults(config, words) {
+  return withTwoEntries(withOneWrite(config, words));
+}
+
+/** Release 0bdd908 checked a rolling change with no write, and so called orders safe that one write breaks. */
+function withOneWrite(config, words) {
   const hasOneWrite =
     ['check', 'diff'].includes(words[0]) && words.includes('--rolling') && !words.includes('--writes');
   return hasOneWrite ? { ...config, budgets: { ...config.budgets, writes: 1 } } : config;
+}
+
+/** Release 0bdd908 began a change with a history of one entry, which no real TRUNC can take away. */
+function withTwoEntries(config) {
+  if (!config.change || !config.zxids) return config;
+  const corrected = (zxid) => (zxid === '0x100000001' ? '0x100000002' : zxid);
+  return { ...config, zxids: config.zxids.map(corrected), committed: corrected(config.committed) };
 }
 
 /**
