@@ -56,4 +56,5 @@ export { traceToScenario } from './features/scenario/trace-to-scenario.js';
 export { renderHtml } from './features/show/document-page.js';
 export { simulate } from './features/simulate/simulate.js';
 export type { Simulation, SimulationJob, SimulationOptions } from './features/simulate/simulation.js';
+export { inspectStatus, type StatusOptions, type StatusReport } from './features/status/inspect-status.js';
 export { InputError } from './text/input-error.js';

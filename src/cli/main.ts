@@ -11,6 +11,7 @@ import { print } from './output.js';
 const COMMANDS: Record<string, string> = {
   check: 'Explore every interleaving: which properties hold, and who can win?',
   'config [files..]': 'Who votes, what are the quorums, and what looks like a mistake?',
+  'status [files..]': 'Who leads, who lags, and which servers can be restarted now?',
   'run <scenario>': 'Play one scripted story',
   'show <file>': 'Explain a trace, a report or a diff, step by step',
   'replay <trace>': 'Does a trace still happen under these rules, or on a real build?',

@@ -54,13 +54,13 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
   });
 }
 
-function requireListable({ file, ensemble, servers }: ZooCfg): void {
+export function requireListable({ file, ensemble, servers }: ZooCfg): void {
   const sizes = [
     [ensemble.voters.length, 'voters', MAX_LISTED_VOTERS],
     [ensemble.groups?.flatMap(({ members }) => members).length ?? 0, 'members of groups', MAX_GROUP_MEMBERS],
     [servers.length, 'servers', MAX_LISTED_SERVERS],
   ] as const;
   for (const [size, what, limit] of sizes) {
-    if (size > limit) throw refusal({ file }, `${size} ${what} are past the limit of ${limit} for config`);
+    if (size > limit) throw refusal({ file }, `${size} ${what} are past the limit of ${limit}`);
   }
 }

@@ -1,4 +1,7 @@
 import { isIPv6 } from 'node:net';
+import { wildcardIsNeverReached } from '../../../../spec/bugs/2164.js';
+import { DIFFERENCES } from '../../../../spec/releases/history.js';
+import { describeReleases, isWithin, RELEASES } from '../../../../spec/releases/versions.js';
 import type { Member } from './members.js';
 import { quoted, type Warning, warningAt } from './warning.js';
 
@@ -6,7 +9,14 @@ export function isWildcard(host: string): boolean {
   return host === '0.0.0.0' || (isIPv6(host) && /^[0:]+$/.test(host));
 }
 
-function isLoopback(host: string): boolean {
+/** The releases that call back the wildcard which a server announces, and so reach themselves. */
+export const WILDCARD_RELEASES: readonly string[] = RELEASES.filter((release) =>
+  DIFFERENCES.some(
+    ({ endedBy, spans }) => endedBy === wildcardIsNeverReached.issue && isWithin(release, spans),
+  ),
+);
+
+export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|[0:]+:0*1)$/i.test(host);
 }
 
@@ -28,6 +38,7 @@ function hostWarning(member: Member, host: string, spansMachines: boolean): Warn
   if (isWildcard(host)) {
     const message =
       `${server} has the wildcard address ${host}, which is right only in its own copy of this file; ` +
+      `on ${describeReleases(WILDCARD_RELEASES)} it stops failover even there, as a restarted server is never called back (ZOOKEEPER-${wildcardIsNeverReached.issue}); ` +
       'its real name and quorumListenOnAllIPs=true suit every copy';
     return [warningAt(member, 'wildcard-address', message)];
   }

@@ -72,6 +72,12 @@ async function readSettings(source: string, file: string, warnings: Warning[]): 
   return new Map([...settings, ...parseZooServers(variable.value, variable, warnings)]);
 }
 
+/** The configuration of a running server, from the `server`, `group` and `weight` lines that it reports. */
+export function parseMembership(lines: string, file: string): ZooCfg {
+  const settings = parseSettings(`${lines}\nstandaloneEnabled=false`, file, []);
+  return assemble(file, settings, settings, []);
+}
+
 function assemble(file: string, settings: Settings, membership: Settings, warnings: Warning[]): ZooCfg {
   const servers = parseMembers(membership, warnings);
   const hierarchy = hierarchyLines(membership);

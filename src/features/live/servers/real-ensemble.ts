@@ -5,7 +5,7 @@ import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server
 import { NO_DATA, type Zxid } from '../../../../spec/server/zxid.js';
 import { fileError } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
-import { DATA_FOLDER, type RealDisk, readDisk } from './data-folder.js';
+import { DATA_FOLDER, type RealDisk, readDisk } from '../../status/disk/data-folder.js';
 import { Link, type Sender } from './link.js';
 import type { Packet } from './packets.js';
 import { type Place, ServerProcess } from './server-process.js';
