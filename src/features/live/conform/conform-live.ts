@@ -1,6 +1,8 @@
 import { BRANCHES, type Branch, branchesOf } from '../../../../spec/cluster/branches.js';
+import type { Until } from '../../../../spec/cluster/setup.js';
 import type { RuleSet } from '../../../../spec/releases/rule-set.js';
 import { recordTrace } from '../../../ensemble/traces/record.js';
+import { InputError } from '../../../text/input-error.js';
 import { type Conformance, DEFAULT_SEED, requireStepsAndSeed } from '../../conform/conform.js';
 import { rulesOfJar } from '../../conform/jar-rules.js';
 import type { Mismatch } from '../../conform/mismatch.js';
@@ -13,6 +15,7 @@ import { Supervisor } from '../servers/supervisor.js';
 import { type LiveTrial, randomTrials, scriptedTrials } from './runs.js';
 
 export const DEFAULT_LIVE_STEPS = 2000;
+export const LIVE_DEPTHS = ['established', 'replicated'] as const;
 const HANDSHAKE_BRANCHES = (Object.keys(BRANCHES) as Branch[]).filter(
   (name) => BRANCHES[name].part === 'handshake',
 );
@@ -21,11 +24,14 @@ export interface LiveConformOptions extends LiveOptions {
   /** The least number of random steps. The scripted runs come on top. */
   readonly steps?: number;
   readonly seed?: number;
+  /** The depth of the spec that the servers are held to. `established` unless given. */
+  readonly until?: Exclude<Until, 'elected'>;
 }
 
 /** `steps` counts every kind of step, and `branches` has the handshake's. */
 export interface LiveConformance extends Conformance {
   readonly live: {
+    readonly until: Until;
     readonly runs: number;
     /** Runs that ended where the servers did something that the model is known to leave out. */
     readonly endedEarly: readonly { readonly leftOut: string; readonly runs: number }[];
@@ -41,8 +47,15 @@ interface Outcome {
 
 /** Do whole servers of this build behave as the spec says, through the handshake, writes and faults? */
 export async function conformLive(options: LiveConformOptions): Promise<LiveConformance> {
-  const { jar, rules, steps: wanted = DEFAULT_LIVE_STEPS, seed = DEFAULT_SEED } = options;
+  const {
+    jar,
+    rules,
+    steps: wanted = DEFAULT_LIVE_STEPS,
+    seed = DEFAULT_SEED,
+    until = 'established',
+  } = options;
   requireStepsAndSeed(wanted, seed);
+  if (!LIVE_DEPTHS.includes(until)) throw new InputError(`--until takes ${LIVE_DEPTHS.join(' or ')}`);
   const named = rules === undefined ? undefined : (await loadRules(rules)).ruleSet;
   const playOptions = await playOptionsOf(options);
 
@@ -60,12 +73,12 @@ export async function conformLive(options: LiveConformOptions): Promise<LiveConf
       return outcome.steps;
     };
 
-    for (const [name, trial] of await scriptedTrials(ruleSet, hasWrites)) {
+    for (const [name, trial] of await scriptedTrials(ruleSet, until, hasWrites)) {
       if (!trial) notes.push(`These rules cannot take the scripted run in which ${name}.`);
       else if (!isOver()) sources.push({ name: `scripted: ${name}`, steps: await play(trial, Infinity) });
     }
     const random = { name: 'random runs', steps: 0 };
-    for (const trial of randomTrials(ruleSet, seed, hasWrites)) {
+    for (const trial of randomTrials(ruleSet, until, seed, hasWrites)) {
       if (isOver() || random.steps >= wanted) break;
       const taken = await play(trial, wanted - random.steps);
       if (taken === 0 && !isOver()) throw nothingToCompare(ruleSet);
@@ -90,7 +103,7 @@ export async function conformLive(options: LiveConformOptions): Promise<LiveConf
       extensions: {},
       mismatches: outcomes.flatMap(({ mismatch }) => mismatch ?? []),
       notes,
-      live: { runs: outcomes.length, endedEarly },
+      live: { until, runs: outcomes.length, endedEarly },
     };
   });
 }

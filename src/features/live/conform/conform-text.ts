@@ -40,7 +40,7 @@ export function liveConformText(result: LiveConformance, jar: string, traceFile?
             `${runs} of ${counted(live.runs, 'run')} ended at what the model leaves out: ${leftOut}.`,
         ),
         ...notes,
-        `${servers} conform to rules ${rules}: ${numberText(steps)} steps, no mismatch (seed ${seed}).`,
+        `${servers} conform to rules ${rules}, at the depth ${live.until}: ${numberText(steps)} steps, no mismatch (seed ${seed}).`,
       ];
   return lines.map(printable).join('\n');
 }

@@ -1,7 +1,7 @@
 // The runs that `conform --live` takes through whole servers.
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
-import { makeSetup } from '../../../../spec/cluster/setup.js';
+import { makeSetup, type Until } from '../../../../spec/cluster/setup.js';
 import type { RuleSet } from '../../../../spec/releases/rule-set.js';
 import { makeDisk } from '../../../../spec/server/disk.js';
 import { type Ensemble, majorityEnsemble, serverIds } from '../../../../spec/server/ensemble.js';
@@ -31,6 +31,7 @@ export interface LiveTrial extends Run {
 /** They reach the branches that a random run seldom does. Null for one that these rules cannot take. */
 export async function scriptedTrials(
   ruleSet: RuleSet,
+  until: Until,
   hasWrites: boolean,
 ): Promise<[name: string, trial: LiveTrial | null][]> {
   const trialOf = async (path: string): Promise<LiveTrial> => {
@@ -46,7 +47,7 @@ export async function scriptedTrials(
       play: (player) => new PlanPlayer(player).play(transitions),
     };
   };
-  const paths = await filesIn(SCRIPTS, '.scenario');
+  const paths = await filesIn(join(SCRIPTS, until), '.scenario');
   return Promise.all(
     paths.map(
       async (path): Promise<[string, LiveTrial | null]> => [
@@ -96,6 +97,7 @@ function weights(hasWrites: boolean): fc.Arbitrary<Schedule['weights']> {
 /** As many as are asked for. The next step of each is chosen only once the real leader has made its own choices. */
 export function* randomTrials(
   { rules }: RuleSet,
+  until: Until,
   seed: number,
   hasWrites: boolean,
 ): Generator<LiveTrial, never> {
@@ -108,7 +110,7 @@ export function* randomTrials(
     return fc
       .tuple(fc.array(disks, { minLength: size, maxLength: size }), schedule)
       .map(([disks, schedule]) => ({
-        setup: makeSetup(startOf(ensemble, disks, 'established').conditions, rules),
+        setup: makeSetup(startOf(ensemble, disks, until).conditions, rules),
         disks,
         actions: [],
         async play(player: Player, most: number): Promise<void> {

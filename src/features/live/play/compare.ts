@@ -1,13 +1,15 @@
 // What is compared after each step.
 import { type ServerId, sortIds } from '../../../../spec/server/ensemble.js';
+import type { Entry, Files, Memory } from '../../../../spec/server/replica.js';
 import { isLeader, isLearner, type Leader } from '../../../../spec/server/roles.js';
 import type { Server, View } from '../../../../spec/server/server.js';
 import type { Candidate, Envelope } from '../../../../spec/server/vote.js';
-import { describeZxid, type Zxid } from '../../../../spec/server/zxid.js';
+import { describeZxid, highestZxid, type Zxid } from '../../../../spec/server/zxid.js';
 import { encodeMessage } from '../../../documents/encode.js';
 import { messageText } from '../../../ensemble/wording/message-text.js';
 import { idText } from '../../../ensemble/wording/values.js';
 import { idSet } from '../../../text/wording.js';
+import type { RealDisk } from '../../status/disk/data-folder.js';
 import type { RealEnsemble, SentPacket } from '../servers/real-ensemble.js';
 import type { RealState } from '../servers/server-process.js';
 import type { Difference } from './departure.js';
@@ -29,7 +31,9 @@ export async function serverDifferences(
     ['currentEpoch on disk', view.disk.currentEpoch, disk.currentEpoch],
     ['last zxid on disk', describeZxid(view.disk.zxid), describeZxid(disk.zxid)],
   ];
+  if (view.disk.files) rows.push(...fileRows(view.disk.files, disk));
   if (state?.state === view.state) {
+    if (view.memory) rows.push(...replicaRows(view, view.memory, state, process?.heldAt('append')?.detail));
     rows.push(...memoryRows(view, state), ...(isLeader(view) ? leaderRows(view, state) : []));
     const waits = { none: 'loop', interrupted: 'loop', finalizing: 'wait' }[ballots.wait];
     if (view.state === 'LOOKING')
@@ -51,6 +55,7 @@ function memoryRows(view: View, state: RealState): Row[] {
     ],
   ];
   const phase = view.session?.phase;
+  if (view.memory) return rows;
   if (isLearner(view)) {
     const serves =
       phase === 'serving' ||
@@ -64,6 +69,54 @@ function memoryRows(view: View, state: RealState): Row[] {
     rows.push(['last zxid in memory', describeZxid(zxid), describeZxid(state.lastZxid)]);
   }
   return rows;
+}
+
+function fileRows({ log, snapshot }: Files, disk: RealDisk): Row[] {
+  return [
+    ['log', zxidsText(log.map(({ zxid }) => zxid)), zxidsText(disk.logged)],
+    // A disk that has been wiped gets its empty snapshot only as the server boots.
+    [
+      'highest snapshot',
+      zxidsText([highestZxid([snapshot?.zxid ?? 0n, 0n])]),
+      zxidsText([highestZxid([disk.snapshot, 0n])]),
+    ],
+  ];
+}
+
+/** At the depth `replicated`. `appending` is the zxid that its logging thread is held with. */
+function replicaRows(view: View, memory: Memory, state: RealState, appending: string | undefined): Row[] {
+  const textOf = (entries: readonly Entry[] = []): string => zxidsText(entries.map(({ zxid }) => zxid));
+  const rows: Row[] = [
+    ['last zxid in memory', describeZxid(view.lastZxid), describeZxid(state.lastZxid)],
+    ['writes in memory', textOf(memory.writes), zxidsText(state.appliedZxids)],
+    ['committedLog', textOf(memory.committedLog), zxidsText(state.committedLogZxids)],
+  ];
+  if (isLeader(view))
+    rows.push([
+      'toBeApplied',
+      textOf(view.session.broadcast?.toBeApplied),
+      zxidsText(state.leader?.toBeAppliedZxids ?? []),
+    ]);
+  if (isLearner(view))
+    rows.push(
+      ['serving of clients', view.session.intake?.stage === 'serving', state.serving],
+      [
+        'next write to log',
+        textOf(memory.queue.slice(0, 1)),
+        zxidsText(appending ? [BigInt(appending)] : []),
+      ],
+    );
+  return rows;
+}
+
+/** A write that is there twice counts once. */
+function zxidsText(zxids: readonly Zxid[]): string {
+  return (
+    [...new Set(zxids)]
+      .sort((a, b) => Number(a - b))
+      .map(describeZxid)
+      .join(', ') || 'none'
+  );
 }
 
 function leaderRows({ session }: Leader, { leader }: RealState): Row[] {

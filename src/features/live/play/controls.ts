@@ -22,6 +22,8 @@ const ABOUT_TO: Record<Place, string> = {
   flush: 'flushes its log',
   ack: 'acknowledges its own write',
   end: 'leaves its leader',
+  'send-ack': 'acknowledges NEWLEADER',
+  apply: 'applies a write',
 };
 
 /** The means of making real servers take a step. Each throws a `Departure` if a server does not play its part. */

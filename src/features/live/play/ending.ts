@@ -4,7 +4,7 @@ import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { someFormQuorum } from '../../../../spec/server/quorum.js';
 import { isAttached, isEstablished } from '../../../../spec/server/roles.js';
 import type { View } from '../../../../spec/server/server.js';
-import { type Zxid, zxidFromHex, zxidToHex } from '../../../../spec/server/zxid.js';
+import { type Zxid, zxidToHex } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
 import { giveUp } from './give-up.js';
 import type { Player } from './player.js';
@@ -105,7 +105,7 @@ async function writesSeenBy(ids: readonly ServerId[], real: RealEnsemble): Promi
     if (outcome === 'has')
       seen.set(
         id,
-        names.map((name) => zxidFromHex(`0x${name}`)),
+        names.map((name) => BigInt(name)),
       );
   }
   return seen;

@@ -1,5 +1,8 @@
 // The spec's handshake has joint steps and no packets. This says which packets real servers send in each step.
-import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { ActionName } from '../../../../spec/cluster/action.js';
+import { serverOf, type Transition } from '../../../../spec/cluster/cluster.js';
+import { broadcastOf } from '../../../../spec/replication/handlers.js';
+import { zxidOf } from '../../../../spec/replication/learner-serving.js';
 import type { Log } from '../../../../spec/server/disk.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { isAttached, isLeader, isLearner, type Leader, type Learner } from '../../../../spec/server/roles.js';
@@ -13,6 +16,7 @@ import type { SentPacket } from '../servers/real-ensemble.js';
 const NOT_COMPARED: readonly PacketType[] = ['PING', 'REVALIDATE'];
 /** No learner reads the zxid of an UPTODATE, nor since 3.4.11 that of a DIFF. */
 const WITHOUT_ZXID: readonly PacketType[] = ['UPTODATE', 'DIFF'];
+const EPOCH_ACTIONS: readonly ActionName[] = ['report-epoch', 'answer-epoch'];
 
 /** `past` is the whole history from before the run. */
 export function entriesOf({ base, writes }: Log, past: readonly Zxid[]): Zxid[] {
@@ -43,6 +47,7 @@ export function packetsOf(transition: Transition, past: readonly Zxid[]): SentPa
     const type = view.state === 'OBSERVING' ? 'OBSERVERINFO' : 'FOLLOWERINFO';
     return toLeader(type, makeZxid(view.disk.acceptedEpoch, 0));
   }
+  if (view.disk.files && !EPOCH_ACTIONS.includes(transition.action.action)) return finerPacketsOf(transition);
   if (!isLeader(leader)) return [];
   const first = makeZxid(leader.session.epoch, 0);
   const attached = views.filter((other): other is Learner => isLearner(other) && isAttached(other, leader));
@@ -88,6 +93,29 @@ export function packetsOf(transition: Transition, past: readonly Zxid[]): SentPa
     default:
       return [];
   }
+}
+
+/** At the depth `replicated` the spec has the leader's packets itself: they are those that are new on its links. */
+function finerPacketsOf({ before, step }: Transition): SentPacket[] {
+  const { view } = step.server;
+  const earlier = (id: ServerId): View => serverOf(before, id)?.view ?? view;
+  const handlersOf = (one: View) => (isLeader(one) ? broadcastOf(one).handlers : []);
+  const leader = (step.peer ?? step.server).view;
+  const old = new Set(handlersOf(earlier(leader.id)).flatMap(({ packets }) => packets));
+  const first = makeZxid(view.disk.acceptedEpoch, 0);
+  const down = handlersOf(leader).flatMap(({ id, packets }) =>
+    packets
+      .filter((packet) => !old.has(packet))
+      .map((packet) => ({ from: leader.id, to: id, type: packet.type, zxid: zxidOf(packet) ?? first })),
+  );
+  const was = earlier(view.id);
+  const unacked = (isLearner(was) && was.session.intake?.unacked) || [];
+  const acks =
+    { 'new-leader-ack-sent': [first], 'up-to-date': [first, ...unacked] }[step.event.kind as string] ?? [];
+  return [
+    ...down,
+    ...acks.map((zxid) => ({ from: view.id, to: view.proposal.leader, type: 'ACK' as const, zxid })),
+  ];
 }
 
 /** `LearnerHandler.syncFollower` and `Leader.startForwarding`. */

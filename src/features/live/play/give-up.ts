@@ -13,12 +13,12 @@ export async function giveUp(controls: Controls, id: ServerId): Promise<void> {
   if (state === 'LEADING') await server.ask('interrupt');
   await controls.until(id, 'looks for a leader again', async () => {
     const { draining } = await controls.stateOf(id);
-    const due = server.holds.filter(
-      ({ place }) => !ELECTION.includes(place) && (draining || !LOGGING.includes(place)),
-    );
+    const due = server
+      .holdsOf('present')
+      .filter(({ place }) => !ELECTION.includes(place) && (draining || !LOGGING.includes(place)));
     for (const hold of due) await server.release(hold);
     return server.heldAt('poll');
   });
-  // From 3.5.10 to 3.9.2 a learner's logging thread outlives its session. It stays held: its queue is never logged.
-  server.holds = server.holds.filter(({ place }) => !LOGGING.includes(place));
+  // From 3.5.10 to 3.9.2 a learner's logging thread outlives its session. Only `log-late` lets it go on.
+  for (const { place, thread } of server.holds) if (LOGGING.includes(place)) server.lateThreads.add(thread);
 }

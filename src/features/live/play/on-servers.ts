@@ -65,7 +65,7 @@ export async function onServers<Result>(
       `--live cannot play a write on ${supervisor.version}, where a client's session takes a zxid too`,
     );
 
-  return RealEnsemble.during(supervisor, setup.ensemble, keep, async (real) => {
+  return RealEnsemble.during(supervisor, setup, keep, async (real) => {
     const controls = new Controls(real);
     const seed = (id: ServerId, disk: Disk): Promise<void> => real.seed(id, disk, entriesOf(disk.log, past));
     for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);

@@ -26,7 +26,7 @@ export function owedStep(
   const server = serverOf(walk.cluster, next.server);
   if (!server) return undefined;
   // A leader's logging thread acknowledges one write before it logs the next.
-  if (next.action === 'log' && next.peer === undefined) return firstMove(walk, server, ['ack-write']);
+  if (next.action === 'log' && server.view.state === 'LEADING') return firstMove(walk, server, ['ack-write']);
   if (!ENDS_SESSION.includes(next.action)) return undefined;
   // The spec's steps of a learner need its leader, so they are taken while that is still there.
   const learners = walk.cluster.servers.filter(
@@ -37,14 +37,20 @@ export function owedStep(
 }
 
 function inHand(server: Server, walk: Walk, real: RealEnsemble): ActionName[] {
-  const { id, state, disk } = server.view;
+  const { id, state, disk, memory } = server.view;
   if (state === 'LEADING') {
     // Its report always happens, but changes nothing that lasts unless it fixes the epoch.
     const moves = movesBesidesDeliveries(walk.cluster, server, walk.setup);
     const report = moves.find(({ action }) => action.action === 'report-epoch')?.take().event;
     const fixes = report?.kind === 'epoch-reported' && report.result === 'fixed';
-    return [...(fixes ? (['report-epoch'] as const) : []), 'store-epoch', 'log'];
+    return [
+      ...(fixes ? (['report-epoch'] as const) : []),
+      'store-epoch',
+      ...(memory ? [] : (['log'] as const)),
+    ];
   }
+  // At the depth `replicated` the spec itself knows what a learner has in hand, and what becomes of a queue.
+  if (memory) return [];
   const read = real.links.get(id)?.passed.leader ?? [];
   const hasRead = (wanted: string): boolean => read.some(({ type }) => type === wanted);
   const hasQueue = read.some(

@@ -1,4 +1,4 @@
-import type { Action } from '../../../../spec/cluster/action.js';
+import type { Action, Event } from '../../../../spec/cluster/action.js';
 import { perform, sameEnvelope, serverOf, type Transition } from '../../../../spec/cluster/cluster.js';
 import { isLearner } from '../../../../spec/server/roles.js';
 import type { Envelope } from '../../../../spec/server/vote.js';
@@ -39,10 +39,8 @@ export class PlanPlayer {
     const from = transitions.length;
     const isStray = planned.action.message !== undefined && !perform(planned.before, planned.action, setup);
     const action = this.withSentVote(planned.action);
-    const taken = await player.take(action, {
-      performer: isStray ? performWithStrays : perform,
-      givesUpLater,
-    });
+    const performer = isStray ? performWithStrays : perform;
+    const taken = (await this.readUpTo(planned)) && (await player.take(action, { performer, givesUpLater }));
     for (const { action: added } of transitions.slice(from, taken ? -1 : undefined))
       this.note('added', `server ${added.server} takes ${added.action} first, as a real server must`);
     if (!taken) return this.note('skipped', `server ${action.server} can no longer take ${action.action}`);
@@ -57,6 +55,19 @@ export class PlanPlayer {
     await this.catchUp(planned);
   }
 
+  /**
+   * A sync by another mode has other packets. Those that the plan lacks are read before its NEWLEADER or UPTODATE.
+   * False if the planned step reads one that this sync lacks.
+   */
+  private async readUpTo({ action, step }: Transition): Promise<boolean> {
+    if (action.action !== 'read-packet' || !this.detours.some(({ kind }) => kind === 'mode')) return true;
+    const { walk } = this.player;
+    const nextEvent = (): Event | undefined => perform(walk.cluster, action, walk.setup)?.step.event;
+    if (!endsPartOfSync(step.event)) return !endsPartOfSync(nextEvent());
+    while (nextEvent() && !endsPartOfSync(nextEvent())) await this.player.take(action);
+    return true;
+  }
+
   private withSentVote(action: Action): Action {
     const { server: to, message } = action;
     const pair = message && this.replaced.findLast(([planned]) => sameEnvelope(planned, { to, message }));
@@ -65,7 +76,8 @@ export class PlanPlayer {
 
   /** A DIFF may be logged in a step of its own, which a plan with another mode does not have. */
   private async catchUp({ action, step: { server } }: Transition): Promise<void> {
-    const isStored = isLearner(server.view) && !server.view.session.plan['store-history'];
+    const isStored =
+      isLearner(server.view) && !server.view.memory && !server.view.session.plan['store-history'];
     const actual = action.peer !== undefined && isStored && serverOf(this.player.walk.cluster, action.server);
     const missing = actual && firstMove(this.player.walk, actual, ['store-history']);
     if (!missing) return;
@@ -76,4 +88,8 @@ export class PlanPlayer {
   private note(kind: Detour['kind'], text: string): void {
     this.detours.push({ step: this.step, kind, text });
   }
+}
+
+function endsPartOfSync(event: Event | undefined): boolean {
+  return event?.kind === 'up-to-date' || (event?.kind === 'packet-read' && event.type === 'NEWLEADER');
 }

@@ -28,6 +28,7 @@ import {
   upToDate,
 } from './handshake-steps.js';
 import { owedStep } from './owed-steps.js';
+import { canLogLate, FINER_DRIVES } from './replication-steps.js';
 import { ackWrite, log, write } from './write-steps.js';
 
 const LAST_PAUSE_MS = 100;
@@ -95,6 +96,7 @@ export class Player {
     const attempt = (next: Action): Transition | null => performer(this.walk.cluster, next, this.walk.setup);
     const modes = this.syncModes(action);
     if (modes.length === 0 && !attempt(action)) return null;
+    if (action.action === 'log-late' && !canLogLate(this.controls, attempt(action))) return null;
     const owed = owedStep(action, this.walk, this.real, givesUpLater);
     if (owed) {
       await this.take(owed, { givesUpLater });
@@ -155,7 +157,9 @@ export class Player {
     const { controls } = this;
     const { action, step } = transition;
     if (step.event.kind === 'decided') controls.logged.delete(action.server);
-    const leftOut = (await DRIVES[action.action]?.(controls, transition)) as LeftOut | undefined;
+    const drive =
+      (this.walk.setup.until === 'replicated' && FINER_DRIVES[action.action]) || DRIVES[action.action];
+    const leftOut = (await drive?.(controls, transition)) as LeftOut | undefined;
     controls.expected.push(...packetsOf(transition, this.past));
     await this.compare(step.sent, leftOut);
   }

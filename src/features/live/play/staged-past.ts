@@ -1,5 +1,6 @@
 // A `resume` sets a server down in an ensemble that was established earlier. Real servers have to get there by steps.
-import type { Action } from '../../../../spec/cluster/action.js';
+
+import type { Action, ActionName } from '../../../../spec/cluster/action.js';
 import { coldCluster, serverOf } from '../../../../spec/cluster/cluster.js';
 import { makeSetup, type Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
@@ -18,10 +19,12 @@ import {
 } from '../../../../spec/server/zxid.js';
 import { deliverStray } from '../../../ensemble/traces/replay.js';
 import { InputError } from '../../../text/input-error.js';
+import { firstMove } from './owed-steps.js';
 
-// biome-ignore format: a sequence
-const HANDSHAKE = [
-  'report-epoch', 'answer-epoch', 'ack-epoch', 'sync', 'store-epoch', 'ack-new-leader', 'up-to-date',
+const UP_TO_SYNC = ['report-epoch', 'answer-epoch', 'ack-epoch', 'sync'] as const;
+// biome-ignore format: a list
+const AFTER_SYNC = [
+  'store-epoch', 'ack-new-leader', 'up-to-date', 'log', 'ack-write', 'read-packet', 'read-ack', 'apply',
 ] as const;
 
 export interface StagedPast {
@@ -51,7 +54,10 @@ export function stagedPast(
   if (writes > MAX_PAST_WRITES)
     refuseIf(`it would take ${writes} writes, and the limit is ${MAX_PAST_WRITES}`);
 
-  const setup = makeSetup({ ...later, until: 'established', down: [] }, later.context.rules);
+  const setup = makeSetup(
+    { ...later, until: later.until === 'elected' ? 'established' : later.until, down: [] },
+    later.context.rules,
+  );
   const disks = setup.ids.map(() => makeDisk(earlier, epoch - 1));
   const walk = new Walk(coldCluster(setup, disks), setup);
   const vote = { leader: leaderId, zxid: makeZxid(epoch - 1, 0), peerEpoch: epoch - 1 };
@@ -63,29 +69,33 @@ export function stagedPast(
         walk.take({ action: 'deliver', server, message }, deliverStray);
     }
   }
+  const takeAll = (names: readonly ActionName[], ids: readonly ServerId[]): void => {
+    const nextMove = (): Action | undefined =>
+      walk.cluster.servers
+        .map((one) => ids.includes(one.view.id) && firstMove(walk, one, names))
+        .find(Boolean) || undefined;
+    for (let next = nextMove(); next; next = nextMove()) walk.take(next);
+  };
   // All sync before the leader is established. A later one could be sent a snapshot, which would move its zxid.
-  for (const action of HANDSHAKE)
-    for (const server of setup.ids) {
-      const peer = server === leaderId ? undefined : leaderId;
-      walk.take({ action, server, peer, ...(action === 'sync' && { mode: 'diff' }) });
-    }
+  takeAll(UP_TO_SYNC, setup.ids);
+  takeAll(AFTER_SYNC, setup.ids);
   for (let counter = 1; counter <= writes; counter++) {
     const zxid = makeZxid(epoch, counter);
     const holders = views.filter((view) => view === leader || !isDecided(view) || view.disk.zxid >= zxid);
     walk.take({ action: 'write', server: leaderId });
-    // An observer can log a write only once it is committed, so the voters go first.
-    for (const server of [...setup.ensemble.voters, ...setup.ensemble.observers]) {
-      const peer = server === leaderId ? undefined : leaderId;
-      if (holders.some(({ id }) => id === server))
-        for (const action of ['log', 'ack-write'] as const) walk.take({ action, server, peer });
-    }
+    takeAll(
+      AFTER_SYNC,
+      holders.map(({ id }) => id),
+    );
   }
   const isCommitted = walk.cluster.history.committed.length === writes;
   if (isDecided(leader) && (!isCommitted || last > leader.disk.zxid))
     refuseIf(`no quorum has all of leader ${leaderId}'s log, or a learner has more`);
-  for (const { id, disk } of resumed)
-    if (serverOf(walk.cluster, id)?.view.disk.zxid !== disk.zxid)
+  for (const { id, disk, lastZxid } of resumed) {
+    const staged = serverOf(walk.cluster, id)?.view;
+    if (staged?.disk.zxid !== disk.zxid || (staged.memory && staged.lastZxid !== lastZxid))
       refuseIf(`server ${id} cannot have come to ${describeZxid(disk.zxid)}`);
+  }
   return { setup, disks, actions: walk.actions };
 }
 

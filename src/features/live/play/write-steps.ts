@@ -1,9 +1,10 @@
 import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { ServerId } from '../../../../spec/server/ensemble.js';
 import type { View } from '../../../../spec/server/server.js';
 import { describeZxid, type Zxid, zxidFromHex } from '../../../../spec/server/zxid.js';
 import type { Controls } from './controls.js';
 
-function zxidOf({ step: { event } }: Transition): Zxid {
+export function zxidOf({ step: { event } }: Transition): Zxid {
   return zxidFromHex(('zxid' in event && event.zxid) || '0x0');
 }
 
@@ -28,38 +29,40 @@ export async function ackWrite(controls: Controls, transition: Transition): Prom
     await logThrough(controls, step.server.view, zxid);
     await controls.passThrough(action.server, 'learner', 'ACK', zxid);
   }
-  if (step.event.kind === 'committed')
-    await controls.until(
-      action.peer ?? action.server,
-      `tells its client that ${describeZxid(zxid)} succeeded`,
-      () => controls.real.acknowledged.includes(zxid),
-    );
+  if (step.event.kind === 'committed') await untilClientIsTold(controls, action.peer ?? action.server, zxid);
+}
+
+export async function untilClientIsTold(controls: Controls, leader: ServerId, zxid: Zxid): Promise<void> {
+  const does = `tells its client that ${describeZxid(zxid)} succeeded`;
+  await controls.until(leader, does, () => controls.real.acknowledged.includes(zxid));
 }
 
 /** Lets the logging thread append and flush every write that it has queued, up to this one. */
-async function logThrough(controls: Controls, { id, state, proposal }: View, last: Zxid): Promise<void> {
-  const server = controls.processOf(id);
-  if (state === 'LEADING') {
-    // The spec has no step for acknowledging a write that the others have committed meanwhile.
-    const late = server.heldAt('ack');
-    if (late) await server.release(late);
-  } else {
+async function logThrough(controls: Controls, view: View, last: Zxid): Promise<void> {
+  const { id, state } = view;
+  if (state !== 'LEADING') {
     const link = controls.linkOf(id);
     const isInDiff = link.passed.leader.some(({ type, zxid }) => type === 'PROPOSAL' && zxid === last);
     if (!isInDiff)
       await controls.passThrough(id, 'leader', state === 'OBSERVING' ? 'INFORM' : 'PROPOSAL', last);
   }
-  while ((controls.logged.get(id) ?? -1n) < last) {
-    const zxid = BigInt((await controls.releaseWrite(id, 'append')).detail ?? last);
-    controls.logged.set(id, zxid);
-    // Before 3.6, a flush waits until the queue is empty.
-    const next = await controls.until(
-      id,
-      'flushes its log',
-      () => server.heldAt('flush') ?? server.heldAt('append'),
-    );
-    if (next.place === 'flush') await controls.releaseWrite(id, 'flush');
-    if (state === 'FOLLOWING') controls.expected.push({ from: id, to: proposal.leader, type: 'ACK', zxid });
-  }
+  while ((controls.logged.get(id) ?? -1n) < last) await logNext(controls, view);
+}
+
+export async function logNext(controls: Controls, { id, state, proposal }: View): Promise<void> {
+  const server = controls.processOf(id);
+  // The spec has no step for a leader's acknowledging a write that the others have committed meanwhile.
+  const late = controls.logged.has(id) && server.heldAt('ack');
+  if (late) await server.release(late);
+  const zxid = BigInt((await controls.releaseWrite(id, 'append')).detail ?? 0);
+  controls.logged.set(id, zxid);
+  // Before 3.6, a flush waits until the queue is empty.
+  const next = await controls.until(
+    id,
+    'flushes its log',
+    () => server.heldAt('flush') ?? server.heldAt('append'),
+  );
+  if (next.place === 'flush') await controls.releaseWrite(id, 'flush');
+  if (state === 'FOLLOWING') controls.expected.push({ from: id, to: proposal.leader, type: 'ACK', zxid });
   if (state === 'LEADING') await controls.heldAt(id, 'ack');
 }

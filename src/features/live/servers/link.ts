@@ -48,9 +48,14 @@ export class Link {
 
   /** Both ends can still read what has been passed on. What waits is lost. */
   cut(): void {
+    this.cutAtLearner();
+    this.toLeader?.end();
+  }
+
+  /** The learner's end closes. The leader does not notice, and can still be passed what the learner has sent. */
+  cutAtLearner(): void {
     this.isIgnored.learner = this.isIgnored.leader = true;
     this.toLearner.end();
-    this.toLeader?.end();
   }
 
   /** From now on every packet is passed on, and so is the closing of either end. */

@@ -1,5 +1,6 @@
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Conditions, Until } from '../../../../spec/cluster/setup.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { NO_DATA, type Zxid } from '../../../../spec/server/zxid.js';
@@ -32,6 +33,8 @@ export class RealEnsemble {
   readonly running = new Map<ServerId, ServerProcess>();
   /** Each learner's latest connection. */
   readonly links = new Map<ServerId, Link>();
+  /** At the depth `replicated`: connections that a learner has left, and whose last ACKs may still arrive. */
+  oldLinks: Link[] = [];
   /** The packets that have been sent since this was last emptied. */
   freshPackets: SentPacket[] = [];
   /** The writes whose client was told that they succeeded. */
@@ -46,6 +49,7 @@ export class RealEnsemble {
   private constructor(
     readonly supervisor: Supervisor,
     private readonly ensemble: Ensemble,
+    private readonly until: Until,
   ) {
     this.ids = serverIds(ensemble);
     supervisor.onEvent = (words) => this.hear(words);
@@ -54,11 +58,11 @@ export class RealEnsemble {
   /** No server runs or has data yet. However the work ends, they are stopped, and their files put in `keep`. */
   static async during<Result>(
     supervisor: Supervisor,
-    ensemble: Ensemble,
+    { ensemble, until }: Pick<Conditions, 'ensemble' | 'until'>,
     keep: string | undefined,
     work: (real: RealEnsemble) => Promise<Result>,
   ): Promise<Result> {
-    const real = new RealEnsemble(supervisor, ensemble);
+    const real = new RealEnsemble(supervisor, ensemble, until);
     try {
       await real.prepare();
       return await work(real);
@@ -106,7 +110,7 @@ export class RealEnsemble {
     const folder = this.folderOf(id);
     const properties = this.withoutData.has(id) ? [...PROPERTIES, NO_DATA_PROPERTY] : PROPERTIES;
     await Promise.all([
-      supervisor.ask('attach', server.name),
+      supervisor.ask('attach', server.name, this.until),
       server.ask('start', id, join(folder, 'zoo.cfg'), join(folder, LOG_FILE), ...properties),
     ]);
     const waitFor = async (test: () => unknown): Promise<void> => {
@@ -137,7 +141,12 @@ export class RealEnsemble {
 
   /** Ends a server's part in its links. A learner does not notice that its leader has gone until it is cut too. */
   leave(id: ServerId): void {
-    this.links.get(id)?.cut();
+    const own = this.links.get(id);
+    if (own && this.until === 'replicated') {
+      own.cutAtLearner();
+      this.oldLinks.push(own);
+    } else own?.cut();
+    this.oldLinks = this.oldLinks.filter(({ leader }) => leader !== id);
     this.links.delete(id);
     for (const link of this.links.values())
       if (link.leader === id && link.port !== undefined) link.isIgnored.leader = true;
@@ -154,10 +163,11 @@ export class RealEnsemble {
   async letGo(tickTime: number): Promise<void> {
     this.isFree = true;
     this.votes.relay();
+    for (const link of this.oldLinks) link.cut();
     for (const server of this.running.values()) {
       await server.ask('tick', tickTime);
       await this.supervisor.ask('free', server.name);
-      for (const hold of server.holds) await server.release(hold);
+      for (const hold of server.holdsOf('present')) await server.release(hold);
     }
     for (const link of this.links.values()) await this.relay(link);
   }
@@ -207,7 +217,8 @@ export class RealEnsemble {
     for (const [id, server] of this.running) {
       if (server.name !== subject) continue;
       if (kind === 'own-vote') this.votes.hear(id, id, Buffer.from(rest[0], 'base64'));
-      if (kind === 'held') server.holds.push({ number: rest[0], place: rest[1] as Place, detail: rest[2] });
+      const [number, thread, place, detail] = rest;
+      if (kind === 'held') server.holds.push({ number, thread, place: place as Place, detail });
     }
   }
 

@@ -8,10 +8,22 @@ import { Conversation, type Supervisor } from './supervisor.js';
 
 /** Where a thread can be held. java/Holds.java has the method of each. */
 export type Place =
-  'poll' | 'receiver' | 'report' | 'accept' | 'epoch' | 'sync' | 'append' | 'flush' | 'ack' | 'end';
+  | 'poll'
+  | 'receiver'
+  | 'report'
+  | 'accept'
+  | 'epoch'
+  | 'sync'
+  | 'append'
+  | 'flush'
+  | 'ack'
+  | 'end'
+  | 'send-ack'
+  | 'apply';
 
 export interface Hold {
   readonly number: string;
+  readonly thread: string;
   readonly place: Place;
   /** For `poll`, `loop` or `wait`. For `sync`, the port of the learner's link. For `append`, the zxid. */
   readonly detail?: string;
@@ -24,6 +36,8 @@ export interface RealState {
   readonly proposal: Candidate;
   readonly vote: Candidate;
   readonly lastZxid: Zxid;
+  readonly appliedZxids: readonly Zxid[];
+  readonly committedLogZxids: readonly Zxid[];
   /** How many votes wait for the receiver thread, and how many for the election loop. */
   readonly received: number;
   readonly queued: number;
@@ -36,12 +50,15 @@ export interface RealState {
     /** Null once a quorum has acknowledged NEWLEADER. */
     readonly counted: readonly ServerId[] | null;
     readonly outstanding: readonly { readonly zxid: Zxid; readonly acks: readonly ServerId[] }[];
+    readonly toBeAppliedZxids: readonly Zxid[];
   } | null;
 }
 
 /** One life of one server: a JVM under the supervisor's debugger. java/Launcher.java lists its commands. */
 export class ServerProcess extends Conversation {
   holds: Hold[] = [];
+  /** Logging threads that have outlived their sessions. */
+  readonly lateThreads = new Set<string>();
   /** ZooKeeper has refused to boot, or has chosen to exit. */
   isDown = false;
 
@@ -66,15 +83,25 @@ export class ServerProcess extends Conversation {
   async state(): Promise<RealState | null> {
     try {
       const answer = await this.ask('state');
-      return JSON.parse(answer, (key, value) => (/zxid$/i.test(key) ? BigInt(value) : value));
+      // Zxids come as strings, since a double cannot hold every one.
+      return JSON.parse(answer, (_key, value) =>
+        /^-?\d+$/.test(typeof value === 'string' ? value : '') ? BigInt(value) : value,
+      );
     } catch (error) {
       if (this.isDown) return null;
       throw error;
     }
   }
 
+  /** The holds of the threads that belong to its present session, or with `late` of those that do not. */
+  holdsOf(age: 'present' | 'late'): Hold[] {
+    return this.holds.filter(({ thread }) => this.lateThreads.has(thread) === (age === 'late'));
+  }
+
   heldAt(place: Place, detail?: string): Hold | undefined {
-    return this.holds.find((hold) => hold.place === place && (detail ?? hold.detail) === hold.detail);
+    return this.holdsOf('present').find(
+      (hold) => hold.place === place && (detail ?? hold.detail) === hold.detail,
+    );
   }
 
   /** With `expire`, a held poll comes back empty, as it does when its time is up. */

@@ -1,12 +1,14 @@
 package org.apache.zookeeper.server.quorum;
 
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
@@ -38,7 +40,7 @@ final class Clients {
                 (code, path, context, name) -> Lines.event("told " + zxid + " " + Code.get(code)), null);
     }
 
-    /** "has" and the zxids in hex, or "failed". A sync comes first, so that the answer is not a stale one. */
+    /** "has" and the zxids, or "failed". A sync comes first, so that the answer is not a stale one. */
     static String read(String port) throws IOException {
         ZooKeeper client = new ZooKeeper("127.0.0.1:" + port, SESSION_MILLISECONDS, event -> {});
         CompletableFuture<List<String>> children = new CompletableFuture<>();
@@ -50,13 +52,14 @@ final class Clients {
         client.getChildren("/", false, (code, path, context, names) -> children.complete(names), null);
         List<String> names = children.completeOnTimeout(null, READ_SECONDS, TimeUnit.SECONDS).join();
         close(client);
-        if (names == null) {
-            return "failed";
-        }
+        return names == null ? "failed" : zxidsOf(names).mapToObj(zxid -> " " + zxid).collect(Collectors.joining("", "has", ""));
+    }
+
+    /** The writes among the children of the root. */
+    static LongStream zxidsOf(Collection<String> names) {
         return names.stream()
                 .filter(name -> name.startsWith(PREFIX))
-                .map(name -> " " + name.substring(PREFIX.length()))
-                .collect(Collectors.joining("", "has", ""));
+                .mapToLong(name -> Long.parseLong(name.substring(PREFIX.length()), 16));
     }
 
     /** Closing waits for the server, which may be held. A client that is left open would dial again. */

@@ -17,7 +17,7 @@ import com.sun.jdi.event.EventSet;
 import com.sun.jdi.request.BreakpointRequest;
 import com.sun.jdi.request.ClassPrepareRequest;
 import com.sun.jdi.request.EventRequest;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.Map;
 
 /**
  * The debugger of one server. It stops single threads as they enter the methods below, which is all that a
- * slow machine could do to them too, and tells flecheck of each with the event "held NAME HOLD PLACE DETAIL".
+ * slow machine could do to them too, and tells flecheck of each with the event "held NAME HOLD THREAD PLACE DETAIL".
  */
 final class Holds {
     private static final String SERVER = "org.apache.zookeeper.server.";
@@ -43,21 +43,31 @@ final class Holds {
         {"ack", "quorum.AckRequestProcessor", "processRequest", ""},
         {"end", "quorum.Learner", "shutdown", "QuorumPeer"},
     };
+    /** These come on top at the depth `replicated`. */
+    private static final String[][] FINER_PLACES = {
+        {"send-ack", "quorum.Learner", "writePacket", "QuorumPeer"},
+        {"apply", "quorum.Leader$ToBeAppliedRequestProcessor", "processRequest", ""},
+    };
 
     private final String name;
     private final VirtualMachine vm;
+    private final List<String[]> places = new ArrayList<>(List.of(PLACES));
     private final Thread listener;
     private final Map<String, ThreadReference> held = new HashMap<>();
     private int holds;
     private boolean isFree;
     private boolean watchesPolls;
+    private boolean hasAckedNewLeader;
     /** Where the election loop first polled. Its only other poll is the finalize wait. */
     private Location loop;
 
-    Holds(String name, VirtualMachine vm, Runnable atEnd) {
+    Holds(String name, VirtualMachine vm, boolean isFiner, Runnable atEnd) {
         this.name = name;
         this.vm = vm;
-        Arrays.stream(PLACES).map(place -> SERVER + place[1]).distinct().forEach(type -> {
+        if (isFiner) {
+            places.addAll(List.of(FINER_PLACES));
+        }
+        places.stream().map(place -> SERVER + place[1]).distinct().forEach(type -> {
             ClassPrepareRequest request = vm.eventRequestManager().createClassPrepareRequest();
             request.addClassFilter(type);
             enable(request);
@@ -87,7 +97,7 @@ final class Holds {
                 String hold = holdOf((String[]) event.request().getProperty("place"), thread);
                 if (hold != null) {
                     held.put(String.valueOf(++holds), thread);
-                    Lines.event("held " + name + " " + holds + " " + hold);
+                    Lines.event("held " + name + " " + holds + " " + thread.uniqueID() + " " + hold);
                     return;
                 }
             }
@@ -96,7 +106,7 @@ final class Holds {
     }
 
     private void setBreakpoints(ReferenceType type) {
-        for (String[] place : PLACES) {
+        for (String[] place : places) {
             if (type.name().equals(SERVER + place[1])) {
                 List<Method> methods = type.methodsByName(place[2]);
                 if (methods.isEmpty()) {
@@ -135,6 +145,19 @@ final class Holds {
                 return "sync " + threadName.substring(threadName.lastIndexOf(':') + 1);
             case "append":
                 return "append " + field(field(firstArgument(thread), "hdr"), "zxid");
+            case "send-ack":
+                // The first packet that a sync writes is the ACK of NEWLEADER.
+                if (hasAckedNewLeader || !thread.frame(1).location().method().name().equals("syncWithLeader")) {
+                    return null;
+                }
+                hasAckedNewLeader = true;
+                return "send-ack";
+            case "apply":
+                // A request with no header is no write.
+                return field(firstArgument(thread), "hdr") == null ? null : "apply";
+            case "end":
+                hasAckedNewLeader = false;
+                return "end";
             default:
                 return place[0];
         }

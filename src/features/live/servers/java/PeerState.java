@@ -5,9 +5,12 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.zookeeper.server.DataNode;
+import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.ZooKeeperServer;
 
 /**
@@ -26,6 +29,8 @@ final class PeerState {
                 "proposal", candidate(get(election, "proposedLeader"), get(election, "proposedZxid"), get(election, "proposedEpoch")),
                 "vote", candidate(vote.getId(), vote.getZxid(), vote.getPeerEpoch()),
                 "lastZxid", text(get(get(get(peer, "zkDb"), "dataTree"), "lastProcessedZxid")),
+                "appliedZxids", texts(Clients.zxidsOf(childrenOfRoot(peer))),
+                "committedLogZxids", zxidsOf(get(get(peer, "zkDb"), "committedLog")),
                 "received", managerOf(peer).recvQueue.size(),
                 "queued", ((Collection<?>) get(election, "recvqueue")).size(),
                 "serving", server != null && server.isRunning(),
@@ -63,7 +68,29 @@ final class PeerState {
                 outstanding.add(object("zxid", text(entry.getKey()), "acks", acksOf(entry.getValue())));
             }
         }
-        return object("phase", text(phase), "epoch", get(leader, "epoch"), "counted", counted, "outstanding", outstanding);
+        return object("phase", text(phase), "epoch", get(leader, "epoch"), "counted", counted, "outstanding", outstanding,
+                "toBeAppliedZxids", zxidsOf(get(leader, "toBeApplied")));
+    }
+
+    private static List<String> childrenOfRoot(QuorumPeer peer) throws ReflectiveOperationException {
+        DataNode root = ((DataTree) get(get(peer, "zkDb"), "dataTree")).getNode("/");
+        // A tree has no root while a snapshot is being read into it.
+        Object[] names = root == null ? new Object[0] : elementsOf(root.getChildren());
+        return Arrays.stream(names).map(String::valueOf).collect(Collectors.toList());
+    }
+
+    private static String zxidsOf(Object proposals) throws ReflectiveOperationException {
+        LongStream.Builder zxids = LongStream.builder();
+        for (Object proposal : elementsOf(proposals)) {
+            if (proposal != null) {
+                zxids.add((long) get(get(get(proposal, "request"), "hdr"), "zxid"));
+            }
+        }
+        return texts(zxids.build());
+    }
+
+    private static String texts(LongStream zxids) {
+        return zxids.mapToObj(PeerState::text).collect(Collectors.joining(",", "[", "]"));
     }
 
     private static String acksOf(Object proposal) throws ReflectiveOperationException {
@@ -75,9 +102,13 @@ final class PeerState {
     }
 
     private static String ids(Object set) {
+        return Arrays.toString(elementsOf(set));
+    }
+
+    private static Object[] elementsOf(Object collection) {
         while (true) {
             try {
-                return Arrays.toString(((Set<?>) set).toArray());
+                return collection == null ? new Object[0] : ((Collection<?>) collection).toArray();
             } catch (RuntimeException changed) {
                 Thread.yield();
             }

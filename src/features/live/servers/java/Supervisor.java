@@ -20,7 +20,7 @@ import org.apache.zookeeper.Version;
  *
  * Its first three answers are ZooKeeper's version, the debugger's port, and the folder.
  *
- *   attach NAME            waits for the next server to call the debugger
+ *   attach NAME DEPTH      waits for the next server to call the debugger
  *   release NAME HOLD      lets a held thread go on
  *   expire NAME HOLD       makes a held poll come back empty
  *   free NAME              holds nothing more
@@ -53,7 +53,8 @@ public final class Supervisor {
     private static Object obey(String[] words) throws Exception {
         switch (words[0]) {
             case "attach":
-                SERVERS.put(words[1], new Holds(words[1], debugger.accept(address), Supervisor::cleanUp));
+                boolean isFiner = words[2].equals("replicated");
+                SERVERS.put(words[1], new Holds(words[1], debugger.accept(address), isFiner, Supervisor::cleanUp));
                 break;
             case "release":
             case "expire":
