@@ -36,8 +36,10 @@ export function beginSync(
     { type: 'NEWLEADER', ...(config && { config }) },
   ];
   const handler: Handler = { id: learner.id, observes, phase: 'syncing', packets, acks: [] };
+  // A leader from before the run has a handler for every member, even one that was not following it.
+  const others = handlers.filter(({ id, isClosed }) => id !== learner.id || isClosed);
   const leader = withBroadcast(startForwarding(before, learner, context), {
-    handlers: [...handlers, handler],
+    handlers: [...others, handler],
     misread: misread.filter((id) => id !== learner.id),
   });
   const view = withSession(learner, { phase: 'syncing', intake: NEW_INTAKE });
