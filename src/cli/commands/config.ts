@@ -11,7 +11,7 @@ export default defineCommand({
   flags: (yargs) =>
     withFileList(
       yargs,
-      "One for each server: a zoo.cfg, - for stdin, or the value of a container's ZOO_SERVERS",
+      'A zoo.cfg or the value of ZOO_SERVERS for each server, a Compose file, a StatefulSet, or - for stdin',
     )
       .option('myid', valued('Whose each file is, as a list of ids in the same order'))
       .option('json', JSON_FLAG),
@@ -20,6 +20,6 @@ export default defineCommand({
     const report = await inspectConfig(fileList(files), { myIds: myIdsIn(myid) });
     printAnswer(json, report, () => configText(report));
     for (const warning of report.warnings) warn(describeWarning(warning));
-    return report.disagreements.length > 0 ? EXIT.finding : EXIT.ok;
+    return report.disagreements.length + report.conflicts.length > 0 ? EXIT.finding : EXIT.ok;
   },
 });

@@ -1,9 +1,11 @@
+import { describeReleases } from '../../../spec/releases/versions.js';
 import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../ensemble/job/job.js';
 import { columns } from '../../text/columns.js';
 import { sectionsText } from '../../text/printable.js';
 import { counted, idSet, listOf, WIDTH, wrap } from '../../text/wording.js';
 import type { ConfigReport } from './inspect-config.js';
+import { WILDCARD_RELEASES } from './zoo-cfg/address-warnings.js';
 import { describeAddress } from './zoo-cfg/server-line.js';
 
 const MOST_LISTED = 30;
@@ -11,8 +13,13 @@ const MOST_LISTED = 30;
 export function configText(report: ConfigReport): string {
   const sections = report.standalone
     ? [[`${report.files[0]}: a standalone server, which holds no election`]]
-    : [[headline(report)], serverTable(report), quorumLines(report), failureLines(report)];
-  return sectionsText([...sections, comparisonLines(report), closingLines(report)]);
+    : [
+        [headline(report)],
+        serverTable(report),
+        quorumLines(report),
+        [...failureLines(report), ...wildcardLines(report)],
+      ];
+  return sectionsText([...sections, comparisonLines(report), conflictLines(report), closingLines(report)]);
 }
 
 function headline({ files, voters, observers }: ConfigReport): string {
@@ -84,8 +91,26 @@ function setLines(sets: readonly (readonly ServerId[])[]): string[] {
   return indented([...wrap(sets.slice(0, MOST_LISTED).map(idSet).join(' '), WIDTH), ...more]);
 }
 
-function comparisonLines({ files, disagreements }: ConfigReport): string[] {
+function wildcardLines({ warnings }: ConfigReport): string[] {
+  if (!warnings.some(({ code }) => code === 'wildcard-address')) return [];
+  return [
+    `On ${describeReleases(WILDCARD_RELEASES)}, the wildcard address can stop failover even with a quorum left.`,
+  ];
+}
+
+function conflictLines({ conflicts }: ConfigReport): string[] {
+  if (conflicts.length === 0) return [];
+  return [
+    'These servers do not form the ensemble that they list:',
+    ...indented(conflicts.map(({ message }) => message)),
+  ];
+}
+
+function comparisonLines({ files, standalone, disagreements, conflicts }: ConfigReport): string[] {
   if (files.length === 1) return [];
+  if (disagreements.length === 0 && standalone)
+    return [`These are ${files.length} separate standalone servers, and no ensemble.`];
+  if (disagreements.length === 0 && conflicts.length > 0) return [];
   if (disagreements.length === 0) return [`The ${files.length} files agree on the ensemble.`];
   const rows = disagreements.flatMap(({ about, values }) =>
     values.map(({ value, files }, index) => [
@@ -98,12 +123,16 @@ function comparisonLines({ files, disagreements }: ConfigReport): string[] {
 }
 
 function closingLines(report: ConfigReport): string[] {
+  const warned = report.warnings.length > 0 ? counted(report.warnings.length, 'warning') : 'no warnings';
+  const faults = Object.entries({ disagreement: report.disagreements, conflict: report.conflicts }).flatMap(
+    ([kind, { length }]) => (length > 0 ? counted(length, kind) : []),
+  );
   const fits = report.voters.length <= MAX_VOTERS && serverIds(report).length <= MAX_SERVERS;
   return [
     ...(fits
       ? []
       : [`Too large for flecheck check, which takes ${MAX_VOTERS} voters and ${MAX_SERVERS} servers.`]),
-    report.warnings.length > 0 ? `${counted(report.warnings.length, 'warning')}.` : 'No warnings.',
+    faults.length > 0 ? `${listOf([...faults, warned])}.` : `${warned.replace('no', 'No')}.`,
   ];
 }
 

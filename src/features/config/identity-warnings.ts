@@ -8,12 +8,14 @@ export function identityWarnings(source: Source, sources: readonly Source[]): Wa
   const { myId, file, servers, settings } = source;
   if (!myId) return [];
   const own = servers.find(({ id }) => id === myId.id);
+  // In a manifest, an id that is unlisted or taken twice is a conflict instead.
+  if (!own && source.container) return [];
   if (!own)
     return [warningAt(myId, 'myid', `myid is ${myId.id}, which ${file} does not list, so it cannot start`)];
 
   const warnings: Warning[] = [];
   const first = sources.find((other) => other.myId?.id === myId.id);
-  if (first && first.file !== file)
+  if (first && first.file !== file && !source.container)
     warnings.push(warningAt(myId, 'myid', `${first.file} and ${file} both have myid ${myId.id}`));
   for (const server of servers) {
     if (server === own || !server.addresses.some(({ host }) => isWildcard(host))) continue;

@@ -1,14 +1,15 @@
 import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
-import { idSet } from '../../text/wording.js';
+import { idSet, named } from '../../text/wording.js';
+import { type Conflict, findConflicts } from './conflicts.js';
 import { type Disagreement, findDisagreements, settingWarnings } from './disagreements.js';
 import { type FatalHost, fatalHosts, hostWarnings } from './hosts.js';
 import { identityWarnings } from './identity-warnings.js';
 import { disjointQuorums, fatalLosses } from './quorum-table.js';
 import { readSources, type Source } from './sources.js';
 import type { ServerLine } from './zoo-cfg/server-line.js';
-import { type Warning, warningAt } from './zoo-cfg/warning.js';
+import { describeWarning, type Warning, warningAt } from './zoo-cfg/warning.js';
 
-/** All but `files`, `disagreements` and `warnings` describes the first file. */
+/** All but `files`, `disagreements`, `conflicts` and `warnings` describes the first file. */
 export interface ConfigReport extends Ensemble {
   readonly format: 'flecheck-config';
   readonly version: 1;
@@ -22,6 +23,7 @@ export interface ConfigReport extends Ensemble {
   readonly fatalLosses: readonly (readonly ServerId[])[];
   readonly fatalHosts: readonly FatalHost[];
   readonly disagreements: readonly Disagreement[];
+  readonly conflicts: readonly Conflict[];
   readonly warnings: readonly Warning[];
 }
 
@@ -50,7 +52,8 @@ export async function inspectConfig(
     fatalLosses: losses,
     fatalHosts: fatalHosts(first),
     disagreements: findDisagreements(sources),
-    warnings: [
+    conflicts: findConflicts(sources),
+    warnings: distinct([
       ...sources.flatMap((source) => [
         ...source.warnings,
         ...identityWarnings(source, sources),
@@ -58,8 +61,33 @@ export async function inspectConfig(
       ]),
       ...settingWarnings(sources),
       ...splitWarnings(sources),
-    ],
+      ...standaloneWarnings(sources),
+      ...absenceWarnings(sources),
+    ]),
   };
+}
+
+/** The pods of one StatefulSet share their lines, and so their warnings. */
+function distinct(warnings: readonly Warning[]): Warning[] {
+  return [...new Map(warnings.map((warning) => [describeWarning(warning), warning])).values()];
+}
+
+function standaloneWarnings(sources: readonly Source[]): Warning[] {
+  if (sources.length === 1 || !sources.every(({ standalone }) => standalone)) return [];
+  const message = `these are ${sources.length} separate standalone servers, each with its own data, and no ensemble`;
+  return [warningAt(sources[0], 'standalone', message)];
+}
+
+/** This is no conflict, since the rest of an ensemble may run elsewhere. */
+function absenceWarnings(sources: readonly Source[]): Warning[] {
+  if (!sources.every(({ container, myId }) => container && myId)) return [];
+  const absent = sources[0].servers.filter(({ id }) => !sources.some(({ myId }) => myId?.id === id));
+  if (absent.length === 0) return [];
+  const message = `no service or pod here has the id of ${named(
+    'server',
+    absent.map(({ id }) => id),
+  )}`;
+  return [warningAt(absent[0], 'absent-server', message)];
 }
 
 /** Warns once for each distinct ensemble that has a quorum disjoint from one of its own or of an earlier file's. */

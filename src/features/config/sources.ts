@@ -1,9 +1,10 @@
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { MAX_SERVERS } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
+import type { Container } from './manifests/container.js';
 import { type QuorumTable, quorumTable } from './quorum-table.js';
 import { findMyId, type MyId } from './zoo-cfg/myid.js';
-import { readZooCfgAndSettings, type ZooCfg } from './zoo-cfg/read-zoo-cfg.js';
+import { readServerViews, type ZooCfg } from './zoo-cfg/read-zoo-cfg.js';
 import type { Settings } from './zoo-cfg/settings.js';
 import { refusal } from './zoo-cfg/warning.js';
 import { isZooServers } from './zoo-cfg/zoo-servers.js';
@@ -18,6 +19,9 @@ const MAX_SOURCES = 100;
 export interface Source extends ZooCfg {
   readonly settings: Settings;
   readonly myId?: MyId;
+  /** Which argument it comes from, counted from 0. */
+  readonly input: number;
+  readonly container?: Container;
   /** Sources with equal ensembles share one table. */
   readonly table: QuorumTable;
 }
@@ -27,19 +31,24 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
   if (names.length > MAX_SOURCES)
     throw new InputError(`${names.length} files are past the limit of ${MAX_SOURCES}`);
   if (names.indexOf('-') !== names.lastIndexOf('-')) throw new InputError('stdin (-) can be read only once');
-  if (myIds && myIds.length !== names.length)
-    throw new InputError(`--myid: give one id for each file (${names.length}), not ${myIds.length}`);
 
   const read: Omit<Source, 'table'>[] = [];
-  for (const [index, name] of names.entries()) {
-    const valueName = names.length > 1 ? `ZOO_SERVERS #${index + 1}` : undefined;
-    const { config, settings } = await readZooCfgAndSettings(name, valueName);
-    requireListable(config);
-    const warnings = [...config.warnings];
-    const path = name === '-' || isZooServers(name) ? undefined : name;
-    const given = myIds && { id: myIds[index], file: '--myid' };
-    const myId = config.standalone ? undefined : (given ?? (await findMyId(path, settings, warnings)));
-    read.push({ ...config, warnings, settings, myId });
+  for (const [input, name] of names.entries()) {
+    const valueName = names.length > 1 ? `ZOO_SERVERS #${input + 1}` : undefined;
+    for (const { config, settings, container } of await readServerViews(name, valueName)) {
+      requireListable(config);
+      const warnings = [...config.warnings];
+      const path = container || name === '-' || isZooServers(name) ? undefined : name;
+      const given = myIds && { id: myIds[read.length], file: '--myid' };
+      const myId = config.standalone ? undefined : (given ?? (await findMyId(path, settings, warnings)));
+      read.push({ ...config, warnings, settings, myId, input, container });
+    }
+    if (read.length > MAX_SOURCES)
+      throw new InputError(`${read.length} servers are past the limit of ${MAX_SOURCES}`);
+  }
+  if (myIds && myIds.length !== read.length) {
+    const each = read.some(({ container }) => container) ? 'server' : 'file';
+    throw new InputError(`--myid: give one id for each ${each} (${read.length}), not ${myIds.length}`);
   }
 
   const tables = new Map<string, QuorumTable>();
@@ -49,7 +58,9 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
     tables.set(key, table);
     // One myid file that several of the files lead to belongs to one of them at most.
     const isShared =
-      !myIds && read.some(({ file, myId }) => file !== source.file && myId?.file === source.myId?.file);
+      !myIds &&
+      !source.container &&
+      read.some(({ file, myId }) => file !== source.file && myId?.file === source.myId?.file);
     return { ...source, table, myId: isShared ? undefined : source.myId };
   });
 }

@@ -37,8 +37,8 @@ function hostWarning(member: Member, host: string, spansMachines: boolean): Warn
   const server = `server ${member.id}`;
   if (isWildcard(host)) {
     const message =
-      `${server} has the wildcard address ${host}, which is right only in its own copy of this file; ` +
-      `on ${describeReleases(WILDCARD_RELEASES)} it stops failover even there, as a restarted server is never called back (ZOOKEEPER-${wildcardIsNeverReached.issue}); ` +
+      `${server} has the wildcard address ${host}, which stops failover on ${describeReleases(WILDCARD_RELEASES)} ` +
+      `(ZOOKEEPER-${wildcardIsNeverReached.issue}), and on other releases works only in its own copy of this file; ` +
       'its real name and quorumListenOnAllIPs=true suit every copy';
     return [warningAt(member, 'wildcard-address', message)];
   }

@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { InputError } from '../../../text/input-error.js';
+import { ID_KEYS } from './images.js';
 import { BadValue, javaInteger, javaTrim } from './java-text.js';
 import { existingFiles, readConfigText } from './read-config-text.js';
 import { unquoted } from './read-value.js';
@@ -12,16 +13,14 @@ export interface MyId extends Place {
   readonly id: ServerId;
 }
 
-/** The keys that hold a server's id in the official image, in Bitnami's, and in the answer to `conf`. */
-const ID_KEYS = ['ZOO_MY_ID', 'ZOO_SERVER_ID', 'serverId'];
-
 /** `path` is absent for text from elsewhere, whose `dataDir` says nothing of this machine. */
 export async function findMyId(
   path: string | undefined,
   settings: Settings,
   warnings: Warning[],
 ): Promise<MyId | undefined> {
-  const setting = ID_KEYS.map((key) => settings.get(key)).find(Boolean);
+  // The answer to `conf` has `serverId`.
+  const setting = ['serverId', ...ID_KEYS].map((key) => settings.get(key)).find(Boolean);
   if (setting) return parseMyId(unquoted(setting.value), setting, warnings);
   if (path === undefined) return undefined;
 

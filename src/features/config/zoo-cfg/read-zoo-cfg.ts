@@ -1,11 +1,16 @@
+import { sameValue } from '../../../../spec/server/canonical-key.js';
 import type { Ensemble } from '../../../../spec/server/ensemble.js';
 import { InputError } from '../../../text/input-error.js';
+import type { Container } from '../manifests/container.js';
 import { addressWarnings } from './address-warnings.js';
+import { isManifest, parseVariables, readContainers } from './containers.js';
 import { readMembership } from './dynamic-file.js';
 import { hierarchyLines, parseGroups } from './groups.js';
+import { LIST_KEYS, settingsOfVariables } from './images.js';
 import { idsWithRole, type Member, parseMembers } from './members.js';
 import { quorumWarnings } from './quorum-warnings.js';
 import { readConfigText, sourceName } from './read-config-text.js';
+import { unquoted } from './read-value.js';
 import { isMembershipKey, parseSettings, type Settings } from './settings.js';
 import {
   isStandalone,
@@ -14,11 +19,11 @@ import {
   requireFastLeaderElection,
   requireZooCfg,
 } from './static-settings.js';
-import { describeWarning, type Warning, warningAt } from './warning.js';
+import { describeWarning, refusal, type Warning, warningAt } from './warning.js';
 import { isZooServers, parseZooServers } from './zoo-servers.js';
 
 export interface ZooCfg {
-  /** The path, `stdin` or `ZOO_SERVERS`. */
+  /** The path, `stdin` or `ZOO_SERVERS`. For a manifest, the name of the service or pod follows in brackets. */
   readonly file: string;
   /** A standalone server's has one voter or none. */
   readonly ensemble: Ensemble;
@@ -29,29 +34,53 @@ export interface ZooCfg {
   readonly warnings: readonly Warning[];
 }
 
+/** What one server goes by. */
+export interface ServerView {
+  readonly config: ZooCfg;
+  /** All the lines of its static file. */
+  readonly settings: Settings;
+  /** Present if it comes from a manifest. */
+  readonly container?: Container;
+}
+
 /**
  * Reads a `zoo.cfg` and its dynamic file as ZooKeeper does. The source is a path, `-` for stdin, or the
- * value of a container's ZOO_SERVERS.
+ * value of a container's ZOO_SERVERS. A manifest is taken if all its servers have the same ensemble.
  */
 export async function readZooCfg(source: string): Promise<ZooCfg> {
   return (await readZooCfgAndSettings(source)).config;
 }
 
-/** Also gives the other lines of the static file. `valueName` names a ZOO_SERVERS value in messages. */
-export async function readZooCfgAndSettings(
-  source: string,
-  valueName = 'ZOO_SERVERS',
-): Promise<{ config: ZooCfg; settings: Settings }> {
+export async function readZooCfgAndSettings(source: string): Promise<ServerView> {
+  const [first, ...others] = await readServerViews(source);
+  const shape = ({ config }: ServerView): unknown => [config.ensemble, config.standalone];
+  const other = others.find((view) => !sameValue(shape(view), shape(first)));
+  if (!other) return first;
+  const names = `${first.container?.name} and ${other.container?.name}`;
+  throw refusal(
+    { file: sourceName(source) },
+    `${names} list different ensembles, which flecheck config compares`,
+  );
+}
+
+/** One view, or one for each server of a manifest. `valueName` names a ZOO_SERVERS value in messages. */
+export async function readServerViews(source: string, valueName = 'ZOO_SERVERS'): Promise<ServerView[]> {
   if (source.trim() === '')
     throw new InputError('an empty argument is neither a path nor a ZOO_SERVERS value');
   const file = isZooServers(source) ? valueName : sourceName(source);
+  const text = isZooServers(source) ? undefined : await readConfigText(source);
+  if (text !== undefined && isManifest(text)) {
+    const views: ServerView[] = [];
+    for (const { container, settings, warnings } of await readContainers(text, file))
+      views.push({ ...(await viewOf(`${file} (${container.name})`, settings, warnings)), container });
+    return views;
+  }
   const warnings: Warning[] = [];
   try {
-    const settings = await readSettings(source, file, warnings);
+    const settings =
+      text === undefined ? parseZooServers(source, { file }, warnings) : settingsIn(text, source, warnings);
     requireZooCfg(settings, file);
-    requireFastLeaderElection(settings, warnings);
-    const config = assemble(file, settings, await readMembership(settings, warnings), warnings);
-    return { config, settings };
+    return [await viewOf(file, settings, warnings)];
   } catch (error) {
     // A line that ZooKeeper passes over is often why another is refused.
     const lost = warnings.find(({ code }) => code === 'ignored-line');
@@ -60,16 +89,25 @@ export async function readZooCfgAndSettings(
   }
 }
 
-async function readSettings(source: string, file: string, warnings: Warning[]): Promise<Settings> {
-  if (isZooServers(source)) return parseZooServers(source, { file }, warnings);
-  const text = await readConfigText(source);
+async function viewOf(file: string, settings: Settings, warnings: Warning[]): Promise<ServerView> {
+  requireFastLeaderElection(settings, warnings);
+  return { config: assemble(file, settings, await readMembership(settings, warnings), warnings), settings };
+}
+
+function settingsIn(text: string, source: string, warnings: Warning[]): Settings {
+  const file = sourceName(source);
   // In a file, servers on one line are a mistake that stops ZooKeeper. On stdin they are `echo $ZOO_SERVERS`.
   if (source === '-' && isZooServers(text) && !/[\r\n]/.test(text.trim()))
     return parseZooServers(text, { file, line: 1 }, warnings);
-  const settings = parseSettings(text, file, warnings);
-  const variable = settings.get('ZOO_SERVERS');
-  if (!variable || [...settings.keys()].some(isMembershipKey)) return settings;
-  return new Map([...settings, ...parseZooServers(variable.value, variable, warnings)]);
+  const found: Warning[] = [];
+  const variables: Settings = LIST_KEYS.some((key) => text.includes(key))
+    ? parseVariables(text, file, found)
+    : new Map();
+  const list = LIST_KEYS.map((key) => variables.get(key)).find(Boolean);
+  if (!list || [...variables.keys()].some(isMembershipKey)) return parseSettings(text, file, warnings);
+  if (unquoted(list.value) === '') throw refusal(list, `${list.key} is empty`);
+  warnings.push(...found);
+  return new Map([...variables, ...settingsOfVariables(variables, warnings)]);
 }
 
 /** The configuration of a running server, from the `server`, `group` and `weight` lines that it reports. */

@@ -10,7 +10,14 @@ export interface Setting extends Place {
 export type Settings = ReadonlyMap<string, Setting>;
 
 /** The keys, other than those of servers, groups and weights, that decide who takes part. */
-const SHAPING_KEYS = ['dynamicConfigFile', 'standaloneEnabled', 'oraclePath', 'electionAlg', 'ZOO_SERVERS'];
+const SHAPING_KEYS = [
+  'dynamicConfigFile',
+  'standaloneEnabled',
+  'oraclePath',
+  'electionAlg',
+  'ZOO_SERVERS',
+  'ZOOKEEPER_SERVERS',
+];
 
 /** ZooKeeper's own test, which `groups.1` passes too. */
 export function isMembershipKey(key: string): boolean {

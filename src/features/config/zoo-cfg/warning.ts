@@ -31,6 +31,7 @@ export type WarningCode =
   | 'shared-host'
   | 'id-range'
   | 'myid'
+  | 'absent-server'
   | 'settings-differ';
 
 export interface Warning extends Place {

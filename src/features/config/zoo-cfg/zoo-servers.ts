@@ -6,13 +6,18 @@ import { type Place, quoted, refusal, type Warning, warningAt } from './warning.
 export function isZooServers(text: string): boolean {
   const start = text.trim().replace(/^["']/, '');
   // A list has a second entry or an id, which tells it from a backup named `zoo.cfg.10:30:00`.
-  return /^(ZOO_SERVERS=|server\.\d+=|[^\s/=#!:]+:\d+:\d+(:[a-z]+)?(::\d|[\s,;]))/i.test(start);
+  return /^(ZOO(KEEPER)?_SERVERS=|server\.\d+=|[^\s/=#!:]+:\d+:\d+(:[a-z]+)?(::\d|[\s,;]))/i.test(start);
 }
 
 /** The lines that a container's start script would write to `zoo.cfg` for this value. */
 export function parseZooServers(text: string, place: Place, warnings: Warning[]): Settings {
-  const value = unquoted(unquoted(text).replace(/^ZOO_SERVERS=/, ''));
+  const value = unquoted(unquoted(text).replace(/^ZOO(KEEPER)?_SERVERS=/, ''));
   const entries = /^(server|group|weight)\./i.test(value) ? value.split(/\s+/) : bitnamiEntries(value, place);
+  return parseEntries(entries, place, warnings);
+}
+
+/** Lines of `zoo.cfg` that all come from one variable. */
+export function parseEntries(entries: readonly string[], place: Place, warnings: Warning[]): Settings {
   const settings = new Map<string, Setting>();
   for (const entry of entries) {
     const found: Warning[] = [];
