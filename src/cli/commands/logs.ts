@@ -1,11 +1,17 @@
 import { explainLogs } from '../../features/logs/explain-logs.js';
 import { renderLogsText } from '../../features/logs/report-text.js';
-import { defineCommand, EXIT } from '../command.js';
+import type { LogsReport } from '../../features/logs/story/report.js';
+import { defineCommand, EXIT, type ExitCode } from '../command.js';
 import { fileList, withFileList } from '../file-list.js';
 import { JSON_FLAG, single, toggle, valued } from '../flags.js';
 import { printAnswer, warn } from '../output.js';
 
-const EXITS = { leader: EXIT.ok, 'no-leader': EXIT.finding, unknown: EXIT.noAnswer } as const;
+function exitOf({ status, mismatches, servers, findings }: LogsReport): ExitCode {
+  const hasFailed = servers.some(({ state }) => state === 'failed');
+  if (status === 'no-leader' || mismatches.length > 0 || hasFailed) return EXIT.finding;
+  if (status === 'leader') return EXIT.ok;
+  return findings.some(({ ongoing }) => ongoing) ? EXIT.finding : EXIT.noAnswer;
+}
 
 export default defineCommand({
   flags: (yargs) =>
@@ -15,7 +21,7 @@ export default defineCommand({
         valued("The ensemble's zoo.cfg [default: majorities of the voters that the logs name]"),
       )
       .option('rules', valued('A release or a rules file [default: the release that each log shows]'))
-      .option('all', toggle('Tell every election, not only the last ten'))
+      .option('all', toggle('Tell every election and error, not only the latest'))
       .option('json', JSON_FLAG),
 
   async run({ files, config, rules, all, json }) {
@@ -25,6 +31,6 @@ export default defineCommand({
     });
     for (const warning of report.warnings) warn(warning);
     printAnswer(json, report, () => renderLogsText(report, { all }));
-    return report.mismatches.length > 0 ? EXIT.finding : EXITS[report.status];
+    return exitOf(report);
   },
 });

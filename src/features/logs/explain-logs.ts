@@ -3,23 +3,19 @@ import { remembered } from '../../engine/store/memo.js';
 import { InputError } from '../../text/input-error.js';
 import { readZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
 import { loadRules } from '../rules/load-rules.js';
-import { findFailures } from './findings/failures.js';
-import { distinctFindings } from './findings/finding.js';
-import { findIdentityTrouble } from './findings/identity.js';
-import { findInWait, findUnresolved } from './findings/network.js';
+import { allFindings } from './findings/all-findings.js';
+import { otherErrors } from './findings/other-errors.js';
 import { placeOf } from './read/entry.js';
 import { readLogs } from './read/read-logs.js';
 import { type Assumptions, assumptionsFor } from './story/assumptions.js';
-import { attemptsOf, has, type Process, served } from './story/attempts.js';
+import { attemptsOf, ELECTING, has, type Process } from './story/attempts.js';
 import { checkDecision } from './story/decisions.js';
 import { tellElection } from './story/elections.js';
 import { endingOf } from './story/ending.js';
-import { inferEnsemble, withUnseenVoters } from './story/membership.js';
+import { inferEnsemble, missingIds, withUnseenVoters } from './story/membership.js';
 import type { Election, LogsReport, Remark } from './story/report.js';
+import { summaryOf } from './story/server-summary.js';
 import { type Episode, episodesOf, type Term, termsOf, type Verdicts } from './story/terms.js';
-
-/** Lines that show a server in an election. */
-const ELECTING = ['looking', 'new-election', 'vote', 'timeout', 'decided'] as const;
 
 export interface LogsOptions {
   /** The path of a zoo.cfg. Without it, the voters are those that the logs name, with majority quorums. */
@@ -43,7 +39,7 @@ export async function explainLogs(
   const ensemble = config?.ensemble ?? inferEnsemble(servers);
   const quorum = quorumOf(config ? ensemble : withUnseenVoters(ensemble));
   const lives = servers.map(attemptsOf);
-  const lasts = lives.map((attempts) => attempts[attempts.length - 1]);
+  const missing = config ? [] : missingIds(ensemble, lives.flat());
   const assumed = new Map<Process, Assumptions>();
   const assume = (process: Process): Assumptions =>
     remembered(assumed, process, () => assumptionsFor(process, ensemble, !!config, ruleSet));
@@ -53,11 +49,12 @@ export async function explainLogs(
   );
   const episodes = lives.flatMap(episodesOf);
   const terms = termsOf(episodes, verdicts);
-  const { status, waiting } = endingOf(episodes, terms, quorum);
+  const ending = endingOf(episodes, terms, quorum);
+  const { status, waiting } = ending;
 
   const path = config && options.config !== '-' ? String(options.config) : null;
   const tell = (own: readonly Episode[], term: Term | null, previous: Term | null = null): Election => {
-    const setting = { ensemble, config: path, ruleSet: assume(own[0].last.process).ruleSets[0] };
+    const setting = { ensemble, missing, config: path, ruleSet: assume(own[0].last.process).ruleSets[0] };
     const outsiders = term === terms.at(-1) && status === 'leader' ? waiting : [];
     return tellElection(own, term, previous, verdicts, setting, outsiders);
   };
@@ -65,25 +62,34 @@ export async function explainLogs(
   const elections = terms.map((term, at) => tell(term.episodes, term, terms[at - 1]));
   if (status !== 'leader' && looking.length > 0) elections.push(tell(looking, null, terms.at(-1)));
 
-  const waits = [...episodes.filter(({ last }) => served(last)), ...waiting];
+  const findings = allFindings({
+    ...ending,
+    lives,
+    episodes,
+    terms,
+    elections,
+    quorum,
+    configured: config?.ensemble ?? null,
+  });
   const unknowns = remarks(verdicts, 'unknown');
   return {
     format: 'flecheck-logs',
     version: 1,
     status,
-    findings: distinctFindings([
-      ...lives.flatMap(findFailures),
-      ...findIdentityTrouble(lasts, config?.ensemble ?? null),
-      ...waits.flatMap((episode) => findInWait(episode, quorum)),
-      ...lasts.flatMap(findUnresolved),
-    ]),
+    findings,
+    errors: servers.flatMap((server) => otherErrors(server, findings)),
     leaders: terms.flatMap(({ leader, epoch }) => (leader === null ? [] : { id: leader, epoch })),
     elections,
     mismatches: remarks(verdicts, 'mismatch'),
     decisions: { checked: verdicts.size - unknowns.length, unknown: unknowns.length },
     unknowns,
-    ensemble: { voters: ensemble.voters, observers: ensemble.observers, from: config ? 'config' : 'logs' },
-    servers: lasts.map(({ server: { id, files }, process }) => ({ id, release: process.release, files })),
+    ensemble: {
+      voters: ensemble.voters,
+      observers: ensemble.observers,
+      from: config ? 'config' : 'logs',
+      missing,
+    },
+    servers: lives.map(summaryOf),
     warnings: given?.standalone
       ? [`${given.file}: it is a standalone config, so it is not used`, ...warnings]
       : warnings,

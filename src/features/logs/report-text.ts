@@ -2,19 +2,24 @@ import { zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { sectionsText } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
-import { counted, idSet, listOf, WIDTH, wrap } from '../../text/wording.js';
+import { counted, grouped, idSet, listOf, named, WIDTH, wrap } from '../../text/wording.js';
 import type { Place } from './read/entry.js';
-import type { Election, Finding, LogsReport, Remark } from './story/report.js';
+import { durationText } from './story/duration-text.js';
+import type { Election, Finding, LogsReport, Remark, ServerState } from './story/report.js';
 
 /** A server that flaps has thousands of elections, and the latest are the ones that matter. */
 const SHOWN = 10;
+const ERRORS_SHOWN = 5;
 
 export function renderLogsText(report: LogsReport, { all = false } = {}): string {
   const { findings, elections } = report;
   const first = all ? 0 : Math.max(0, elections.length - SHOWN);
   const sections = [
+    serverLines(report),
+    caveatLines(report),
     [headline(report)],
     ...findings.map(findingLines),
+    errorLines(report, all),
     checkLines(report, all),
     first > 0 ? [`${counted(first, 'earlier election')} not shown; --all shows them.`] : [],
     ...elections.slice(first).map((election, at) => electionLines(election, first + at + 1, report)),
@@ -22,12 +27,78 @@ export function renderLogsText(report: LogsReport, { all = false } = {}): string
   return `${sectionsText(sections)}\n`;
 }
 
-function headline({ status, elections, findings }: LogsReport): string {
+const STATES: Record<ServerState, string> = {
+  leading: 'LEADING',
+  following: 'FOLLOWING',
+  observing: 'OBSERVING',
+  looking: 'LOOKING',
+  starting: 'starting',
+  standalone: 'standalone',
+  'not-serving': 'not serving',
+  stopped: 'stopped',
+  failed: 'failed',
+  unknown: 'state unknown',
+};
+
+function serverLines({ servers }: LogsReport): string[] {
+  const rows = servers.map(({ id, files, state, lastSeen, lastFatal }) => [
+    id === null ? `Server in ${files[0]}` : `Server ${id}`,
+    STATES[state],
+    lastSeen ? `last seen ${lastSeen}` : '',
+    lastFatal ? `last fatal error: ${lastFatal.message} (${placeText(lastFatal)})` : '',
+  ]);
+  return rows.length > 0 ? columns(rows) : [];
+}
+
+/** What the logs leave open. */
+function caveatLines({ servers, elections, ensemble: { voters, missing } }: LogsReport): string[] {
+  const terse = servers
+    .filter(({ lacksInfo, state }) => lacksInfo && state !== 'failed')
+    .flatMap(({ files }) => files);
+  const caveats = [
+    terse.length > 0 &&
+      `There are no INFO lines in ${listOf([...new Set(terse)])}, and an election that succeeds logs nothing else.`,
+    missing.length > 0 &&
+      elections.length > 0 &&
+      `The voters are a guess: the logs show only ${idSet(voters)} to be voters, and ${named('id', missing)} ${missing.length === 1 ? 'is' : 'are'} missing. Give --config.`,
+  ];
+  return caveats.flatMap((caveat) => (caveat ? wrap(caveat, WIDTH) : []));
+}
+
+function headline(report: LogsReport): string {
+  const { findings, errors } = report;
+  if (findings.length > 0) return `${endingText(report)}. ${counted(findings.length, 'finding')}:`;
+  return `${endingText(report)}. ${errors.length > 0 ? 'They have errors, listed below.' : 'No findings.'}`;
+}
+
+function endingText({ status, elections, servers }: LogsReport): string {
   const last = elections.at(-1);
-  const count = findings.length === 0 ? 'No findings.' : `${counted(findings.length, 'finding')}:`;
-  if (status === 'no-leader') return `The logs end with no leader. ${count}`;
-  if (status === 'leader' && last) return `The logs end with ${leaderText(last)}. ${count}`;
-  return `${last ? 'The logs end after a decision, before its outcome' : 'The logs show no election'}. ${count}`;
+  if (status === 'no-leader') return 'The logs end with no leader';
+  if (status === 'leader' && last) return `The logs end with ${leaderText(last)}`;
+  if (last && !last.established) return 'The logs end after a decision, before its outcome';
+  const leading = servers.flatMap(({ id, state }) => (state === 'leading' ? (id ?? '?') : []));
+  if (!last && leading.length > 0)
+    return `The logs end with ${named('server', leading)} LEADING, and do not show a quorum behind it`;
+  return last || servers.some(({ lacksInfo }) => lacksInfo)
+    ? 'Whether there is a leader is unknown'
+    : 'The logs show no election';
+}
+
+function errorLines({ errors }: LogsReport, all: boolean): string[] {
+  if (errors.length === 0) return [];
+  // Each server gets its share, so that a noisy one cannot crowd out the others.
+  const shown = [...grouped(errors, ({ server, file }) => `${server ?? file}`).values()].flatMap((own) =>
+    all ? own : own.slice(-ERRORS_SHOWN),
+  );
+  const lines = shown.map((error) => {
+    const { message, exception, count } = error;
+    const quote =
+      exception && !message.includes(exception) ? `${message.replace(/[:.]$/, '')}: ${exception}` : message;
+    return `  ${placeText(error)}${count > 1 ? ` (${count} times)` : ''}: ${quote}`;
+  });
+  const more =
+    shown.length < errors.length ? [`  and ${errors.length - shown.length} more; --all shows them`] : [];
+  return ['Other errors:', ...lines, ...more];
 }
 
 function leaderText({ leader, epoch }: Election): string {
@@ -36,10 +107,10 @@ function leaderText({ leader, epoch }: Election): string {
 }
 
 function findingLines(finding: Finding): string[] {
-  const { kind, message, advice, issue, ongoing } = finding;
+  const { kind, message, exception, advice, issue, ongoing } = finding;
   return [
     `${kind}${ongoing ? '' : ' (past)'}: ${message}`,
-    `  at ${placeText(finding)}`,
+    `  at ${placeText(finding)}${exception && !message.includes(exception) ? `: ${exception}` : ''}`,
     ...wrap(`${advice}${issue ? ` See ${issue}.` : ''}`, WIDTH - 2).map((line) => `  ${line}`),
   ];
 }
@@ -70,12 +141,16 @@ const MARGINS = {
 };
 
 function electionLines(election: Election, number: number, { ensemble }: LogsReport): string[] {
-  const { began, proposals, established, leader, won, leaderless, joined, absent, check } = election;
+  const { began, lost, proposals, established, leader, won, leaderless, joined, absent, check } = election;
   const winner = proposals.findIndex(({ id }) => id === leader);
   const late = proposals.slice(0, Math.max(0, winner)).filter(({ id }) => id !== won?.over);
-  const renumbered = check?.args.includes('--servers') && ensemble.voters.some((id, at) => id !== at + 1);
+  const renumbered =
+    check?.args.includes('--servers') &&
+    ensemble.missing.length === 0 &&
+    ensemble.voters.some((id, at) => id !== at + 1);
   const rows: [string, string | false | null | undefined][] = [
     ['began', `${began.message} (${placeText(began)})`],
+    ['why', lost && `${lost.message} (${placeText(lost)})`],
     [
       'proposed',
       proposals.map(({ id, epoch, zxid }) => `${id} (epoch ${epoch}, zxid ${zxidText(zxid)})`).join(', '),
@@ -112,11 +187,4 @@ function electionLines(election: Election, number: number, { ensemble }: LogsRep
 
 function placeText({ file, line }: Place): string {
   return `${file}:${line}`;
-}
-
-function durationText(ms: number): string {
-  if (ms < 1000) return `${ms} ms`;
-  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
-  const minutes = Math.floor(ms / 60_000);
-  return minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

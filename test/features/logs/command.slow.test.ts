@@ -10,11 +10,11 @@ const logs = (args, options = {}) => flecheck(['logs', ...args], { cwd: FIXTURES
 const follower = recorded(FAILOVER)['server-1.log'];
 
 describe('flecheck logs', () => {
-  it('opens with the findings, and exits with 1 when there is no leader', () => {
+  it('opens with the servers and the findings, and exits with 1 when there is no leader', () => {
     const { status, stdout, stderr } = logs(['troubled/alone']);
     expect({ status, stderr }).toEqual({ status: 1, stderr: '' });
     expect(stdout).toMatch(
-      /^The logs end with no leader\. 3 findings:\n\nno-quorum: .*\n {2}at troubled\/alone\/server-1\.log:\d+\n {2}Start/,
+      /^Server 1 {2}LOOKING {2}last seen .*\n\nThe logs end with no leader\. 3 findings:\n\nno-quorum: .*\n {2}at troubled\/alone\/server-1\.log:\d+\n {2}Start/,
     );
   });
 
@@ -42,6 +42,19 @@ describe('flecheck logs', () => {
       input: '[myid:1] - INFO [NIOServerCnxn@1] - Closed socket connection\n',
     });
     expect({ status, stdout }).toEqual({ status: 3, stdout: 'The logs show no election. No findings.\n' });
+  });
+
+  it('exits with 1 when a server has failed, though there is a leader', () => {
+    const { status, stdout } = logs(['faults/3.4.14/empty-txn-log']);
+    expect(status).toBe(1);
+    expect(stdout).toMatch(/^Server 3 +failed +last seen .* last fatal error: java\.io\.EOFException/m);
+  });
+
+  it.each([
+    [1, 'WARN Cannot open channel to 2 at election address zk2:3888'],
+    [3, 'WARN Got zxid 0x200000001 expected 0x1'],
+  ])('exits with %i when the outcome is unknown, after %s', (status, input) => {
+    expect(logs(['-'], { input })).toMatchObject({ status, stdout: expect.stringContaining('is unknown') });
   });
 
   it('tells the last ten elections, or all', () => {

@@ -1,21 +1,21 @@
 import { describe, expect, it } from 'vitest';
-import { explain, linesOf, mapLines, recorded, vote, written, zooCfg } from './recorded.js';
+import {
+  begins,
+  cannotOpen,
+  elects2,
+  explain,
+  linesOf,
+  mapLines,
+  REFUSED,
+  recorded,
+  SYNCS,
+  summary,
+  TIMEOUT,
+  written,
+  zooCfg,
+} from './recorded.js';
 
-const summary = ({ findings }) => findings.map(({ kind, server, peers }) => `${kind} ${server}>${peers}`);
 const BOOT = 'Reading configuration from: zoo.cfg';
-const begins = (id) => [
-  'LOOKING',
-  `New election. My id =  ${id}, proposed zxid=0x0`,
-  vote('LOOKING', id, 'LOOKING', id),
-];
-const elects2 = [vote('LOOKING', 2, 'LOOKING', 2), vote('LOOKING', 1, 'LOOKING', 2), 'FOLLOWING'];
-const SYNCS = ['Getting a diff from the leader 0x0', 'Learner received UPTODATE message'];
-const TIMEOUT = 'Notification time out: 400';
-const cannotOpen = (peer, exception, port = 3888) => [
-  `Cannot open channel to ${peer} at election address zk${peer}/10.0.0.${peer}:${port}`,
-  exception,
-];
-const REFUSED = 'java.net.ConnectException: Connection refused';
 
 describe('in a recorded run', () => {
   it.each([
@@ -95,7 +95,7 @@ describe("in the source's wording", () => {
     ['connection-timeout 1>2', cannotOpen(2, 'java.net.SocketTimeoutException: connect timed out')],
     ['connection-timeout 1>2', cannotOpen(2, 'java.net.ConnectException: Connection timed out')],
     ['connection-timeout 1>2', cannotOpen(2, 'java.net.NoRouteToHostException: No route to host')],
-    ['connection-failed 1>2', cannotOpen(2, 'javax.net.ssl.SSLHandshakeException')],
+    ['connection-failed 1>2', cannotOpen(2, 'java.net.SocketException: Too many open files')],
     ['unresolved-name 1>2', cannotOpen(2, 'java.nio.channels.UnresolvedAddressException')],
     ['unresolved-name 1>', ['Failed to resolve address: zk2', 'java.net.UnknownHostException: zk2']],
     [
@@ -252,10 +252,7 @@ it.each([
     'a listener that is closed at shutdown',
     ['Exception while listening', 'java.net.SocketException: Socket closed'],
   ],
-  [
-    'a read that times out after the sync',
-    ['Exception when following the leader', 'java.net.SocketTimeoutException: Read timed out'],
-  ],
+  ['a connection that the leader closes', ['Exception when following the leader', 'java.io.EOFException']],
   [
     'a server that is then added',
     ['Follower sid: 3 not in the current config 1', 'Follower sid: 3 : info : zk3:2888:3888:participant'],

@@ -20,7 +20,16 @@ export async function freePorts(count) {
 }
 
 /** Starts a server in `home`, which keeps its data. It resolves no name but those in `hosts`. */
-export function startServer({ home, log, id, clientPort, settings, hosts = '', javaFlags = [] }) {
+export function startServer({
+  home,
+  log,
+  id,
+  clientPort,
+  settings,
+  hosts = '',
+  javaFlags = [],
+  jars = JARS,
+}) {
   mkdirSync(home, { recursive: true });
   const files = {
     myid: [id],
@@ -48,7 +57,7 @@ export function startServer({ home, log, id, clientPort, settings, hosts = '', j
     `-Djdk.net.hosts.file=${home}/hosts`,
   ];
   const main = ['org.apache.zookeeper.server.quorum.QuorumPeerMain', join(home, 'zoo.cfg')];
-  return spawn('java', [...flags, ...javaFlags, '-cp', [home, ...JARS].join(':'), ...main], {
+  return spawn('java', [...flags, ...javaFlags, '-cp', [home, ...jars].join(':'), ...main], {
     stdio: 'ignore',
   });
 }

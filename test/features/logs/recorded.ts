@@ -52,13 +52,34 @@ export function vote(myState, from, state, leader, { round = 1, epoch = 0, zxid 
   return `Notification: my state:${myState}; n.sid:${from}, n.state:${state}, n.leader:${leader}, n.round:0x${round.toString(16)}, n.peerEpoch:0x${epoch.toString(16)}, n.zxid:${zxid}, message format version:0x2, n.config version:0x0`;
 }
 
-/** A log of these messages, 10 ms apart. A number is a pause in ms, and an exception gets no layout. */
+export const summary = ({ findings }) =>
+  findings.map(({ kind, server, peers }) => `${kind} ${server}>${peers}`);
+
+export const begins = (id) => [
+  'LOOKING',
+  `New election. My id =  ${id}, proposed zxid=0x0`,
+  vote('LOOKING', id, 'LOOKING', id),
+];
+export const elects2 = [vote('LOOKING', 2, 'LOOKING', 2), vote('LOOKING', 1, 'LOOKING', 2), 'FOLLOWING'];
+export const SYNCS = ['Getting a diff from the leader 0x0', 'Learner received UPTODATE message'];
+export const TIMEOUT = 'Notification time out: 400';
+export const REFUSED = 'java.net.ConnectException: Connection refused';
+export const cannotOpen = (peer, exception, port = 3888) => [
+  `Cannot open channel to ${peer} at election address zk${peer}/10.0.0.${peer}:${port}`,
+  exception,
+];
+
+/**
+ * A log of these messages, 10 ms apart, at level INFO unless they begin with another. A number is a pause in ms,
+ * and the lines of a stack trace get no layout.
+ */
 export function written(messages) {
   let ms = Date.UTC(2026, 0, 1);
   const lines = messages.flatMap((message) => {
     ms += typeof message === 'number' ? message : 10;
     if (typeof message === 'number') return [];
-    return /^(java\.|\t)/.test(message) ? message : `${new Date(ms).toISOString()} INFO ${message}`;
+    if (/^(javax?\.|org\.|Caused by|\t)/.test(message)) return message;
+    return `${new Date(ms).toISOString()} ${/^(WARN|ERROR) /.test(message) ? '' : 'INFO '}${message}`;
   });
   return `${lines.join('\n')}\n`;
 }

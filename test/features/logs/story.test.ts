@@ -96,6 +96,13 @@ describe('the story of an election', () => {
         file: 'server-3.log',
         line: lineOf(logs['server-3.log'], /Exception when following/),
       },
+      lost: {
+        reason: 'closed',
+        message: 'the connection from server 3 to leader 2 was closed at the other end',
+        server: 3,
+        file: 'server-3.log',
+        line: lineOf(logs['server-3.log'], /Exception when following/),
+      },
       proposals: [3, 1].map((id) => ({ id, epoch: 1, zxid: '0x10000000c' })),
       established: true,
       leader: 3,
@@ -124,7 +131,14 @@ describe('the story of an election', () => {
     const report = await explain(recorded('pauses-and-kills'));
     expect(report.leaders.map(({ id }) => id).join('')).toBe('33332231333313333');
     expect(report.leaders.map(({ epoch }) => epoch)).toEqual(Array.from({ length: 17 }, (_, at) => at + 1));
-    expect(report).toMatchObject({ findings: [], mismatches: [], decisions: { checked: 86, unknown: 0 } });
+    expect(report).toMatchObject({ mismatches: [], decisions: { checked: 86, unknown: 0 } });
+    expect(report.findings.map(({ kind }) => kind)).toEqual([
+      'leader-keeps-changing',
+      ...Array(3).fill('leader-silent'),
+    ]);
+    expect(report.findings[0].message).toMatch(
+      /lost 16 times in 71.2 s, \d+ after silence until a timeout and \d after a closed/,
+    );
     expect(report.elections[7]).toMatchObject({
       began: { cause: 'quorum-lost' },
       won: { over: 2, by: 'epoch' },

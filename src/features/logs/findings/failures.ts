@@ -1,25 +1,40 @@
 // Lines that no healthy server writes.
 import { describeZxid } from '../../../../spec/server/zxid.js';
-import { type Entry, ofKind } from '../read/entry.js';
-import { type Attempt, has, served } from '../story/attempts.js';
+import { type Entry, lastsToEnd, ofKind } from '../read/entry.js';
+import { type Attempt, has, nameOf, served } from '../story/attempts.js';
+import { endsInFailure } from '../story/fatal-error.js';
 import type { FindingKind } from '../story/finding-kinds.js';
+import { limitOf } from '../story/losses.js';
 import type { Finding } from '../story/report.js';
-import { type Evidence, finding, nameOf } from './finding.js';
+import { diskFull, findFatal } from './data.js';
+import { type Evidence, finding } from './finding.js';
 import { isUnresolved, plainAddress } from './network.js';
 
-const NOBODY_CAME =
+const STOPS_BOOT: readonly Entry['kind'][] = ['standalone', 'epoch-behind', 'fatal', 'not-listed'];
+
+export const NOBODY_CAME =
   'Its voters did not reach its quorum port, stalled, or went on to elect another. Their logs say which; if this repeats, look for a firewall on that port.';
 
 export function findFailures(attempts: readonly Attempt[]): Finding[] {
   const lastServed = attempts.findLastIndex(served);
   const lastStarted = attempts.findLastIndex(({ start }) => start);
-  return attempts.flatMap((attempt, at) =>
-    attempt.entries.flatMap((entry) => {
-      const stopsBoot = ['standalone', 'epoch-behind', 'exit', 'not-listed'].includes(entry.kind);
-      const ongoing = stopsBoot ? at > lastStarted : at > lastServed;
-      return failureAt({ server: attempt.server, entry, ongoing }, attempt) ?? [];
-    }),
-  );
+  return attempts.flatMap((attempt, at) => {
+    const { server, entries } = attempt;
+    const isOngoing = (entry: Entry): boolean => {
+      if (server.lacksInfo) return lastsToEnd(entry, server);
+      if (STOPS_BOOT.includes(entry.kind)) return at > lastStarted;
+      // A disk can fill up under a server that goes on serving.
+      if (entry.kind === 'disk-full' && at === lastServed) return lastsToEnd(entry, server);
+      return at > lastServed;
+    };
+    const findings = entries.flatMap(
+      (entry) => failureAt({ server, entry, ongoing: isOngoing(entry) }, attempt) ?? [],
+    );
+    // A failed boot is over once the server looks for a leader, and a later failure once it serves again.
+    const isOver = server.lacksInfo || at < (attempt.start ? lastServed : lastStarted);
+    const isDown = attempt.next ? !isOver : endsInFailure(attempt);
+    return [...findings, ...findFatal(attempt, isDown, findings)];
+  });
 }
 
 function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
@@ -27,8 +42,16 @@ function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
   const found = (kind: FindingKind, what: string): Finding =>
     finding(kind, evidence, `${nameOf(attempt.server)} ${what}`);
   switch (entry.kind) {
-    case 'exit':
-      return entry.cause === 'bind' ? cannotBind(evidence, attempt, 'client', null) : null;
+    case 'fatal': {
+      const port = entry.text.includes('AdminServer') ? 'admin' : 'client';
+      return entry.cause === 'bind' ? cannotBind(evidence, attempt, port, null) : null;
+    }
+    case 'disk-full':
+      return diskFull(evidence, attempt);
+    case 'bad-snapshot':
+      return has(attempt, 'fatal')
+        ? null
+        : found('corrupt-snapshot', 'passed over a snapshot that it cannot read');
     case 'cannot-listen':
       return cannotBind(evidence, attempt, entry.port, entry.address);
     case 'standalone':
@@ -49,13 +72,16 @@ function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
       const step = entry.waitingFor === 'sync' ? 'finished the sync' : 'came to agree on an epoch';
       const late = found(
         'init-limit',
-        `was elected, but no quorum ${step} within ${initLimit(attempt).text}`,
+        `was elected, but no quorum ${step} within ${limitOf(attempt, 'initLimit').text}`,
       );
       return entry.waitingFor === 'sync' ? late : { ...late, advice: NOBODY_CAME };
     }
     case 'lost-leader':
       if (!outlastedInitLimit(entry, attempt)) return null;
-      return found('init-limit', `did not finish its sync with the leader within ${initLimit(attempt).text}`);
+      return found(
+        'init-limit',
+        `did not finish its sync with the leader within ${limitOf(attempt, 'initLimit').text}`,
+      );
     default:
       return null;
   }
@@ -83,10 +109,5 @@ function cannotBind(
 function outlastedInitLimit(lost: Entry, attempt: Attempt): boolean {
   if (served(attempt) || !has(attempt, 'syncing', 'in-sync')) return false;
   const took = (lost.time?.ms ?? 0) - (attempt.decision?.time?.ms ?? Infinity);
-  return lost.cause === 'timed-out' || took >= initLimit(attempt).ms;
-}
-
-function initLimit({ process: { limits } }: Attempt): { ms: number; text: string } {
-  const ms = (limits.get('initLimit')?.value ?? Infinity) * (limits.get('tickTime')?.value ?? Infinity);
-  return { ms, text: Number.isFinite(ms) ? `initLimit (${ms / 1000} s)` : 'initLimit' };
+  return lost.cause === 'timed-out' || took >= limitOf(attempt, 'initLimit').ms;
 }

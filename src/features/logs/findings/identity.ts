@@ -4,10 +4,10 @@ import { type Ensemble, serverIds, sortIds } from '../../../../spec/server/ensem
 import { remembered } from '../../../engine/store/memo.js';
 import { describeAddress, parseServerLines } from '../../config/zoo-cfg/server-line.js';
 import { type Entry, ofKind, type ServerLog } from '../read/entry.js';
-import { type Attempt, isObserver } from '../story/attempts.js';
+import { type Attempt, isObserver, nameOf } from '../story/attempts.js';
 import { echoedMembers, uncountedAnswer } from '../story/membership.js';
 import type { Finding } from '../story/report.js';
-import { finding, nameOf, ongoingAt } from './finding.js';
+import { finding, ongoingAt } from './finding.js';
 
 /** `lasts` has each server's last attempt. Only its last process counts: an older config is no longer one. */
 export function findIdentityTrouble(lasts: readonly Attempt[], configured: Ensemble | null): Finding[] {

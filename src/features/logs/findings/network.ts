@@ -1,22 +1,25 @@
 // Trouble in reaching other servers. Every healthy start and failover logs some, so it is a finding only
 // where a server was left waiting.
 import type { ServerId } from '../../../../spec/server/ensemble.js';
-import { includesQuorum, type Quorum } from '../../../../spec/server/quorum.js';
-import { named } from '../../../text/wording.js';
-import { type Entry, ofKind } from '../read/entry.js';
-import { type Attempt, beforeDecision, has, served } from '../story/attempts.js';
+import { type Entry, lastsToEnd, ofKind } from '../read/entry.js';
+import { type Attempt, beforeDecision, has, nameOf, served, votesIn } from '../story/attempts.js';
 import { isPending } from '../story/ending.js';
-import { isUnseen } from '../story/membership.js';
+import type { FindingKind } from '../story/finding-kinds.js';
+import { isFailedDial } from '../story/losses.js';
 import type { Finding } from '../story/report.js';
 import { type Episode, servedAt } from '../story/terms.js';
-import { type Evidence, finding, nameOf, ongoingAt } from './finding.js';
+import { type Evidence, finding, ongoingAt } from './finding.js';
+import { findNoQuorum, type Surroundings } from './no-quorum.js';
+import { isSecurityFailure } from './security.js';
 
 /** An election that has ended was an outage if it took this long: more than a default initLimit. */
 const LONG_WAIT_MS = 30_000;
 
+const WILDCARD = /(?:^|\/)(?:0\.0\.0\.0|\[?(?:0:){7}0\]?|\[::\]):\d+$/;
+
 type Contact = Entry<'vote' | 'unreachable' | 'dropped' | 'disconnected'>;
 
-export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
+export function findInWait(episode: Episode, around: Surroundings): Finding[] {
   const { attempts, last } = episode;
   const ongoing = !served(last) && !isPending(episode);
   const waited =
@@ -24,11 +27,14 @@ export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
   if (!ongoing && waited < LONG_WAIT_MS) return [];
   const see = (entry: Entry): Evidence => ({ server: last.server, entry, ongoing });
 
-  const failed = attempts.findLast((attempt) => attempt.decision && !served(attempt));
-  const unreached = failed && has(failed, 'lost-leader') && !has(failed, 'syncing', 'epoch-refused');
-  const findings = (unreached ? ofKind(failed.entries, 'leader-unreachable').slice(-1) : []).map((entry) =>
-    cannotConnect(see(entry), 'its leader', entry.address, []),
+  const failed = attempts.findLast(
+    (attempt) => !served(attempt) && (attempt.decision || has(attempt, 'lost-leader')),
   );
+  const dial = failed && failedDialIn(failed);
+  const findings =
+    dial && mayStillHold(dial, last)
+      ? cannotConnect(see(dial), 'its leader', 'address' in dial ? dial.address : null, [])
+      : [];
 
   const stuck = attempts.findLast((attempt) => (ongoing ? isLooking(attempt) : has(attempt, 'timeout')));
   if (!stuck) return findings;
@@ -36,27 +42,62 @@ export function findInWait(episode: Episode, quorum: Quorum): Finding[] {
   const contacts = lastContacts(entries);
   const [timeout] = ofKind(entries, 'timeout');
   // With no timeout it has only just begun to look, unless the log is a few pasted lines.
-  if (!timeout && stuck.start && [...contacts.values()].every(({ count }) => count === 1)) return findings;
+  const hasJustBegun = stuck.start || (last.server.lacksInfo && has(stuck, 'lost-leader'));
+  if (!timeout && hasJustBegun && [...contacts.values()].every(({ count }) => count === 1)) return findings;
 
+  const who = nameOf(last.server);
   for (const [peer, contact] of contacts) {
-    if (contact.kind === 'unreachable')
-      findings.push(cannotConnect(see(contact), `server ${peer}`, contact.address, [peer]));
+    if (contact.kind === 'unreachable' && mayStillHold(contact, last))
+      findings.push(...cannotConnect(see(contact), `server ${peer}`, contact.address, [peer]));
     if (contact.kind === 'dropped' && contact.count > 1) {
-      const message = `${nameOf(last.server)} dropped its connection to server ${peer} ${contact.count} times, as the lower id must, and was never called back`;
+      const message = `${who} dropped its connection to server ${peer} ${contact.count} times, as the lower id must, and was never called back`;
       findings.push(finding('never-called-back', see(contact), message, [peer]));
     }
   }
-  const heard = [
-    Number(last.server.id),
-    ...[...contacts].flatMap(([peer, { kind }]) => (kind === 'vote' ? peer : [])),
-  ];
-  if (timeout && !(ongoing && stuck.decision) && !includesQuorum(quorum, heard)) {
-    const silent = quorum.voters.filter((id) => !heard.includes(id) && !isUnseen(id));
-    const whom = silent.length === 0 ? 'any other voter' : named('server', silent);
-    const message = `${nameOf(last.server)} did not hear from ${whom}, and the rest are no quorum`;
-    findings.push(finding('no-quorum', see(timeout), message, silent));
+  // A log that lacks some votes cannot show that a server was silent.
+  if (has(stuck, 'unread-vote')) return findings;
+  const closed = closedAtOnce(entries);
+  for (const { peer, count, entry } of closed) {
+    const message = `each connection between ${who} and server ${peer} opens and is closed at once, with no vote (${count} times)`;
+    findings.push(finding('closed-at-once', see(entry), message, [peer]));
   }
-  return findings;
+
+  const looked = ofKind(entries, 'vote').findLast(({ myState }) => myState === 'LOOKING');
+  const proof = timeout ?? (stuck.start ? undefined : looked);
+  if (!proof || (ongoing && stuck.decision)) return findings;
+  const isAnswered = closed.length > 0 || entries.some(isSecurityFailure);
+  return [...findings, ...findNoQuorum(see(proof), contacts, isAnswered, around)];
+}
+
+/** The line that shows that it could not connect to the leader that it had chosen. */
+function failedDialIn(attempt: Attempt): Entry<'leader-unreachable' | 'lost-leader'> | undefined {
+  if (!has(attempt, 'lost-leader') || has(attempt, 'syncing', 'epoch-refused')) return undefined;
+  const [lost] = ofKind(attempt.entries, 'lost-leader').slice(-1);
+  // A first try often fails, as the leader has yet to open its port. Another exception shows that one succeeded.
+  if (lost.exception && !isFailedDial(lost) && !/exceeded on retries/.test(lost.exception)) return undefined;
+  return ofKind(attempt.entries, 'leader-unreachable').at(-1) ?? (isFailedDial(lost) ? lost : undefined);
+}
+
+/** A log with no INFO lines does not say when trouble ends, so only trouble at its very end counts. */
+function mayStillHold(entry: Entry, { server, entries }: Attempt): boolean {
+  return (
+    !server.lacksInfo ||
+    (lastsToEnd(entry, server) && ofKind(entries.slice(entries.indexOf(entry)), 'epoch').length === 0)
+  );
+}
+
+/** The servers whose connections keep ending before a single vote has come over them. */
+function closedAtOnce(entries: readonly Entry[]): { peer: ServerId; count: number; entry: Entry }[] {
+  const closings = new Map<ServerId, { peer: ServerId; count: number; entry: Entry }>();
+  for (const entry of ofKind(entries, 'disconnected', 'vote', 'unreachable')) {
+    if (entry.kind !== 'disconnected') closings.delete(entry.kind === 'vote' ? entry.vote.from : entry.peer);
+    else if (entry.cause === 'closed') {
+      const { peer } = entry;
+      closings.set(peer, { peer, entry, count: (closings.get(peer)?.count ?? 0) + entry.count });
+    }
+  }
+  const voters = votesIn(entries).map(({ from }) => from);
+  return [...closings.values()].filter(({ peer, count }) => count > 1 && !voters.includes(peer));
 }
 
 function isLooking(attempt: Attempt): boolean {
@@ -106,15 +147,23 @@ export function plainAddress(address: string): string {
   return address.replace(/^\/|\/<unresolved>/g, '');
 }
 
-function cannotConnect(evidence: Evidence, whom: string, address: string, peers: ServerId[]): Finding {
+/** A failure of TLS or SASL has a finding of its own. */
+function cannotConnect(
+  evidence: Evidence,
+  whom: string,
+  address: string | null,
+  peers: ServerId[],
+): Finding[] {
   const { server, entry } = evidence;
-  const text = `${nameOf(server)} cannot reach ${whom} at ${plainAddress(address)}`;
-  if (isUnresolved(entry, address))
-    return finding('unresolved-name', evidence, `${text}: the name does not resolve`, peers);
-  if (entry.cause === 'refused')
-    return finding('connection-refused', evidence, `${text}: connection refused`, peers);
-  if (entry.cause === 'timed-out')
-    return finding('connection-timeout', evidence, `${text}: timed out`, peers);
-  if (entry.cause === 'no-route') return finding('connection-timeout', evidence, `${text}: no route`, peers);
-  return finding('connection-failed', evidence, text, peers);
+  if (isSecurityFailure(entry)) return [];
+  const where = address === null ? 'its quorum port' : plainAddress(address);
+  const text = `${nameOf(server)} cannot reach ${whom} at ${where}`;
+  const found = (kind: FindingKind, message: string): Finding[] => [finding(kind, evidence, message, peers)];
+  if (WILDCARD.test(where))
+    return found('wildcard-address', `${nameOf(server)} dials ${whom} at ${where}, which is its own machine`);
+  if (isUnresolved(entry, address)) return found('unresolved-name', `${text}: the name does not resolve`);
+  if (entry.cause === 'refused') return found('connection-refused', `${text}: connection refused`);
+  if (entry.cause === 'timed-out') return found('connection-timeout', `${text}: timed out`);
+  if (entry.cause === 'no-route') return found('connection-timeout', `${text}: no route`);
+  return found('connection-failed', text);
 }

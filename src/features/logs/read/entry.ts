@@ -15,8 +15,9 @@ export interface Time {
   readonly ms: number;
 }
 
-/** The exception that follows a line. */
-export type Cause = 'refused' | 'timed-out' | 'no-route' | 'unresolved' | 'bind';
+/** What the exception under a line says. `closed` is the other end's doing, and `own-close` this server's. */
+export type Cause =
+  'refused' | 'timed-out' | 'no-route' | 'unresolved' | 'bind' | 'closed' | 'own-close' | 'tls' | 'sasl';
 
 export type Limit = 'tickTime' | 'initLimit' | 'syncLimit';
 
@@ -41,15 +42,32 @@ export type Message =
   | { readonly kind: 'syncing'; readonly zxid: Zxid | null }
   /** The epoch of the leader that it follows. `write` is also logged for old writes, during a sync. */
   | { readonly kind: 'epoch'; readonly epoch: number; readonly from: 'disk' | 'write' }
-  | { readonly kind: 'lost-leader' | 'exit' | 'in-sync' }
-  | { readonly kind: 'stepped-down'; readonly why: 'quorum-lost' | 'other' }
+  | { readonly kind: 'lost-leader' | 'lost-learner' | 'in-sync' }
+  | { readonly kind: 'stepped-down'; readonly why: 'quorum-lost' | 'shutdown' | 'other' }
   | { readonly kind: 'leader-timeout'; readonly waitingFor: 'epoch' | 'sync' }
   | { readonly kind: 'unreachable'; readonly peer: ServerId; readonly address: string }
   | { readonly kind: 'leader-unreachable' | 'unresolved'; readonly address: string }
   | { readonly kind: 'cannot-listen'; readonly port: 'election' | 'quorum'; readonly address: string | null }
   | { readonly kind: 'dropped' | 'stranger' | 'disconnected'; readonly peer: ServerId }
   | { readonly kind: 'epoch-refused'; readonly offered: number; readonly accepted: number }
-  | { readonly kind: 'epoch-behind'; readonly epoch: number; readonly zxid: Zxid };
+  | { readonly kind: 'epoch-behind'; readonly epoch: number; readonly zxid: Zxid }
+  /** A connection between servers failed before either end had said anything. `peer` is whom it dialled. */
+  | { readonly kind: 'handshake-failed'; readonly peer: ServerId | null }
+  /** A vote whose line was cut or wrapped, or is worded as before 3.4. */
+  | { readonly kind: 'unread-vote'; readonly isOld: boolean }
+  /** It ends the process, or one of the threads that a server cannot do without. */
+  | {
+      readonly kind: 'fatal';
+      readonly text: string;
+      readonly during: 'boot' | 'load' | 'run' | 'any-program';
+    }
+  /** Any other line at level ERROR. */
+  | { readonly kind: 'error'; readonly text: string }
+  | { readonly kind: 'disk-full' | 'bad-snapshot' | 'in-txn-log' | 'not-serving' }
+  | { readonly kind: 'slow-fsync' | 'jvm-pause'; readonly ms: number }
+  | { readonly kind: 'client-ahead'; readonly seen: Zxid; readonly held: Zxid }
+  /** A line that only a client of ZooKeeper's writes. */
+  | { readonly kind: 'client' };
 
 export interface Received {
   readonly kind: 'vote';
@@ -67,6 +85,8 @@ export type Entry<Kind extends Message['kind'] = Message['kind']> = Message &
     readonly id: ServerId | null;
     readonly time: Time | null;
     cause: Cause | null;
+    /** The root of the stack trace under the line. */
+    exception: string | null;
     count: number;
     lastTime: Time | null;
   };
@@ -78,7 +98,9 @@ export interface ServerLog {
   readonly files: readonly string[];
   readonly entries: readonly Entry[];
   /** When it last logged anything. */
-  readonly endMs: number | null;
+  readonly end: Time | null;
+  /** Its level is WARN or above, so it shows trouble and never the end of it. */
+  readonly lacksInfo: boolean;
 }
 
 export function ofKind<Kind extends Message['kind']>(
@@ -86,6 +108,18 @@ export function ofKind<Kind extends Message['kind']>(
   ...kinds: Kind[]
 ): Entry<Kind>[] {
   return entries.filter((entry): entry is Entry<Kind> => kinds.includes(entry.kind as Kind));
+}
+
+/** A server that looks for a leader, and a client that is turned away, try again within a minute. */
+const STILL_GOING_ON_MS = 120_000;
+
+/** The log does not go on for long after the line's last repeat. */
+export function lastsToEnd({ lastTime }: Entry, { end }: ServerLog): boolean {
+  return !lastTime || !end || end.ms - lastTime.ms <= STILL_GOING_ON_MS;
+}
+
+export function later(a: Time | null, b: Time | null): Time | null {
+  return a && (!b || a.ms >= b.ms) ? a : b;
 }
 
 export function placeOf({ file, line }: Place): Place {

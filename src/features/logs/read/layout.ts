@@ -14,6 +14,8 @@ const NOT_A_LEVEL = String.raw`(?!(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)\b)`;
 const SYSLOG_TIME = String.raw`[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d(?:\.\d+)?`;
 
 const PREFIXES = [
+  // The JSON of Fluent Bit, Vector, Loki, OpenTelemetry and Filebeat
+  /^\{.*?"(?:(?:[\w.]+[._])?pod(?:[._]name|Name)?"|pod" ?: ?\{[^{}]*?"name") ?: ?"([^"]+)"/,
   // kubectl logs --prefix
   /^\[(pod\/[^\]]+)\] /,
   // Docker Compose
@@ -40,6 +42,39 @@ export function prefixOf(line: string): Prefix {
 export function idIn(line: string): ServerId | null {
   const id = /\[myid[:=](\d{1,19})\]/.exec(line)?.[1];
   return id === undefined ? null : Number(id);
+}
+
+const LEVEL = /(?<=^|[\s["|]|level=)(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)(?=$|[\s\]":|])/;
+
+/** A line with a level begins a message. The lines of a stack trace have none. */
+export function levelIn(line: string): { readonly name: string; readonly end: number } | null {
+  const match = LEVEL.exec(line);
+  return match && { name: match[0], end: match.index + match[0].length };
+}
+
+/** The line itself, or if it is JSON, each line of each of its strings. */
+export function piecesOf(line: string): string[] {
+  if (!line.includes('{"') && !line.includes('{ "')) return [line];
+  return line.split(/\\[nr]|(?<!\\)"/).map((piece) => piece.replace(/\\(["/\\])/g, '$1'));
+}
+
+const JSON_MESSAGE = /"(?:message|msg|log)" ?: ?"((?:[^"\\]|\\[^nr])*)/;
+/** What a layout puts between the level and the message: a thread, a logger, and a dash or a colon. */
+const BEFORE_MESSAGE = /^[\s\]|:]*(?:\[.*?\] +(?:\S+ +)?- |(?:org\.apache|o\.a)\.\S+(?::| +-) |- )?/;
+const AFTER_MESSAGE = / \((?:org\.apache|o\.a)\.[\w.$]+\)(?: \[.*\])?\s*$/;
+const MAX_QUOTE = 300;
+
+/** The message of a line whose wording is not known, without its layout. */
+export function messageIn(line: string): string {
+  const inner = JSON_MESSAGE.exec(line)?.[1].replace(/\\(["/\\])/g, '$1') ?? line;
+  const level = levelIn(inner);
+  return quotable(level ? inner.slice(level.end).replace(BEFORE_MESSAGE, '') : inner);
+}
+
+/** Without the logger's name that Kafka's layout puts after a message, and short enough to print. */
+export function quotable(message: string): string {
+  const text = message.replace(AFTER_MESSAGE, '').trim();
+  return text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE)}…` : text;
 }
 
 const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', 'Oct', 'Nov', 'Dec'];

@@ -1,12 +1,11 @@
-// ZooKeeper's log messages, as its source words them from 3.4.0 to 3.9.5.
+// ZooKeeper's log messages, as its source words them from 3.4.0 to the master branch after 3.9.5.
 import { epochOf, zxidFromHex } from '../../../../spec/server/zxid.js';
-import type { Cause, Limit, Message } from './entry.js';
+import type { Entry, Limit, Message } from './entry.js';
+import { levelIn, messageIn } from './layout.js';
 import { parseNotification } from './notifications.js';
 
 /** `id` is the writer's own, where the message names it. */
-export type Reading = (Message | { readonly kind: 'cause'; readonly cause: Cause }) & {
-  readonly id?: number;
-};
+export type Reading = Message & { readonly id?: number };
 
 interface Wording {
   /** What the scan looks for. It must begin with fixed text, and be cheap to refuse. */
@@ -28,13 +27,16 @@ function wording(marker: RegExp, rest: RegExp | null, read: Wording['read'] | Re
 const STARTS_MESSAGE =
   /(?:^\s*|(?:[-|\]]|\]:|INFO:?|QuorumPeer[:@\d]*|\d[,.]\d{3}Z?)\s+|(?:message|msg|log)"?[:=] ?"?)$/;
 const ENDS_MESSAGE = /(?=( - LEADER ELECTION TOOK)|\s*$|"|\\[nr]| +[([](?:org\.|o\.a\.|Quorum))/;
+export const DISK_FULL = /No space left on device|Disk quota exceeded|not enough space on the disk/;
 const ADDRESS = /([^\s,"\\]+)/;
 
 const hex = (digits: string): bigint => zxidFromHex(`0x${digits}`);
 const decimal = (digits: string): bigint => BigInt.asIntN(64, BigInt(digits));
 const long = (text: string): bigint => (text.startsWith('0x') ? zxidFromHex(text) : decimal(text));
 const numbersIn = (text = ''): number[] => [...new Set(text.match(/\d+/g)?.map(Number))];
-const cause = (name: Cause): Reading => ({ kind: 'cause', cause: name });
+const fatal =
+  (during: Entry<'fatal'>['during']): Wording['read'] =>
+  ({ input }, before) => ({ kind: 'fatal', during, text: messageIn(before + input) });
 
 // biome-ignore format: a table
 const WORDINGS: readonly Wording[] = [
@@ -50,7 +52,6 @@ const WORDINGS: readonly Wording[] = [
     return { kind: 'listening', port: 'election', address, ...(id && { id: +id }) };
   }),
   wording(/QuorumPeer main thread exited/, null, { kind: 'stop' }),
-  wording(/Unexpected exception, exiting abnormally/, null, { kind: 'exit' }),
 
   // The election
   wording(/LOOKING|LEADING|FOLLOWING|OBSERVING/, ENDS_MESSAGE, ([state, took], before) => {
@@ -71,10 +72,11 @@ const WORDINGS: readonly Wording[] = [
   wording(/Set the current epoch to /, /(\d+)/, ([, epoch]) => ({ kind: 'epoch', epoch: +epoch, from: 'disk' })),
   wording(/Got zxid 0x/, /([0-9a-f]{9,16}) expected 0x1\b/, ([, zxid]) => ({ kind: 'epoch', epoch: epochOf(hex(zxid)), from: 'write' })),
   wording(/Exception when following the leader|Exception when observing the leader/, null, { kind: 'lost-leader' }),
+  wording(/ causing shutdown while sock still open| exception in LearnerHandler/, null, { kind: 'lost-learner' }),
   wording(/Learner\.syncWithLeader\(/, null, { kind: 'in-sync' }),
-  wording(/Shutdown called\. For the reason |shutdown Leader! reason: /, /(Not sufficient|Only \d|Waiting for a quorum)?/, ([, reason]) => {
+  wording(/Shutdown called\. For the reason |shutdown Leader! reason: /, /(Not sufficient|Only \d|Waiting for a quorum|quorum Peer shutdown)?/, ([, reason]) => {
     if (reason?.startsWith('Waiting')) return { kind: 'leader-timeout', waitingFor: 'sync' };
-    return { kind: 'stepped-down', why: reason ? 'quorum-lost' : 'other' };
+    return { kind: 'stepped-down', why: reason?.endsWith('shutdown') ? 'shutdown' : reason ? 'quorum-lost' : 'other' };
   }),
   wording(/Timeout while waiting for epoch /, null, { kind: 'leader-timeout', waitingFor: 'epoch' }),
   wording(/Leaders epoch, /, /(\d+) is less than accepted epoch, (\d+)/, ([, offered, accepted]) => ({ kind: 'epoch-refused', offered: +offered, accepted: +accepted })),
@@ -89,6 +91,10 @@ const WORDINGS: readonly Wording[] = [
   wording(/Exception while listening/, /(?: to address ([^\s,"\\]+))?/, ([, address = null]) => ({ kind: 'cannot-listen', port: 'election', address })),
   wording(/Couldn't bind to /, /(?:port )?([^\s,"\\]+)/, ([, address]) => ({ kind: 'cannot-listen', port: 'quorum', address })),
   wording(/Have smaller server identifier, so dropping the connection: /, /\((?:myId:(\d+) --> sid:(\d+)|(\d+), (\d+))\)/, ([, id, peer, oldPeer, oldId]) => ({ kind: 'dropped', id: +(id ?? oldId), peer: +(peer ?? oldPeer) })),
+  wording(/Exception while connecting, id: /, /\[?(\d+)/, ([, peer]) => ({ kind: 'handshake-failed', peer: +peer })),
+  wording(/xception reading or writing challenge|while connecting to quorum learner|failed to authenticate quorum learner/, null, { kind: 'handshake-failed', peer: null }),
+  // At level WARN, the server goes on without authentication.
+  wording(/Failed to authenticate using SASL/, /(?![:,])/, (_, before) => (levelIn(before)?.name === 'WARN' ? null : { kind: 'handshake-failed', peer: null })),
   wording(/Received connection request /, null, { kind: 'called' }),
   wording(/Connection broken for id /, /(\d+), my id = (\d+)/, ([, peer, id]) => ({ kind: 'disconnected', id: +id, peer: +peer })),
 
@@ -101,12 +107,26 @@ const WORDINGS: readonly Wording[] = [
   wording(/We got a connection request from a server with our own ID/, null, { kind: 'own-id' }),
   wording(/Either no config or no quorum defined in config, running/, null, { kind: 'standalone' }),
 
-  // The exception under a line, in the words of the JDK
-  wording(/java\.net\.ConnectException/, /(: (?:Connection|Operation) timed out)?/, ([, timedOut]) => cause(timedOut ? 'timed-out' : 'refused')),
-  wording(/java\.net\.SocketTimeoutException/, null, cause('timed-out')),
-  wording(/java\.net\.NoRouteToHostException|Network is unreachable/, null, cause('no-route')),
-  wording(/java\.net\.UnknownHostException|UnresolvedAddressException|Unresolved address/, null, cause('unresolved')),
-  wording(/java\.net\.BindException/, null, cause('bind')),
+  // Fatal errors
+  wording(/, exiting abnormally/, null, fatal('boot')),
+  wording(/Unable to load database on disk/, null, fatal('load')),
+  wording(/Severe unrecoverable error, |Not able to truncate the log |Got unexpected packet from leader/, null, fatal('run')),
+  wording(/Exiting JVM with code |JVM should exit with code /, /[1-9]/, fatal('run')),
+  wording(/Exception in thread \\?"main|# java\.lang\.OutOfMemoryError|Terminating due to java\.lang\./, null, fatal('any-program')),
+  wording(/load main class org\.apache\.zookeeper\.server/, null, fatal('boot')),
+  wording(/Exception occurr?ed from thread /, null, ({ input }) => ({ kind: 'error', text: messageIn(input) })),
+
+  // The disk and the JVM
+  wording(DISK_FULL, null, { kind: 'disk-full' }),
+  wording(/problem reading snap file /, null, { kind: 'bad-snapshot' }),
+  wording(/FileTxnLog\$FileTxnIterator\./, null, { kind: 'in-txn-log' }),
+  wording(/fsync-ing the write ahead log in /, /.{1,80}? took (\d+) ?ms/, ([, ms]) => ({ kind: 'slow-fsync', ms: +ms })),
+  wording(/Detected pause in JVM or host machine/, /.{1,40}? approximately (\d+) ?ms/, ([, ms]) => ({ kind: 'jvm-pause', ms: +ms })),
+
+  // Clients
+  wording(/ZooKeeperServer not running|IOException: ZK down|request for not-read-only client/, null, { kind: 'not-serving' }),
+  wording(/ as it has seen zxid 0x/, /([0-9a-f]{1,16}) our last zxid is 0x([0-9a-f]{1,16})/, ([, seen, held]) => ({ kind: 'client-ahead', seen: hex(seen), held: hex(held) })),
+  wording(/Opening socket connection to server |Initiating client connection, |Client environment:zookeeper/, null, { kind: 'client' }),
 
   // What journald and rsyslog put where they leave lines out
   wording(/Suppressed \d+ messages from |messages lost due to rate-limiting/, null, { kind: 'gap' }),
@@ -118,16 +138,19 @@ const ELLIPSIS = wording(/\.\.\./, /(?! \d+ )/, (_, before) =>
 );
 const ALL = [...WORDINGS, ELLIPSIS];
 
-/** V8 skips ahead well only among a few alternatives: several such passes take less time than a single one. */
-const MARKERS_A_PASS = 9;
+/**
+ * V8 skips ahead well only among a few alternatives, and best among those that begin alike. So several passes,
+ * each over markers that are neighbours in the alphabet, take a quarter of the time of a single one.
+ */
+const MARKERS_A_PASS = 16;
+const SORTED = WORDINGS.flatMap(({ marker }) => marker.split(/\|(?![^(]*\))/)).sort();
 
-/** One of these matches somewhere in every line that `readMessages` makes anything of. */
+/** One of these matches somewhere in every line that `readMessages` makes anything of, and in every error. */
 export const MARKERS: readonly RegExp[] = [
-  ...WORDINGS.flatMap((_, at) =>
-    at % MARKERS_A_PASS === 0 ? [WORDINGS.slice(at, at + MARKERS_A_PASS)] : [],
-  ),
-  [ELLIPSIS],
-].map((pass) => new RegExp(pass.map(({ marker }) => marker).join('|'), 'g'));
+  ...SORTED.flatMap((_, at) => (at % MARKERS_A_PASS === 0 ? [SORTED.slice(at, at + MARKERS_A_PASS)] : [])),
+  [ELLIPSIS.marker],
+  ['ERROR', 'FATAL'],
+].map((pass) => new RegExp(pass.join('|'), 'g'));
 
 const ANY_WORDING = new RegExp(ALL.map(({ marker }) => `(${marker})`).join('|'), 'g');
 

@@ -20,6 +20,9 @@ const BEFORE_3_6 = new RegExp(
     String.raw`${field('myState')} \(my state\)`,
 );
 
+/** 3.3 has no `peerEpoch`, and elects by other rules. */
+const BEFORE_3_4 = /\(n\.sid\), [A-Z]+ \(my state\)/;
+
 const RELEASES = {
   since36: ['3.9'],
   line35: ['3.5', '3.5.4', '3.5.3'],
@@ -27,11 +30,10 @@ const RELEASES = {
   early34: ['3.4.5', '3.4.3'],
 };
 
-/** A vote that cannot be read, because its line was cut or wrapped, is a gap in the evidence. */
 export function parseNotification(text: string): Message {
   const today = SINCE_3_6.exec(text)?.groups;
   const fields = today ?? BEFORE_3_6.exec(text)?.groups;
-  if (!fields) return { kind: 'gap' };
+  if (!fields) return { kind: 'unread-vote', isOld: BEFORE_3_4.test(text) };
   const long = (name: string): bigint => BigInt.asIntN(64, BigInt(fields[name] ?? 0));
   const old = fields.version === undefined ? 'early34' : fields.comma ? 'line35' : 'late34';
   return {

@@ -10,27 +10,27 @@ import { MARKERS } from './messages.js';
 export const MAX_LINE_BYTES = 16_384;
 const CHUNK_BYTES = 65_536;
 const NEWLINE = 0x0a;
-const ZOOKEEPER = /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]|ZooKeeperServer|ServerCnxn|QuorumPeer/;
 /** Gzip and UTF-16 have short runs of NUL. A long one is a hole that a crash or `copytruncate` left in sound text. */
 const BINARY = /[^\0]\0{1,8}[^\0]/;
 
 export interface Scanned {
   readonly bytes: number;
-  /** Some line names a class or a thread of ZooKeeper's. */
-  readonly namesZooKeeper: boolean;
   readonly hasNul: boolean;
   /** Where binary data begins, if there is any. */
   readonly binaryLine: number | null;
-  /** The file's last few lines. */
-  readonly tail: string;
 }
 
-export type OnLine = (text: string, line: number) => void;
+export interface LineReader {
+  /** Takes each line that has a marker. If it answers true, it is given the next line too. */
+  onLine(text: string, line: number): boolean;
+  /** Takes all the whole lines of a chunk, as Latin-1, after `onLine` has had its share of them. */
+  onChunk(text: string): void;
+}
 
 /** `path` is `-` for stdin. */
-export async function scanFile(path: string, name: string, onLine: OnLine): Promise<Scanned> {
+export async function scanFile(path: string, name: string, reader: LineReader): Promise<Scanned> {
   try {
-    return await scan(await unzipped(path === '-' ? process.stdin : createReadStream(path)), onLine);
+    return await scan(await unzipped(path === '-' ? process.stdin : createReadStream(path)), reader);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code?.startsWith('Z_')) throw new InputError(`${name}: cannot unzip it: ${message}`);
@@ -40,16 +40,15 @@ export async function scanFile(path: string, name: string, onLine: OnLine): Prom
 
 export async function scan(
   chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
-  onLine: OnLine,
+  reader: LineReader,
 ): Promise<Scanned> {
   const seen = {
     bytes: 0,
-    namesZooKeeper: false,
     hasNul: false,
     binaryLine: null as number | null,
-    tail: '',
   };
   let line = 1;
+  let wantsNext = false;
   const scanLines = (bytes: Buffer): void => {
     // Latin-1 keeps the offsets of the bytes. A line is decoded on its own, so that it does not pin its chunk.
     const text = bytes.toString('latin1');
@@ -60,12 +59,11 @@ export async function scan(
       const end = newline < 0 ? text.length : newline;
       const unread = marks.length;
       while (marks.length > 0 && marks[marks.length - 1] < end) marks.pop();
-      if (marks.length < unread)
-        onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
+      if (marks.length < unread || wantsNext)
+        wantsNext = reader.onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
       start = end + 1;
     }
-    seen.namesZooKeeper ||= ZOOKEEPER.test(text);
-    seen.tail = (seen.tail + text.slice(-MAX_LINE_BYTES)).slice(-MAX_LINE_BYTES);
+    reader.onChunk(text);
   };
 
   let unfinished: Buffer = Buffer.alloc(0);

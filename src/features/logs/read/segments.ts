@@ -1,7 +1,7 @@
 // Whose lines are these? One file or prefix is usually one server, but `cat` and `sort` mix several.
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { InputError } from '../../../text/input-error.js';
-import { type Entry, ofKind } from './entry.js';
+import { type Entry, later, ofKind, type Time } from './entry.js';
 import type { Source } from './sources.js';
 
 /** One server's entries in one file. */
@@ -10,7 +10,8 @@ export interface Segment {
   readonly file: string;
   readonly prefix: string;
   readonly entries: readonly Entry[];
-  endMs: number | null;
+  readonly end: Time | null;
+  readonly lacksInfo: boolean;
 }
 
 /** These come before the first line of a process or an election that names its server. */
@@ -26,9 +27,15 @@ const ALARMS = [
   'leader-timeout',
   'own-id',
   'stranger',
+  'fatal',
+  'error',
+  'disk-full',
+  'client-ahead',
 ] as const;
 
-export function splitByServer(entries: readonly Entry[], source: Source, prefix: string): Segment[] {
+/** `whole` is all the lines of one file, or of one prefix in it. */
+export function splitByServer(whole: Omit<Segment, 'id' | 'file'>, source: Source): Segment[] {
+  const { entries } = whole;
   requireOldestFirst(entries, source.name);
   const ids = new Set(entries.flatMap(({ id }) => id ?? []));
   const other = entries.find(({ id }) => id !== null && id !== source.id);
@@ -38,8 +45,9 @@ export function splitByServer(entries: readonly Entry[], source: Source, prefix:
     );
 
   const segment = (id: ServerId | null, own: readonly Entry[]): Segment => {
-    const endMs = own.reduce((end, { lastTime }) => Math.max(end, lastTime?.ms ?? end), -Infinity);
-    return { id, file: source.name, prefix, entries: own, endMs: Number.isFinite(endMs) ? endMs : null };
+    const lastRead = own.reduce<Time | null>((end, { lastTime }) => later(end, lastTime), null);
+    const end = ids.size <= 1 ? (whole.end ?? lastRead) : lastRead;
+    return { ...whole, id, file: source.name, entries: own, end };
   };
   if (ids.size <= 1) return [segment(source.id ?? [...ids][0] ?? null, entries)];
 

@@ -1,6 +1,6 @@
 // Joins the files of one server: rotated ones, those of each process, and copies of the same lines.
 import { remembered } from '../../../engine/store/memo.js';
-import type { Entry, ServerLog } from './entry.js';
+import { type Entry, later, type ServerLog, type Time } from './entry.js';
 import { gapAt } from './lane.js';
 import type { Segment } from './segments.js';
 import { rotationOf } from './sources.js';
@@ -44,13 +44,14 @@ interface Chain {
   readonly files: Set<string>;
   readonly entries: Entry[];
   readonly fingerprints: Set<string>;
-  endMs: number | null;
+  end: Time | null;
+  lacksInfo: boolean;
 }
 
 /** More than one chain means that the id was in two places at once. */
 function chainsOf(id: number | null, segments: readonly Segment[]): ServerLog[] {
   const chains: Chain[] = [];
-  for (const { file, entries, endMs } of segments) {
+  for (const { file, entries, end, lacksInfo } of segments) {
     const prints = segments.length > 1 ? entries.map(fingerprintOf) : [];
     // Only an election at the same time, and not the same one, shows a second server.
     const milestone = prints[entries.findIndex(({ kind }) => MILESTONES.includes(kind))];
@@ -58,21 +59,34 @@ function chainsOf(id: number | null, segments: readonly Segment[]): ServerLog[] 
       ({ fingerprints, files }) => !milestone || fingerprints.has(milestone) || isRotationOf(file, files),
     );
     const start = startOf(entries) ?? Infinity;
-    const joined = copied ?? chains.find((earlier) => (earlier.endMs ?? start) <= start + SLACK_MS);
-    const chain: Chain = joined ?? { files: new Set(), entries: [], fingerprints: new Set(), endMs: null };
+    const joined = copied ?? chains.find((earlier) => (earlier.end?.ms ?? start) <= start + SLACK_MS);
+    const chain: Chain = joined ?? {
+      files: new Set(),
+      entries: [],
+      fingerprints: new Set(),
+      end: null,
+      lacksInfo,
+    };
     if (!joined) chains.push(chain);
     const seen = prints.findLastIndex((print) => chain.fingerprints.has(print));
     const fresh = entries
       .slice(seen + 1)
-      .filter(({ time }) => seen < 0 || !time || time.ms >= Number(chain.endMs));
+      .filter(({ time }) => seen < 0 || !time || time.ms >= (chain.end?.ms ?? 0));
     // Nothing shows that no file is missing between these two.
     if (chain.entries.length > 0 && fresh.length > 0) chain.entries.push(gapAt(fresh[0]));
     for (const entry of fresh) chain.entries.push(entry);
     for (const print of prints) if (print) chain.fingerprints.add(print);
     chain.files.add(file);
-    if (endMs !== null) chain.endMs = Math.max(endMs, chain.endMs ?? endMs);
+    chain.end = later(chain.end, end);
+    chain.lacksInfo &&= lacksInfo;
   }
-  return chains.map(({ files, entries, endMs }) => ({ id, files: [...files], entries, endMs }));
+  return chains.map(({ files, entries, end, lacksInfo }) => ({
+    id,
+    files: [...files],
+    entries,
+    end,
+    lacksInfo,
+  }));
 }
 
 /** Their times can overlap when summer time ends. */

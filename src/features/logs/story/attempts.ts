@@ -1,11 +1,24 @@
 // A server's log, cut at each return to LOOKING.
 import { NOBODY, type Notification } from '../../../../spec/server/vote.js';
-import { type Entry, ofKind, type ServerLog } from '../read/entry.js';
+import { type Entry, lastsToEnd, ofKind, type ServerLog } from '../read/entry.js';
+
+/** Lines that show a server in an election. */
+export const ELECTING = ['looking', 'new-election', 'vote', 'timeout', 'decided'] as const;
+
+/** Lines that show a server failing to reach another. */
+export const DIALLING = ['unreachable', 'dropped', 'leader-unreachable', 'unresolved'] as const;
+
+/** A server that has its leader's data may need this long to begin to serve. */
+const STARTUP_MS = 30_000;
+
+/** The fatal lines of one failure are all logged within this time. */
+const UNWINDING_MS = 10_000;
 
 /** One call of `lookForLeader`, and what came of it. A log that is cut may lack any part. */
 export interface Attempt {
   readonly server: ServerLog;
   readonly previous: Attempt | null;
+  next: Attempt | null;
   /** Shared by the attempts of one run of the JVM. */
   readonly process: Process;
   readonly entries: Entry[];
@@ -32,6 +45,7 @@ export function attemptsOf(server: ServerLog): Attempt[] {
     if (entry.kind === 'boot' && entry.isEcho && attempt?.booted && !attempt.start) continue;
     if (!attempt || beginsAnother(entry, attempt, looked)) {
       attempt = attemptAfter(attempt ?? null, server, entry.kind === 'boot');
+      if (attempt.previous) attempt.previous.next = attempt;
       attempts.push(attempt);
       looked = false;
     }
@@ -49,7 +63,17 @@ export function attemptsOf(server: ServerLog): Attempt[] {
 
 function attemptAfter(previous: Attempt | null, server: ServerLog, booted: boolean): Attempt {
   const process = previous && !booted ? previous.process : { entries: [], release: null, limits: new Map() };
-  return { server, previous, process, booted, entries: [], start: null, decision: null, established: null };
+  return {
+    server,
+    previous,
+    next: null,
+    process,
+    booted,
+    entries: [],
+    start: null,
+    decision: null,
+    established: null,
+  };
 }
 
 function beginsAnother(entry: Entry, attempt: Attempt, looked: boolean): boolean {
@@ -61,6 +85,11 @@ function beginsAnother(entry: Entry, attempt: Attempt, looked: boolean): boolean
       return isOver || looked || !!attempt.start || !attempt.booted;
     case 'new-election':
       return isOver || !!attempt.start || !(looked || attempt.booted);
+    case 'fatal': {
+      // At level WARN no line shows the restart between two failures.
+      const earlier = ofKind(attempt.entries, 'fatal').at(-1)?.lastTime;
+      return !!earlier && !!entry.lastTime && entry.lastTime.ms - earlier.ms > UNWINDING_MS;
+    }
     case 'decided':
       return isOver;
     case 'established':
@@ -113,7 +142,16 @@ export function served(attempt: Attempt): boolean {
 
 /** The log shows the end of its time as a leader or a learner. */
 export function gaveUp(attempt: Attempt): boolean {
-  return has(attempt, 'lost-leader', 'stepped-down', 'leader-timeout', 'rollover', 'epoch-refused', 'stop');
+  return has(
+    attempt,
+    'lost-leader',
+    'stepped-down',
+    'leader-timeout',
+    'rollover',
+    'epoch-refused',
+    'stop',
+    'fatal',
+  );
 }
 
 /** A stretch that shows a server at work or says nothing, such as the first lines of a rotated file. */
@@ -122,6 +160,21 @@ export function isQuiet(attempt: Attempt): boolean {
   if (has(attempt, 'looking', 'timeout')) return false;
   const lastVote = ofKind(attempt.entries, 'vote').at(-1);
   if (lastVote) return lastVote.myState !== 'LOOKING';
-  const troubles = ['unreachable', 'dropped', 'leader-unreachable', 'unresolved', 'cannot-listen'] as const;
-  return !has(attempt, ...troubles, 'standalone', 'not-listed', 'epoch-behind', 'exit') && !gaveUp(attempt);
+  const troubles = [...DIALLING, 'cannot-listen', 'standalone', 'not-listed', 'epoch-behind'] as const;
+  return !has(attempt, ...troubles) && !gaveUp(attempt) && !turningAway(attempt);
+}
+
+/** The line that shows it turning clients away up to the end of its log. */
+export function turningAway(attempt: Attempt): Entry | undefined {
+  const entry = ofKind(attempt.entries, 'not-serving').at(-1);
+  if (!entry || attempt.next || !lastsToEnd(entry, attempt.server)) return undefined;
+  const recovery = ofKind(attempt.entries, 'established', 'synced', 'syncing', 'epoch').at(-1);
+  if (!recovery) return entry;
+  const isAfter = attempt.entries.indexOf(entry) > attempt.entries.indexOf(recovery);
+  const since = (entry.lastTime?.ms ?? 0) - (recovery.lastTime?.ms ?? 0);
+  return isAfter && (gaveUp(attempt) || since > STARTUP_MS) ? entry : undefined;
+}
+
+export function nameOf({ id }: ServerLog): string {
+  return id === null ? 'this server' : `server ${id}`;
 }

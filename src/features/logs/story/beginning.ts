@@ -1,7 +1,8 @@
 // When and why an election began, and how long it left the ensemble without a leader.
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { type Entry, ofKind, placeOf } from '../read/entry.js';
-import { served } from './attempts.js';
+import { DIALLING, ELECTING, served } from './attempts.js';
+import { lossAtStart } from './losses.js';
 import type { Election, ElectionCause } from './report.js';
 import { type Episode, servedAt, type Term } from './terms.js';
 
@@ -9,14 +10,18 @@ type Began = Election['began'];
 
 function openingOf({ attempts }: Episode): Entry {
   const { entries, start } = attempts[0];
-  return start ?? entries[0];
+  return (
+    start ?? ofKind(entries, ...ELECTING, ...DIALLING, 'syncing', 'synced', 'established')[0] ?? entries[0]
+  );
 }
 
 export function durationOf(episode: Episode): Election['leaderless'] {
   const { last } = episode;
   const from = openingOf(episode).time?.ms;
-  const to = served(last) ? servedAt(last)?.time?.ms : last.server.endMs;
-  return from === undefined || to == null || to < from ? null : { ms: to - from, server: last.server.id };
+  const to = served(last) ? servedAt(last)?.time?.ms : last.server.end?.ms;
+  return from === undefined || to === undefined || to < from
+    ? null
+    : { ms: to - from, server: last.server.id };
 }
 
 /**
@@ -53,9 +58,11 @@ export function beginningOf(
       return at(steppedDown, leader, 'quorum-lost', `${who(leader)} lost its quorum and stepped down`);
   }
   if (witness.attempts[0].booted) return at(openingOf(witness), id, 'start', `${who(id)} started`);
-  const [lost] = ofKind(witness.before?.entries ?? witness.attempts[0].entries, 'lost-leader');
+  const [first] = witness.attempts;
+  const lost = witness.before ? ofKind(witness.before.entries, 'lost-leader')[0] : lossAtStart(first);
   const hadLeader = previous?.leader != null && previous.episodes.some(({ last }) => last === witness.before);
   const whom = hadLeader ? `leader ${previous.leader}` : 'its leader';
   if (lost) return at(lost, id, 'leader-lost', `${who(id)} lost ${whom}`);
-  return at(openingOf(witness), id, 'unknown', `${who(id)} was looking, and its log does not say why`);
+  const opening = ofKind(first.entries, 'looking')[0] ?? openingOf(witness);
+  return at(opening, id, 'unknown', `${who(id)} was looking, and its log does not say why`);
 }

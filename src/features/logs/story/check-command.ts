@@ -1,7 +1,7 @@
 // The `check` command that explores an election's start state.
 
 import type { RuleSet } from '../../../../spec/releases/rule-set.js';
-import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
+import { type Ensemble, type ServerId, serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import type { Candidate } from '../../../../spec/server/vote.js';
 import { describeZxid, epochOf } from '../../../../spec/server/zxid.js';
 import { MAX_VOTERS } from '../../../ensemble/job/job.js';
@@ -10,6 +10,8 @@ import type { Term } from './terms.js';
 
 export interface Setting {
   readonly ensemble: Ensemble;
+  /** Ids that no log names, and that are likely to be voters too. */
+  readonly missing: readonly ServerId[];
   /** What `--config` was given, if it can be read again. */
   readonly config: string | null;
   readonly ruleSet: RuleSet;
@@ -20,8 +22,9 @@ export function checkArguments(
   proposals: readonly Candidate[],
   present: readonly ServerId[],
   previous: Term | null,
-  { ensemble, config, ruleSet }: Setting,
+  { ensemble: named, missing, config, ruleSet }: Setting,
 ): Election['check'] {
+  const ensemble = { ...named, voters: sortIds([...named.voters, ...missing]) };
   const known = proposals.filter(({ leader }) => ensemble.voters.includes(leader));
   const [best, worst] = [known[0], known[known.length - 1]];
   if (!best || ensemble.voters.length > MAX_VOTERS || (ensemble.groups && config === null)) return null;

@@ -17,6 +17,7 @@ import {
 } from './attempts.js';
 import { beginningOf, durationOf, witnessOf } from './beginning.js';
 import { checkArguments, type Setting } from './check-command.js';
+import { lossOf } from './losses.js';
 import type { Election, FailedDecisions } from './report.js';
 import { choiceOf, type Episode, type Term, type Verdicts } from './terms.js';
 
@@ -43,8 +44,10 @@ export function tellElection(
   const joined = term ? membersOf(term).filter((id) => !neverServed.includes(id)) : present;
   const witness = witnessOf(electors);
   const sawItBegin = electors.some(({ last }) => !term || !joinedLate(last, verdicts));
+  const began = beginningOf(witness, electors, previous, sawItBegin);
   return {
-    began: beginningOf(witness, electors, previous, sawItBegin),
+    began,
+    lost: sawItBegin && began.cause !== 'zxid-rollover' ? lossOf([witness, ...electors], previous) : null,
     proposals: proposals.map(({ leader, peerEpoch, zxid }) => ({
       id: leader,
       epoch: peerEpoch,

@@ -2,6 +2,7 @@
 import { type Ensemble, type ServerId, sortIds } from '../../../../spec/server/ensemble.js';
 import { NOBODY } from '../../../../spec/server/vote.js';
 import { type Entry, ofKind, type ServerLog } from '../read/entry.js';
+import type { Attempt } from './attempts.js';
 
 /** Servers that no line names, which fill an ensemble up to the smallest that people run. */
 const UNSEEN: readonly ServerId[] = [-1, -2, -3];
@@ -32,9 +33,9 @@ export function uncountedAnswer(server: ServerLog, servers: readonly ServerLog[]
   const asked = start?.time?.ms;
   if (!start || asked === undefined || start.zxid === BigInt(NOBODY)) return undefined;
   const answers = ofKind(server.entries.slice(server.entries.indexOf(start)), 'vote');
-  const covering = servers.filter(({ id, entries, endMs }) => {
+  const covering = servers.filter(({ id, entries, end }) => {
     const since = ofKind(entries, 'vote')[0]?.time?.ms ?? Infinity;
-    return id !== server.id && since < asked && (endMs ?? 0) > asked && ofKind(entries, 'gap').length === 0;
+    return id !== server.id && since < asked && (end?.ms ?? 0) > asked && ofKind(entries, 'gap').length === 0;
   });
   const answerers = answers.filter(
     ({ vote }) => vote.state !== 'LOOKING' && covering.some(({ id }) => id === vote.from),
@@ -54,8 +55,13 @@ export function votersIn(entries: readonly Entry[], observers: readonly ServerId
     if (entry.kind === 'new-election' && entry.zxid !== BigInt(NOBODY)) voters.add(entry.id ?? NOBODY);
     if (entry.kind === 'learner' && entry.address.includes(':participant')) voters.add(entry.peer);
     if (entry.kind === 'established') for (const id of entry.supporters) voters.add(id);
-    if (entry.kind === 'unreachable' || entry.kind === 'dropped')
-      for (const id of [entry.peer, entry.id ?? NOBODY]) if (!observers.includes(id)) voters.add(id);
+    if (
+      entry.kind === 'unreachable' ||
+      entry.kind === 'dropped' ||
+      (entry.kind === 'handshake-failed' && entry.peer !== null)
+    )
+      for (const id of [entry.peer ?? NOBODY, entry.id ?? NOBODY])
+        if (!observers.includes(id)) voters.add(id);
   }
   for (const { peer } of echoedMembers(entries).flat()) if (!observers.includes(peer)) voters.add(peer);
   voters.delete(NOBODY);
@@ -80,9 +86,21 @@ export function echoedMembers(entries: readonly Entry[]): Entry<'member'>[][] {
   for (const entry of entries) {
     if (entry.kind === 'boot' && list.length > 0) lists.push(list);
     if (entry.kind === 'member') list.push(entry as Entry<'member'>);
-    else list = [];
+    else if (entry.kind !== 'error') list = [];
   }
   return lists;
+}
+
+/**
+ * The ids that are likely to be voters too: people number servers from 1, and run at least three. A server
+ * calls every voter as it starts, so a log of a whole first election leaves none out.
+ */
+export function missingIds({ voters, observers }: Ensemble, attempts: readonly Attempt[]): ServerId[] {
+  const isWhole = attempts.some(({ booted, start, decision }) => booted && start && decision);
+  const highest = Math.max(UNSEEN.length, ...voters);
+  if (isWhole || voters.length === 0 || highest > Math.max(UNSEEN.length, 2 * voters.length - 1)) return [];
+  const ids = Array.from({ length: highest }, (_, at) => at + 1);
+  return voters.includes(0) ? [] : ids.filter((id) => !voters.includes(id) && !observers.includes(id));
 }
 
 /** A log that names one or two voters is far more often a fragment than the log of so small an ensemble. */

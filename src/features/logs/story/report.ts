@@ -10,6 +10,8 @@ export interface LogsReport {
   readonly status: 'leader' | 'no-leader' | 'unknown';
   /** Those that still hold come first. */
   readonly findings: readonly Finding[];
+  /** The lines at level ERROR that no finding points at, one of each kind for each server. */
+  readonly errors: readonly LoggedError[];
   /** Established, in order. */
   readonly leaders: readonly { readonly id: ServerId; readonly epoch: number | null }[];
   readonly elections: readonly Election[];
@@ -22,13 +24,43 @@ export interface LogsReport {
     readonly voters: readonly ServerId[];
     readonly observers: readonly ServerId[];
     readonly from: 'config' | 'logs';
+    /** Holes among the ids that the logs name, which are likely to be voters too. */
+    readonly missing: readonly ServerId[];
   };
-  readonly servers: readonly {
-    readonly id: ServerId | null;
-    readonly release: string | null;
-    readonly files: readonly string[];
-  }[];
+  readonly servers: readonly ServerSummary[];
   readonly warnings: readonly string[];
+}
+
+export type ServerState =
+  | 'leading'
+  | 'following'
+  | 'observing'
+  | 'looking'
+  | 'starting'
+  | 'standalone'
+  | 'not-serving'
+  | 'stopped'
+  | 'failed'
+  | 'unknown';
+
+export interface ServerSummary {
+  readonly id: ServerId | null;
+  readonly release: string | null;
+  readonly files: readonly string[];
+  /** When its log ends. */
+  readonly state: ServerState;
+  readonly lastSeen: string | null;
+  /** The root exception of its last fatal error, even if it has run since. */
+  readonly lastFatal: (Place & { readonly message: string; readonly time: string | null }) | null;
+  /** Its log has only lines of level WARN and above. */
+  readonly lacksInfo: boolean;
+}
+
+/** The place is that of the first. */
+export interface LoggedError extends Remark {
+  readonly exception: string | null;
+  readonly count: number;
+  readonly lastTime: string | null;
 }
 
 export interface Remark extends Place {
@@ -41,6 +73,8 @@ export interface Finding extends Remark {
   readonly kind: FindingKind;
   /** The other servers that it is about. */
   readonly peers: readonly ServerId[];
+  /** The root of the stack trace under its line. */
+  readonly exception: string | null;
   readonly advice: string;
   /** Such as `ZOOKEEPER-2164`. */
   readonly issue: string | null;
@@ -50,6 +84,8 @@ export interface Finding extends Remark {
 
 export interface Election {
   readonly began: Remark & { readonly cause: ElectionCause; readonly time: string | null };
+  /** Why the leader before it was lost, if a log says. */
+  readonly lost: (Remark & { readonly reason: LossReason }) | null;
   /** What each candidate had, best first. */
   readonly proposals: readonly { readonly id: ServerId; readonly epoch: number; readonly zxid: string }[];
   /** False for a last election that has not ended. */
@@ -70,6 +106,8 @@ export interface Election {
 }
 
 export type ElectionCause = 'start' | 'leader-lost' | 'quorum-lost' | 'zxid-rollover' | 'unknown';
+
+export type LossReason = 'fatal-error' | 'shutdown' | 'jvm-pause' | 'slow-fsync' | 'timeout' | 'closed';
 
 export interface FailedDecisions extends Place {
   readonly server: ServerId | null;

@@ -84,7 +84,11 @@ it.each([
 describe('the scan', () => {
   const marked = async (chunks) => {
     const lines = [];
-    await scan(chunks, (line, number) => messagesIn(line).length > 0 && lines.push([number, line]));
+    const onLine = (line, number) => {
+      if (messagesIn(line).length > 0) lines.push([number, line]);
+      return false;
+    };
+    await scan(chunks, { onLine, onChunk() {} });
     return lines;
   };
 

@@ -1,0 +1,47 @@
+// What each server was doing when its log ends.
+import { ofKind, placeOf } from '../read/entry.js';
+import { type Attempt, ELECTING, gaveUp, has, served, turningAway } from './attempts.js';
+import { endsInFailure, fatalErrorOf } from './fatal-error.js';
+import type { ServerState, ServerSummary } from './report.js';
+
+const STATES = {
+  LOOKING: 'looking',
+  LEADING: 'leading',
+  FOLLOWING: 'following',
+  OBSERVING: 'observing',
+} as const;
+
+export function summaryOf(attempts: readonly Attempt[]): ServerSummary {
+  const last = attempts[attempts.length - 1];
+  const { id, files, end, lacksInfo } = last.server;
+  const failed = attempts.findLast((attempt) => has(attempt, 'fatal'));
+  const fatal = failed && fatalErrorOf(failed);
+  return {
+    id,
+    release: last.process.release,
+    files,
+    state: stateOf(last),
+    lastSeen: end?.stamp ?? null,
+    lastFatal: fatal
+      ? { message: fatal.quote, time: fatal.entry.lastTime?.stamp ?? null, ...placeOf(fatal.entry) }
+      : null,
+    lacksInfo,
+  };
+}
+
+function stateOf(last: Attempt): ServerState {
+  const { decision, established, server, entries } = last;
+  if (endsInFailure(last)) return 'failed';
+  if (server.lacksInfo) return turningAway(last) ? 'not-serving' : 'unknown';
+  if (has(last, 'stop')) return 'stopped';
+  if (has(last, 'standalone')) return 'standalone';
+  if (gaveUp(last)) return has(last, 'fatal') ? 'unknown' : 'looking';
+  if (established) return 'leading';
+  if (decision) return STATES[decision.state];
+  if (served(last)) return 'following';
+  const vote = ofKind(entries, 'vote').at(-1);
+  if (vote) return STATES[vote.myState];
+  if (has(last, ...ELECTING)) return 'looking';
+  if (turningAway(last)) return 'not-serving';
+  return last.booted ? 'starting' : 'unknown';
+}
