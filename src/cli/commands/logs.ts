@@ -10,7 +10,10 @@ function exitOf({ status, mismatches, servers, findings }: LogsReport): ExitCode
   const hasFailed = servers.some(({ state }) => state === 'failed');
   if (status === 'no-leader' || mismatches.length > 0 || hasFailed) return EXIT.finding;
   if (status === 'leader') return EXIT.ok;
-  return findings.some(({ ongoing }) => ongoing) ? EXIT.finding : EXIT.noAnswer;
+  // Every healthy start logs refused connections, so they alone do not show an unhealthy ensemble.
+  return findings.some(({ kind, ongoing }) => ongoing && kind !== 'connection-refused')
+    ? EXIT.finding
+    : EXIT.noAnswer;
 }
 
 export default defineCommand({

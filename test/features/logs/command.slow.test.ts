@@ -52,8 +52,8 @@ describe('flecheck logs', () => {
 
   it.each([
     [1, 'WARN Cannot open channel to 2 at election address zk2:3888'],
-    [3, 'WARN Got zxid 0x200000001 expected 0x1'],
-  ])('exits with %i when the outcome is unknown, after %s', (status, input) => {
+    [3, 'WARN Cannot open channel to 2 at election address zk2:3888\njava.net.ConnectException'],
+  ])('exits with %i when the outcome is unknown, after %j', (status, input) => {
     expect(logs(['-'], { input })).toMatchObject({ status, stdout: expect.stringContaining('is unknown') });
   });
 

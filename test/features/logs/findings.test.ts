@@ -70,6 +70,11 @@ describe('in a recorded run', () => {
     expect(mismatches).toEqual([]);
   });
 
+  it('a rollover is no fatal error, and a standalone server is not starting', async () => {
+    expect(summary(await explain(recorded('troubled/rollover')))).toEqual(['zxid-rollover 2>']);
+    expect((await explain(recorded('troubled/standalone'))).servers).toMatchObject([{ state: 'standalone' }]);
+  });
+
   it('a cause comes before its effects', async () => {
     expect(summary(await explain(recorded('troubled/election-port-taken')))).toEqual([
       'cannot-bind 1>',

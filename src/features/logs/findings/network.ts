@@ -16,6 +16,8 @@ import { isSecurityFailure } from './security.js';
 const LONG_WAIT_MS = 30_000;
 
 const WILDCARD = /(?:^|\/)(?:0\.0\.0\.0|\[?(?:0:){7}0\]?|\[::\]):\d+$/;
+const MAY_BE_ROUTINE =
+  'A healthy start logs this too, and without INFO lines nothing shows whether it lasted.';
 
 type Contact = Entry<'vote' | 'unreachable' | 'dropped' | 'disconnected'>;
 
@@ -79,11 +81,17 @@ function failedDialIn(attempt: Attempt): Entry<'leader-unreachable' | 'lost-lead
 }
 
 /** A log with no INFO lines does not say when trouble ends, so only trouble at its very end counts. */
-function mayStillHold(entry: Entry, { server, entries }: Attempt): boolean {
-  return (
-    !server.lacksInfo ||
-    (lastsToEnd(entry, server) && ofKind(entries.slice(entries.indexOf(entry)), 'epoch').length === 0)
-  );
+function mayStillHold(entry: Entry, attempt: Attempt): boolean {
+  const { server, entries } = attempt;
+  if (!server.lacksInfo) return true;
+  const isFailover = entry.kind === 'unreachable' && isRoutine(entry) && has(attempt, 'lost-leader');
+  const laterWrites = ofKind(entries.slice(entries.indexOf(entry)), 'epoch');
+  return lastsToEnd(entry, server) && laterWrites.length === 0 && !isFailover;
+}
+
+/** Every healthy start and failover has some connections refused, for a moment. */
+function isRoutine({ cause, time, lastTime }: Entry): boolean {
+  return cause === 'refused' && (lastTime?.ms ?? 0) - (time?.ms ?? 0) < LONG_WAIT_MS;
 }
 
 /** The servers whose connections keep ending before a single vote has come over them. */
@@ -162,7 +170,14 @@ function cannotConnect(
   if (WILDCARD.test(where))
     return found('wildcard-address', `${nameOf(server)} dials ${whom} at ${where}, which is its own machine`);
   if (isUnresolved(entry, address)) return found('unresolved-name', `${text}: the name does not resolve`);
-  if (entry.cause === 'refused') return found('connection-refused', `${text}: connection refused`);
+  if (entry.cause === 'refused') {
+    const refused = finding('connection-refused', evidence, `${text}: connection refused`, peers);
+    return [
+      server.lacksInfo && isRoutine(entry)
+        ? { ...refused, advice: `${MAY_BE_ROUTINE} ${refused.advice}` }
+        : refused,
+    ];
+  }
   if (entry.cause === 'timed-out') return found('connection-timeout', `${text}: timed out`);
   if (entry.cause === 'no-route') return found('connection-timeout', `${text}: no route`);
   return found('connection-failed', text);

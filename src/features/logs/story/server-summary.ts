@@ -1,5 +1,5 @@
 // What each server was doing when its log ends.
-import { ofKind, placeOf } from '../read/entry.js';
+import { lastsToEnd, ofKind, placeOf } from '../read/entry.js';
 import { type Attempt, ELECTING, gaveUp, has, served, turningAway } from './attempts.js';
 import { endsInFailure, fatalErrorOf } from './fatal-error.js';
 import type { ServerState, ServerSummary } from './report.js';
@@ -14,7 +14,7 @@ const STATES = {
 export function summaryOf(attempts: readonly Attempt[]): ServerSummary {
   const last = attempts[attempts.length - 1];
   const { id, files, end, lacksInfo } = last.server;
-  const failed = attempts.findLast((attempt) => has(attempt, 'fatal'));
+  const failed = attempts.findLast(fatalErrorOf);
   const fatal = failed && fatalErrorOf(failed);
   return {
     id,
@@ -34,8 +34,11 @@ function stateOf(last: Attempt): ServerState {
   if (endsInFailure(last)) return 'failed';
   if (server.lacksInfo) return turningAway(last) ? 'not-serving' : 'unknown';
   if (has(last, 'stop')) return 'stopped';
-  if (has(last, 'standalone')) return 'standalone';
-  if (gaveUp(last)) return has(last, 'fatal') ? 'unknown' : 'looking';
+  // A standalone server reads its config a second time, which looks like another boot.
+  const reread =
+    last.previous && !last.start && has(last.previous, 'standalone') && !has(last.previous, 'listening');
+  if (has(last, 'standalone') || reread) return 'standalone';
+  if (gaveUp(last)) return fatalErrorOf(last) ? 'unknown' : 'looking';
   if (established) return 'leading';
   if (decision) return STATES[decision.state];
   if (served(last)) return 'following';
@@ -43,5 +46,5 @@ function stateOf(last: Attempt): ServerState {
   if (vote) return STATES[vote.myState];
   if (has(last, ...ELECTING)) return 'looking';
   if (turningAway(last)) return 'not-serving';
-  return last.booted ? 'starting' : 'unknown';
+  return last.booted && lastsToEnd(entries[entries.length - 1], server) ? 'starting' : 'unknown';
 }
