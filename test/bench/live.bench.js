@@ -25,8 +25,16 @@ function finding(name, jar) {
   };
 }
 
-function conformance(jar) {
-  const { seconds, status, stdout } = measure(['conform', '--live', '--jar', jar, '--json']);
+function conformance(jar, until) {
+  const { seconds, status, stdout } = measure([
+    'conform',
+    '--live',
+    '--jar',
+    jar,
+    '--until',
+    until,
+    '--json',
+  ]);
   if (status !== 0) return { result: `exit code ${status}`, met: false };
   const { steps, branches, live } = JSON.parse(stdout);
   const missed = Object.keys(branches).filter((name) => branches[name] === 0);
@@ -46,10 +54,10 @@ export default ['3.8.0', '3.9.4'].flatMap((release) => {
       target: `${RUNS} of ${RUNS}, each in under 30 s`,
       run: onJar(() => finding(name, jar)),
     })),
-    {
-      name: `conform --live on ${release}`,
+    ...['established', 'replicated'].map((until) => ({
+      name: `conform --live --until ${until} on ${release}`,
       target: '2,000 steps and every branch but rolled-over in under 10 min',
-      run: onJar(() => conformance(jar)),
-    },
+      run: onJar(() => conformance(jar, until)),
+    })),
   ];
 });

@@ -69,7 +69,7 @@ export function differenceLines(differences: readonly Difference[]): string[] {
 /** The worst news comes last. */
 export function endingLines(ending: Ending | null): string[] {
   if (!ending) return [];
-  const { servers, restarted, asked, writes } = ending;
+  const { servers, restarted, asked, writes, strays } = ending;
   const those = (...roles: Ending['servers'][number]['is'][]): number[] =>
     servers.filter(({ is }) => roles.includes(is)).map(({ id }) => id);
   const say = (ids: readonly number[], one: string, many: string): string[] =>
@@ -97,6 +97,11 @@ export function endingLines(ending: Ending | null): string[] {
       ...kept.map((same) => writesText(same, ending)),
       ...say(those('refuses-to-boot'), 'refuses to boot', 'refuse to boot'),
       ...say(those('not-joined'), `has ${late}`, `have ${late}`),
+      ...say(those('exited'), 'has exited', 'have exited'),
+      ...strays.map(
+        ({ zxid, heldBy }) =>
+          `the replicas differ: clients see write ${zxidText(zxid)} on ${named('server', heldBy)}, and not on ${listOf(asked.filter((id) => !heldBy.includes(id)))}`,
+      ),
       ...lost.map((same) => writesText(same, ending)),
     ].map((text) => `${text[0].toUpperCase()}${text.slice(1)}.`),
   ];

@@ -11,14 +11,17 @@ import { BUILDS } from './jars.js';
 
 for (const { release, jar, withJar } of BUILDS) {
   withJar(`conform --live on ${release}`, () => {
-    test('it finds no mismatch, and reaches every branch of the handshake but the rollover', async () => {
-      const { mismatches, steps, sources, branches, rules } = await conformLive({ jar, steps: 250 });
-      expect(mismatches.map(({ trace }) => trace.diagnosis)).toEqual([]);
-      expect(rules).toBe(release);
-      expect(sources.at(-1).steps).toBeGreaterThanOrEqual(250);
-      expect(steps).toBe(sources.reduce((sum, source) => sum + source.steps, 0));
-      expect(Object.keys(branches).filter((name) => branches[name] === 0)).toEqual(['rolled-over']);
-    });
+    test.each(['established', 'replicated'])(
+      'at the depth %s it finds no mismatch, and reaches every branch but the rollover',
+      async (until) => {
+        const { mismatches, steps, sources, branches, rules } = await conformLive({ jar, until, steps: 150 });
+        expect(mismatches.map(({ trace }) => trace.diagnosis)).toEqual([]);
+        expect(rules).toBe(release);
+        expect(sources.at(-1).steps).toBeGreaterThanOrEqual(150);
+        expect(steps).toBe(sources.reduce((sum, source) => sum + source.steps, 0));
+        expect(Object.keys(branches).filter((name) => branches[name] === 0)).toEqual(['rolled-over']);
+      },
+    );
   });
 }
 

@@ -103,12 +103,14 @@ test('an ending claims nothing of a server that was not asked, and puts the wors
     servers: ['leading', 'serving', 'not-joined'].map((is, at) => ({ id: at + 1, is })),
     restarted: [3],
     asked: [1, 2],
+    strays: [{ zxid: '0x100000002', heldBy: [2] }],
     writes: [write('0x200000001', [1, 2]), write('0x200000002', [1, 2]), write('0x200000003', [])],
   };
   expect(endingLines(ending).slice(1)).toEqual([
     'Then nothing was held back any more and server 3 was started again: server 1 leads; server 2 serves.',
     'Writes 2.1 and 2.2: the client was told that each write succeeded, and every server that serves has it.',
     'Server 3 has not joined after 20 s.',
+    'The replicas differ: clients see write 1.2 on server 2, and not on 1.',
     'Write 2.3: the client was told that the write succeeded, and no server that serves has it.',
   ]);
 });

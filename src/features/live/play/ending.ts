@@ -16,7 +16,7 @@ export interface Ending {
   /** `not-joined` had not begun to serve after 20 s. `no-quorum` runs with too few others to be waited for. */
   readonly servers: readonly {
     readonly id: ServerId;
-    readonly is: 'leading' | 'serving' | 'not-joined' | 'no-quorum' | 'refuses-to-boot' | 'down';
+    readonly is: 'leading' | 'serving' | 'not-joined' | 'no-quorum' | 'refuses-to-boot' | 'exited' | 'down';
   }[];
   /** Servers that had crashed, and were started again because no other had one of the writes. */
   readonly restarted: readonly ServerId[];
@@ -29,6 +29,8 @@ export interface Ending {
     /** Those of `asked` that have it. */
     readonly heldBy: readonly ServerId[];
   }[];
+  /** Other writes, which some of `asked` have and some lack. */
+  readonly strays: readonly { readonly zxid: string; readonly heldBy: readonly ServerId[] }[];
 }
 
 export async function letGo({ real, controls, walk, past }: Player): Promise<Ending> {
@@ -44,14 +46,21 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
     const servers = await afterJoining(real, isQuorum([...real.running.keys()], setup), restarted);
     const promised = [...(committed === undefined ? [] : [committed]), ...real.acknowledged];
     const serving = servers.filter(({ is }) => is === 'leading' || is === 'serving').map(({ id }) => id);
-    const seen = await writesSeenBy(serving, real);
+    const earlier = await writesSeenBy(serving, real);
+    // A write that commits between two reads is a difference that a second round does not show.
+    const seen = await writesSeenBy([...earlier.keys()], real);
     const asked = [...seen.keys()];
-    const writes = promised.map((zxid) => ({
+    const fateOf = (zxid: Zxid) => ({
       zxid: zxidToHex(zxid),
-      beforeRun: zxid === committed,
       heldBy: asked.filter((id) => seen.get(id)?.includes(zxid)),
-    }));
-    return { servers, restarted, asked, writes };
+    });
+    const writes = promised.map((zxid) => ({ ...fateOf(zxid), beforeRun: zxid === committed }));
+    const others = new Set([...earlier.values()].flat().filter((zxid) => !promised.includes(zxid)));
+    const strays = [...others]
+      .sort((a, b) => Number(a - b))
+      .map(fateOf)
+      .filter(({ heldBy }) => heldBy.length < asked.length);
+    return { servers, restarted, asked, writes, strays };
   };
 
   const ending = await observe([]);
@@ -82,6 +91,7 @@ async function afterJoining(
   const end = performance.now() + JOIN_SECONDS * 1000;
   const roleOf = async (id: ServerId): Promise<Ending['servers'][number]> => {
     const state = await real.running.get(id)?.state();
+    if (!state && (real.running.has(id) || real.exited.has(id))) return { id, is: 'exited' };
     if (!state) return { id, is: restarted.includes(id) ? 'refuses-to-boot' : 'down' };
     if (!hasQuorum) return { id, is: 'no-quorum' };
     // A learner of a leader that has gone goes on serving until it has read the end of its connection.

@@ -47,8 +47,9 @@ async function readPacket(controls: Controls, { action, step: { event } }: Trans
   const server = controls.processOf(id);
   link.pass('leader', 1 + link.waiting.leader.findIndex(isCompared));
   if (event.kind === 'failed' && event.exits) {
-    if (await controls.real.supervisor.waitFor(STEP_SECONDS, () => server.isDown))
-      await controls.real.kill(id);
+    if (!(await controls.real.supervisor.waitFor(STEP_SECONDS, () => server.isDown))) return;
+    await controls.real.kill(id);
+    controls.real.exited.add(id);
   } else if (event.kind === 'failed') await controls.heldAt(id, 'end');
   else if (event.kind === 'packet-read' && event.type === 'NEWLEADER')
     await controls.until(id, 'stores the history', () => server.heldAt('epoch') ?? server.heldAt('send-ack'));

@@ -39,6 +39,8 @@ export class RealEnsemble {
   freshPackets: SentPacket[] = [];
   /** The writes whose client was told that they succeeded. */
   readonly acknowledged: Zxid[] = [];
+  /** Servers that ZooKeeper itself has ended, since they last started. */
+  readonly exited = new Set<ServerId>();
   private readonly sockets = new Sockets();
   readonly votes = new VoteProxy(this.sockets);
   private readonly ports = new Map<ServerId, OwnPorts>();
@@ -107,6 +109,7 @@ export class RealEnsemble {
     const { supervisor } = this;
     const server = new ServerProcess(String(++processes), supervisor);
     this.running.set(id, server);
+    this.exited.delete(id);
     const folder = this.folderOf(id);
     const properties = this.withoutData.has(id) ? [...PROPERTIES, NO_DATA_PROPERTY] : PROPERTIES;
     await Promise.all([
