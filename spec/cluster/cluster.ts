@@ -42,13 +42,20 @@ export interface Transition {
 
 /** Every server is down. The disks are in id order. */
 export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
-  const past =
-    setup.until === 'replicated' && pastWrites([setup.committed, ...disks.map(({ zxid }) => zxid)]);
-  const filled = past ? disks.map((disk) => withFirstFiles(disk, past)) : disks;
-  const configured = setup.change ? configuredDisks(setup.change, filled) : filled;
-  const servers = setup.ids.map((id, index) => downServer(id, configured[index]));
+  const first = firstDisks(setup, disks);
+  const servers = setup.ids.map((id, index) => downServer(id, first[index]));
   const cold = { servers, inFlight: [], everSent: [], history: NO_HISTORY, spent: NO_FAULTS, pristine: true };
   return setup.network === 'tcp' ? { ...cold, connections: noConnections(setup.ids) } : cold;
+}
+
+/** The disks of a start, with the files that its depth and its change of membership give them. */
+export function firstDisks(
+  { until, committed, change }: Pick<Setup, 'until' | 'committed' | 'change'>,
+  disks: readonly Disk[],
+): readonly Disk[] {
+  const past = until === 'replicated' && pastWrites([committed, ...disks.map(({ zxid }) => zxid)]);
+  const filled = past ? disks.map((disk) => withFirstFiles(disk, past)) : disks;
+  return change ? configuredDisks(change, filled) : filled;
 }
 
 export function serverOf(cluster: Cluster, id: ServerId): Server | undefined {

@@ -5,15 +5,17 @@ import type { View } from '../server/server.js';
 import { counterOf, highestZxid } from '../server/zxid.js';
 import type { Property, World } from './property.js';
 
+export const REPLICAS_AGREE: Property = {
+  name: 'replicas-agree',
+  kind: 'always',
+  claim: 'A serving server has exactly the committed writes up to the zxid that it has applied',
+  test: (world) =>
+    world.servers.every((view) => !isServing(view) || disagreementOf(view, world) === undefined),
+};
+
 /** For the depth `replicated`. */
 export const REPLICATION_PROPERTIES: readonly Property[] = [
-  {
-    name: 'replicas-agree',
-    kind: 'always',
-    claim: 'A serving server has exactly the committed writes up to the zxid that it has applied',
-    test: (world) =>
-      world.servers.every((view) => !isServing(view) || disagreementOf(view, world) === undefined),
-  },
+  REPLICAS_AGREE,
   {
     name: 'no-needless-election',
     kind: 'always',

@@ -4,9 +4,7 @@ import type { Entry, Handler, Packet } from '../../spec/server/replica.js';
 import { isLeader, isLearner } from '../../spec/server/roles.js';
 import type { View } from '../../spec/server/server.js';
 import { zxidToHex } from '../../spec/server/zxid.js';
-import type { TraceReplica } from './trace-schema.js';
-
-type TraceLink = NonNullable<TraceReplica['links']>[number];
+import type { TraceLink, TraceReplica } from './trace-schema.js';
 
 /** What a server holds at the depth `replicated`. */
 export function encodeReplica(view: View): TraceReplica {
@@ -44,7 +42,7 @@ function encodeLink({ id, packets, acks, isClosed }: Handler): TraceLink {
   };
 }
 
-function encodePacket(packet: Packet): TraceLink['packets'][number] {
+export function encodePacket(packet: Packet): TraceLink['packets'][number] {
   const zxid = zxidOf(packet);
   return { type: packet.type, ...(zxid !== undefined && { zxid: zxidToHex(zxid) }) };
 }

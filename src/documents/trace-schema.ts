@@ -181,6 +181,7 @@ export type RunConfig = z.infer<typeof runConfigSchema>;
 export type TraceStep = z.infer<typeof stepSchema>;
 export type TraceServer = z.infer<typeof serverSchema>;
 export type TraceReplica = z.infer<typeof replicaSchema>;
+export type TraceLink = NonNullable<TraceReplica['links']>[number];
 export type TraceHost = z.infer<typeof hostSchema>;
 export type TraceDisk = z.infer<typeof diskSchema>;
 export type TraceCandidate = z.infer<typeof candidate>;

@@ -96,8 +96,8 @@ export interface Arrow {
 
 /**
  * A message is `delivered`, arrives `again`, arrives `late` (after a later one), is a `stray` that no step
- * sent, or is sent by this step and `lost`. The others begin and end within the step: a `packet` on an
- * ordered link, a `dial` that opens a connection, and a `cut` where one fails.
+ * sent, or is sent by this step and `lost`. A `packet` is on an ordered link. The others begin and end within
+ * the step: a `dial` that opens a connection, and a `cut` where one fails.
  */
 export type ArrowKind = 'delivered' | 'again' | 'late' | 'stray' | 'lost' | 'packet' | 'dial' | 'cut';
 export type Lifeline = 'dotted' | 'thin' | 'medium' | 'dashed' | 'thick';

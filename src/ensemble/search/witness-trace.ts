@@ -2,16 +2,17 @@ import { restartsOf } from '../../../spec/calm/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Transition } from '../../../spec/cluster/cluster.js';
-import type { Setup } from '../../../spec/cluster/setup.js';
+import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import type { Walk } from '../../../spec/cluster/walk.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
-import type { Property } from '../../../spec/properties/property.js';
+import { type Property, worldOf } from '../../../spec/properties/property.js';
+import { REPLICAS_AGREE } from '../../../spec/properties/replication.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import type { Plan } from '../job/plan.js';
 import { witnessedBy } from '../model/witnessed-by.js';
-import { diagnose, refusalOf } from '../traces/diagnosis.js';
+import { diagnose, diagnoseDisagreement, refusalOf } from '../traces/diagnosis.js';
 import { recordTrace } from '../traces/record.js';
 import { takeInOrder } from '../traces/take-in-order.js';
 import type { Witness } from './findings.js';
@@ -43,12 +44,21 @@ export function traceOf(property: Property, witness: Witness, rendering: Renderi
   const transitions = stepsOf(property, witness, ruleSet);
   if (!transitions) throw new Error(`the steps found for ${property.name} do not show it`);
   const { name, kind, claim } = property;
-  const { view } = transitions[transitions.length - 1].step.server;
-  const why = property === REFUSES_TO_BOOT && { diagnosis: `${refusalOf(view)}.` };
+  const diagnosis = diagnosisOf(
+    property,
+    transitions[transitions.length - 1],
+    makeSetup(start.conditions, ruleSet.rules),
+  );
+  const why = diagnosis && { diagnosis };
   return recordTrace(
     { property: name, kind, claim, ...why, searchFrom: start.prefix.length },
     { start, ruleSet, budgets, connectionFaults, transitions },
   );
+}
+
+function diagnosisOf(property: Property, { step, after }: Transition, setup: Setup): string | undefined {
+  if (property === REFUSES_TO_BOOT) return `${refusalOf(step.server.view)}.`;
+  return property === REPLICAS_AGREE ? diagnoseDisagreement(worldOf(after, setup)) : undefined;
 }
 
 export function calmRunOf(

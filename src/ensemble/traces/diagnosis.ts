@@ -5,6 +5,8 @@ import { serves } from '../../../spec/cluster/calm.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { failsToLead } from '../../../spec/connections/faults.js';
 import { type Connections, linkOf } from '../../../spec/connections/state.js';
+import type { World } from '../../../spec/properties/property.js';
+import { disagreementOf, isServing } from '../../../spec/properties/replication.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isEstablished } from '../../../spec/server/roles.js';
 import { isRunning, type View } from '../../../spec/server/server.js';
@@ -40,6 +42,22 @@ export function refusalOf({ id, disk }: View): string {
   return acceptedEpoch < currentEpoch
     ? `${refuses} its acceptedEpoch ${acceptedEpoch} is below its currentEpoch ${currentEpoch}`
     : `${refuses} its rules turn down a disk with zxid ${zxidText(zxid)}, currentEpoch ${currentEpoch} and acceptedEpoch ${acceptedEpoch}`;
+}
+
+/** One sentence on a serving server whose memory is not what was committed, if there is one. */
+export function diagnoseDisagreement(world: World): string | undefined {
+  for (const view of world.servers.filter(isServing)) {
+    const disagreement = disagreementOf(view, world);
+    if (!disagreement) continue;
+    const [zxid, at] = [disagreement.zxid, view.lastZxid].map(zxidText);
+    const serves = `${view.id} serves at zxid ${at}`;
+    if (disagreement.is === 'extra')
+      return `${serves} with ${zxid} in memory, which ${disagreement.zxid > view.lastZxid ? 'is above that zxid' : 'was never committed'}.`;
+    // For the history from before the run, only the end of what is due is known.
+    const hasIt = view.memory?.writes.some((write) => write.zxid === disagreement.zxid);
+    return `${serves} without ${hasIt ? `a committed write below ${zxid}` : `the committed write ${zxid}`} in memory.`;
+  }
+  return undefined;
 }
 
 function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {

@@ -3,18 +3,29 @@ import type { Arrow } from '../../render/story.js';
 import type { Flight } from './flights.js';
 import type { FullStep } from './full-steps.js';
 import { messageText, oddityOf, stanceText } from './message-text.js';
+import type { PacketFlight } from './packet-flights.js';
 
 type ByAction<Value> = Partial<Record<TraceStep['action'], Value>>;
 
 export function arrowsOf(fullStep: FullStep): Arrow[] {
-  const { step, arrival, lost } = fullStep;
+  const { step, arrival, lost, packet } = fullStep;
+  if (packet) return [packetArrow(packet), ...lost.map(lostArrow)];
   // On `tcp` a message changes a server only when it is polled, in a later step.
   const isQueued = step.action === 'receive';
   return [
     ...(arrival ? [{ ...flightArrow(arrival), kind: oddityOf(arrival), isQueued }] : []),
     ...(step.peer === undefined ? [] : [...packetsOf(fullStep), ...dialsOf(step)]),
-    ...lost.map((flight): Arrow => ({ ...flightArrow(flight), kind: 'lost' })),
+    ...lost.map(lostArrow),
   ];
+}
+
+function lostArrow(flight: Flight): Arrow {
+  return { ...flightArrow(flight), kind: 'lost' };
+}
+
+function packetArrow({ from, to, text, sentAt }: PacketFlight): Arrow {
+  const fullLabel = `${text}, sent at step ${sentAt + 1}`;
+  return { from: String(from), to: String(to), label: text, fullLabel, kind: 'packet', sentAt: sentAt + 1 };
 }
 
 function flightArrow({ message, to, sentAt }: Flight): Arrow {
@@ -29,6 +40,8 @@ function flightArrow({ message, to, sentAt }: Flight): Arrow {
 
 /** The packet that a joint step of a learner and its leader stands for, as `Leader.java` names it. */
 function packetsOf({ step: { action, server, peer, mode }, before }: FullStep): Arrow[] {
+  // At the depth `replicated` this step only queues packets, and each is drawn where it is read.
+  if (action === 'sync' && before.servers.some(({ replica }) => replica)) return [];
   const observes = before.servers.some(({ id, state }) => id === server && state === 'OBSERVING');
   const up = (label: string): Arrow[] => [{ from: `${server}`, to: `${peer}`, label, kind: 'packet' }];
   const down = (label: string): Arrow[] => [{ from: `${peer}`, to: `${server}`, label, kind: 'packet' }];

@@ -1,11 +1,12 @@
 // Each step of a trace, with the states around it and the messages it concerns.
 
-import { configuredDisks } from '../../../spec/membership/change.js';
+import { firstDisks } from '../../../spec/cluster/cluster.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { downServer } from '../../../spec/server/server.js';
 import { decodeStart, encodeServer } from '../../documents/encode.js';
 import type { Trace, TraceHost, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { type Flight, flightsOf, isLost } from './flights.js';
+import { type PacketFlight, packetReadAt, packetsSentAt } from './packet-flights.js';
 
 export interface State {
   /** Every server, in id order. */
@@ -22,15 +23,18 @@ export interface FullStep {
   readonly arrival?: Flight;
   /** What it sends in vain. */
   readonly lost: readonly Flight[];
+  /** At the depth `replicated`: the packet that it reads, and a line for each link that it sends on. */
+  readonly packet?: PacketFlight;
+  readonly packetsSent: readonly string[];
 }
 
 /** Every server is down, on the disk that it starts with, and has no connection. */
 export function openingOf(trace: Trace): State {
   const { conditions, disks } = decodeStart(trace);
-  const configured = conditions.change ? configuredDisks(conditions.change, disks) : disks;
+  const first = firstDisks(conditions, disks);
   const ids = serverIds(conditions.ensemble);
   return {
-    servers: ids.map((id, index) => encodeServer(downServer(id, configured[index]))),
+    servers: ids.map((id, index) => encodeServer(downServer(id, first[index]))),
     hosts: conditions.network === 'tcp' ? ids.map((id) => ({ id, links: [] })) : [],
   };
 }
@@ -51,6 +55,10 @@ export function fullStepsOf(trace: Trace): FullStep[] {
       hosts: before.hosts.map((host) => step.connections?.find(({ id }) => id === host.id) ?? host),
     };
     const lost = losses[index].sort((a, b) => a.to - b.to);
-    return { step, before, after, arrival: arrivals.get(index), lost };
+    const packets = {
+      packet: packetReadAt(trace.steps, index),
+      packetsSent: packetsSentAt(trace.steps, index),
+    };
+    return { step, before, after, arrival: arrivals.get(index), lost, ...packets };
   });
 }

@@ -8,6 +8,7 @@ import type {
 import type { Cell } from '../../render/story.js';
 import { hostFacts, linkTable } from './connection-text.js';
 import { configText, stanceText } from './message-text.js';
+import { fileChanges, memoryChanges, replicaFacts } from './replica-text.js';
 import { idText, zxidText } from './values.js';
 import { LIFELINES } from './vocabulary.js';
 
@@ -40,11 +41,13 @@ export function cellOf(server: TraceServer, hosts: readonly TraceHost[]): Cell {
 
 /** The same as a cell's facts, on fewer lines and without what is empty. */
 export function endParagraphs(server: TraceServer): string[] {
-  const { status, counter, facts: { vote, epochs, history, ...rest } = {} } = cellOf(server, []);
+  const { status, counter, facts = {} } = cellOf(server, []);
+  const { vote, epochs, history, log, snapshot, memory, ...rest } = facts;
   return [
     counter ? `${status}, round ${counter.value}, vote ${vote}` : `${status}`,
     ...Object.entries(rest).flatMap(([label, value]) => (value === 'empty' ? [] : `${label}: ${value}`)),
-    ...(epochs === undefined ? [] : [`epochs: ${epochs}; history: ${history}`]),
+    ...(epochs === undefined ? [] : [`epochs: ${epochs}${history ? `; history: ${history}` : ''}`]),
+    ...(log ? [`log: ${log}; snapshot: ${snapshot}${memory ? `; memory: ${memory}` : ''}`] : []),
   ];
 }
 
@@ -61,6 +64,7 @@ export function smallChanges(before: TraceServer, after: TraceServer): string[] 
   return [
     ...(isNewRound ? [`round ${after.round}`] : []),
     ...diskChanges(before, after),
+    ...memoryChanges(before, after),
     ...configChanges(before, after),
   ];
 }
@@ -75,17 +79,20 @@ function configChanges(before: TraceServer, { config, pending }: TraceServer): s
   ].filter((change) => change !== false);
 }
 
-export function diskChanges({ disk: old }: TraceServer, { disk }: TraceServer): string[] {
+export function diskChanges(before: TraceServer, { disk, replica }: TraceServer): string[] {
+  const old = before.disk;
   if (!old || !disk) return [];
   return [
     disk.acceptedEpoch !== old.acceptedEpoch && `accepted ${disk.acceptedEpoch}`,
     disk.currentEpoch !== old.currentEpoch && `current ${disk.currentEpoch}`,
-    disk.zxid !== old.zxid && `zxid ${zxidText(disk.zxid)}`,
+    ...(before.replica && replica
+      ? fileChanges(before.replica, replica)
+      : [disk.zxid !== old.zxid && `zxid ${zxidText(disk.zxid)}`]),
   ].filter((change) => change !== false);
 }
 
 function factsOf(server: TraceServer): Record<string, string> {
-  const { state, recvset, outOfElection, phase, epoch, disk, config, pending } = server;
+  const { state, recvset, outOfElection, phase, epoch, disk, replica, config, pending } = server;
   const inEpoch = epoch === undefined ? '' : `, epoch ${epoch}`;
   return {
     ...(state !== 'DOWN' && { vote: voteText(server) }),
@@ -96,7 +103,7 @@ function factsOf(server: TraceServer): Record<string, string> {
     ...(pending && { pending: configText(pending) }),
     ...(disk && {
       epochs: `current ${disk.currentEpoch}, accepted ${disk.acceptedEpoch}`,
-      history: historyText(disk, server.lastZxid),
+      ...(replica ? replicaFacts(server, replica) : { history: historyText(disk, server.lastZxid) }),
     }),
   };
 }

@@ -8,7 +8,7 @@ import { type FullStep, fullStepsOf, openingOf } from './full-steps.js';
 import { handledText, networkNotes, trafficDetails } from './message-text.js';
 import { cellOf, diskChanges, endParagraphs, smallChanges } from './server-text.js';
 import { traceFacts } from './summary.js';
-import { CHANGE_VOCABULARY, MARKS, VOCABULARY } from './vocabulary.js';
+import { MARKS, vocabularyOf } from './vocabulary.js';
 
 export function renderTraceText(trace: Trace, { color = false } = {}): string {
   return storyText(storyOf(trace), { color });
@@ -39,12 +39,12 @@ export function storyOf(trace: Trace): Story {
     steps,
     // Rounds and epochs may rise from one pass to the next, which changes nothing that the rules do.
     cycle: loop === undefined ? undefined : { from: loop + 1, caveat: 'up to a shift of rounds and epochs' },
-    vocabulary: config.change ? CHANGE_VOCABULARY : VOCABULARY,
+    vocabulary: vocabularyOf(config),
   };
 }
 
 function stepOf(fullStep: FullStep, previous: Step, milestones: string[]): Step {
-  const { step, before, after } = fullStep;
+  const { step, before, after, packet, packetsSent } = fullStep;
   const cells = after.servers.map((server, lane): Cell => {
     const wrote = diskChanges(before.servers[lane], server).length > 0 ? 'disk' : undefined;
     const mark = (server.id === step.server && MARKS[step.action]) || wrote;
@@ -58,9 +58,12 @@ function stepOf(fullStep: FullStep, previous: Step, milestones: string[]): Step 
     milestones,
     arrows: arrowsOf(fullStep),
     message: handledText(step),
-    notes: networkNotes(fullStep),
+    notes: [...(packet ? [`sent at step ${packet.sentAt + 1}`] : []), ...networkNotes(fullStep)],
     details: trafficDetails(fullStep),
-    changes: after.hosts.flatMap(({ id }, lane) => connectionChanges(id, previous.cells[lane], cells[lane])),
+    changes: [
+      ...packetsSent,
+      ...after.hosts.flatMap(({ id }, lane) => connectionChanges(id, previous.cells[lane], cells[lane])),
+    ],
   };
 }
 

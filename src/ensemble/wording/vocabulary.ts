@@ -1,4 +1,4 @@
-import type { TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import type { RunConfig, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import type { Lifeline, Mark, Vocabulary } from '../../render/story.js';
 
 export const LIFELINES: Record<TraceServer['state'], Lifeline> = {
@@ -28,7 +28,7 @@ export const MARKS: Partial<Record<TraceStep['action'], Mark>> = {
   'lose-port': 'fault',
 };
 
-export const VOCABULARY = {
+const VOCABULARY = {
   node: 'server',
   abbreviations: ['z is a zxid (EPOCH.COUNTER), e an epoch and r a round.'],
   lifelines: Object.fromEntries(Object.entries(LIFELINES).map(([state, lifeline]) => [lifeline, state])),
@@ -58,10 +58,32 @@ export const VOCABULARY = {
   },
 } satisfies Vocabulary;
 
-export const CHANGE_VOCABULARY: Vocabulary = {
-  ...VOCABULARY,
-  abbreviations: [
-    ...VOCABULARY.abbreviations,
-    'v is the version of a configuration, and + adds its observers.',
-  ],
+const REPLICA_NOTATION = {
+  'log 1.1-1.4, 2.1': 'The writes in its transaction log. A dash stands for all that lie between.',
+  'memory 1.1 (at 2.0)':
+    "The writes that it has applied, and memory's zxid if that is not the last one's. A snapshot is given likewise.",
+  committedLog: 'The applied writes from which it would make a DIFF.',
+  proposals: 'What it has read in its sync, and has neither logged nor applied.',
+  'to log, to log late': 'What waits for its logging thread, or for one that has outlived its session.',
+  'to apply': 'What a leader has committed, and has yet to apply.',
+  'to 1, from 1':
+    'What is on its way to learner 1 and from it. An old ACK is on a connection that has closed.',
+  'ACK 2.0': 'With counter 0, the ACK of NEWLEADER.',
 };
+
+export function vocabularyOf({ change, until }: RunConfig): Vocabulary {
+  const isReplicated = until === 'replicated';
+  const abbreviations = [
+    ...VOCABULARY.abbreviations,
+    ...(change ? ['v is the version of a configuration, and + adds its observers.'] : []),
+    ...(isReplicated ? ['In a column, log, snap (a snapshot) and memory are each given by their zxid.'] : []),
+  ];
+  if (!isReplicated) return { ...VOCABULARY, abbreviations };
+  const { 'history up to 1.1, 2.1': _, ...notation } = VOCABULARY.notation;
+  return {
+    ...VOCABULARY,
+    abbreviations,
+    arrows: { ...VOCABULARY.arrows, packet: 'packet' },
+    notation: { ...notation, ...REPLICA_NOTATION },
+  };
+}

@@ -62,7 +62,7 @@ function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
 /** Why a property that holds could not have failed, whatever the rules had done. */
 function whyVacuous(
   name: string,
-  { first, budgets, job, ruleSet }: Plan,
+  { first, budgets, job, ruleSet, added }: Plan,
   { outcomes, branches, concerned }: Findings,
 ): string | false {
   const { ensemble, committed, change } = first.conditions;
@@ -74,6 +74,11 @@ function whyVacuous(
     budgets.wipes === 0 &&
     (committed <= 0n || (hasOneStart(job) && first.disks.every(({ zxid }) => zxid >= committed)));
   const nothingToLose = allHaveHistory && 'every server has all that was committed before the run';
+  const haveOneLog = hasOneStart(job) && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
+  const logsStayAlike = budgets.writes === 0 && haveOneLog && !job.from && !change;
+  const startsCold = first.prefix.every(({ action }) => action === 'start');
+  // The names of the finest depth are not reserved, so a rules file may have given them another meaning.
+  const isOwn = added.some((property) => property.name === name);
   switch (name) {
     case 'quorums-intersect':
       return !hasGroups && (change ? 'majorities of one ensemble always do' : 'majorities always do');
@@ -88,9 +93,14 @@ function whyVacuous(
       return noLeader || nothingToLose;
     case 'one-leader-per-epoch':
       return noneEstablished;
-    case 'established-has-history': {
-      const haveOneLog = hasOneStart(job) && new Set(first.disks.map(({ zxid }) => zxid)).size === 1;
-      return noneEstablished || (budgets.writes === 0 && haveOneLog && !job.from && !change && nothingToLose);
+    case 'established-has-history':
+      return noneEstablished || (logsStayAlike && nothingToLose);
+    case 'replicas-agree':
+      if (isOwn) return false;
+      return (startsCold && noneEstablished) || (logsStayAlike && nothingToLose);
+    case 'no-needless-election': {
+      const syncs = branches.has('sync-diff') || branches.has('sync-trunc') || branches.has('sync-snap');
+      return !isOwn && startsCold && !syncs && 'no learner is ever synced';
     }
     case 'epochs-never-decrease':
       // A boot may write an epoch too, and every run has boots.

@@ -1,6 +1,6 @@
 import { type FlecheckDocument, tracesOf } from '../../documents/document.js';
 import { storyOf } from '../../ensemble/wording/story-of.js';
-import { VOCABULARY } from '../../ensemble/wording/vocabulary.js';
+import { vocabularyOf } from '../../ensemble/wording/vocabulary.js';
 import { drawPage, storyPage } from '../../render/html/page.js';
 import { playerOf } from '../../render/html/player.js';
 import { conclusionOf } from '../check/text/report-text.js';
@@ -19,7 +19,7 @@ export function renderHtml(document: FlecheckDocument): string {
       const side = isDiff ? ` on the ${String(path[0])}` : '';
       return playerOf(name, { ...story, title: (title ?? story.title) + side });
     });
-  const contents = { players, vocabulary: VOCABULARY };
+  const contents = { players, vocabulary: vocabularyOf((isDiff ? document.left : document).config) };
   if (!isDiff)
     return drawPage({ ...contents, title: conclusionOf(document), overview: reportOverview(document) });
   const difference = differencePlayer(document);

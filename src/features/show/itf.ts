@@ -6,6 +6,7 @@ import type {
   TraceConfiguration,
   TraceHost,
   TraceMessage,
+  TraceReplica,
   TraceServer,
   TraceStep,
 } from '../../documents/trace-schema.js';
@@ -29,6 +30,7 @@ export function traceToItf(trace: Trace): Itf {
   const [hasChange, isTcp] = [trace.config.change !== undefined, trace.config.network === 'tcp'];
   const whole = (server: TraceServer): Value => ({
     ...serverValue(server, isDetailed),
+    ...(trace.config.until === 'replicated' && { replica: option(server.replica, replicaValue) }),
     ...(hasChange && {
       config: option(server.config, configValue),
       pending: option(server.pending, configValue),
@@ -77,6 +79,21 @@ function serverValue(server: TraceServer, isDetailed: boolean): Fields {
     },
     phase: option(server.phase, String),
     epoch: option(server.epoch, int),
+  };
+}
+
+function replicaValue({ log, snapshot, links = [], ...lists }: TraceReplica): Value {
+  const names = ['memory', 'committedLog', 'queue', 'lateQueue', 'pending', 'toBeApplied'] as const;
+  return {
+    log: log.map(zxid),
+    snapshot: option(snapshot, (one) => ({ zxid: zxid(one.zxid), writes: one.writes.map(zxid) })),
+    ...Object.fromEntries(names.map((name) => [name, (lists[name] ?? []).map(zxid)])),
+    links: links.map(({ learner, packets, acks, closed = false }) => ({
+      learner: int(learner),
+      packets: packets.map((packet) => ({ kind: packet.type, zxid: option(packet.zxid, zxid) })),
+      acks: acks.map(zxid),
+      closed,
+    })),
   };
 }
 

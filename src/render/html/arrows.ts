@@ -25,9 +25,9 @@ export function drawArrow(
   grid: Grid,
 ): [line: Markup, label?: Markup] {
   const { kind = 'delivered', sentAt = step, isQueued } = arrow;
-  const isLevel = kind === 'packet' || kind === 'dial' || kind === 'cut';
+  const isLevel = (kind === 'packet' && sentAt === step) || kind === 'dial' || kind === 'cut';
   const isLost = kind === 'lost';
-  const isQuiet = !(isLevel || isLost || isQueued || changesCell);
+  const isQuiet = !(isLevel || kind === 'packet' || isLost || isQueued || changesCell);
   const { path, label } = (isLost ? lostShape : isLevel ? levelShape : deliveryShape)(arrow, step, grid);
   const part = (shape: Markup): Markup =>
     html`<g class="arrow ${kind}${isQuiet && ' quiet'}" data-sent="${sentAt}"${!isLost && html` data-step="${step}"`}>${shape}</g>`;

@@ -48,7 +48,7 @@ aside { display: flex; height: 42dvh; overflow: hidden; border-top: 1px solid va
 .card h3 b { min-width: 20px; padding: 1px 5px; border-radius: 10px; background: var(--role); color: var(--paper); text-align: center; }
 .card h3 :nth-child(3) { margin-left: auto; color: var(--ink); white-space: nowrap; }
 .card h3 span:nth-child(3) { font-weight: 400; }
-.card dl div { display: grid; grid-template-columns: 82px minmax(0, 1fr); gap: 9px; }
+.card dl div { display: grid; grid-template-columns: 90px minmax(0, 1fr); gap: 9px; }
 .card table { grid-column: 1 / -1; table-layout: fixed; margin-top: 4px; }
 .card :is(th, td) { min-width: 0; padding: 1px 6px 1px 0; border: 0; }
 .card tr:first-child { border-top: 1px solid var(--rule); }
