@@ -2,6 +2,7 @@ import { ACTIONS } from '../../../spec/cluster/action.js';
 import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { hostLines } from '../../ensemble/wording/connection-text.js';
 import { configText } from '../../ensemble/wording/message-text.js';
+import { memoryText, snapshotText, writesText } from '../../ensemble/wording/replica-text.js';
 import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
@@ -61,6 +62,11 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
       return event.result === 'ahead';
     case 'synced':
       return event.stored;
+    case 'packet-read':
+      // A TRUNC is the one packet that takes something off a disk.
+      return event.type === 'TRUNC';
+    case 'new-leader-ack-sent':
+    case 'applied':
     case 'epoch-reported':
     case 'epoch-stored':
     case 'new-leader-acked':
@@ -76,12 +82,21 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
 
 function table(servers: readonly TraceServer[], { config }: Trace): string[] {
   const header = ['id', 'state', 'round', 'vote', 'epoch', 'accepted', 'zxid', 'phase', 'ballot box'];
-  const all = [header, ...servers.map(row)];
+  let all = [header, ...servers.map(row)];
+  if (config.until === 'replicated') {
+    const data = [['log', 'snapshot', 'memory'], ...servers.map(dataCells)];
+    all = all.map((cells, at) => cells.toSpliced(header.indexOf('zxid'), 1, ...data[at]));
+  }
   if (config.change) {
     const configs = ['configuration', ...servers.map(configCell)];
     return columns(all.map((cells, at) => cells.toSpliced(-1, 0, configs[at])));
   }
   return columns(config.until === 'elected' ? all.map((cells) => cells.toSpliced(-2, 1)) : all);
+}
+
+function dataCells(server: TraceServer): string[] {
+  const { replica = { log: [], snapshot: null } } = server;
+  return [writesText(replica.log), snapshotText(replica), memoryText(server) ?? '-'];
 }
 
 function row(server: TraceServer): string[] {

@@ -1,9 +1,11 @@
-import type { Action } from '../../../spec/cluster/action.js';
+import { ACTIONS, type Action } from '../../../spec/cluster/action.js';
 import { movesBesidesDeliveries } from '../../../spec/cluster/cluster.js';
 import { isQuiet } from '../../../spec/cluster/rolling.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { hasChanged } from '../../../spec/membership/change.js';
+import { broadcastOf } from '../../../spec/replication/handlers.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import { isLeader } from '../../../spec/server/roles.js';
 import type { Server } from '../../../spec/server/server.js';
 import type { ServerCommand } from './read/scenario.js';
 import { Impossible, type ScenarioWalk } from './scenario-walk.js';
@@ -51,6 +53,7 @@ function whyNot(walk: ScenarioWalk, server: Server, command: ServerCommand): str
   if (command.action === 'resume')
     return `${refusal}: servers resume once, before any step, under one leader`;
   if (command.action === 'restart') return `${refusal}: ${whyNoRestart(walk, server)}`;
+  if (ACTIONS[command.action].hasSender) return `${refusal}: ${whyNoAck(walk, server, command)}`;
   const { connections } = walk.cluster;
   if (
     connections &&
@@ -78,6 +81,25 @@ function whyNoRestart({ cluster, setup }: ScenarioWalk, { view }: Server): strin
     : 'the operator first waits for every server that can to serve, and to log what is committed; "settle" does that';
 }
 
-function commandOf({ action, mode }: Pick<Action, 'action' | 'mode'>): string {
+function whyNoAck(
+  { reach }: ScenarioWalk,
+  { view }: Server,
+  { action, peer = view.id }: ServerCommand,
+): string {
+  if (!isLeader(view)) return `it is ${view.state}, and only a leader reads ACKs`;
+  if (peer === view.id) return 'a leader counts its own with "ack-write"';
+  if (!reach(view.id, peer)) return `it is cut off from ${peer}`;
+  const waiting = broadcastOf(view).handlers.filter(({ id, acks }) => id === peer && acks.length > 0);
+  const isOld = action === 'read-old-ack';
+  if (waiting.some(({ isClosed = false }) => isClosed === isOld))
+    return `it reads nothing more from ${peer} until it is established`;
+  if (waiting.length === 0) return `no ACK from ${peer} that could change anything is on its way`;
+  return isOld
+    ? `the ACK from ${peer} is on an open connection, which "read-ack" reads`
+    : `the ACK from ${peer} is on a connection that has closed, which "read-old-ack" reads`;
+}
+
+function commandOf({ action, mode, peer }: Pick<Action, 'action' | 'mode' | 'peer'>): string {
+  if (ACTIONS[action].hasSender) return `${action} from ${peer}`;
   return mode ? `${action} ${mode}` : action;
 }

@@ -112,11 +112,12 @@ function commandOf({ action, server, peer, mode, message, stray }: TraceStep, ha
 }
 
 function expectServer(server: TraceServer, { config }: Trace): string {
-  const { state, vote, round, epoch, zxid, voters } = serverFacts(server);
+  const { state, vote, round, epoch, zxid, voters, log, memory } = serverFacts(server);
   const facts = {
     state,
     ...(state !== 'DOWN' && { vote, round }),
     ...(config.until !== 'elected' && server.disk && { epoch, zxid }),
+    ...(server.replica && { log, memory }),
     ...(config.change && server.config && { voters }),
   };
   return `expect ${server.id} ${factsText(facts)}`;

@@ -8,7 +8,7 @@ import {
 import type { Conditions } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { decodeMessage } from '../../../documents/encode.js';
-import { NO_CHANGE, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
+import { NO_CHANGE, NOT_REPLICATED, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
 import type { Line } from './line.js';
 import { readExpectation } from './read-expectation.js';
 import type { Instruction, MessagePattern, ServerCommand } from './scenario.js';
@@ -20,7 +20,7 @@ const serverStep =
   (action: ServerCommand['action']): Reader =>
   (line, ids, { change, until }) => {
     const { part, byLeader, hasSender } = ACTIONS[action];
-    if (part === 'replication' && until !== 'replicated') line.fail('this needs the line "until replicated"');
+    if (part === 'replication' && until !== 'replicated') line.fail(NOT_REPLICATED);
     if (hasSender)
       return { kind: 'server', action, peer: line.server(ids), servers: [readReceiver(line, ids)] };
     if ((part === 'reconfig' || part === 'rolling') && (change ?? line.fail(NO_CHANGE)).by !== part)

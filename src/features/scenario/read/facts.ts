@@ -16,6 +16,8 @@ export const NO_CHANGE = 'this needs a change of membership: add "next-servers" 
 
 export const NOT_TCP = 'this needs the line "network tcp"';
 
+export const NOT_REPLICATED = 'this needs the line "until replicated"';
+
 export const NONE = 'none';
 const STATES = ['looking', 'following', 'leading', 'observing'];
 // biome-ignore format: a leader's phases, then a learner's
@@ -51,6 +53,14 @@ const CONFIG_READERS = {
   'pending-voters': members,
   'pending-observers': members,
 };
+const REPLICA_READERS = {
+  log: zxids,
+  snapshot: zxid,
+  'snapshot-writes': zxids,
+  memory: zxids,
+  'memory-zxid': zxid,
+  'committed-log': zxids,
+};
 const SERVER_READERS = {
   round: number,
   vote: number,
@@ -65,6 +75,7 @@ const SERVER_READERS = {
   writes: zxids,
   recvqueue: (line, word) => tallyText(readVotes(line, word)),
   ...CONFIG_READERS,
+  ...REPLICA_READERS,
 } satisfies Record<string, Reader>;
 
 export type MessageFacts = Record<'state' | keyof typeof MESSAGE_READERS, string>;
@@ -74,9 +85,11 @@ export function readMessageFacts(line: Line): Partial<MessageFacts> {
   return readFacts(line, STATES, MESSAGE_READERS);
 }
 
-export function readServerFacts(line: Line, { change, network }: Conditions): Partial<ServerFacts> {
+export function readServerFacts(line: Line, { change, network, until }: Conditions): Partial<ServerFacts> {
   const facts = readFacts(line, [...STATES, 'down'], SERVER_READERS);
   if (!change && Object.keys(facts).some((name) => name in CONFIG_READERS)) line.fail(NO_CHANGE);
+  if (until !== 'replicated' && Object.keys(facts).some((name) => name in REPLICA_READERS))
+    line.fail(NOT_REPLICATED);
   if (network !== 'tcp' && 'recvqueue' in facts) line.fail(NOT_TCP);
   return facts;
 }
@@ -151,6 +164,7 @@ function carriedConfig(
 }
 
 export function serverFacts(server: TraceServer, host?: TraceHost): ServerFacts {
+  const { log, snapshot, memory, committedLog } = server.replica ?? {};
   return {
     state: server.state,
     round: text(server.round),
@@ -163,7 +177,13 @@ export function serverFacts(server: TraceServer, host?: TraceHost): ServerFacts 
     epoch: text(server.disk?.currentEpoch),
     'accepted-epoch': text(server.disk?.acceptedEpoch),
     zxid: zxidText(server.disk?.zxid),
-    writes: factList(server.disk?.writes.map(zxidText) ?? []),
+    writes: zxidList(server.disk?.writes),
+    log: zxidList(log),
+    snapshot: zxidText(snapshot?.zxid),
+    'snapshot-writes': zxidList(snapshot?.writes),
+    memory: zxidList(memory),
+    'memory-zxid': zxidText(memory && (server.lastZxid ?? server.disk?.zxid)),
+    'committed-log': zxidList(committedLog),
     recvqueue: tallyText(host?.recvqueue ?? []),
     config: zxidText(server.config?.version),
     voters: idList(server.config?.voters),
@@ -195,6 +215,10 @@ export function factList(items: readonly string[]): string {
 
 function idList(ids: readonly number[] = []): string {
   return factList(ids.map(String));
+}
+
+function zxidList(hexes: readonly string[] = []): string {
+  return factList(hexes.map(zxidText));
 }
 
 function tallyText(votes: readonly Pick<TraceMessage, 'from' | 'leader'>[]): string {
