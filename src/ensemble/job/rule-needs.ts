@@ -40,6 +40,7 @@ export function needsOf(rule: RuleName, { first, budgets, quorumIsUp }: Plan): s
   const { until, network } = first.conditions;
   const depth = depthNeededBy(rule, until);
   if (depth) return `--until ${depth}`;
+  if (rule === 'shutdownSteps' && budgets.giveUps === 0) return '--give-ups 1';
   const branch = CALLED_IN[rule];
   const lacksHandshake = until === 'elected' && rule in handshakeRules();
   const isGiven: Partial<Record<Branch, boolean>> = {

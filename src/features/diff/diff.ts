@@ -1,11 +1,11 @@
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Diff } from '../../documents/diff-schema.js';
 import { decodeAction, decodeStart } from '../../documents/encode.js';
 import type { Report } from '../../documents/report-schema.js';
 import type { Verdict } from '../../documents/verdict-schema.js';
 import type { CheckOptions, Job } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { needsOf } from '../../ensemble/job/rule-needs.js';
+import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
 import { planOf } from '../check/plan-of.js';
 import { loadRules } from '../rules/load-rules.js';
 import { changedRules } from './changed-rules.js';
@@ -28,11 +28,15 @@ export async function diff(
   const limits = new SharedLimits(job, options);
   const plans = await plansOf(left, right, job);
   const ruleSets: Pair<RuleSet> = [plans[0].ruleSet, plans[1].ruleSet];
-  const changed = changedRules(...ruleSets);
+  const { network, change, until } = plans[0].first.conditions;
+  // Releases are compared as this depth has them. A rule that a user has changed stays, as one never reached.
+  const isOfOtherDepth = (rule: RuleName): boolean =>
+    depthNeededBy(rule, until) !== undefined && !ruleSets.some(({ opaque }) => opaque.has(rule));
+  const allChanged = changedRules(...ruleSets);
+  const changed = allChanged.filter((rule) => !isOfOtherDepth(rule));
   const steps = new StepComparison(plans, changed, limits);
 
   // The argument for the comparison of steps covers one fixed ensemble whose messages are handled whole.
-  const { network, change } = plans[0].first.conditions;
   const skipsSteps = changed.length > 0 && (network === 'tcp' || change !== undefined);
 
   if (!skipsSteps) await steps.begin();
@@ -71,6 +75,7 @@ export async function diff(
       plan: plans[0],
       reports,
       changed,
+      ofOtherDepth: allChanged.filter(isOfOtherDepth),
       stoppedBy: steps.stoppedBy,
       skipsSteps,
       differs,

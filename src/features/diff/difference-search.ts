@@ -85,8 +85,10 @@ export class DifferenceSearch {
     for (let actor = 0; actor < space.size; actor++) {
       const node = state[actor];
       const partner = tables.partners[node];
+      // At the depth `replicated` a learner's faults are joint steps, so the budgets bear on these too.
       const differsJointly =
-        partner !== undefined && this.differingInputs.with(node, state[partner]).length > 0;
+        partner !== undefined &&
+        this.differingInputs.with(node, state[partner]).some(affordableIn(space, state));
       const reached = differsJointly && this.mayTry(`${node}+${state[partner]}`) && unfolding.reach(id);
       if (reached) return reached;
 

@@ -23,6 +23,8 @@ const MAX_EDGES = 200_000;
  * not proved.
  */
 export async function agreeLocally(start: Start, sides: Sides, limits: SharedLimits): Promise<boolean> {
+  // A leader holds each learner's packets, and they make no sense to that learner in another of its states.
+  if (start.conditions.until === 'replicated') return false;
   // After a fault, a learner would meet the leaders of every epoch, and the sets outgrow a search.
   if (start.conditions.until !== 'elected' && mostFaultsIn(sides) > 0) return false;
   return new LocalProof(start, sides, limits).run();

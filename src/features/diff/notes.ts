@@ -2,6 +2,7 @@ import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { Report } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import { listOf } from '../../text/wording.js';
 import { stopText } from '../check/text/report-text.js';
 import type { Pair } from './divergence.js';
 
@@ -9,6 +10,8 @@ interface Result {
   readonly plan: Plan;
   readonly reports: Pair<Report>;
   readonly changed: readonly RuleName[];
+  /** Rules in which the releases differ, and that this depth never calls. */
+  readonly ofOtherDepth: readonly RuleName[];
   /** Of the comparison of steps. */
   readonly stoppedBy: Stop | null;
   readonly skipsSteps: boolean;
@@ -20,7 +23,8 @@ interface Result {
 
 /** Whatever makes an answer smaller than it looks. */
 export function notesOf(result: Result): string[] {
-  const { plan, reports, changed, stoppedBy, skipsSteps, differs, isHidden, isFromTrace } = result;
+  const { plan, reports, changed, ofOtherDepth, stoppedBy, skipsSteps, differs, isHidden, isFromTrace } =
+    result;
   const { budgets, first, job } = plan;
   const stepsAgree = !differs && !stoppedBy && !skipsSteps && changed.length > 0;
   const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;
@@ -30,7 +34,11 @@ export function notesOf(result: Result): string[] {
     return !report.complete && `A verdict on the ${side} is incomplete, so it may change.`;
   };
   return [
-    changed.length === 0 && 'The two sides have the very same rules.',
+    changed.length + ofOtherDepth.length === 0 && 'The two sides have the very same rules.',
+    // The rules of the finest depth say all that those of the coarse sync do, so nothing is missed there.
+    ofOtherDepth.length > 0 &&
+      first.conditions.until !== 'replicated' &&
+      `Not compared: the two differ in ${listOf(ofOtherDepth)}, which only --until replicated calls.`,
     isHidden &&
       'This difference is hidden by the network: the step only sends again what was sent before, and ' +
         '--network any repeats messages by itself. Only recovers, which starts with empty links, can show what it costs.',

@@ -1,11 +1,14 @@
 import type { Step } from '../../../spec/cluster/action.js';
 import { linkOf, linksOf } from '../../../spec/connections/state.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
+import type { Packet } from '../../../spec/server/replica.js';
 import type { Server } from '../../../spec/server/server.js';
 import { type Envelope, NOBODY, type Vote } from '../../../spec/server/vote.js';
 import type { StepDifference } from '../../documents/diff-schema.js';
 import { encodeVote } from '../../documents/encode.js';
+import { encodePacket } from '../../documents/encode-replica.js';
 import { messageText } from '../../ensemble/wording/message-text.js';
+import { packetText } from '../../ensemble/wording/replica-text.js';
 import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { grouped, listOf } from '../../text/wording.js';
 
@@ -52,7 +55,9 @@ function valueText(value: unknown): string {
   if (typeof value !== 'object') return String(value);
   if (Array.isArray(value)) return `[${value.map(valueText).join(', ')}]`;
   if ('leader' in value && 'state' in value) return messageText(encodeVote(NOBODY, value as Vote));
-  if ('phase' in value) return String(value.phase);
+  if ('by' in value && 'zxid' in value) return valueText(value.zxid);
+  if ('type' in value) return packetText(encodePacket(value as Packet));
+  if ('phase' in value && !('packets' in value)) return String(value.phase);
   return Object.entries(value)
     .map(([name, part]) => `${name} ${valueText(part)}`)
     .join(' ');

@@ -10,6 +10,7 @@ import {
   takeMove,
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { withLinkEnded } from '../../../spec/cluster/replication.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { trafficMoves, withTcpTimers } from '../../../spec/cluster/tcp-moves.js';
 import { failsToLead } from '../../../spec/connections/faults.js';
@@ -30,8 +31,11 @@ const MAX_IDLE_ROUNDS = 4;
 /** These events happen once under a leader, so an episode that ends on one does not wait for a second. */
 const ONCE_A_TERM: readonly Episode['ending'][] = ['epoch-fixed', 'established', 'proposed', 'committed'];
 const NEEDS_WRITE: readonly Episode['ending'][] = ['proposed', 'logged', 'committed'];
-/** A reconfig is a write too. */
-const AS_WRITE: Partial<Record<Event['kind'], Episode['ending']>> = {
+/** A reconfig is a write too, and at the depth `replicated` a sync can be cut short at any of its packets. */
+const AS_ENDING: Partial<Record<Event['kind'], Episode['ending']>> = {
+  'sync-begun': 'synced',
+  'packet-read': 'synced',
+  'new-leader-ack-sent': 'new-leader-acked',
   'config-proposed': 'proposed',
   'config-seen': 'logged',
   'config-activated': 'committed',
@@ -64,6 +68,7 @@ export class RandomScheduler {
         yield* this.untilEnding(episode);
         for (const fault of episode.faults) yield* this.each(fault.action, this.targetsOf(fault));
         yield* this.connectionFault();
+        yield* this.lateLogging();
       }
     }
   }
@@ -78,7 +83,7 @@ export class RandomScheduler {
       yield transition;
       const { event } = transition.step;
       const isAwaited =
-        (AS_WRITE[event.kind] ?? event.kind) === ending ||
+        (AS_ENDING[event.kind] ?? event.kind) === ending ||
         branchesOf(event).some((branch) => branch === ending);
       if (--steps === 0 || (isAwaited && --awaited === 0)) return;
     }
@@ -136,9 +141,12 @@ export class RandomScheduler {
     const moves = this.participants().flatMap((server) => {
       const { id, proposal } = server.view;
       if (!isDecided(server.view)) return this.moveOf('finalize', server) ?? [];
-      const leader = this.reach(id, proposal.leader) ? serverOf(this.cluster, proposal.leader) : undefined;
+      const leader = serverOf(this.cluster, proposal.leader);
       if (leader && failsToLead(this.cluster.connections, leader.view)) return [];
-      return handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view));
+      // A server that is cut off still writes to its disk, and its ACKs wait on the link.
+      return handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view)).filter(
+        ({ action: { peer = id } }) => this.reach(id, peer),
+      );
     });
     return this.random.pick(moves.filter(({ action }) => this.operates || action.action !== 'reconfig'));
   }
@@ -152,6 +160,12 @@ export class RandomScheduler {
       this.connectionFaults++;
       yield transition;
     }
+  }
+
+  /** A logging thread that has outlived its session may write at any time, so it gets a chance in each episode. */
+  private *lateLogging(): Generator<Transition> {
+    const late = this.cluster.servers.filter(({ view }) => view.memory?.lateQueue.length);
+    if (late.length > 0 && this.random.below(2) === 0) yield* this.each('log-late', late);
   }
 
   /** One of the wanted moves of any server, if there is any. */
@@ -216,7 +230,9 @@ export class RandomScheduler {
   private moveOf(action: ActionName, server: Server): Move | undefined {
     if (this.setup.down.includes(server.view.id)) return undefined;
     const { connections } = this.cluster;
-    const own = ownMoves(server, this.setup.contextOf(server.view));
+    const { view } = server;
+    const leader = serverOf(this.cluster, view.proposal.leader)?.view;
+    const own = withLinkEnded(ownMoves(server, this.setup.contextOf(view)), view, leader);
     const moves = connections ? withTcpTimers(own, server, connections, this.setup) : own;
     const move = moves.find((other) => other.action.action === action && !isFutileStart(other, this.setup));
     const isSpent = move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault];
