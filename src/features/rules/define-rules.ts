@@ -7,6 +7,10 @@ import type { Quorum } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
 import type { Zxid } from '../../../spec/server/zxid.js';
 
+export type { Leaving, ShutdownStep } from '../../../spec/replication/rules.js';
+export type { LeaderData, SyncChoice } from '../../../spec/replication/sync-choices.js';
+export type { Entry, NewLeaderTask } from '../../../spec/server/replica.js';
+export type { SyncMode } from '../../../spec/server/session.js';
 export type { Notification, Tally, Vote } from '../../../spec/server/vote.js';
 export type { Quorum, Rules, View };
 

@@ -69,6 +69,9 @@ export default defineRules('${release}', (base) => ({
   // Is there evidence that the vote's candidate leads? \`self\` has id, round and disk.
   // checkLeader: (tally, vote, self) => vote.leader === self.id || tally.has(vote.leader),
 
+  // With --until replicated: what may a leader send to a learner that reports this zxid? With no choice, it hangs up.
+  // syncChoices: (peerZxid, leader) => base.syncChoices(peerZxid, leader).filter(({ mode }) => mode !== 'trunc'),
+
   // An \`always\` property must be true in every state. For a \`sometimes\` property, an example is sought.
   // properties: [
   //   {

@@ -28,6 +28,7 @@ describe('flecheck init', () => {
       'totalOrderPredicate',
       'termPredicate',
       'checkLeader',
+      'syncChoices',
     ]);
     expect(properties).toMatchObject([{ name: 'first-server-leads', kind: 'sometimes' }]);
   });
