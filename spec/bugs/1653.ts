@@ -18,5 +18,14 @@ export const snapshotOutrunsEpoch: Bug = {
     test: ({ servers, setup }) =>
       servers.every((view) => isRunning(view) || setup.contextOf(view).rules.boot(view.disk) !== null),
   },
+  covers: {
+    mark: 'zxid-ahead-of-epoch',
+    properties: ['recovers'],
+    releases: [
+      ['3.4.0', '3.4.5'],
+      ['3.5.0', 'master'],
+    ],
+    issue: 2354,
+  },
   search: { zxids: ['1.1', '1.1', '1.1'], crashes: 1 },
 };

@@ -10,5 +10,15 @@ export const emptyServerVotes: Bug = {
   release: '3.6.0',
   fix: [{ overrides: () => ({ wipedDisk: () => makeDisk(NO_DATA) }) }],
   property: 'established-has-history',
+  covers: {
+    mark: 'disk-wiped',
+    properties: [
+      'elected-has-history',
+      'established-has-history',
+      'one-leader-per-epoch',
+      'history-survives',
+    ],
+    releases: [['3.3.6', 'master']],
+  },
   search: { zxids: ['1.2', '1.1', '1.2'], down: [3], wipes: 1 },
 };

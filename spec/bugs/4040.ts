@@ -10,5 +10,10 @@ export const latecomerRefusesLeader: Bug = {
   fixedIn: null,
   release: '3.9.5',
   property: 'recovers',
+  covers: {
+    mark: 'epoch-refused-for-ever',
+    properties: ['recovers'],
+    releases: [['3.4.0', 'master']],
+  },
   search: { zxids: ['1.1', '1.1', '1.1'], acceptedEpochs: [1, 1, 2], giveUps: 1 },
 };

@@ -11,5 +11,14 @@ export const epochOutrunsHistory: Bug = {
   release: '3.8.5',
   fault: [layerOf(diffLoggedInBackground)],
   property: 'established-has-history',
+  covers: {
+    mark: 'epoch-before-history',
+    properties: ['elected-has-history', 'established-has-history'],
+    releases: [
+      ['3.4.10', '3.4.14'],
+      ['3.5.3', '3.8.4'],
+      ['3.9.0', '3.9.1'],
+    ],
+  },
   search: { zxids: ['1.1', '1.2', '1.2'], crashes: 1 },
 };

@@ -10,5 +10,14 @@ export const ackOutrunsHistory: Bug = {
   release: '3.8.5',
   fault: [layerOf(diffLoggedInBackground)],
   property: 'established-has-history',
+  covers: {
+    mark: 'ack-before-history',
+    properties: ['elected-has-history', 'established-has-history'],
+    releases: [
+      ['3.5.10', '3.5.10'],
+      ['3.6.3', '3.8.4'],
+      ['3.9.0', '3.9.1'],
+    ],
+  },
   search: { zxids: ['1.1', '1.1', '1.2'], crashes: 1 },
 };

@@ -1,7 +1,10 @@
+import type { Hazard } from '../cluster/hazards.js';
 import type { Network, Until } from '../cluster/setup.js';
 import type { Property } from '../properties/property.js';
 import type { Layer } from '../releases/rule-set.js';
+import type { Span } from '../releases/versions.js';
 import type { Ensemble, ServerId } from '../server/ensemble.js';
+import type { Symptom } from './known.js';
 
 /** A fault of ZooKeeper. Before its fix the rules are `release` with `fault`; after it, `release` with `fix`. */
 interface Defect {
@@ -14,6 +17,17 @@ interface Defect {
   /** What it breaks: the name of a built-in property, or a symptom of its own. */
   readonly property: string | Property;
   readonly search: Search;
+  /** Without this, no violation is put down to it. */
+  readonly covers?: Coverage;
+}
+
+/** The violations that are a defect's: those of these properties, with this mark, under these releases. */
+export interface Coverage {
+  readonly mark: Hazard | Symptom;
+  readonly properties: readonly string[];
+  readonly releases: readonly Span[];
+  /** The report to name them after, if it is one of `also`. */
+  readonly issue?: number;
 }
 
 /** A defect that has been reported. */

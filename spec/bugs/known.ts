@@ -1,10 +1,50 @@
+import { missedForQuorum } from '../calm/restarts.js';
 import type { CalmRun } from '../calm/settle.js';
-import { serves } from '../cluster/calm.js';
+import { lacksQuorum, serves } from '../cluster/calm.js';
 import type { Transition } from '../cluster/cluster.js';
+import type { Setup } from '../cluster/setup.js';
 import type { Disk } from '../server/disk.js';
 import { isEstablished } from '../server/roles.js';
-import { isRunning } from '../server/server.js';
+import { isRunning, type View } from '../server/server.js';
 import { epochOf } from '../server/zxid.js';
+
+/** The failures of `recovers` that can be recognised. They lose no data, so no hazard comes before them. */
+export const SYMPTOMS = {
+  'epoch-refused-for-ever': 'A server that has accepted a higher epoch refuses the sitting leader for ever',
+  'zxid-ahead-of-epoch':
+    'A server that a quorum needs refuses to boot, after a crash between the disk writes of a sync',
+} as const satisfies Record<string, string>;
+
+export type Symptom = keyof typeof SYMPTOMS;
+
+/** How a calm run fails. Empty if that is not in one of the known ways alone. */
+export function symptomsOf(calm: CalmRun, setup: Setup): Symptom[] {
+  const views = calm.cluster.servers.map(({ view }) => view);
+  if (missedForQuorum(views, setup).length > 0) return bootSymptoms(views, setup);
+  return isKnown4040(calm) ? ['epoch-refused-for-ever'] : [];
+}
+
+/** The same, for servers of which too few can boot. */
+export function bootSymptoms(views: readonly View[], setup: Setup): Symptom[] {
+  const missed = missedForQuorum(views, setup);
+  return missed.length > 0 && missed.every(({ disk }) => isKnown2354(disk)) ? ['zxid-ahead-of-epoch'] : [];
+}
+
+/**
+ * Whether these running servers have entered the cycle of ZOOKEEPER-4040: a quorum sustains one leader, and each
+ * that does not serve it has just refused its epoch for having accepted a higher.
+ */
+export function isSettledBut4040(views: readonly View[], setup: Setup): boolean {
+  const leader = views.find(isEstablished);
+  if (!leader || lacksQuorum(leader, views, setup)) return false;
+  const { epoch } = leader.session;
+  const isShutOut = ({ session, proposal, disk }: View): boolean =>
+    session?.phase === 'refused' && proposal.leader === leader.id && disk.acceptedEpoch > epoch;
+  return (
+    leader.disk.currentEpoch === epoch &&
+    views.every((view) => view === leader || serves(view, leader) || isShutOut(view))
+  );
+}
 
 /**
  * Whether a calm run ends in the cycle listed as ZOOKEEPER-4040, and in nothing worse: one leader stays

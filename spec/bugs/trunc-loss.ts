@@ -10,6 +10,11 @@ export const ackOutlivesTrunc: Finding = {
   fixedIn: null,
   release: '3.9.5',
   property: 'established-has-history',
+  covers: {
+    mark: 'acked-write-truncated',
+    properties: ['established-has-history'],
+    releases: [['3.3.6', 'master']],
+  },
   search: {
     // Leaving out the first election makes the search several times smaller. The logs are not empty, because
     // a real TRUNC never removes a log's first entry.

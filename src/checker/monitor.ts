@@ -68,7 +68,12 @@ export class Monitor<T extends Types> {
     if (this.ofStates.length === 0) return;
     const world = this.exploration.worldOf(state);
     for (const property of this.ofStates) {
-      if (isWitness(property, world) && !this.note(this.ofProperties, property, { id }))
+      if (!isWitness(property, world)) continue;
+      const variant = property.variantIn?.(world);
+      if (variant) {
+        if (this.ofProperties.has(variant) || !this.wasWitnessedBefore(property, id))
+          this.note(this.ofProperties, variant, { id });
+      } else if (!this.note(this.ofProperties, property, { id }))
         this.ofStates = this.ofStates.filter((other) => other !== property);
     }
   }
@@ -94,8 +99,12 @@ export class Monitor<T extends Types> {
     const { change, concerns, milestone } = this.taken[edge.id] ?? this.take(edge);
     for (const property of concerns) {
       if (this.ofProperties.get(property)?.length === this.reserve.property) continue;
-      if (isWitness(property, this.exploration.worldOf(next), change))
-        this.note(this.ofProperties, property, { id: from, hop: { edge, actor } });
+      const world = this.exploration.worldOf(next);
+      if (isWitness(property, world, change))
+        this.note(this.ofProperties, property.variantIn?.(world) ?? property, {
+          id: from,
+          hop: { edge, actor },
+        });
     }
     if (milestone) this.note(this.ofMilestones, milestone, { id: from, hop: { edge, actor } });
   }
@@ -136,6 +145,13 @@ export class Monitor<T extends Types> {
     while (this.taken.length < edge.id) this.taken.push(undefined);
     this.taken[edge.id] = taken;
     return taken;
+  }
+
+  /** What happens once a property is violated is no reason for the violation, and so makes no new variant. */
+  private wasWitnessedBefore(property: Property<T>, id: number): boolean {
+    const { exploration } = this;
+    const parent = exploration.search.visited.parentOf(id);
+    return parent !== NONE && isWitness(property, exploration.worldOf(exploration.search.stateOf(parent)));
   }
 
   /** False once there are enough. */

@@ -39,6 +39,11 @@ export interface Property<T extends Types> {
   /** Makes it a property of steps: it is tested just after each step for which this is true. */
   when?(change: T['change']): boolean;
   test(world: T['world'], change?: T['change']): boolean;
+  /**
+   * Sorts its witnesses into kinds: this gives the property that only those of this world's kind witness, as the
+   * same object each time. A monitor then keeps witnesses for each variant, in place of the property.
+   */
+  variantIn?(world: T['world']): Property<T>;
 }
 
 /** Real steps from a start state to a violation or an example. */

@@ -51,6 +51,7 @@ export const JOB_FLAGS = {
   ),
   property: grouped(SEARCH, 'Check only this property (repeatable)'),
   skip: grouped(SEARCH, 'Leave this property out (repeatable)'),
+  'ignore-known': { ...toggle('Fail only for a cause that is not a catalogued bug'), group: SEARCH },
   reductions: grouped(SEARCH, 'auto, generic or none', 'auto'),
   without: grouped(SEARCH, `Switch off single reductions: ${REDUCTIONS.join(', ')}`),
   'max-seconds': grouped(SEARCH, 'Stop after this long'),
@@ -60,7 +61,7 @@ export const JOB_FLAGS = {
 };
 
 type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
-type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses'>;
+type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses' | 'ignore-known'>;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   const writes = { ...JOB_FLAGS.writes, defaultDescription: '0, or 1 with --rolling' };
@@ -114,6 +115,7 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
     until: word('until'),
     properties: list('property'),
     skip: list('skip'),
+    ignoreKnown: flags['ignore-known'] || undefined,
     reductions: word('reductions'),
     without: list('without') as Job['without'],
     maxSeconds: number('max-seconds'),

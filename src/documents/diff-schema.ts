@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { idSchema } from './event-schema.js';
-import { reportSchema } from './report-schema.js';
+import { causeSchema, reportSchema } from './report-schema.js';
 import { traceSchema } from './trace-schema.js';
 import { verdictSchema } from './verdict-schema.js';
 
@@ -9,6 +9,11 @@ const stepDifferenceSchema = z.object({
   field: z.string().describe('A part of the server, such as currentVote.round, or `sends`'),
   left: z.string(),
   right: z.string(),
+});
+
+const causeChangeSchema = causeSchema.omit({ trace: true }).extend({
+  property: z.string(),
+  change: z.enum(['appears', 'goes']),
 });
 
 export const diffSchema = z.object({
@@ -21,6 +26,7 @@ export const diffSchema = z.object({
   verdicts: z.array(
     z.object({ name: z.string(), left: verdictSchema.nullable(), right: verdictSchema.nullable() }),
   ),
+  causes: z.array(causeChangeSchema).optional().describe('The causes of violations that only one side has'),
   onlyLeft: z.array(z.string()),
   onlyRight: z.array(z.string()),
   trace: traceSchema.nullable().describe('On the left rules, up to the first step on which the two differ'),
@@ -33,4 +39,5 @@ export const diffSchema = z.object({
 });
 
 export type Diff = z.infer<typeof diffSchema>;
+export type CauseChange = z.infer<typeof causeChangeSchema>;
 export type StepDifference = z.infer<typeof stepDifferenceSchema>;

@@ -9,7 +9,7 @@ export type FlecheckDocument = Trace | Report | Diff;
 export const SIDES = ['left', 'right'] as const;
 
 export interface HeldTrace {
-  /** What `--trace` and a page's links call it: a property or `elected/2`, or in a diff `left` or `left/NAME`. */
+  /** What `--trace` and a page's links call it: a property, `PROPERTY/CAUSE` or `elected/2`, or in a diff `left` or `left/NAME`. */
   readonly name: string;
   /** If the trace does not say what it shows. */
   readonly title?: string;
@@ -26,6 +26,16 @@ export function tracesOf(document: FlecheckDocument): HeldTrace[] {
       return [
         ...document.properties.flatMap(({ name, trace }, index) =>
           trace ? [{ name, path: ['properties', index, 'trace'], trace }] : [],
+        ),
+        // The first cause has the property's own trace.
+        ...document.properties.flatMap(({ name, causes = [] }, index) =>
+          causes
+            .map((cause, at) => ({
+              name: `${name}/${cause.name}`,
+              path: ['properties', index, 'causes', at, 'trace'],
+              trace: cause.trace,
+            }))
+            .slice(1),
         ),
         ...(document.leaderTraces ?? []).map(({ stage, server, trace }, index) => ({
           name: `${stage}/${server}`,

@@ -5,6 +5,16 @@ import { stopSchema, verdictSchema } from './verdict-schema.js';
 
 const count = z.int({ abort: true }).nonnegative({ abort: true });
 
+export const causeSchema = z.object({
+  name: z.string().describe('Its hazards joined by +, or no-known-hazard'),
+  hazards: z.array(z.string()).describe('Those of its run. For recovers, how the calm run fails'),
+  known: z.boolean().describe("It has hazards, and each is a catalogued bug of the rules' release"),
+  bugs: z.array(z.string()).describe('Those bugs'),
+  looksLike: z.array(z.string()).describe('The bugs of other releases that have its other hazards'),
+  says: z.string(),
+  trace: traceSchema,
+});
+
 const propertyResultSchema = z.object({
   name: z.string(),
   kind: z.enum(['always', 'eventually', 'sometimes']),
@@ -14,6 +24,11 @@ const propertyResultSchema = z.object({
   vacuous: z.string().optional().describe('Why it could not have failed in this search'),
   note: z.string().optional(),
   trace: traceSchema.optional(),
+  causes: z
+    .array(causeSchema)
+    .optional()
+    .describe('Of a violation, the uncatalogued ones first. `trace` is that of the first'),
+  causesComplete: z.boolean().optional().describe('The search ruled out every other cause'),
 });
 
 const orderResultSchema = z.object({
@@ -49,6 +64,10 @@ export const reportSchema = z.object({
     leaderLost: idSchema.optional(),
     leader: idSchema.optional().describe('Who leads before a change. Each voter, if absent'),
     from: z.string().optional(),
+    ignoreKnown: z
+      .literal(true)
+      .optional()
+      .describe('A violation fails the run only for an uncatalogued cause'),
     limits: z.object({
       seconds: z.number().optional(),
       states: count.optional(),
@@ -97,5 +116,6 @@ export const reportSchema = z.object({
 
 export type Report = z.infer<typeof reportSchema>;
 export type PropertyResult = z.infer<typeof propertyResultSchema>;
+export type CauseResult = z.infer<typeof causeSchema>;
 export type LeaderTrace = z.infer<typeof leaderTraceSchema>;
 export type OrderResult = z.infer<typeof orderResultSchema>;

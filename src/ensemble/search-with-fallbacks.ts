@@ -1,13 +1,13 @@
 import { begin, type Start } from '../../spec/cluster/start.js';
-import { RECOVERS } from '../../spec/properties/handshake.js';
 import type { Control } from '../checker/limits/control.js';
 import { InputError } from '../text/input-error.js';
 import type { Plan } from './job/plan.js';
 import { validReductions } from './reductions/valid-reductions.js';
-import { addAll, type Findings, mergeInto, noFindings } from './search/findings.js';
+import { addAll, addNew, type Findings, mergeInto, noFindings } from './search/findings.js';
 import { searchPooled } from './search/pooled-search.js';
 import { prefixFindings } from './search/prefix-witnesses.js';
 import { type Fallback, StartSearch } from './search/start-search.js';
+import { hasFinalViolation } from './search/violations.js';
 
 /** How far one search goes, within the job's own limits. */
 export interface Effort {
@@ -23,9 +23,8 @@ export async function searchWith(
   start: Start,
   control: Control,
 ): Promise<Findings> {
-  const early = prefixFindings(start, begin(start, plan.ruleSet.rules), plan.properties);
-  const isViolated = plan.properties.some(({ name, kind }) => kind === 'always' && early.witnesses.has(name));
-  if (isViolated && plan.job.stopAtViolation)
+  const early = prefixFindings(start, begin(start, plan.ruleSet.rules), plan);
+  if (plan.job.stopAtViolation && hasFinalViolation(plan, early))
     return { ...noFindings(), ...early, startStates: 1, stoppedBy: 'violation' };
   const findings = await searchWithin(effort, plan, start, control);
   mergeInto(findings, { ...noFindings(), ...early });
@@ -66,17 +65,13 @@ export async function searchStart(plan: Plan, start: Start, control: Control): P
   const exact = await searchStart({ ...plan, reductions }, start, control);
   exact.fallbacks.add(`the ${fallback.from} reduction was given up, because ${fallback.why}`);
   // Should the second search not finish, what the first did confirm is still true.
-  for (const [name, witness] of findings.witnesses)
-    if (!exact.witnesses.has(name)) exact.witnesses.set(name, witness);
+  addNew(exact.witnesses, findings.witnesses);
+  addNew(exact.violations, findings.violations);
   addAll(exact.outcomes, findings.outcomes);
   return exact;
 }
 
 /** A search that stopped for a violation with no real steps behind it has to go on. */
-function isFinal({ properties }: Plan, { stoppedBy, witnesses }: Findings): boolean {
-  if (stoppedBy !== 'violation') return stoppedBy !== null;
-  return (
-    witnesses.has(RECOVERS.name) ||
-    properties.some(({ name, kind }) => kind === 'always' && witnesses.has(name))
-  );
+function isFinal(plan: Plan, findings: Findings): boolean {
+  return findings.stoppedBy === 'violation' ? hasFinalViolation(plan, findings) : findings.stoppedBy !== null;
 }

@@ -1,7 +1,6 @@
 // The `shared-recovery` reduction: one search of `recovers` for many start states.
 // docs/internals/reductions.md has the argument.
 import { begin, type Start } from '../../spec/cluster/start.js';
-import { RECOVERS } from '../../spec/properties/handshake.js';
 import type { Control } from '../checker/limits/control.js';
 import { addCounts, type Counts, countsOf } from '../checker/limits/control.js';
 import { Pacer } from '../engine/pacer.js';
@@ -15,7 +14,8 @@ import { ALL_STARTS, NO_STARTS } from './recovery/shared/start-sets.js';
 import { EnsembleSearch, ensembleSystem } from './reductions/ensemble-search.js';
 import { triesEveryObserverDisk } from './reductions/passive-observers.js';
 import { validReductions } from './reductions/valid-reductions.js';
-import { addAll, type Findings, noFindings } from './search/findings.js';
+import { addAll, addNew, type Findings, noFindings } from './search/findings.js';
+import { hasFinalViolation, keepViolation, leaveRecoveryUnsettled } from './search/violations.js';
 import { searchStart } from './search-with-fallbacks.js';
 
 /** The calm runs take the rest of the time. It is only for telling the time left. */
@@ -59,6 +59,7 @@ export class SharedSearch {
       findings.fallbacks.add(`the shared-recovery reduction was given up, because ${why}`);
       await this.searchApart(this.open);
     }
+    if (hasFinalViolation(this.plan, findings)) leaveRecoveryUnsettled(findings, this.plan.ruleSet);
     return { ...findings, ...this.counts };
   }
 
@@ -116,9 +117,10 @@ export class SharedSearch {
         maxStates: control.maxStates - before.states,
         stopReason: (counts) => control.stopReason(addCounts(before, counts)),
       });
-      const witness = own.witnesses.get(RECOVERS.name);
-      if (witness) findings.witnesses.set(RECOVERS.name, witness);
-      if (!witness || this.plan.job.stopAtViolation) findings.stoppedBy ??= own.stoppedBy;
+      for (const { cause, witness } of own.violations.values()) keepViolation(findings, cause, witness);
+      addNew(findings.unsettled, own.unsettled);
+      if (!hasFinalViolation(plan, own) || this.plan.job.stopAtViolation)
+        findings.stoppedBy ??= own.stoppedBy;
       findings.recoveryIsOpen ||= own.recoveryIsOpen;
       Object.assign(findings, addCounts(findings, { ...own, startStates: 0 }));
     }
@@ -143,6 +145,6 @@ export class SharedSearch {
     const { findings } = this;
     const states = findings.states + (this.ensemble?.search.visited.size ?? 0);
     if (states > this.control.maxStates) findings.stoppedBy ??= 'max-states';
-    return findings.stoppedBy !== null || findings.witnesses.size > 0 || this.open === NO_STARTS;
+    return findings.stoppedBy !== null || hasFinalViolation(this.plan, findings) || this.open === NO_STARTS;
   }
 }

@@ -1,4 +1,5 @@
 import { check } from '../../features/check/check.js';
+import { traceFilesOf } from '../../features/check/text/causes-text.js';
 import { renderReport, resultOf, stopText, unconfirmedText } from '../../features/check/text/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT_OF } from '../command.js';
@@ -25,7 +26,7 @@ export default defineCommand({
     const report = await longRun((options) => check(job, options));
     for (const warning of report.warnings) warn(warning);
 
-    const traces = report.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
+    const traces = report.properties.flatMap(traceFilesOf);
     const out = await writeDocuments(folder, [['report', report], ...traces]);
     if (json) print(jsonText(report));
     else if (report.outcomes) printLines(report.outcomes);

@@ -1,11 +1,12 @@
 import type { Diff } from '../../documents/diff-schema.js';
+import type { Trace } from '../../documents/trace-schema.js';
 import { hasOneStart } from '../../ensemble/job/job.js';
 import { startThreadsFor } from '../../features/check/thread-pool.js';
 import { diff } from '../../features/diff/diff.js';
-import { findsChange, renderDiff } from '../../features/diff/text/diff-text.js';
+import { renderDiff, resultOfDiff } from '../../features/diff/text/diff-text.js';
 import { InputError } from '../../text/input-error.js';
 import { JOB_FLAGS, jobOf, withJobFlags } from '../check-flags.js';
-import { defineCommand, EXIT } from '../command.js';
+import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
@@ -22,7 +23,7 @@ export default defineCommand({
         'give-ups': { ...JOB_FLAGS['give-ups'], defaultDescription: '1' },
         format: valued('text, or markdown for a pull request', 'text'),
         outcomes: toggle('Print only the outcomes that vanish (-) and appear (+)'),
-        out: outFolderFlag('diff.json and the two runs'),
+        out: outFolderFlag('diff.json, the two runs and each changed cause'),
         json: JSON_FLAG,
       }),
 
@@ -38,14 +39,22 @@ export default defineCommand({
     for (const warning of new Set([...result.left.warnings, ...result.right.warnings])) warn(warning);
 
     const files = { diff: result, 'left.trace': result.trace, 'right.trace': result.rightTrace };
-    await writeDocuments(out, Object.entries(files));
+    await writeDocuments(out, [...Object.entries(files), ...changedCauseFiles(result)]);
     if (json) print(jsonText(result));
     else if (outcomes) printOutcomes(result);
     else print(renderDiff(result, format));
-    if (findsChange(result)) return EXIT.finding;
-    return result.same ? EXIT.ok : EXIT.noAnswer;
+    return EXIT_OF[resultOfDiff(result)];
   },
 });
+
+/** The trace of each cause that appears or goes, from the side that has it. */
+function changedCauseFiles({ causes = [], left, right }: Diff): [string, Trace | undefined][] {
+  return causes.map(({ property, name, change }) => {
+    const [side, report] = change === 'appears' ? ['right', right] : ['left', left];
+    const own = report.properties.find((result) => result.name === property)?.causes;
+    return [`${side}.${property}.${name}.trace`, own?.find((cause) => cause.name === name)?.trace];
+  });
+}
 
 function printOutcomes({ onlyLeft, onlyRight, notes, unreachedRules }: Diff): void {
   const lines = [...onlyLeft.map((outcome) => `- ${outcome}`), ...onlyRight.map((outcome) => `+ ${outcome}`)];

@@ -1,3 +1,4 @@
+import { traceFilesOf } from '../../features/check/text/causes-text.js';
 import { simulate } from '../../features/simulate/simulate.js';
 import { DEFAULTS, type SimulationOptions } from '../../features/simulate/simulation.js';
 import { renderSimulation } from '../../features/simulate/simulation-text.js';
@@ -34,7 +35,7 @@ export default defineCommand({
     const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
     for (const warning of simulation.warnings) warn(warning);
 
-    const traces = simulation.properties.map(({ name, trace }) => [`${name}.trace`, trace] as const);
+    const traces = simulation.properties.flatMap(traceFilesOf);
     const out = await writeDocuments(folder, [['simulation', simulation], ...traces]);
     printAnswer(flags.json, simulation, () =>
       renderSimulation(simulation, { out, verbose: flags.verbose, color: process.stdout.hasColors?.() }),

@@ -15,7 +15,7 @@ import { InputError } from '../../text/input-error.js';
 import { jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
 import { ensembleIn } from '../ensemble-in.js';
-import { JSON_FLAG, outFolderFlag, single, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, single, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, save } from '../out.js';
 import { ERASE_LINE, jsonText, printAnswer, warn } from '../output.js';
@@ -25,6 +25,7 @@ export default defineCommand({
   flags: (yargs) =>
     yargs.positional('plan', { type: 'string', demandOption: true, describe: 'A plan, as JSON' }).options({
       expect: valued('A stored result: exit 1 only if this one differs from it'),
+      'ignore-known': toggle('Give every job --ignore-known'),
       format: { ...valued('How to write the tables', 'text'), choices: ['text', 'markdown'] },
       json: { ...JSON_FLAG, conflicts: 'format' },
       out: outFolderFlag('sweep.json and sweep.md'),
@@ -45,7 +46,10 @@ export default defineCommand({
     const runner = url ? redisRunner({ url, queue }, warn) : localRunner(capacityOf(flags));
     const expected = file === undefined ? undefined : await readResult(file);
     if (expected?.jobs.some(isOpen)) warn(`${file} has jobs that did not finish, so it pins little of them`);
-    const prepared = await prepare(await readPlan(flags.plan), jobReader());
+    const prepared = await prepare(
+      await readPlan(flags.plan, flags.ignoreKnown ? { 'ignore-known': true } : {}),
+      jobReader(),
+    );
     for (const warning of prepared.warnings) warn(warning);
     await outFolder(out);
     if (cache) await makeFolder(cache);
@@ -85,9 +89,21 @@ function jobReader(): (flags: Flags) => Promise<Job> {
     ensembles.set(key, ensemble);
     return ensemble;
   };
-  return async ({ rules, rolling, 'wildcard-addresses': wildcard, 'stop-at-violation': stops, ...rest }) => ({
+  return async ({
+    rules,
+    rolling,
+    'wildcard-addresses': wildcard,
+    'ignore-known': ignores,
+    'stop-at-violation': stops,
+    ...rest
+  }) => ({
     ...(await jobOf(
-      { ...rest, rolling: rolling === 'true', 'wildcard-addresses': wildcard === 'true' },
+      {
+        ...rest,
+        rolling: rolling === 'true',
+        'wildcard-addresses': wildcard === 'true',
+        'ignore-known': ignores === 'true',
+      },
       readOnce,
     )),
     rules,

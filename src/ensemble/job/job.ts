@@ -72,6 +72,8 @@ export interface Job {
   readonly outcomes?: boolean;
   /** End the search at the first violation, and leave the other verdicts `incomplete`. */
   readonly stopAtViolation?: boolean;
+  /** Let a violation pass if each of its causes is a catalogued bug of the rules' release. */
+  readonly ignoreKnown?: boolean;
   readonly maxSeconds?: number;
   readonly maxStates?: number;
   /** In MB. */

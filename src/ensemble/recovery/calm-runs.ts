@@ -46,8 +46,9 @@ export class CalmRuns {
 
   /** It serves the servers in the order of `setup.ids`. */
   constructor(
-    private readonly setup: Setup,
+    readonly setup: Setup,
     readonly abstraction: ServerSets,
+    private readonly endsWell: (views: readonly View[], setup: Setup) => boolean = isSettled,
   ) {
     this.scratch = new Int32Array(setup.ids.length + 2);
     this.landmarks = new TupleStore(this.scratch.length);
@@ -200,7 +201,7 @@ export class CalmRuns {
       const resending = { served, turns, beforeResend: servers.slice(), endsEarly };
       return this.fire(resending, servers, [], TIMERS.timeout, looking, starts);
     }
-    if (isSettled(views, setup)) return NO_STARTS;
+    if (this.endsWell(views, setup)) return NO_STARTS;
     const { ids } = setup;
     const turn = nextTurn(
       views,

@@ -1,3 +1,4 @@
+import { isSettledBut4040 } from '../../../spec/bugs/known.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
@@ -29,7 +30,7 @@ export interface Alarm {
 
 /** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
 export class Recovery {
-  private readonly runs: CalmRuns;
+  private runs: CalmRuns;
   private readonly concretisation: Concretisation;
   /** The sets of servers that have a quorum, the largest first. */
   private readonly quorate: readonly number[];
@@ -70,6 +71,12 @@ export class Recovery {
       .filter((set) => includesQuorum(quorum, set))
       .sort((a, b) => b.length - a.length)
       .map((set) => set.reduce((bits, id) => bits | (1 << ids.indexOf(id)), 0));
+  }
+
+  /** From now on, a run that enters the cycle of ZOOKEEPER-4040 raises no alarm. */
+  excuseKnownCycle(): void {
+    const { setup, abstraction } = this.runs;
+    this.runs = new CalmRuns(setup, abstraction, isSettledBut4040);
   }
 
   /** Every message of a calm run so far. */

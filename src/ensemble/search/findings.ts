@@ -1,3 +1,4 @@
+import type { Cause } from '../../../spec/bugs/causes.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Branch } from '../../../spec/cluster/branches.js';
 import type { Start } from '../../../spec/cluster/start.js';
@@ -18,6 +19,11 @@ export interface Witness {
   readonly calmOrder?: readonly ServerId[];
 }
 
+export interface Violation {
+  readonly cause: Cause;
+  readonly witness: Witness;
+}
+
 /** What one or more searches found, as data that can cross a thread. All of it has real steps behind it. */
 export interface Findings extends Counts {
   stoppedBy: Stop | null;
@@ -30,6 +36,10 @@ export interface Findings extends Counts {
   /** From a finished search of pooled states: who may lead, with no real steps behind it. */
   pooled?: { readonly leaders: Set<ServerId>; readonly established: Set<ServerId> };
   readonly witnesses: Map<string, Witness>;
+  /** One for each cause of each violated property, by the `keyOf` the cause. */
+  readonly violations: Map<string, Violation>;
+  /** The causes that a search could not rule out, by the same keys. Some of them may be among `violations`. */
+  readonly unsettled: Map<string, Cause>;
   /** The properties of steps whose `when` was true of some step. */
   readonly concerned: Set<string>;
   readonly outcomes: Set<string>;
@@ -47,6 +57,8 @@ export function noFindings(): Findings {
     stoppedBy: null,
     recoveryIsOpen: false,
     witnesses: new Map(),
+    violations: new Map(),
+    unsettled: new Map(),
     concerned: new Set(),
     outcomes: new Set(),
     established: new Set(),
@@ -61,8 +73,9 @@ export function mergeInto(total: Findings, more: Findings): void {
   Object.assign(total, addCounts(total, more));
   total.stoppedBy ??= more.stoppedBy;
   total.recoveryIsOpen ||= more.recoveryIsOpen;
-  for (const [name, witness] of more.witnesses)
-    if (!total.witnesses.has(name)) total.witnesses.set(name, witness);
+  addNew(total.witnesses, more.witnesses);
+  addNew(total.violations, more.violations);
+  addNew(total.unsettled, more.unsettled);
   addAll(total.concerned, more.concerned);
   addAll(total.outcomes, more.outcomes);
   addAll(total.established, more.established);
@@ -70,6 +83,10 @@ export function mergeInto(total: Findings, more: Findings): void {
   addAll(total.used, more.used);
   addAll(total.fallbacks, more.fallbacks);
   if (more.unconfirmed) total.unconfirmed = mergeUnconfirmed(total.unconfirmed, more.unconfirmed);
+}
+
+export function addNew<T>(map: Map<string, T>, more: ReadonlyMap<string, T>): void {
+  for (const [key, value] of more) if (!map.has(key)) map.set(key, value);
 }
 
 export function addAll<T>(set: Set<T>, items: Iterable<T>): void {

@@ -19,6 +19,18 @@ import { type ServerSearch, withCoverage } from './coverage.js';
 import { addAll, type Findings, noFindings, type Witness } from './findings.js';
 import { winProperty } from './leader-traces.js';
 import { protocolOf } from './protocol.js';
+import {
+  endsSearch,
+  hasFinalViolation,
+  inOrderOfCause,
+  isVariant,
+  isWanted,
+  keepFailureToRecover,
+  keepViolation,
+  leaveRecoveryUnsettled,
+  listedViolations,
+  sortedByCause,
+} from './violations.js';
 import { calmRunOf, stepsOf } from './witness-trace.js';
 
 /** A reduction that has turned out not to fit, so that the search must be run again without it. */
@@ -42,7 +54,9 @@ export class StartSearch {
   /** One for each calm schedule. */
   private readonly recoveries: readonly Recovery[];
   private expanded = 0;
-  private falseAlarms = 0;
+  private readonly falseAlarms: { recovery: Recovery; id: number }[] = [];
+  /** After a calm run has ended in the known cycle, only other failures are sought. After one of those, none. */
+  private soughtFailures: 'any' | 'others' | 'none' = 'any';
 
   constructor(
     private readonly plan: Plan,
@@ -52,7 +66,7 @@ export class StartSearch {
     const { systemOf, properties } = protocolOf(plan);
     this.search = new PropertySearch(
       (poll) => new EnsembleSearch(systemOf(start), poll),
-      properties,
+      properties.map((property) => sortedByCause(property, plan.ruleSet)),
       control,
     );
     this.ensemble = this.search.exploration;
@@ -84,9 +98,21 @@ export class StartSearch {
     this.confirmProperties(true);
     this.confirmLeaders();
     await this.confirmOutcomes();
-    if (this.falseAlarms > 0 && !findings.witnesses.has(RECOVERS.name))
-      this.giveUp('tallies', 'a failure to recover');
+    if (this.falseAlarms.length > 0) this.settleFalseAlarms();
     return withCoverage(findings, search, begin(this.start, plan.ruleSet.rules).transitions);
+  }
+
+  /** A search with real tallies takes far longer, so it is made only if the answer depends on it. */
+  private settleFalseAlarms(): void {
+    if (this.hasFailedToRecover()) leaveRecoveryUnsettled(this.findings, this.plan.ruleSet);
+    else this.giveUp('tallies', 'a failure to recover');
+  }
+
+  /** Whether `recovers` fails the run, whatever other calm runs may show. */
+  private hasFailedToRecover(): boolean {
+    return listedViolations(this.findings, RECOVERS.name).some(
+      ({ cause }) => !cause.known || !this.plan.job.ignoreKnown,
+    );
   }
 
   private isOrderStrict(): boolean {
@@ -102,10 +128,12 @@ export class StartSearch {
   private isDone(): boolean {
     const { search, findings, plan } = this;
     if (plan.job.stopAtViolation) {
-      const isMet = [...search.monitor.ofProperties.keys()].some(({ kind }) => kind === 'always');
-      if (isMet || findings.witnesses.has(RECOVERS.name)) search.stoppedBy ??= 'violation';
+      const isMet = [...search.monitor.ofProperties.keys()].some(
+        (property) => isVariant(property) && endsSearch(plan, property.cause),
+      );
+      if (isMet || hasFinalViolation(plan, findings)) search.stoppedBy ??= 'violation';
     }
-    return this.falseAlarms > MAX_FALSE_ALARMS;
+    return this.falseAlarms.length > MAX_FALSE_ALARMS;
   }
 
   private checkRecovery(recovery: Recovery, state: State, id: number): void {
@@ -113,7 +141,7 @@ export class StartSearch {
     const isById = recovery.calmOrder === ensemble.setup.ids;
     // After a fault the zxids at the start say little. The schedule by rank only has to find what it would
     // in a job with no faults, so that allowing faults never hides a violation.
-    if (findings.witnesses.has(RECOVERS.name) || (!isById && state[ensemble.space.spentAt] !== 0)) return;
+    if (this.soughtFailures === 'none' || (!isById && state[ensemble.space.spentAt] !== 0)) return;
     const alarm = recovery.alarm(state);
     if (!alarm) return;
     this.search.pacer.noteSlowWork();
@@ -124,24 +152,48 @@ export class StartSearch {
     const witness = candidates.find((one) =>
       ['stuck', 'cycle'].includes(calmRunOf(one, this.plan.ruleSet).calm.end),
     );
-    if (witness) this.keep(RECOVERS.name, witness);
-    else if (!failure && ensemble.reductions.has('tallies')) this.falseAlarms++;
+    if (witness) {
+      this.keepFailure(witness);
+      // Other servers may survive, or have other tallies, so the same state may fail in another way too.
+      this.checkRecovery(recovery, state, id);
+      return;
+    }
+    if (!failure && ensemble.reductions.has('tallies')) this.falseAlarms.push({ recovery, id });
     else findings.recoveryIsOpen = true;
+    if (this.hasFailedToRecover()) this.stopSeekingFailures();
   }
 
-  private keep(name: string, witness: Witness): void {
-    this.findings.witnesses.set(name, witness);
-    this.control.onWitness?.(name);
+  private keepFailure(witness: Witness): void {
+    const { findings, plan } = this;
+    const { known } = keepFailureToRecover(findings, witness, plan.ruleSet);
+    this.control.onWitness?.(RECOVERS.name);
+    if (known && this.soughtFailures === 'any') {
+      this.soughtFailures = 'others';
+      for (const recovery of this.recoveries) recovery.excuseKnownCycle();
+      // Guessed tallies may have led into that cycle before real ones did.
+      for (const { recovery, id } of this.falseAlarms.splice(0))
+        this.checkRecovery(recovery, this.ensemble.search.stateOf(id), id);
+    } else this.stopSeekingFailures();
+  }
+
+  private stopSeekingFailures(): void {
+    this.soughtFailures = 'none';
+    this.falseAlarms.length = 0;
+    leaveRecoveryUnsettled(this.findings, this.plan.ruleSet);
   }
 
   /** Until the search has ended, a later abstract witness may have the real steps that an earlier one lacks. */
   private confirmProperties(isLastChance: boolean): void {
-    for (const [property, met] of this.search.monitor.ofProperties) {
-      // A calm run that fails is kept, so that a refused boot, which today's releases have, does not hide it.
-      if (this.findings.witnesses.has(property.name)) continue;
+    const { findings } = this;
+    for (const [property, met] of inOrderOfCause(this.search.monitor.ofProperties)) {
+      if (isVariant(property) ? !isWanted(findings, property.cause) : findings.witnesses.has(property.name))
+        continue;
       const end = isLastChance ? this.confirm(met, property.name) : this.search.concretise(met);
       const witness = end && this.witnessOf(property, end);
-      if (witness && this.isReal(property, witness)) this.keep(property.name, witness);
+      if (!witness || !this.isReal(property, witness)) continue;
+      if (isVariant(property)) keepViolation(findings, property.cause, witness);
+      else findings.witnesses.set(property.name, witness);
+      this.control.onWitness?.(property.name);
     }
   }
 

@@ -74,10 +74,7 @@ export function calmRunOf(
   return { before: walk.transitions, calm, setup };
 }
 
-export function recoveryTraceOf(
-  witness: Witness,
-  { ruleSet, budgets, connectionFaults }: Rendering,
-): { trace: Trace; calm: CalmRun } {
+export function recoveryTraceOf(witness: Witness, { ruleSet, budgets, connectionFaults }: Rendering): Trace {
   const { start, stopped = [], calmOrder } = witness;
   const { before, calm, setup } = calmRunOf(witness, ruleSet);
   const heading = {
@@ -91,14 +88,11 @@ export function recoveryTraceOf(
     ...(calmOrder && { calmOrder: [...calmOrder] }),
     ...(calm.loop !== undefined && { loop: before.length + calm.loop }),
   };
-  return {
-    trace: recordTrace(heading, {
-      start,
-      ruleSet,
-      budgets,
-      connectionFaults,
-      transitions: [...before, ...calm.transitions],
-    }),
-    calm,
-  };
+  return recordTrace(heading, {
+    start,
+    ruleSet,
+    budgets,
+    connectionFaults,
+    transitions: [...before, ...calm.transitions],
+  });
 }

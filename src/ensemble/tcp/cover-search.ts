@@ -13,6 +13,16 @@ import { validReductions } from '../reductions/valid-reductions.js';
 import { type ServerSearch, withCoverage } from '../search/coverage.js';
 import { type Findings, noFindings } from '../search/findings.js';
 import { nothingUnconfirmed } from '../search/unconfirmed.js';
+import {
+  hasFinalViolation,
+  inOrderOfCause,
+  isVariant,
+  isWanted,
+  keepFailureToRecover,
+  keyOf,
+  leaveRecoveryUnsettled,
+  sortedByCause,
+} from '../search/violations.js';
 import { ConcreteRun } from './concrete-run.js';
 import { coverOf } from './cover.js';
 import { RealRuns } from './real-runs.js';
@@ -30,7 +40,7 @@ export class CoverSearch {
   private readonly real: RealRuns;
   private readonly recovery: TcpRecovery | null;
   /** For each property, how many of its abstract witnesses have been tried on `tcp`. */
-  private readonly tried = new Map<string, number>();
+  private readonly tried = new Map<Property, number>();
 
   constructor(
     private readonly plan: Plan,
@@ -43,11 +53,11 @@ export class CoverSearch {
     const system = ensembleSystem(start, plan, validReductions(plan), coverOf(setup, cluster));
     this.search = new PropertySearch(
       (poll) => new EnsembleSearch(system, poll),
-      properties,
+      properties.map((property) => sortedByCause(property, plan.ruleSet)),
       control,
       RESERVE,
     );
-    this.real = new RealRuns(this.findings, start, setup, properties);
+    this.real = new RealRuns(this.findings, start, setup, properties, plan.ruleSet);
     this.recovery = plan.checksRecovery
       ? new TcpRecovery(plan, start, this.begun, this.search.exploration, this.search.pacer)
       : null;
@@ -63,7 +73,8 @@ export class CoverSearch {
     if (search.stoppedBy === null) await recovery?.checkFurther();
     const verdict = recovery?.conclude();
     if (typeof verdict === 'string') this.unconfirmed.properties.set(RECOVERS.name, verdict);
-    else if (verdict) findings.witnesses.set(RECOVERS.name, verdict);
+    else if (verdict) keepFailureToRecover(findings, verdict, this.plan.ruleSet);
+    if (verdict) leaveRecoveryUnsettled(findings, this.plan.ruleSet);
     this.confirmProperties();
     this.confirmEstablished();
     await this.confirmOutcomes();
@@ -74,10 +85,7 @@ export class CoverSearch {
     const { search, findings, plan } = this;
     if (plan.job.stopAtViolation) {
       this.confirmProperties();
-      const isViolated = watchedBy(plan).some(
-        ({ name, kind }) => kind === 'always' && findings.witnesses.has(name),
-      );
-      if (isViolated || this.recovery?.witness) search.stoppedBy ??= 'violation';
+      if (hasFinalViolation(plan, findings) || this.recovery?.witness) search.stoppedBy ??= 'violation';
     }
     return search.stoppedBy !== null;
   }
@@ -85,13 +93,17 @@ export class CoverSearch {
   private confirmProperties(): void {
     const { findings, tried } = this;
     const { exploration: ensemble, monitor } = this.search;
-    for (const [property, witnesses] of monitor.ofProperties) {
+    for (const [property, witnesses] of inOrderOfCause(monitor.ofProperties)) {
       const { name } = property;
+      // Steps on `tcp` may violate the property by another cause than those of the cover did.
+      const { cause, whole } = isVariant(property) ? property : { cause: undefined, whole: property };
+      const isConfirmed = (): boolean => (cause ? !isWanted(findings, cause) : findings.witnesses.has(name));
       const isMet: Goal['isMet'] = (state, last) =>
         isWitness(property, ensemble.worldOf(state), last && ensemble.changeOf(last.edge));
-      for (const met of witnesses.slice(tried.get(name)))
-        this.concretise(met, isMet, () => findings.witnesses.has(name), [property]);
-      tried.set(name, witnesses.length);
+      for (const met of witnesses.slice(tried.get(property)))
+        this.concretise(met, isMet, isConfirmed, [whole]);
+      tried.set(property, witnesses.length);
+      if (cause) findings.unsettled.set(keyOf(cause), cause);
       this.unconfirmed.properties.set(
         name,
         '--network any reaches it, and no steps on tcp were found that do the same.',

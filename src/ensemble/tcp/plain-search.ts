@@ -13,6 +13,7 @@ import { type Plan, watchedBy } from '../job/plan.js';
 import { shortKeys } from '../model/short-keys.js';
 import { addAll, type Findings, noFindings } from '../search/findings.js';
 import { nothingUnconfirmed } from '../search/unconfirmed.js';
+import { hasFinalViolation, keepFailureToRecover, leaveRecoveryUnsettled } from '../search/violations.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
 import { RealRuns } from './real-runs.js';
 
@@ -31,7 +32,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   const { setup, cluster, transitions: prefix } = begin(start, plan.ruleSet.rules);
   const unconfirmed = nothingUnconfirmed();
   const findings: Findings = { ...noFindings(), unconfirmed };
-  const real = new RealRuns(findings, start, setup, watchedBy(plan));
+  const real = new RealRuns(findings, start, setup, watchedBy(plan), plan.ruleSet);
   const calm = new CalmVerdicts(setup);
   const numberOf = shortKeys();
   const search = new GraphSearch<Visit>(({ cluster: { servers, connections, history, spent }, struck }) =>
@@ -46,8 +47,6 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
     return findings.stoppedBy !== null;
   });
   const names = [...plan.properties, ...(plan.checksRecovery ? [RECOVERS] : [])];
-  const isViolated = (): boolean =>
-    names.some(({ name, kind }) => kind !== 'sometimes' && findings.witnesses.has(name));
 
   const checkRecovery = (visit: Visit): void => {
     for (const stopped of stopsOf(visit.cluster, setup)) {
@@ -55,7 +54,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
       pacer.noteSlowWork();
       if (end === 'out-of-steps') findings.recoveryIsOpen = true;
       else if (end !== 'settled') {
-        findings.witnesses.set(RECOVERS.name, { start, actions: actionsTo(visit), stopped });
+        keepFailureToRecover(findings, { start, actions: actionsTo(visit), stopped }, plan.ruleSet);
         return;
       }
     }
@@ -65,7 +64,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
   for (const { step } of prefix) addAll(findings.branches, branchesOf(step.event));
   for (let visit = search.next(); visit; visit = search.next()) {
     if (reached.size > control.maxStates) findings.stoppedBy ??= 'max-states';
-    if (plan.job.stopAtViolation && isViolated()) findings.stoppedBy ??= 'violation';
+    if (plan.job.stopAtViolation && hasFinalViolation(plan, findings)) findings.stoppedBy ??= 'violation';
     if (findings.stoppedBy !== null || (pacer.isDue && !(await pacer.rest()))) break;
     depth = visit.depth;
     if (plan.checksRecovery && !findings.witnesses.has(RECOVERS.name)) checkRecovery(visit);
@@ -91,6 +90,7 @@ export async function searchPlainly(plan: Plan, start: Start, control: Control):
       search.add(next);
     }
   }
+  if (findings.witnesses.has(RECOVERS.name)) leaveRecoveryUnsettled(findings, plan.ruleSet);
   return { ...findings, ...counts() };
 }
 

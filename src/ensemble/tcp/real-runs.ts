@@ -2,10 +2,18 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import { changeIn, isRefusedBoot, type Property, worldOf } from '../../../spec/properties/property.js';
+import {
+  changeIn,
+  isRefusedBoot,
+  type Property,
+  type World,
+  worldOf,
+} from '../../../spec/properties/property.js';
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { isWitness } from '../../checker/verdicts.js';
 import { outcomePart, winIn } from '../model/outcomes.js';
 import type { Findings } from '../search/findings.js';
+import { causeIn, isWanted, keepViolation } from '../search/violations.js';
 
 /** Records what real steps on `tcp` show. What the cover reaches gets into the findings only by way of these. */
 export class RealRuns {
@@ -14,13 +22,14 @@ export class RealRuns {
     private readonly start: Start,
     private readonly setup: Setup,
     private readonly properties: readonly Property[],
+    private readonly ruleSet: RuleSet,
   ) {}
 
   noteBeginning(cluster: Cluster): void {
     this.noteOutcome(cluster);
+    const world = worldOf(cluster, this.setup);
     for (const property of this.properties)
-      if (isWitness(property, worldOf(cluster, this.setup)))
-        this.findings.witnesses.set(property.name, { start: this.start, actions: [] });
+      if (isWitness(property, world)) this.keep(property, world, () => []);
   }
 
   /** `actions` gives the steps from the beginning, this one included. */
@@ -38,9 +47,19 @@ export class RealRuns {
     const world = worldOf(after, setup);
     for (const property of properties) {
       if (change && property.when?.(change)) findings.concerned.add(property.name);
-      if (!findings.witnesses.has(property.name) && isWitness(property, world, change))
-        findings.witnesses.set(property.name, { start, actions: actions() });
+      // A hazard that follows a violation is no cause of it.
+      if (isWitness(property, world, change) && !isWitness(property, worldOf(before, setup)))
+        this.keep(property, world, actions);
     }
+  }
+
+  private keep(property: Property, world: World, actions: () => Action[]): void {
+    const { findings, start } = this;
+    if (property.kind === 'always') {
+      const cause = causeIn(property, world, this.ruleSet);
+      if (isWanted(findings, cause)) keepViolation(findings, cause, { start, actions: actions() });
+    } else if (!findings.witnesses.has(property.name))
+      findings.witnesses.set(property.name, { start, actions: actions() });
   }
 
   noteRun(run: readonly Transition[], properties = this.properties): void {

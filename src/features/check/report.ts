@@ -3,7 +3,7 @@ import type { MembershipChange } from '../../../spec/membership/change.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import { sortIds } from '../../../spec/server/ensemble.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
-import type { Report } from '../../documents/report-schema.js';
+import type { PropertyResult, Report } from '../../documents/report-schema.js';
 import { schedulesOf } from '../../ensemble/job/calm-schedules.js';
 import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
 import { hasOneStart, REDUCTIONS } from '../../ensemble/job/job.js';
@@ -35,7 +35,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
   return {
     format: 'flecheck-report',
     version: 1,
-    complete: stoppedBy === null && !isVague && properties.every(({ verdict }) => verdict !== 'incomplete'),
+    complete: stoppedBy === null && !isVague && !properties.some(isOpen),
     stoppedBy,
     config: configOf(plan),
     reductions: {
@@ -59,6 +59,11 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     warnings: diskWarnings(first),
     ...(job.outcomes && { outcomes: [...outcomes].sort() }),
   };
+}
+
+/** A violation that fails nothing is an answer only if it can have no other cause. */
+function isOpen({ verdict, fails, causesComplete }: PropertyResult): boolean {
+  return verdict === 'incomplete' || (!fails && causesComplete === false);
 }
 
 function absenceText({ absent, first }: Plan): string {
@@ -105,6 +110,7 @@ function configOf({ job, first, ruleSet, budgets, connectionFaults }: Plan): Rep
     ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
     ...(job.leader !== undefined && { leader: job.leader }),
     ...(job.from && { from: job.from.name }),
+    ...(job.ignoreKnown && { ignoreKnown: true }),
     limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
   };
 }

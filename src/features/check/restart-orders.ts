@@ -8,6 +8,7 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { leadersIn } from '../../ensemble/model/outcomes.js';
 import { type Findings, mergeInto } from '../../ensemble/search/findings.js';
 import { canPool } from '../../ensemble/search/pooled-search.js';
+import { hasFinalViolation } from '../../ensemble/search/violations.js';
 import type { Effort } from '../../ensemble/search-with-fallbacks.js';
 import type { Searchers } from './searchers.js';
 
@@ -45,12 +46,16 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
     [...plan.starts].map((start): Case => ({ order, start: inOrder(start, order) })),
   );
   const violations: Violation[] = [];
-  const violationOf = (order: readonly ServerId[]): Violation | undefined =>
-    violations.find(({ after }) => after.every((id, at) => id === order[at]));
+  /** Those that spare further searches. Under `ignoreKnown`, an order that a known bug breaks is searched on. */
+  const decisive: Violation[] = [];
+  const violationOf = (order: readonly ServerId[], among = violations): Violation | undefined =>
+    among.find(({ after }) => after.every((id, at) => id === order[at]));
   let stop: Stop | null = null;
 
   for (const effort of PASSES.filter(({ poolsMail }) => !poolsMail || canPool(plan))) {
-    const open = cases.filter((one) => !one.findings && !violationOf(one.order) && isWorth(effort, one));
+    const open = cases.filter(
+      (one) => !one.findings && !violationOf(one.order, decisive) && isWorth(effort, one),
+    );
     const searches: Promise<Findings>[] = [];
     for (const { start } of open) {
       await searchers.haveRoom();
@@ -65,12 +70,13 @@ export async function surveyOrders(plan: Plan, searchers: Searchers, total: Find
       if (effort.poolsMail) open[at].pooling = findings;
       else if (findings.stoppedBy === null) open[at].findings = findings;
       violations.push(...violationsIn(findings, plan));
+      if (hasFinalViolation(plan, findings)) decisive.push(...violationsIn(findings, plan));
       if (findings.stoppedBy !== 'violation' && findings.stoppedBy !== 'max-states')
         stop ??= findings.stoppedBy;
     }
     acceptPooled(cases, plan, total);
     violations.sort((a, b) => a.after.length - b.after.length);
-    if (stop || (plan.job.stopAtViolation && violations.length > 0)) break;
+    if (stop || (plan.job.stopAtViolation && decisive.length > 0)) break;
   }
 
   const checksCompletion = plan.properties.includes(CHANGE_COMPLETES);

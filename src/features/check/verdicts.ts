@@ -1,4 +1,3 @@
-import { isKnown4040 } from '../../../spec/bugs/known.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { resultOf } from '../../checker/verdicts.js';
@@ -7,7 +6,8 @@ import { hasOneStart } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import type { Findings } from '../../ensemble/search/findings.js';
 import { protocolOf } from '../../ensemble/search/protocol.js';
-import { recoveryTraceOf } from '../../ensemble/search/witness-trace.js';
+import { recoveryTraceOf, traceOf } from '../../ensemble/search/witness-trace.js';
+import { violatedResult } from './cause-results.js';
 
 const KINDS: readonly PropertyResult['kind'][] = ['always', 'eventually', 'sometimes'];
 
@@ -19,13 +19,14 @@ export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
 }
 
 function verdictOf(property: Property, plan: Plan, findings: Findings): PropertyResult {
-  const { name, kind } = property;
+  const { name, kind, claim } = property;
+  const violated = violatedResult(name, plan, findings, ({ witness }) => traceOf(property, witness, plan));
+  if (violated) return { name, kind, claim, ...violated };
   const isFinished = findings.stoppedBy === null;
   const unconfirmed = isFinished ? findings.unconfirmed?.properties.get(name) : undefined;
   const isCovered = isFinished && !unconfirmed;
   const { trace, ...result } = resultOf(protocolOf(plan), property, findings.witnesses.get(name), isCovered);
-  if (trace)
-    return { ...result, fails: kind === 'always', ...(trace.diagnosis && { note: trace.diagnosis }), trace };
+  if (trace) return { ...result, fails: false, ...(trace.diagnosis && { note: trace.diagnosis }), trace };
   if (!isCovered) return { ...result, fails: false, ...(unconfirmed && { note: unconfirmed }) };
   const isUntested = plan.added.includes(property) && property.when && !findings.concerned.has(name);
   const note = isUntested
@@ -43,14 +44,15 @@ function verdictOf(property: Property, plan: Plan, findings: Findings): Property
 }
 
 function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
-  const { witnesses, stoppedBy, recoveryIsOpen, unconfirmed } = findings;
-  const witness = witnesses.get(RECOVERS.name);
-  if (witness) {
-    const { trace, calm } = recoveryTraceOf(witness, plan);
-    const known = isKnown4040(calm)
+  const { stoppedBy, recoveryIsOpen, unconfirmed } = findings;
+  const violated = violatedResult(RECOVERS.name, plan, findings, ({ witness }) =>
+    recoveryTraceOf(witness, plan),
+  );
+  if (violated) {
+    const known = violated.causes[0].hazards.includes('epoch-refused-for-ever')
       ? " Today's ZooKeeper is known to have this cycle (ZOOKEEPER-4040, open)."
       : '';
-    return { ...RECOVERS, verdict: 'violated', fails: true, note: `${trace.diagnosis}${known}`, trace };
+    return { ...RECOVERS, ...violated, note: `${violated.trace.diagnosis}${known}` };
   }
   const note = recoveryIsOpen
     ? 'A calm run was too long to give an answer.'

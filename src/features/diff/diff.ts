@@ -8,6 +8,7 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
 import { planOf } from '../check/plan-of.js';
 import { loadRules } from '../rules/load-rules.js';
+import { changedCauses } from './changed-causes.js';
 import { changedRules } from './changed-rules.js';
 import { type Divergence, divergenceOn, type Pair } from './divergence.js';
 import { isHiddenByNetwork, reportDivergence } from './divergence-report.js';
@@ -66,6 +67,7 @@ export async function diff(
     verdicts: changedVerdicts(...reports).filter(
       ({ name }) => !job.properties?.length || job.properties.includes(name),
     ),
+    causes: changedCauses(...reports),
     onlyLeft,
     onlyRight,
     ...(divergence
@@ -114,7 +116,8 @@ async function checkBoth([left, right]: Pair<Plan>, limits: SharedLimits): Promi
 
 /** The calm schedule of `recovers` has no budgets, so its trace can differ where no step within them does. */
 function divergenceInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Divergence | null {
-  for (const { trace } of reports.flatMap(({ properties }) => properties)) {
+  const results = reports.flatMap(({ properties }) => properties);
+  for (const { trace } of [...results, ...results.flatMap(({ causes = [] }) => causes.slice(1))]) {
     const divergence = trace && divergenceOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
     if (divergence) return divergence;
   }

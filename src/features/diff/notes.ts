@@ -3,6 +3,7 @@ import type { Report } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { listOf } from '../../text/wording.js';
+import { mayHideCauses } from '../check/text/causes-text.js';
 import { stopText } from '../check/text/report-text.js';
 import type { Pair } from './divergence.js';
 
@@ -31,6 +32,9 @@ export function notesOf(result: Result): string[] {
   const gapIn = (report: Report, side: string): string | false => {
     if (report.stoppedBy)
       return `The ${side} check ${stopText(report.stoppedBy)}, so more verdicts and outcomes may change.`;
+    const open = report.properties.filter(mayHideCauses).map(({ name }) => name);
+    if (open.length > 0)
+      return `On the ${side}, ${listOf(open)} may have other causes, so more may appear or go.`;
     return !report.complete && `A verdict on the ${side} is incomplete, so it may change.`;
   };
   return [

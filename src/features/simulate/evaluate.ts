@@ -1,7 +1,7 @@
 // Whether a run shows a property. The search and the shrinking ask the same questions.
 
-import { isKnown2354, isKnown4040 } from '../../../spec/bugs/known.js';
-import { missedForQuorum, restartsOf } from '../../../spec/calm/restarts.js';
+import { type Symptom, symptomsOf } from '../../../spec/bugs/known.js';
+import { restartsOf } from '../../../spec/calm/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
@@ -33,8 +33,9 @@ export function runningIn({ servers }: Cluster): ServerId[] {
 
 /** What came of testing `recovers` at the end of a run. */
 export interface RecoveryTest {
-  /** `known` is a failure that today's releases have. `open` is a calm run too long to give an answer. */
-  readonly end: 'settled' | 'failed' | 'known' | 'open';
+  /** `open` is a calm run too long to give an answer. */
+  readonly end: 'settled' | 'failed' | 'open';
+  readonly symptoms: readonly Symptom[];
   readonly stopped: readonly ServerId[];
   /** The steps before the calm schedule, which stop servers or start them. */
   readonly prelude: readonly Transition[];
@@ -58,12 +59,12 @@ export function testRecovery(
   const prelude = new Walk(cluster, setup);
   if (!prelude.takeAll([...crashes, ...restartsOf(cluster, setup)])) return null;
   const calm = settle(startOfCalm(prelude.cluster, setup), setup);
-  const failure = isKnown(calm, setup) ? 'known' : 'failed';
-  const ends = { settled: 'settled', 'out-of-steps': 'open', stuck: failure, cycle: failure } as const;
-  return { end: ends[calm.end], stopped, prelude: prelude.transitions, calm };
-}
-
-function isKnown(calm: CalmRun, setup: Setup): boolean {
-  const missed = missedForQuorum(worldOf(calm.cluster, setup).servers, setup);
-  return missed.length > 0 ? missed.every(({ disk }) => isKnown2354(disk)) : isKnown4040(calm);
+  const ends = { settled: 'settled', 'out-of-steps': 'open', stuck: 'failed', cycle: 'failed' } as const;
+  return {
+    end: ends[calm.end],
+    symptoms: symptomsOf(calm, setup),
+    stopped,
+    prelude: prelude.transitions,
+    calm,
+  };
 }

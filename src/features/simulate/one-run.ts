@@ -23,7 +23,7 @@ import { RandomScheduler } from './random-scheduler.js';
 export interface RunFindings {
   steps: number;
   /** Absent if recovery was not tested. */
-  recovery?: RecoveryTest['end'];
+  recovery?: Pick<RecoveryTest, 'end' | 'symptoms'>;
   readonly witnesses: Map<string, Witness>;
   readonly leaders: Set<ServerId>;
   readonly branches: Set<Branch>;
@@ -42,7 +42,7 @@ export async function runOnce(
   const start = randomStart(plan, random);
   const begun = begin(start, plan.ruleSet.rules);
   const { setup, cluster, transitions: prefix } = begun;
-  const { witnesses } = prefixFindings(start, begun, plan.properties);
+  const { witnesses } = prefixFindings(start, begun, plan);
   const found: RunFindings = { steps: 0, witnesses, leaders: new Set(), branches: new Set() };
   const actions: Action[] = [];
   let end = cluster;
@@ -76,8 +76,8 @@ export async function runOnce(
   const spare = running.slice(bareQuorum(running, setup).length);
   const recovery = testRecovery(end, spare.slice(random.below(2) * random.below(spare.length + 1)), setup);
   if (!recovery) return found;
-  found.recovery = recovery.end;
-  if (recovery.end === 'failed' || recovery.end === 'known')
+  found.recovery = recovery;
+  if (recovery.end === 'failed')
     found.witnesses.set(RECOVERS.name, { start, actions: [...actions], stopped: recovery.stopped });
   // The calm run can show a property too, up to the step at which it passes a budget.
   return (await watch([...recovery.prelude, ...recovery.calm.transitions])) ? found : null;

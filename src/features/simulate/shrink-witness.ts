@@ -1,3 +1,4 @@
+import type { Mark } from '../../../spec/bugs/causes.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import {
   type Cluster,
@@ -12,7 +13,7 @@ import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { type Performer, Walk } from '../../../spec/cluster/walk.js';
 import type { Property } from '../../../spec/properties/property.js';
-import { canonicalKey } from '../../../spec/server/canonical-key.js';
+import { canonicalKey, sameValue } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Pacer } from '../../engine/pacer.js';
 import { Shrinker } from '../../engine/shrinker.js';
@@ -20,7 +21,7 @@ import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { retake } from '../../ensemble/schedule/retake.js';
 import type { Witness } from '../../ensemble/search/findings.js';
-import { isWithin, runningIn, shownBy, testRecovery } from './evaluate.js';
+import { isWithin, type RecoveryTest, runningIn, shownBy, testRecovery } from './evaluate.js';
 import { bareQuorum } from './partitions.js';
 
 type Run = readonly Transition[];
@@ -28,7 +29,11 @@ type Run = readonly Transition[];
 type Reproduces = (run: Run, known: number) => Run | null;
 
 /** How a calm run failed. It must go on failing so, or a new fault could shrink into the known cycle. */
-export type Failure = 'failed' | 'known';
+type Failure = readonly Mark[];
+
+function failsWith(failure: Failure, recovery: RecoveryTest | null): recovery is RecoveryTest {
+  return recovery?.end === 'failed' && sameValue(recovery.symptoms, failure);
+}
 
 /** Drops steps until none can go. If the pacer stops it, the witness is still real, only longer. */
 export async function shrinkWitness(
@@ -46,11 +51,13 @@ export async function shrinkWitness(
   };
   const whole = new Walk(cluster, setup);
   if (!whole.takeAll(actions)) throw new Error('the steps of a random run are not possible');
-  const isOfRecovery = typeof goal === 'string';
+  const isOfRecovery = !('test' in goal);
   const stopped = isOfRecovery
     ? await mostStopped(whole.cluster, witness.stopped ?? [], goal, setup, pacer)
     : [];
-  const reproduces = isOfRecovery ? failingToRecover(cluster, stopped, goal, setup) : showing(goal, setup);
+  const reproduces = isOfRecovery
+    ? failingToRecover(cluster, stopped, goal, setup)
+    : showing(goal, whole.cluster, setup);
 
   const byServer = setup.ids.map((id) => (step: Transition) => step.action.server === id);
   const shrinker = new Shrinker(whole.transitions, { groups: [(step) => !hasEffect(step), ...byServer] });
@@ -104,10 +111,16 @@ function hasEffect({ step, before }: Transition): boolean {
   );
 }
 
-function showing(property: Property, setup: Setup): Reproduces {
+/** A shorter run may do without some of the hazards. It must not add one, or a new fault could pass for a known one. */
+function showing(property: Property, end: Cluster, setup: Setup): Reproduces {
+  let allowed = end.history.hazards ?? [];
   return (run, known) => {
     const at = run.findIndex((step, at) => at >= known && shownBy([property], step, setup).length > 0);
-    return at < 0 ? null : run.slice(0, at + 1);
+    if (at < 0) return null;
+    const { hazards = [] } = run[at].after.history;
+    if (!hazards.every((hazard) => allowed.includes(hazard))) return null;
+    allowed = hazards;
+    return run.slice(0, at + 1);
   };
 }
 
@@ -127,7 +140,7 @@ async function mostStopped(
     const kept = bareQuorum([...survivors.slice(at), ...survivors.slice(0, at)], setup);
     if (kept.length === survivors.length || !(await pacer.rest())) break;
     const spare = setup.ids.filter((id) => !kept.includes(id));
-    if (testRecovery(cluster, spare, setup)?.end === failure) return spare;
+    if (failsWith(failure, testRecovery(cluster, spare, setup))) return spare;
   }
   return stopped;
 }
@@ -147,7 +160,7 @@ function failingToRecover(
     const key = canonicalKey([survivors, setup.network === 'fifo' && cluster.inFlight, cluster.connections]);
     const steps = remembered(calmSteps, key, () => {
       const recovery = testRecovery(cluster, stopped, setup);
-      return recovery?.end === failure ? recovery.calm.transitions.length : Number.POSITIVE_INFINITY;
+      return failsWith(failure, recovery) ? recovery.calm.transitions.length : Number.POSITIVE_INFINITY;
     });
     if (run.length + steps > shortest) return null;
     shortest = run.length + steps;

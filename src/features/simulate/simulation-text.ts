@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { columns, factLines } from '../../text/columns.js';
 import { counted, listOf, WIDTH, wrap } from '../../text/wording.js';
+import { causeLines, ignoredBugs } from '../check/text/causes-text.js';
 import { noQuorumText } from '../check/text/no-quorum.js';
 import { answerText, boundsOf, nextSteps, type ReportStyle, stopText } from '../check/text/report-text.js';
 import { unreachedLines } from '../check/text/unreached-text.js';
@@ -21,7 +22,12 @@ export function renderSimulation(simulation: Simulation, style: ReportStyle = {}
       Seed: String(seed),
       'Seen to lead': leadersSeen.join(', ') || 'nobody',
     }),
-    properties.length > 0 ? columns(properties.map(propertyRow)).map((line) => `  ${line}`) : [],
+    properties.length > 0
+      ? columns(properties.map(propertyRow)).flatMap((line, at) => [
+          `  ${line}`,
+          ...causeLines(properties[at]),
+        ])
+      : [],
     unreachedLines(unreached, false, verbose),
   ];
   const notes = [searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])];
@@ -59,6 +65,9 @@ function conclusionOf(simulation: Simulation, failed: readonly SimulatedProperty
   const { stoppedBy, noQuorum, config, leadersSeen } = simulation;
   if (failed.length > 0) return `FAIL: ${listOf(failed.map(({ name }) => `${name} is violated`))}.`;
   if (stoppedBy) return `NO ANSWER: the simulation ${stopText(stoppedBy)}.`;
+  const ignored = ignoredBugs(simulation.properties);
+  if (ignored.length > 0)
+    return `KNOWN BUGS ONLY in these runs: every violation is put down to ${ignored.join(' or ')}. That is no proof.`;
   if (noQuorum) return noQuorumText(noQuorum, config, leadersSeen.length > 0);
   if (leadersSeen.length === 0)
     return 'NO LEADER: nothing was found in these runs, but none elected anybody.';

@@ -22,7 +22,7 @@ export interface SimulationOptions {
   readonly onProgress?: (progress: { runs: number; steps: number; seconds: number }) => void;
 }
 
-export interface SimulatedProperty extends Omit<PropertyResult, 'verdict' | 'vacuous'> {
+export interface SimulatedProperty extends Omit<PropertyResult, 'verdict' | 'vacuous' | 'causesComplete'> {
   /** Never `holds` or `unreachable`: a random search cannot know. */
   readonly verdict: 'violated' | 'possible' | 'not-found';
   /** How many runs showed it. */

@@ -45,6 +45,7 @@ export function unpinnedFailures(expected: SweepResult, actual: SweepResult): st
 
 /** Whether the job leaves something open that it set out to answer, so that "no drift" cannot be said. */
 export function isOpen(row: Row): boolean {
+  if (row.flags['ignore-known'] && row.result === 'incomplete') return true;
   return !isFinal(row) || (row.stoppedBy === null && Object.values(row.verdicts).includes('incomplete'));
 }
 
@@ -54,8 +55,8 @@ function byFlags({ jobs }: SweepResult): Map<string, Row> {
 
 /** Only stored verdicts are compared, so that a new property breaks nobody's stored result. */
 function verdictChanges(old: Row, row: Row): Change[] {
-  const verdicts = new Map(Object.entries(row.verdicts));
-  return Object.entries(old.verdicts).flatMap(([property, expected]): Change[] => {
+  const verdicts = new Map(verdictsOf(row));
+  return verdictsOf(old).flatMap(([property, expected]): Change[] => {
     const actual = verdicts.get(property) ?? null;
     // An `incomplete` on either side is no drift, unless it was the stored verdict and the property now fails.
     const isUnknown =
@@ -63,6 +64,14 @@ function verdictChanges(old: Row, row: Row): Change[] {
       (expected === 'incomplete' && actual !== null && !row.failed.includes(property));
     return expected === actual || isUnknown ? [] : [{ of: 'verdict', property, expected, actual }];
   });
+}
+
+/** Under `ignore-known`, a violation that gains an uncatalogued cause has changed, though its verdict has not. */
+function verdictsOf({ verdicts, failed }: Row): [property: string, verdict: string][] {
+  return Object.entries(verdicts).map(([property, verdict]) => [
+    property,
+    verdict === 'violated' && !failed.includes(property) ? 'violated by known bugs only' : verdict,
+  ]);
 }
 
 function countChanges(old: Row, row: Row): Change[] {

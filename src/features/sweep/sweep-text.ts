@@ -85,7 +85,8 @@ function resultText(row: Row): string {
   return [failures, open].filter(Boolean).join('; ') || passText(row);
 }
 
-function passText({ noQuorum, flags }: Row): string {
+function passText({ noQuorum, flags, verdicts }: Row): string {
+  if (Object.values(verdicts).includes('violated')) return 'known bugs only';
   if (noQuorum) return 'no quorum';
   const isChange = 'next-servers' in flags || 'next-config' in flags;
   return isChange && Number(flags.writes ?? 0) === 0 ? 'passed; no client wrote' : 'passed';

@@ -38,6 +38,12 @@ test.each([
     { matrix: 'B', release: '3.9.6', flags: { crashes: '1', rules: '3.9' } },
     [],
   ],
+  [
+    'an uncatalogued cause of a known violation',
+    { verdicts: { p: 'violated' } },
+    VIOLATED,
+    ['p: violated by known bugs only > violated'],
+  ],
   ['a new violation', {}, VIOLATED, ['p: holds > violated']],
   ['a violation that is gone', VIOLATED, {}, ['p: violated > holds']],
   ['a property that is no longer checked', {}, { verdicts: { q: 'holds' } }, ['p: holds > null']],

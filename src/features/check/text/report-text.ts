@@ -10,6 +10,7 @@ import { isRulesFile } from '../../../text/is-rules-file.js';
 import { sectionsText } from '../../../text/printable.js';
 import { shellWord } from '../../../text/shell-word.js';
 import { counted, listOf, WIDTH, wrap } from '../../../text/wording.js';
+import { causeLines, ignoredBugs } from './causes-text.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
 import { orderLines } from './orders-text.js';
 import { unreachedLines } from './unreached-text.js';
@@ -148,7 +149,7 @@ function propertyLines(properties: readonly PropertyResult[]): string[] {
   return columns(rows).flatMap((line, at) => {
     const { note = '', trace, verdict } = properties[at];
     const below = trace || verdict === 'incomplete' ? wrap(note, WIDTH - 6) : [];
-    return [`  ${line}`, ...below.map((part) => `      ${part}`)];
+    return [`  ${line}`, ...below.map((part) => `      ${part}`), ...causeLines(properties[at])];
   });
 }
 
@@ -170,11 +171,17 @@ export function conclusionOf(report: Report): string {
   const failed = report.properties.filter(({ fails }) => fails);
   const open = report.properties.some(({ verdict }) => verdict === 'incomplete')
     ? 'a verdict is incomplete'
-    : 'the outcomes may be incomplete';
+    : report.properties.some(({ fails, causesComplete }) => !fails && causesComplete === false)
+      ? 'a known violation may have other causes'
+      : 'the outcomes may be incomplete';
   const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : open;
-  if (failed.length > 0)
-    return `FAIL: ${listOf(failed.map(({ name, verdict }) => `${name} is ${verdict}`))}${report.complete ? '' : `; ${stop}`}.`;
+  const failure = ({ name, verdict, causes }: PropertyResult): string =>
+    `${name} is ${verdict}${report.config.ignoreKnown && causes ? ' by an uncatalogued cause' : ''}`;
+  if (failed.length > 0) return `FAIL: ${listOf(failed.map(failure))}${report.complete ? '' : `; ${stop}`}.`;
   if (!report.complete) return `NO ANSWER: ${stop}.`;
+  const ignored = ignoredBugs(report.properties);
+  if (ignored.length > 0)
+    return `KNOWN BUGS ONLY: every violation within these bounds is put down to ${ignored.join(' or ')}.`;
   return leaderlessText(report) ?? uncommittedText(report) ?? passText(report);
 }
 

@@ -11,6 +11,7 @@ import {
   table,
 } from '../../../render/html/markup.js';
 import { counted } from '../../../text/wording.js';
+import { causeTitle, MORE_CAUSES, mayHideCauses, shownCauses } from './causes-text.js';
 import { orderPatterns } from './orders-text.js';
 import { boundsOf, leadersOf, notesOf, type Stage, searchText } from './report-text.js';
 import { unreachedSummary } from './unreached-text.js';
@@ -50,8 +51,13 @@ export function verdictCell({ name, verdict, fails, trace }: PropertyResult, pre
     : badge;
 }
 
-export function remarks({ note, vacuous }: PropertyResult): Markup {
-  return html`${note && html`<small>${note}</small>`}${vacuous && html`<small>Could not have failed: ${vacuous}</small>`}`;
+export function remarks(result: PropertyResult, prefix = ''): Markup {
+  const { name, note, vacuous } = result;
+  const causes = shownCauses(result).map((cause, at) => {
+    const link = linkTo(prefix + (at === 0 ? name : `${name}/${cause.name}`));
+    return html`<small>Cause: <a href="${link}">${causeTitle(cause)}</a>. ${cause.says}</small>`;
+  });
+  return html`${note && html`<small>${note}</small>`}${causes}${mayHideCauses(result) && html`<small>${MORE_CAUSES}</small>`}${vacuous && html`<small>Could not have failed: ${vacuous}</small>`}`;
 }
 
 /** Each leader links to the step that makes it one. A report with no `leaderTraces` may have it in another trace. */

@@ -1,4 +1,5 @@
-import type { Diff } from '../../../documents/diff-schema.js';
+import { NO_HAZARD } from '../../../../spec/bugs/causes.js';
+import type { CauseChange, Diff } from '../../../documents/diff-schema.js';
 import type { Report } from '../../../documents/report-schema.js';
 import type { TraceStep } from '../../../documents/trace-schema.js';
 import { handledText } from '../../../ensemble/wording/message-text.js';
@@ -6,16 +7,29 @@ import { describeNetworkDemands } from '../../../ensemble/wording/network-demand
 import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
 import { asMarkdown, asText, type Block, paragraph, type Words } from '../../../render/blocks.js';
 import { counted, listOf } from '../../../text/wording.js';
+import { causeTitle, shownCauses } from '../../check/text/causes-text.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
-import { boundsOf } from '../../check/text/report-text.js';
+import { boundsOf, conclusionOf, resultOf } from '../../check/text/report-text.js';
 
 const OUTCOMES_SHOWN = 8;
 
 /** A property that only one side adds is a finding if it fails there. */
-export function findsChange({ same, verdicts, left, right }: Diff): boolean {
+export function findsChange({ same, verdicts, causes = [], left, right }: Diff): boolean {
   const fails = (wanted: string): boolean =>
     [...left.properties, ...right.properties].some(({ name, fails }) => name === wanted && fails);
-  return same === false || verdicts.some((both) => (both.left && both.right) || fails(both.name));
+  return (
+    same === false ||
+    causes.length > 0 ||
+    verdicts.some((both) => (both.left && both.right) || fails(both.name))
+  );
+}
+
+/** Under `ignoreKnown` a difference fails nothing by itself: the question is whether the right side has a new fault. */
+export function resultOfDiff(diff: Diff): ReturnType<typeof resultOf> {
+  if (!diff.right.config.ignoreKnown)
+    return findsChange(diff) ? 'failed' : diff.same ? 'passed' : 'incomplete';
+  const result = resultOf(diff.right);
+  return result === 'passed' && diff.left.stoppedBy ? 'incomplete' : result;
 }
 
 /** For a terminal, or as GitHub's Markdown for a pull request. */
@@ -23,6 +37,7 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
   const sections = [
     [boundsBlock(diff)],
     verdictBlocks(diff),
+    causeBlocks(diff),
     outcomeBlocks(diff),
     ...scheduleSections(diff),
     unreachedBlocks(diff),
@@ -41,6 +56,16 @@ export function diffNotes({ left, right, notes }: Diff): string[] {
 }
 
 export function diffConclusion(diff: Diff): Words {
+  const comparison = comparisonOf(diff);
+  if (!diff.right.config.ignoreKnown) return comparison;
+  const answer =
+    resultOfDiff(diff) === resultOf(diff.right)
+      ? conclusionOf(diff.right)
+      : 'NO ANSWER: the left check did not finish.';
+  return [...comparison, ` On the right, ${answer}`];
+}
+
+function comparisonOf(diff: Diff): Exclude<Words, string> {
   const both = [{ code: diff.left.config.rules }, ' and ', { code: diff.right.config.rules }];
   if (diff.same === false) return ['DIFFERENT: ', ...both, ' do not act alike.'];
   if (findsChange(diff))
@@ -77,7 +102,7 @@ function verdictBlocks({ verdicts, left, right }: Diff): Block[] {
     return fails ? verdict.toUpperCase() : verdict;
   };
   // A failure is shown even if it is not known to be a change, or is none.
-  const failing = [...left.properties, ...right.properties].filter(({ fails }) => fails);
+  const failing = [...left.properties, ...right.properties].filter(({ fails, causes }) => fails || causes);
   const rows: Words[][] = [...new Set([...verdicts, ...failing].map(({ name }) => name))].map((name) => [
     [{ code: name }],
     cell(left, name),
@@ -96,6 +121,25 @@ function verdictBlocks({ verdicts, left, right }: Diff): Block[] {
       : counted(verdicts.length, 'verdict changes', 'verdicts change');
   const sentence = paragraph(`${changes}${left.complete && right.complete ? '' : ' so far'}.`);
   return rows.length === 0 ? [sentence] : [sentence, { kind: 'table', head: ['', 'left', 'right'], rows }];
+}
+
+/** A violation that is new or gone, and that needs no hazard, is told by its verdict alone. */
+export function causeChanges({ causes = [], verdicts }: Diff): string[] {
+  const isTold = ({ name, property }: CauseChange): boolean =>
+    name === NO_HAZARD && verdicts.some((both) => both.name === property);
+  return causes
+    .filter((cause) => !isTold(cause))
+    .map((cause) => `A cause of ${cause.property} ${cause.change}: ${causeTitle(cause)}. ${cause.says}`);
+}
+
+function causeBlocks(diff: Diff): Block[] {
+  const shared = diff.right.properties.flatMap((result) => {
+    const theirs = diff.left.properties.find(({ name }) => name === result.name)?.causes ?? [];
+    return shownCauses(result)
+      .filter((cause) => theirs.some(({ name }) => name === cause.name))
+      .map((cause) => `A cause of ${result.name} is on both sides: ${causeTitle(cause)}.`);
+  });
+  return [...causeChanges(diff), ...shared].map(paragraph);
 }
 
 export function outcomesText({ left, right, onlyLeft, onlyRight }: Diff): string {

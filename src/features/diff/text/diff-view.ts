@@ -23,7 +23,7 @@ import {
   unreachedSection,
   verdictCell,
 } from '../../check/text/report-view.js';
-import { diffConclusion, diffNotes, outcomesText } from './diff-text.js';
+import { causeChanges, diffConclusion, diffNotes, outcomesText } from './diff-text.js';
 import { purposeText, ruleOnSide } from './rule-text.js';
 
 const VIEW = 'difference';
@@ -83,6 +83,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
     })}
     ${ruleTable(diff, foremost)}
     ${table(['Property', ...captionsOf(diff)], [...leaderRows(diff), ...verdictRows(diff)])}
+    ${listSection('Causes', causeChanges(diff))}
     ${listSection('Notes', diffNotes(diff))}
     ${listSection('Warnings', [...new Set([...left.warnings, ...right.warnings])])}
     ${listSection(
@@ -130,7 +131,7 @@ function verdictRows(diff: Diff): Markup[] {
   ]);
   const cell = ({ properties }: Report, name: string, prefix: string): Content => {
     const result = properties.find((property) => property.name === name);
-    return result ? [verdictCell(result, prefix), remarks(result)] : 'not checked';
+    return result ? [verdictCell(result, prefix), remarks(result, prefix)] : 'not checked';
   };
   return [...names].map(
     (name) => html`<tr><th scope="row">${name} ${changed.includes(name) && html`<mark>changed</mark>`}</th>

@@ -45,6 +45,7 @@ const FLAGS = {
   until: text,
   property: text,
   skip: text,
+  'ignore-known': onOrOff,
   reductions: text,
   without: text,
   'stop-at-violation': onOrOff,

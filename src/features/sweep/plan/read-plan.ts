@@ -21,12 +21,13 @@ export interface Cell {
   fault(cause: string): InputError;
 }
 
-/** Every combination of each matrix, in the order of `PLAN_FLAGS`: the rules change slowest. */
-export async function readPlan(file: string): Promise<Cell[]> {
+/** Every combination of each matrix, in the order of `PLAN_FLAGS`: the rules change slowest. `always` overrides the plan. */
+export async function readPlan(file: string, always: { 'ignore-known'?: true } = {}): Promise<Cell[]> {
   const { value: plan, fault } = await readJson(file, planSchema, MEBIBYTE);
   const cells: Cell[] = [];
   const names = new Set<string>();
-  for (const [at, { name = `Matrix ${at + 1}`, ...matrix }] of plan.matrices.entries()) {
+  for (const [at, { name = `Matrix ${at + 1}`, ...own }] of plan.matrices.entries()) {
+    const matrix = { ...own, ...always };
     if (names.has(name)) throw fault(['matrices', at, 'name'], `another matrix is named "${name}"`);
     names.add(name);
     const requireRoom = (jobs: number): void => {

@@ -53,6 +53,7 @@ const JOB_FIELDS = {
   reductions: z.enum(['auto', 'generic', 'none']),
   without: list(z.enum(REDUCTIONS)),
   stopAtViolation: z.boolean(),
+  ignoreKnown: z.boolean(),
   maxSeconds: z.number(),
   maxStates: z.int(),
 } satisfies Partial<Record<keyof Job, z.ZodType>>;
