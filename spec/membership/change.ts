@@ -13,7 +13,7 @@ export interface MembershipChange {
   readonly to: Ensemble;
   /** Before a reconfig, a new server's file lists the `next` ensemble, or the old one and itself `alone`. */
   readonly joiners?: 'next' | 'alone';
-  /** The only order of rolling restarts to try. */
+  /** The only order of rolling restarts to try. A server that it leaves out keeps the old file. */
   readonly order?: readonly ServerId[];
 }
 
@@ -22,6 +22,20 @@ export function everyoneIn({ from, to }: MembershipChange): Ensemble {
   const voters = sortIds(new Set([...from.voters, ...to.voters]));
   const observers = sortIds(new Set([...from.observers, ...to.observers]));
   return { voters, observers: observers.filter((id) => !voters.includes(id)) };
+}
+
+/** The servers that a change adds, keeps and removes, each in id order. */
+export function turnoverOf({ from, to }: MembershipChange): Record<'added' | 'kept' | 'removed', ServerId[]> {
+  return {
+    added: serverIds(to).filter((id) => !isMember(id, from)),
+    kept: serverIds(to).filter((id) => isMember(id, from)),
+    removed: serverIds(from).filter((id) => !isMember(id, to)),
+  };
+}
+
+/** The running servers that the order never restarts. */
+export function leftOnOldFile({ from, order }: MembershipChange, down: readonly ServerId[]): ServerId[] {
+  return order ? serverIds(from).filter((id) => !order.includes(id) && !down.includes(id)) : [];
 }
 
 /** Gives each disk the file that it has before the change. The disks are in id order. */

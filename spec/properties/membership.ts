@@ -1,5 +1,5 @@
 import { lacksQuorum, serves } from '../cluster/calm.js';
-import { hasChanged } from '../membership/change.js';
+import { hasChanged, leftOnOldFile } from '../membership/change.js';
 import { serverIds } from '../server/ensemble.js';
 import { isEstablished } from '../server/roles.js';
 import { ELECTION_PROPERTIES, hasHistory } from './election.js';
@@ -11,15 +11,17 @@ export const CHANGE_COMPLETES: Property = {
   name: 'all-agree',
   kind: 'sometimes',
   claim: 'Every server of the new ensemble goes by it, behind one established leader',
-  test({ servers, setup: { change, down } }) {
+  test({ servers, setup }) {
+    const { change, down } = setup;
     if (!change) return false;
     const ids = serverIds(change.to).filter((id) => !down.includes(id));
     const members = servers.filter(({ id }) => ids.includes(id));
     const leader = members.find(isEstablished);
-    return (
-      leader !== undefined &&
-      members.every((view) => (view === leader || serves(view, leader)) && hasChanged(view, change.to))
-    );
+    if (!leader || !members.every((view) => view === leader || serves(view, leader))) return false;
+    if (leftOnOldFile(change, down).length === 0) return members.every((view) => hasChanged(view, change.to));
+    // Those that keep the old file agree from the start, and what counts is that they still can at the end.
+    const restarted = servers.filter(({ id }) => change.order?.includes(id));
+    return restarted.every((view) => hasChanged(view, change.to)) && !lacksQuorum(leader, servers, setup);
   },
 };
 

@@ -1,7 +1,7 @@
 // The flags that describe a job. `check` and `diff` share them.
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
-import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
+import { type Job, NAMED_ORDERS, type NamedOrder, REDUCTIONS } from '../ensemble/job/job.js';
 import { InputError } from '../text/input-error.js';
 import { ensembleIn } from './ensemble-in.js';
 import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
@@ -25,7 +25,11 @@ export const JOB_FLAGS = {
   'next-servers': grouped(CHANGE, 'Change to voters 1..N'),
   'next-config': grouped(CHANGE, 'Change to the ensemble of this zoo.cfg'),
   rolling: { ...toggle('Restart one server at a time, instead of using reconfig'), group: CHANGE },
-  order: grouped(CHANGE, 'The order of the restarts', 'every order'),
+  order: grouped(
+    CHANGE,
+    'The order of the restarts: ids, statefulset (a chart upgrade) or scale (only add or remove)',
+    'every order',
+  ),
   leader: grouped(CHANGE, 'Who leads before the change', 'each voter'),
   joiners: grouped(
     CHANGE,
@@ -65,10 +69,17 @@ type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses' | 'ignore-kn
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   const writes = { ...JOB_FLAGS.writes, defaultDescription: '0, or 1 with --rolling' };
-  return (yargs.options({ ...JOB_FLAGS, writes }) as Argv<T & Flags>).middleware((flags: Flags) => {
-    // Clients go on writing through a rolling change, and some orders of it are safe only if none does.
-    if (flags.rolling) flags.writes ??= '1';
-  });
+  return (yargs.options({ ...JOB_FLAGS, writes }) as Argv<T & Flags>).middleware(
+    (flags: Flags & { firstSafe?: boolean }) => {
+      if (namedOrderIn(flags) || flags.firstSafe) flags.rolling = true;
+      // Clients go on writing through a rolling change, and some orders of it are safe only if none does.
+      if (flags.rolling) flags.writes ??= '1';
+    },
+  );
+}
+
+function namedOrderIn({ order }: Flags): NamedOrder | undefined {
+  return NAMED_ORDERS.find((name) => name === String(order).trim().toLowerCase());
 }
 
 export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Job> {
@@ -99,9 +110,16 @@ export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Jo
         : await (await import('../features/scenario/read/parse-scenario.js')).readScenario(from),
     nextServers: number('next-servers'),
     nextEnsemble:
-      nextConfig === undefined ? undefined : await readEnsemble(nextConfig, rolling && { side: 'next' }),
+      nextConfig === undefined
+        ? undefined
+        : await readEnsemble(
+            nextConfig,
+            rolling && { side: 'next', isScale: namedOrderIn(flags) === 'scale' },
+          ),
     rolling,
-    order: numbers('order'),
+    order:
+      namedOrderIn(flags) ??
+      (/^[a-z]+$/i.test(String(flags.order ?? '')) ? word<NamedOrder>('order') : numbers('order')),
     leader,
     joiners: word('joiners'),
     network: word('network'),

@@ -4,14 +4,18 @@ import { InputError } from '../text/input-error.js';
 import { warn } from './output.js';
 
 /** Whether a file is the one that a rolling restart begins with, or the one that it leads to. */
-type Rolling = { readonly side: 'old'; readonly leader?: ServerId } | { readonly side: 'next' };
+type Rolling =
+  { readonly side: 'old'; readonly leader?: ServerId } | { readonly side: 'next'; readonly isScale: boolean };
 
 /** The ensemble of `--config` or `--next-config`, once its warnings have been given. */
 export async function ensembleIn(path: string, rolling?: Rolling): Promise<Ensemble> {
   const { readZooCfgAndSettings } = await import('../features/config/zoo-cfg/read-zoo-cfg.js');
   const { config, settings } = await readZooCfgAndSettings(path);
   const { file, ensemble, standalone, warnings } = config;
-  if (standalone && rolling?.side !== 'old')
+  // When an ensemble is scaled down to one server, that server never reads the next file.
+  const mayBeStandalone =
+    rolling && (rolling.side === 'old' || (rolling.isScale && ensemble.voters.length > 0));
+  if (standalone && !mayBeStandalone)
     throw new InputError(`${file}: ZooKeeper would run standalone with this, and hold no election`);
   const reconfig = settings.get('reconfigEnabled');
   if (rolling && !standalone && reconfig?.value.trim().toLowerCase() === 'true') {

@@ -13,12 +13,17 @@ type Output = Pick<NodeJS.WriteStream, 'write' | 'isTTY' | 'columns'>;
 /** Tells the user how a search is going: each verdict once it is settled, and a line of status. */
 export class ProgressLines {
   private readonly told = new Set<string>();
+  private hasToldOrder = false;
   private nextStatusAt = 2 * LONG_SECONDS;
 
   constructor(private readonly output: Output) {}
 
   show(progress: Progress): void {
-    const { seconds, verdicts = [] } = progress;
+    const { seconds, verdicts = [], safeOrder } = progress;
+    if (safeOrder && seconds >= LONG_SECONDS && !this.hasToldOrder) {
+      this.hasToldOrder = true;
+      this.addLine(`safe order: ${safeOrder}; --first-safe stops here, and gives its steps`);
+    }
     for (const { name, verdict } of seconds < LONG_SECONDS ? [] : verdicts) {
       if (this.told.has(name)) continue;
       this.told.add(name);

@@ -108,6 +108,11 @@ export const reportSchema = z.object({
     .describe('On `tcp`: what its cover reaches, and no real steps were found for'),
   properties: z.array(propertyResultSchema),
   orders: z.array(orderResultSchema).optional().describe('Each order of a rolling restart'),
+  safeOrder: z
+    .array(idSchema)
+    .nullable()
+    .optional()
+    .describe('With `firstSafe`: the order that the report is about, or null if none proved safe'),
   unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
   notes: z.array(z.string()),
   warnings: z.array(z.string()),

@@ -14,6 +14,8 @@ export interface Effort {
   readonly maxStates: number;
   readonly endsAtViolation: boolean;
   readonly poolsMail?: boolean;
+  /** What such a search finds is real, but to finish it proves nothing about the plan. */
+  readonly omitsWrites?: boolean;
 }
 
 /** All that one start state shows: in its prefix, and in a search from there. */
@@ -39,7 +41,8 @@ function searchWithin(
 ): Promise<Findings> {
   if (!effort) return searchStart(plan, start, control);
   const job = { ...plan.job, stopAtViolation: plan.job.stopAtViolation || effort.endsAtViolation };
-  return (effort.poolsMail ? searchPooled : searchStart)({ ...plan, job }, start, {
+  const budgets = effort.omitsWrites ? { ...plan.budgets, writes: 0 } : plan.budgets;
+  return (effort.poolsMail ? searchPooled : searchStart)({ ...plan, job, budgets }, start, {
     ...control,
     maxStates: Math.min(control.maxStates, effort.maxStates),
   });

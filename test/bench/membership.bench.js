@@ -28,4 +28,8 @@ export default [
     change(3, 5, ' --rolling --order 1,2,3,4,5'),
     TWO_MINUTES,
   ),
+  timed('Membership: restarts from 3 to 5, the first safe order', change(3, 5, ' --first-safe'), {
+    seconds: 60,
+    workers: 2,
+  }),
 ];

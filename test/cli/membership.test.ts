@@ -4,6 +4,7 @@ import { flecheck, scratch } from '../support/cli.js';
 const servers = (...ids) => ids.map((id) => `server.${id}=zk${id}:2888:3888\r\n`).join('');
 const FILES = {
   'alone.cfg': 'dataDir=/data\r\nclientPort=2181\r\n',
+  'one.cfg': servers(1),
   'two.cfg': servers(1, 2),
   'three.cfg': servers(1, 2, 3),
   'dynamic.cfg': `${servers(1, 2)}reconfigEnabled = True \r\n`,
@@ -48,4 +49,10 @@ test('a rolling change is checked with one write, and a pass with none says so',
 
 test('a reconfig has no write unless it is given one', () => {
   expect(JSON.parse(check('--servers 1 --next-servers 2 --json').stdout).config.budgets.writes).toBe(0);
+});
+
+test('--order scale is a rolling change, whose next file may be that of a lone server', () => {
+  const { status, stdout } = check('--config three.cfg --next-config one.cfg --order Scale');
+  expect(status).toBe(1);
+  expect(stdout).toContain('by restarts in the order 3,2\n');
 });

@@ -27,6 +27,11 @@ test.each([
   expect(endOf(command)).toEqual([0, expect.stringContaining(`NO QUORUM: ${text}`)]);
 });
 
+test('with --strict that is no answer, and a real pass stays one', () => {
+  expect(endOf('check --down 2,3 --strict')).toEqual([3, expect.stringMatching(/^NO QUORUM/)]);
+  expect(endOf('check --servers 1 --strict')).toEqual([0, expect.stringMatching(/^PASS/)]);
+});
+
 test('a stored report says so as text and as a page, with or without the field', () => {
   const report = JSON.parse(flecheck(['check', '--down', '2,3', '--json']).stdout);
   expect(report.noQuorum).toBe('2 and 3 are down');

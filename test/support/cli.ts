@@ -11,6 +11,7 @@ export const EXECUTABLE = join(ROOT, 'dist/src/cli/main.js');
 /** A command prints these lines on stderr only if it runs for long, which depends on the machine. */
 export function withoutProgress(stderr) {
   return stderr
+    .replace(/^safe order: .*\n/gm, '')
     .replace(/^[a-z0-9-]+: (holds|violated|possible|unreachable|incomplete)\n/gm, '')
     .replace(/^[\d,]+ s, (.* states, .*|\d+ steps on real servers)\n/gm, '');
 }

@@ -1,6 +1,12 @@
 import { check } from '../../features/check/check.js';
 import { traceFilesOf } from '../../features/check/text/causes-text.js';
-import { renderReport, resultOf, stopText, unconfirmedText } from '../../features/check/text/report-text.js';
+import {
+  leaderlessText,
+  renderReport,
+  resultOf,
+  stopText,
+  unconfirmedText,
+} from '../../features/check/text/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag, single, toggle, VERBOSE_FLAG, valued } from '../flags.js';
@@ -13,6 +19,8 @@ export default defineCommand({
     withJobFlags(yargs).options({
       rules: valued('A release or a rules file', '3.9'),
       'stop-at-violation': toggle('End the search at the first violation'),
+      'first-safe': toggle('With --rolling: stop at the first safe order, and give its steps'),
+      strict: toggle('Exit with 3 if nothing is violated only because nobody can lead'),
       outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),
       verbose: VERBOSE_FLAG,
@@ -20,8 +28,14 @@ export default defineCommand({
     }),
 
   async run(flags) {
-    const { outcomes, stopAtViolation, verbose, json } = flags;
-    const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), outcomes, stopAtViolation };
+    const { outcomes, stopAtViolation, firstSafe, verbose, json } = flags;
+    const job = {
+      ...(await jobOf(flags)),
+      rules: single('rules', flags.rules),
+      outcomes,
+      stopAtViolation,
+      firstSafe,
+    };
     const folder = await outFolder(flags.out);
     const report = await longRun((options) => check(job, options));
     for (const warning of report.warnings) warn(warning);
@@ -38,6 +52,7 @@ export default defineCommand({
       for (const text of unconfirmedText(report)) warn(text);
       for (const { name, verdict, fails } of report.properties) if (fails) warn(`${name} is ${verdict}`);
     }
-    return EXIT_OF[resultOf(report)];
+    const result = resultOf(report);
+    return EXIT_OF[flags.strict && result === 'passed' && leaderlessText(report) ? 'incomplete' : result];
   },
 });

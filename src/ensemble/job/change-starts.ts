@@ -1,6 +1,6 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import { everyoneIn, type MembershipChange } from '../../../spec/membership/change.js';
+import { everyoneIn, type MembershipChange, turnoverOf } from '../../../spec/membership/change.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { isMember } from '../../../spec/server/configuration.js';
 import { makeDisk } from '../../../spec/server/disk.js';
@@ -8,7 +8,7 @@ import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
 import { InputError } from '../../text/input-error.js';
-import type { Job } from './job.js';
+import type { Job, NamedOrder } from './job.js';
 import { downOf, ensembleOf, withinLimits } from './job-ensemble.js';
 
 /**
@@ -21,9 +21,11 @@ const MAX_SURVEYED = 7;
 
 /** The old ensemble is established and in step, behind each leader in turn. New servers have yet to start. */
 export function changeStarts(job: Job): Start[] {
-  const change = changeOf(job);
-  const ensemble = withinLimits('--next-config', everyoneIn(change));
+  const unordered = changeOf(job);
+  const ensemble = withinLimits('--next-config', everyoneIn(unordered));
   const down = downOf(job, ensemble);
+  const order = typeof job.order === 'string' ? namedOrder(job.order, unordered, down) : job.order;
+  const change = { ...unordered, ...(order && { order }) };
   const members = serverIds(change.from).filter((id) => !down.includes(id));
   const quorum = quorumOf(change.from);
   if (!includesQuorum(quorum, members))
@@ -32,7 +34,7 @@ export function changeStarts(job: Job): Start[] {
   if (job.leader !== undefined && !leaders.includes(job.leader))
     throw new InputError(`--leader takes one of the old voters that can lead (${leaders.join(', ')})`);
   const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
-  if (change.order && !isOrderOf(change.order, restarted))
+  if (order && job.order !== 'scale' && !isOrderOf(order, restarted))
     throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
   if (job.rolling && !change.order && restarted.length > MAX_SURVEYED)
     throw new InputError(
@@ -64,8 +66,17 @@ function changeOf(job: Job): MembershipChange {
   if (sameValue(from, to))
     throw new InputError('the next ensemble has the same voters, observers and groups: nothing changes');
   return job.rolling
-    ? { by: 'rolling', from, to, ...(job.order && { order: job.order }) }
+    ? { by: 'rolling', from, to }
     : { by: 'reconfig', from, to, joiners: job.joiners ?? 'next' };
+}
+
+/** A StatefulSet adds pods from the lowest up, and both removes and restarts them from the highest down. */
+function namedOrder(name: NamedOrder, change: MembershipChange, down: readonly ServerId[]): ServerId[] {
+  const { added, kept, removed } = turnoverOf(change);
+  const restarted = name === 'statefulset' ? kept.toReversed() : [];
+  const order = [...added, ...removed.toReversed(), ...restarted].filter((id) => !down.includes(id));
+  if (order.length > 0) return order;
+  throw new InputError(`--order ${name}: no server that is up is added or removed, so nothing happens`);
 }
 
 function isOrderOf(order: readonly ServerId[], ids: readonly ServerId[]): boolean {

@@ -26,6 +26,10 @@ export const REDUCTIONS = [
 ] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 
+/** What Kubernetes does on an upgrade of a chart, and on `kubectl scale`. */
+export const NAMED_ORDERS = ['statefulset', 'scale'] as const;
+export type NamedOrder = (typeof NAMED_ORDERS)[number];
+
 /** What to check, as plain JSON. Each field is the flag of the same name, with the same default. */
 export interface Job {
   readonly servers?: number;
@@ -48,7 +52,9 @@ export interface Job {
   /** Change by restarting one server at a time, and not by `reconfig`. */
   readonly rolling?: boolean;
   /** The only order of restarts to try. */
-  readonly order?: readonly ServerId[];
+  readonly order?: readonly ServerId[] | NamedOrder;
+  /** End at the first order that proves safe, and report on that order alone. */
+  readonly firstSafe?: boolean;
   /** Who leads before the change. Each voter is tried if this is absent. */
   readonly leader?: ServerId;
   readonly joiners?: 'next' | 'alone';
@@ -100,6 +106,8 @@ export interface Progress {
   readonly startStates: number;
   /** A rough estimate, once there is something to go by. */
   readonly secondsLeft?: number;
+  /** The first order of a rolling restart that has proved safe, in a survey of several. */
+  readonly safeOrder?: readonly ServerId[];
   /** Those that nothing can change any more. */
   readonly verdicts?: readonly { readonly name: string; readonly verdict: string }[];
 }

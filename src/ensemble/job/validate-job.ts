@@ -1,7 +1,7 @@
 import { DEPTHS, FAULTS, NETWORKS } from '../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import { InputError } from '../../text/input-error.js';
-import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, REDUCTIONS } from './job.js';
+import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, NAMED_ORDERS, REDUCTIONS } from './job.js';
 
 const MAX_WORKERS = 256;
 
@@ -52,6 +52,10 @@ export function validateJob(job: Job): void {
 function validateChange(job: Job): void {
   requireWhole('nextServers', job.nextServers, 1, MAX_VOTERS);
   requireAmong('joiners', job.joiners, ['next', 'alone']);
+  if (typeof job.order === 'string') requireAmong('order', job.order, NAMED_ORDERS);
+  if (job.firstSafe && !job.rolling) throw new InputError('--first-safe needs --rolling');
+  if (job.firstSafe && job.stopAtViolation)
+    throw new InputError('give --first-safe or --stop-at-violation, not both');
   if (!isChange(job)) {
     const stray = job.rolling
       ? 'rolling'

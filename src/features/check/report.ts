@@ -157,6 +157,8 @@ function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: 
     by === 'rolling'
       ? 'The operator restarts a server only once the ensemble is quiet. The elections that follow cost no give-ups.'
       : 'New servers start at any time, and the operator asks whoever leads until the change is made.',
+    typeof job.order === 'string' &&
+      'Kubernetes waits that long only if it takes one pod at a time, and a pod is ready only once it serves.',
     'recovers is not checked during a change: all-agree says that it can complete, not that it must.',
   ];
 }

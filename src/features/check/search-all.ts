@@ -15,6 +15,7 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
   const total = noFindings();
   const searchers = new Searchers(plan, signal);
   const began = performance.now();
+  let safeOrder: Progress['safeOrder'];
   const report = (): void => {
     const { states, transitions, depth } = searchers.counts;
     onProgress?.({
@@ -25,13 +26,19 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
       memoryMb: usedMemoryMb(),
       startStates: total.startStates,
       secondsLeft: searchers.secondsLeft,
-      verdicts: settledVerdicts(plan, searchers.witnessed, total),
+      ...(safeOrder && { safeOrder }),
+      // Under --first-safe, what another order violates is no verdict of the report.
+      verdicts: plan.job.firstSafe ? [] : settledVerdicts(plan, searchers.witnessed, total),
     });
+  };
+  const onSafe = (order: Progress['safeOrder']): void => {
+    safeOrder = order;
+    report();
   };
   const ticker = setInterval(report, PROGRESS_EVERY_MS);
   try {
     await (plan.job.rolling
-      ? surveyOrders(plan, searchers, total)
+      ? surveyOrders(plan, searchers, total, onSafe)
       : new Dispatch(plan, searchers, total).run());
     return total;
   } finally {

@@ -1,6 +1,8 @@
-import type { OrderResult } from '../../../documents/report-schema.js';
+import { leftOnOldFile, turnoverOf } from '../../../../spec/membership/change.js';
+import { includesQuorum, quorumOf } from '../../../../spec/server/quorum.js';
+import type { OrderResult, Report } from '../../../documents/report-schema.js';
 import { columns } from '../../../text/columns.js';
-import { counted, WIDTH, wrap } from '../../../text/wording.js';
+import { counted, named, WIDTH, wrap } from '../../../text/wording.js';
 
 const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe', 'incomplete'];
 
@@ -15,6 +17,36 @@ export function orderLines(orders: readonly OrderResult[]): string[] {
     orders.length > 1 ? heading : 'The order of the restarts:',
     ...columns(rows).map((line) => `  ${line}`),
   ];
+}
+
+/** What an operator does to follow the order that `--first-safe` found. */
+export function stepLines({ safeOrder, config: { change } }: Report): string[] {
+  if (!safeOrder || !change) return [];
+  const { added, removed } = turnoverOf(change);
+  const stepOf = (id: number): string => {
+    if (added.includes(id)) return `Start server ${id} with the next file and no data.`;
+    return removed.includes(id)
+      ? `Stop server ${id} for good.`
+      : `Give server ${id} the next file, and restart it.`;
+  };
+  return [
+    '',
+    'After each step, wait until every running server that can reach a quorum serves and has caught up:',
+    ...safeOrder.map((id, at) => `  ${at + 1}. ${stepOf(id)}`),
+  ];
+}
+
+/** What the answer must add if some servers are never restarted, since the change is then only half made. */
+export function oldFileText({ change, down = [] }: Report['config']): string {
+  const left = change ? leftOnOldFile(change, down) : [];
+  if (!change || left.length === 0) return '';
+  const { added, removed } = turnoverOf(change);
+  const effects = [
+    removed.length > 0 && `still counts ${named('server', removed)}`,
+    added.length > 0 && `gives ${named('server', added)} no vote`,
+  ].filter(Boolean);
+  const outage = includesQuorum(quorumOf(change.from), left) ? '' : ': too few are left for a quorum of it';
+  return ` The old file stays on ${named('server', left)}, and ${effects.join(' and ')}${outage}.`;
 }
 
 /** From a label such as `4 safe` to those orders. */

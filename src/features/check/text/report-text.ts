@@ -12,7 +12,7 @@ import { shellWord } from '../../../text/shell-word.js';
 import { counted, listOf, WIDTH, wrap } from '../../../text/wording.js';
 import { causeLines, ignoredBugs } from './causes-text.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
-import { orderLines } from './orders-text.js';
+import { oldFileText, orderLines, stepLines } from './orders-text.js';
 import { unreachedLines } from './unreached-text.js';
 
 export interface ReportStyle {
@@ -23,8 +23,8 @@ export interface ReportStyle {
   readonly color?: boolean;
 }
 
-export function resultOf({ properties, complete }: Report): 'passed' | 'failed' | 'incomplete' {
-  if (properties.some(({ fails }) => fails)) return 'failed';
+export function resultOf({ properties, complete, safeOrder }: Report): 'passed' | 'failed' | 'incomplete' {
+  if (properties.some(({ fails }) => fails) || (complete && safeOrder === null)) return 'failed';
   return complete ? 'passed' : 'incomplete';
 }
 
@@ -48,6 +48,7 @@ export function renderReport(report: Report, { out, verbose = false, color }: Re
     ...wrap(searchText(report), WIDTH),
     // The answer is one line however long, since people and scripts read the last.
     conclusionOf(report),
+    ...stepLines(report),
     ...nextSteps(report.config, files, out),
   ];
   return answerText(findings, traced[0]?.trace, ending, color);
@@ -177,21 +178,25 @@ export function conclusionOf(report: Report): string {
   const stop = report.stoppedBy ? `the search ${stopText(report.stoppedBy)}` : open;
   const failure = ({ name, verdict, causes }: PropertyResult): string =>
     `${name} is ${verdict}${report.config.ignoreKnown && causes ? ' by an uncatalogued cause' : ''}`;
-  if (failed.length > 0) return `FAIL: ${listOf(failed.map(failure))}${report.complete ? '' : `; ${stop}`}.`;
+  if (failed.length > 0)
+    return `FAIL: ${listOf(failed.map(failure))}${report.complete ? '' : `; ${stop}`}.${oldFileText(report.config)}`;
   if (!report.complete) return `NO ANSWER: ${stop}.`;
+  if (report.safeOrder === null) return 'FAIL: in no order can the change complete behind every leader.';
   const ignored = ignoredBugs(report.properties);
   if (ignored.length > 0)
     return `KNOWN BUGS ONLY: every violation within these bounds is put down to ${ignored.join(' or ')}.`;
   return leaderlessText(report) ?? uncommittedText(report) ?? passText(report);
 }
 
-function passText({ config: { change, budgets } }: Report): string {
+function passText({ config, safeOrder }: Report): string {
+  const { change, budgets } = config;
+  const scope = safeOrder ? `, in the order ${safeOrder}. Another order may be unsafe` : '';
   const caveat = change && budgets?.writes === 0 ? ' No client wrote during the search.' : '';
-  return `PASS: no violation within these bounds.${caveat}`;
+  return `PASS: no violation within these bounds${scope}.${caveat}${oldFileText(config)}`;
 }
 
 /** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
-function leaderlessText(report: Report): string | undefined {
+export function leaderlessText(report: Report): string | undefined {
   const { config, possibleLeaders, establishedLeaders } = report;
   const why = whyNoQuorum(report);
   if (why) return noQuorumText(why, config, possibleLeaders.length > 0);

@@ -1,6 +1,6 @@
-import { everyoneIn, type MembershipChange } from '../../../../spec/membership/change.js';
+import { everyoneIn, type MembershipChange, turnoverOf } from '../../../../spec/membership/change.js';
 import { sameValue } from '../../../../spec/server/canonical-key.js';
-import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
+import { type Ensemble, type ServerId, serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../../ensemble/job/job.js';
 import { NO_CHANGE } from './facts.js';
 import { readEnsemble } from './read-ensemble.js';
@@ -29,7 +29,7 @@ export function readChange(settings: Settings, from: Ensemble): MembershipChange
   return change;
 }
 
-/** The `order` line, which lists those that are not down. */
+/** The `order` line, which lists those that are not down: all of them, or only those that come or go. */
 export function withOrder(
   settings: Settings,
   change: MembershipChange,
@@ -39,7 +39,8 @@ export function withOrder(
   const restarted = ids.filter((id) => !down.includes(id));
   const order = settings.one('order', (line) => {
     const listed = line.servers(ids);
-    if (listed.length !== restarted.length || listed.some((id) => down.includes(id)))
+    const isAllOf = (wanted: readonly ServerId[]): boolean => sameValue(sortIds(listed), wanted);
+    if (!isAllOf(restarted) && !isAllOf(restarted.filter((id) => !turnoverOf(change).kept.includes(id))))
       line.fail(`"order" takes each of the servers once (${restarted.join(', ')})`);
     return listed;
   });

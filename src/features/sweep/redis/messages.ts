@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { DEPTHS, NETWORKS } from '../../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../../spec/connections/events.js';
-import { type Job, MAX_SERVERS, REDUCTIONS } from '../../../ensemble/job/job.js';
+import { type Job, MAX_SERVERS, NAMED_ORDERS, REDUCTIONS } from '../../../ensemble/job/job.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
 import { MAX_SCENARIO_BYTES } from '../../scenario/read/parse-scenario.js';
 import { answerSchema } from '../answer.js';
@@ -36,7 +36,8 @@ const JOB_FIELDS = {
   nextServers: z.int(),
   nextEnsemble: ensembleSchema,
   rolling: z.boolean(),
-  order: list(z.int()),
+  order: z.union([list(z.int()), z.enum(NAMED_ORDERS)]),
+  firstSafe: z.boolean(),
   leader: z.int(),
   joiners: z.enum(['next', 'alone']),
   network: z.enum(NETWORKS),
