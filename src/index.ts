@@ -16,6 +16,8 @@ export {
   type FindingResult,
 } from './features/bugs/check-bugs.js';
 export { check } from './features/check/check.js';
+export type { CheckJob } from './features/check/plan-of.js';
+export { type ReportStyle, renderReport } from './features/check/text/report-text.js';
 export { type ConfigOptions, type ConfigReport, inspectConfig } from './features/config/inspect-config.js';
 export { readZooCfg, type ZooCfg } from './features/config/zoo-cfg/read-zoo-cfg.js';
 export { describeWarning, type Warning } from './features/config/zoo-cfg/warning.js';
@@ -57,6 +59,7 @@ export {
   type View,
   type Vote,
 } from './features/rules/define-rules.js';
+export type { RulesSource } from './features/rules/load-rules.js';
 export type { ScenarioSource } from './features/scenario/read/scenario.js';
 export { type RunOptions, runScenario, type ScenarioRun } from './features/scenario/run-scenario.js';
 export { traceToScenario } from './features/scenario/trace-to-scenario.js';
@@ -64,4 +67,6 @@ export { renderHtml } from './features/show/document-page.js';
 export { simulate } from './features/simulate/simulate.js';
 export type { Simulation, SimulationJob, SimulationOptions } from './features/simulate/simulation.js';
 export { inspectStatus, type StatusOptions, type StatusReport } from './features/status/inspect-status.js';
+export type { SweepResult } from './features/sweep/result.js';
+export { type SweepPlanOptions as SweepOptions, sweepPlan as sweep } from './features/sweep/sweep-plan.js';
 export { InputError } from './text/input-error.js';

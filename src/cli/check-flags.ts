@@ -1,10 +1,11 @@
 // The flags that describe a job. `check` and `diff` share them.
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
-import { type Job, NAMED_ORDERS, type NamedOrder, REDUCTIONS } from '../ensemble/job/job.js';
-import { InputError } from '../text/input-error.js';
-import { ensembleIn } from './ensemble-in.js';
-import { numberOf, single, singleNumber, toggle, valued } from './flags.js';
+import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
+import { ensembleIn } from '../features/flags/ensemble-in.js';
+import { jobOfFlags, namedOrderIn } from '../features/flags/job-of-flags.js';
+import { toggle, valued } from './flags.js';
+import { warn } from './output.js';
 
 function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
@@ -65,7 +66,6 @@ export const JOB_FLAGS = {
 };
 
 type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
-type Valued = Exclude<keyof Flags, 'rolling' | 'wildcard-addresses' | 'ignore-known'>;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   const writes = { ...JOB_FLAGS.writes, defaultDescription: '0, or 1 with --rolling' };
@@ -78,67 +78,6 @@ export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   );
 }
 
-function namedOrderIn({ order }: Flags): NamedOrder | undefined {
-  return NAMED_ORDERS.find((name) => name === String(order).trim().toLowerCase());
-}
-
-export async function jobOf(flags: Flags, readEnsemble = ensembleIn): Promise<Job> {
-  const text = (flag: Valued): string | undefined => single(flag, flags[flag]);
-  const word = <Word>(flag: Valued): Word => text(flag)?.trim().toLowerCase() as Word;
-  const number = (flag: Valued): number | undefined => singleNumber(flag, flags[flag]);
-  const list = (flag: Valued): string[] | undefined => {
-    const items = [flags[flag] ?? []].flat().flatMap((value) => value.trim().split(/\s*[,;]\s*|\s+/));
-    if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
-    return items.length > 0 ? items : undefined;
-  };
-  const numbers = (flag: Valued): number[] | undefined => list(flag)?.map((item) => numberOf(flag, item));
-  const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
-  const [rolling, leader] = [flags.rolling || undefined, number('leader')];
-  return {
-    servers: number('servers'),
-    ensemble:
-      config === undefined ? undefined : await readEnsemble(config, rolling && { side: 'old', leader }),
-    zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
-    epochs: numbers('epochs'),
-    acceptedEpochs: numbers('accepted-epochs'),
-    committed: text('committed'),
-    down: numbers('down'),
-    leaderLost: number('leader-lost'),
-    from:
-      from === undefined
-        ? undefined
-        : await (await import('../features/scenario/read/parse-scenario.js')).readScenario(from),
-    nextServers: number('next-servers'),
-    nextEnsemble:
-      nextConfig === undefined
-        ? undefined
-        : await readEnsemble(
-            nextConfig,
-            rolling && { side: 'next', isScale: namedOrderIn(flags) === 'scale' },
-          ),
-    rolling,
-    order:
-      namedOrderIn(flags) ??
-      (/^[a-z]+$/i.test(String(flags.order ?? '')) ? word<NamedOrder>('order') : numbers('order')),
-    leader,
-    joiners: word('joiners'),
-    network: word('network'),
-    crashes: number('crashes'),
-    giveUps: number('give-ups'),
-    writes: number('writes'),
-    wipes: number('wipes'),
-    connectionFaults: number('connection-faults'),
-    faultKinds: list('fault-kinds')?.map((kind) => kind.toLowerCase()) as Job['faultKinds'],
-    wildcardAddresses: flags['wildcard-addresses'] || undefined,
-    until: word('until'),
-    properties: list('property'),
-    skip: list('skip'),
-    ignoreKnown: flags['ignore-known'] || undefined,
-    reductions: word('reductions'),
-    without: list('without') as Job['without'],
-    maxSeconds: number('max-seconds'),
-    maxStates: number('max-states'),
-    maxMemory: number('max-memory'),
-    workers: number('workers'),
-  };
+export function jobOf(flags: Flags): Promise<Job> {
+  return jobOfFlags(flags, (...request) => ensembleIn(warn, ...request));
 }

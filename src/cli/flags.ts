@@ -1,5 +1,8 @@
 // What the flags of every command have in common.
+import { type Given, single } from '../features/flags/values.js';
 import { InputError } from '../text/input-error.js';
+
+export { numberOf, single, singleNumber } from '../features/flags/values.js';
 
 /** Without these, `--rules.x` would be an object and `--no-rules` would be false, where text is expected. */
 export const PARSING = {
@@ -30,29 +33,10 @@ export function outFileFlag(what: string) {
   return valued(`Write ${what} to this file`);
 }
 
-/** yargs gives an array for a flag that is repeated. */
-type Given = string | string[] | undefined;
-
-export function single(flag: string, value: Given): string | undefined {
-  if (Array.isArray(value) || value?.trim() === '') throw new InputError(`--${flag}: give one value`);
-  return value;
-}
-
-export function singleNumber(flag: string, value: Given): number | undefined {
-  const text = single(flag, value);
-  return text === undefined ? undefined : numberOf(flag, text);
-}
-
 /** One of the words, in any letter case. The first is the default. */
 export function singleWord<Word extends string>(flag: string, value: Given, words: readonly Word[]): Word {
   const text = single(flag, value) ?? words[0];
   const word = words.find((known) => known === text.trim().toLowerCase());
   if (word) return word;
   throw new InputError(`--${flag} takes ${words.slice(0, -1).join(', ')} or ${words.at(-1)}, not "${text}"`);
-}
-
-export function numberOf(flag: string, text: string): number {
-  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()))
-    throw new InputError(`--${flag}: "${text}" is not a number`);
-  return Number(text);
 }

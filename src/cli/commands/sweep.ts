@@ -1,20 +1,16 @@
 import { join } from 'node:path';
-import type { Job } from '../../ensemble/job/job.js';
 import { isFinal } from '../../features/sweep/answer.js';
 import { AnswerStore } from '../../features/sweep/answer-store.js';
 import { driftOf, isOpen, unpinnedFailures } from '../../features/sweep/drift.js';
 import { localRunner } from '../../features/sweep/local-runner.js';
-import { type Flags, readPlan } from '../../features/sweep/plan/read-plan.js';
-import { prepare } from '../../features/sweep/prepare.js';
 import { redisRunner } from '../../features/sweep/redis/redis-runner.js';
 import { readResult } from '../../features/sweep/result.js';
 import { type SweepOptions, sweep } from '../../features/sweep/sweep.js';
+import { preparePlan } from '../../features/sweep/sweep-plan.js';
 import { renderSweep, renderSweepMarkdown } from '../../features/sweep/sweep-text.js';
 import { makeFolder } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
-import { jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { ensembleIn } from '../ensemble-in.js';
 import { JSON_FLAG, outFolderFlag, single, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, save } from '../out.js';
@@ -46,11 +42,7 @@ export default defineCommand({
     const runner = url ? redisRunner({ url, queue }, warn) : localRunner(capacityOf(flags));
     const expected = file === undefined ? undefined : await readResult(file);
     if (expected?.jobs.some(isOpen)) warn(`${file} has jobs that did not finish, so it pins little of them`);
-    const prepared = await prepare(
-      await readPlan(flags.plan, flags.ignoreKnown ? { 'ignore-known': true } : {}),
-      jobReader(),
-    );
-    for (const warning of prepared.warnings) warn(warning);
+    const prepared = await preparePlan(flags.plan, flags.ignoreKnown, warn);
     await outFolder(out);
     if (cache) await makeFolder(cache);
 
@@ -79,37 +71,6 @@ export default defineCommand({
     return result.jobs.some(isOpen) ? EXIT.noAnswer : EXIT.ok;
   },
 });
-
-/** Reads each zoo.cfg once, so that its warnings are given once. */
-function jobReader(): (flags: Flags) => Promise<Job> {
-  const ensembles = new Map<string, ReturnType<typeof ensembleIn>>();
-  const readOnce: typeof ensembleIn = (...request) => {
-    const key = JSON.stringify(request);
-    const ensemble = ensembles.get(key) ?? ensembleIn(...request);
-    ensembles.set(key, ensemble);
-    return ensemble;
-  };
-  return async ({
-    rules,
-    rolling,
-    'wildcard-addresses': wildcard,
-    'ignore-known': ignores,
-    'stop-at-violation': stops,
-    ...rest
-  }) => ({
-    ...(await jobOf(
-      {
-        ...rest,
-        rolling: rolling === 'true',
-        'wildcard-addresses': wildcard === 'true',
-        'ignore-known': ignores === 'true',
-      },
-      readOnce,
-    )),
-    rules,
-    stopAtViolation: stops === 'true',
-  });
-}
 
 const onProgress: SweepOptions['onProgress'] = ({ done, reused, total }) => {
   const { stderr } = process;

@@ -12,7 +12,7 @@ import { selectProperties } from '../../ensemble/job/select-properties.js';
 import { startStates, zxidOf } from '../../ensemble/job/start-states.js';
 import { requireFitForChange, validateJob } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 
 const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip', 'cover'];
 const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
@@ -21,10 +21,17 @@ const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
   tcp: GENERIC,
 };
 
-export async function planOf(job: Job): Promise<Plan> {
-  validateJob(job);
+/** A job whose rules may also be what `defineRules` returns. */
+export interface CheckJob extends Omit<Job, 'rules'> {
+  readonly rules?: RulesSource;
+}
+
+export async function planOf({ rules, ...bounds }: CheckJob): Promise<Plan> {
+  validateJob(bounds);
+  // Functions cannot be sent to another thread.
+  const job: Job = typeof rules === 'object' ? { ...bounds, workers: 1 } : { ...bounds, rules };
   const scenario = job.from && (await import('../scenario/scenario-start.js'));
-  const loaded = await loadRules(job.rules ?? (job.from && scenario?.scenarioRules(job.from)) ?? '3.9');
+  const loaded = await loadRules(rules ?? (job.from && scenario?.scenarioRules(job.from)) ?? '3.9');
   const { ruleSet } = loaded;
   const starts =
     job.from && scenario

@@ -2,7 +2,7 @@ import { BRANCHES, type Branch, branchesOf } from '../../../spec/cluster/branche
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
 import type { JarOptions } from '../java/jvm.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 import { compareRuns } from './compare.js';
 import { type Driver, withDriver } from './driver.js';
 import { branchesIn, casesIn, RULES_OF_THE_CLASS, rulesOfJar } from './jar-rules.js';
@@ -17,7 +17,7 @@ const MAX_SEED = 2 ** 31 - 1;
 
 export interface ConformOptions extends JarOptions {
   /** A release or a rules file. The jar's own release unless given. */
-  readonly rules?: string;
+  readonly rules?: RulesSource;
   /** The least number of random steps. The exhaustive searches come on top. */
   readonly steps?: number;
   readonly seed?: number;

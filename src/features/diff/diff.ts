@@ -7,7 +7,7 @@ import type { CheckOptions, Job } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
 import { planOf } from '../check/plan-of.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 import { changedCauses } from './changed-causes.js';
 import { changedRules } from './changed-rules.js';
 import { type Divergence, divergenceOn, type Pair } from './divergence.js';
@@ -21,8 +21,8 @@ export type DiffJob = Omit<Job, 'rules' | 'stopAtViolation'>;
 
 /** Compares two releases or rules files within a job's bounds. Rejects with an `InputError` for bad input. */
 export async function diff(
-  left: string,
-  right: string,
+  left: RulesSource,
+  right: RulesSource,
   job: DiffJob = {},
   options: CheckOptions = {},
 ): Promise<Diff> {
@@ -89,11 +89,11 @@ export async function diff(
   };
 }
 
-async function plansOf(left: string, right: string, job: DiffJob): Promise<Pair<Plan>> {
+async function plansOf(left: RulesSource, right: RulesSource, job: DiffJob): Promise<Pair<Plan>> {
   const loaded = [await loadRules(left, 'LEFT'), await loadRules(right, 'RIGHT')];
   const adds = (side: number, name: string): boolean =>
     loaded[side].properties.some((own) => own.name === name);
-  const planFor = (rules: string, side: number): Promise<Plan> =>
+  const planFor = (rules: RulesSource, side: number): Promise<Plan> =>
     planOf({
       ...job,
       rules,
@@ -109,8 +109,8 @@ async function plansOf(left: string, right: string, job: DiffJob): Promise<Pair<
 /** Vetted rules are the quicker to check. If they need over half of a limit, the others would not finish. */
 async function checkBoth([left, right]: Pair<Plan>, limits: SharedLimits): Promise<Pair<Report>> {
   const [first, second] = [left, right].sort((a, b) => a.ruleSet.opaque.size - b.ruleSet.opaque.size);
-  const firstReport = await limits.check(first.job, first === second ? 1 : 0.5);
-  const secondReport = first === second ? firstReport : await limits.check(second.job, 1);
+  const firstReport = await limits.check(first, first === second ? 1 : 0.5);
+  const secondReport = first === second ? firstReport : await limits.check(second, 1);
   return first === left ? [firstReport, secondReport] : [secondReport, firstReport];
 }
 

@@ -3,7 +3,8 @@ import type { Report } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import { Pacer } from '../../engine/pacer.js';
 import type { CheckOptions, Job, Progress } from '../../ensemble/job/job.js';
-import { check } from '../check/check.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { checkPlan } from '../check/check.js';
 
 /** A check refuses a time limit of 0. With this one it stops at its first look at the clock. */
 const LEAST_SECONDS = 0.001;
@@ -61,15 +62,15 @@ export class SharedLimits {
   }
 
   /** Runs a check with this share of the time and states that are left. Its report states the user's limits. */
-  async check(job: Job, share: number): Promise<Report> {
+  async check(plan: Plan, share: number): Promise<Report> {
     const { maxSeconds, maxStates, maxMemory } = this.job;
-    const report = await check(
-      {
-        ...job,
-        maxSeconds:
-          maxSeconds && Math.max(LEAST_SECONDS, (share * (this.limits.deadline - Date.now())) / 1000),
-        maxStates: maxStates && Math.max(1, Math.floor(share * this.statesLeft)),
-      },
+    const job = {
+      ...plan.job,
+      maxSeconds: maxSeconds && Math.max(LEAST_SECONDS, (share * (this.limits.deadline - Date.now())) / 1000),
+      maxStates: maxStates && Math.max(1, Math.floor(share * this.statesLeft)),
+    };
+    const report = await checkPlan(
+      { ...plan, job },
       { signal: this.options.signal, onProgress: (progress) => this.report(progress) },
     );
     this.spend(report.stats.states);

@@ -1,8 +1,10 @@
 // What `replay --live` and `run --live` have in common.
+
 import { readdir } from 'node:fs/promises';
 import { makeFolder, requireRoomIn } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import type { JarOptions } from '../java/jvm.js';
+import type { RulesSource } from '../rules/load-rules.js';
 import { Departure, type Difference, LEFT_OUT } from './play/departure.js';
 import { type Ending, letGo } from './play/ending.js';
 import type { PlayOptions } from './play/on-servers.js';
@@ -10,7 +12,7 @@ import type { Detour, PlanPlayer } from './play/plan-player.js';
 
 export interface LiveOptions extends JarOptions {
   /** A release or a rules file. The jar's own release unless given. */
-  readonly rules?: string;
+  readonly rules?: RulesSource;
   /** A new or empty folder, for each server's log and data. */
   readonly keep?: string;
   /** Aborting it stops the servers, and rejects with its reason. */

@@ -2,7 +2,7 @@ import { quorumOf } from '../../../spec/server/quorum.js';
 import { remembered } from '../../engine/store/memo.js';
 import { InputError } from '../../text/input-error.js';
 import { readZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 import { allFindings } from './findings/all-findings.js';
 import { otherErrors } from './findings/other-errors.js';
 import { placeOf } from './read/entry.js';
@@ -21,7 +21,7 @@ export interface LogsOptions {
   /** The path of a zoo.cfg. Without it, the voters are those that the logs name, with majority quorums. */
   readonly config?: string;
   /** A release or a rules file. Without it, each server is held to the release that its log shows. */
-  readonly rules?: string;
+  readonly rules?: RulesSource;
 }
 
 /** Each source is a file, a folder, `-` for stdin, or one of those after `ID=`. */

@@ -6,11 +6,11 @@ import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from '../rules/built-in.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 
 export interface ReplayOptions {
   /** A release or a rules file, in place of the trace's own rules. */
-  readonly rules?: string;
+  readonly rules?: RulesSource;
 }
 
 /** Steps are numbered from 1, as `show` numbers them. */

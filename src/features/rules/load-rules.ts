@@ -1,12 +1,17 @@
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from './built-in.js';
+import type { RulesDefinition } from './define-rules.js';
 
-/** `name` is what `--rules` takes, and `source` is how a message refers to it. A file is read afresh. */
-export async function loadRules(name: string, source = '--rules'): Promise<LoadedRules> {
+/** A release, the path of a rules file, or what `defineRules` returns. */
+export type RulesSource = string | RulesDefinition;
+
+/** `source` is how a message refers to the rules. A file is read afresh. */
+export async function loadRules(rules: RulesSource, source = '--rules'): Promise<LoadedRules> {
   // Imported late, so that only a file pays for loading the compiler.
-  if (isRulesFile(name)) return (await import('./rules-file.js')).loadRulesFile(name);
-  const loaded = builtInRules(name, source);
-  if (!loaded) throw new InputError(`${source}: ${name} ${UNKNOWN_RELEASE}, nor a .ts or .js file`);
+  if (typeof rules !== 'string') return (await import('./user-rules.js')).loadDefinition(rules, source);
+  if (isRulesFile(rules)) return (await import('./rules-file.js')).loadRulesFile(rules);
+  const loaded = builtInRules(rules, source);
+  if (!loaded) throw new InputError(`${source}: ${rules} ${UNKNOWN_RELEASE}, nor a .ts or .js file`);
   return loaded;
 }

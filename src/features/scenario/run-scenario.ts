@@ -8,7 +8,7 @@ import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
 import type { LoadedRules } from '../rules/built-in.js';
-import { loadRules } from '../rules/load-rules.js';
+import { loadRules, type RulesSource } from '../rules/load-rules.js';
 import { execute } from './execute.js';
 import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
@@ -19,7 +19,7 @@ import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
 export interface RunOptions {
   /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
-  readonly rules?: string;
+  readonly rules?: RulesSource;
 }
 
 export interface CommandResult {

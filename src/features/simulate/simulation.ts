@@ -1,6 +1,6 @@
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { PropertyResult, Report } from '../../documents/report-schema.js';
-import type { Job } from '../../ensemble/job/job.js';
+import type { CheckJob } from '../check/plan-of.js';
 
 export const DEFAULTS = { servers: 7, crashes: 10, giveUps: 30, writes: 3, seed: 1, runs: 300 } as const;
 export const MAX_SEED = 2 ** 32 - 1;
@@ -10,7 +10,7 @@ type Exhaustive =
   'reductions' | 'without' | 'outcomes' | 'stopAtViolation' | 'maxStates' | 'maxMemory' | 'workers';
 
 /** What is left out is as in `DEFAULTS`, or else as for `check`. */
-export interface SimulationJob extends Omit<Job, Exhaustive> {
+export interface SimulationJob extends Omit<CheckJob, Exhaustive> {
   readonly seed?: number;
   /** With `maxSeconds` and without this, as many as there is time for. */
   readonly runs?: number;

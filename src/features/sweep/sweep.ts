@@ -7,7 +7,7 @@ import type { Runner } from './task.js';
 
 export interface SweepOptions {
   readonly runner: Runner;
-  readonly store: AnswerStore;
+  readonly store: Pick<AnswerStore, 'find' | 'keep'>;
   /** Aborting it gives the partial result. */
   readonly signal: AbortSignal;
   readonly warn: (message: string) => void;

@@ -1,8 +1,8 @@
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { commandOf } from '../../../src/features/sweep/result.js';
-import { flecheck, scratch } from '../../support/cli.js';
+import { flecheck, ROOT, scratch } from '../../support/cli.js';
 import {
   GATED,
   HIGHEST_ID_WINS,
@@ -19,6 +19,14 @@ import {
 const zooCfg = (...ids) =>
   `dataDir=/d\ninitLimit=5\nsyncLimit=2\nclientPort=2181\n${ids.map((id) => `server.${id}=zk${id}:2888:3888\n`).join('')}`;
 const jobsOf = ({ stdout }) => JSON.parse(stdout).jobs;
+
+test('the library gives the document of the command, and writes nothing', async () => {
+  const cwd = scratch({ 'plan.json': planText({ ...QUICK, servers: 2, zxids: '0,0' }) });
+  const { sweep } = await import(join(ROOT, 'dist/src/index.js'));
+  const result = await sweep(join(cwd, 'plan.json'), { workers: 1 });
+  expect(readdirSync(cwd)).toEqual(['plan.json']);
+  expect(result).toEqual(JSON.parse(flecheck(['sweep', 'plan.json', '--json'], { cwd }).stdout));
+});
 
 test('each row is what check says, in the same bytes on any number of threads', () => {
   const cwd = scratch({

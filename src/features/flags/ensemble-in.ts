@@ -1,15 +1,20 @@
-import type { Ensemble, ServerId } from '../../spec/server/ensemble.js';
-import { describeWarning } from '../features/config/zoo-cfg/warning.js';
-import { InputError } from '../text/input-error.js';
-import { warn } from './output.js';
+import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
+import { InputError } from '../../text/input-error.js';
+import { describeWarning } from '../config/zoo-cfg/warning.js';
 
 /** Whether a file is the one that a rolling restart begins with, or the one that it leads to. */
 type Rolling =
   { readonly side: 'old'; readonly leader?: ServerId } | { readonly side: 'next'; readonly isScale: boolean };
 
+export type EnsembleReader = (path: string, rolling?: Rolling) => Promise<Ensemble>;
+
 /** The ensemble of `--config` or `--next-config`, once its warnings have been given. */
-export async function ensembleIn(path: string, rolling?: Rolling): Promise<Ensemble> {
-  const { readZooCfgAndSettings } = await import('../features/config/zoo-cfg/read-zoo-cfg.js');
+export async function ensembleIn(
+  warn: (message: string) => void,
+  path: string,
+  rolling?: Rolling,
+): Promise<Ensemble> {
+  const { readZooCfgAndSettings } = await import('../config/zoo-cfg/read-zoo-cfg.js');
   const { config, settings } = await readZooCfgAndSettings(path);
   const { file, ensemble, standalone, warnings } = config;
   // When an ensemble is scaled down to one server, that server never reads the next file.

@@ -1,0 +1,21 @@
+// What is typed after a flag, on a command line or in a sweep's plan.
+import { InputError } from '../../text/input-error.js';
+
+/** yargs gives an array for a flag that is repeated. */
+export type Given = string | string[] | undefined;
+
+export function single(flag: string, value: Given): string | undefined {
+  if (Array.isArray(value) || value?.trim() === '') throw new InputError(`--${flag}: give one value`);
+  return value;
+}
+
+export function singleNumber(flag: string, value: Given): number | undefined {
+  const text = single(flag, value);
+  return text === undefined ? undefined : numberOf(flag, text);
+}
+
+export function numberOf(flag: string, text: string): number {
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e\d+)?$/i.test(text.trim()))
+    throw new InputError(`--${flag}: "${text}" is not a number`);
+  return Number(text);
+}
