@@ -28,6 +28,16 @@ public class Plant {
                         + " nextProcessor.processRequest((" + SERVER + "Request) toFlush.peek());"
                         + " ((java.io.Flushable) nextProcessor).flush(); } $proceed();");
                 break;
+            case "trunc-to-absent-zxid":
+                // The learner's log lacks this target, which must not pass for something that the model leaves out.
+                changed = pool.get(SERVER + "quorum.LearnerHandler");
+                changed.getDeclaredMethod("queueOpPacket").insertBefore(
+                        "if ($1 == " + SERVER + "quorum.Leader.TRUNC) $2 = $2 & ~0xffffffffL;");
+                break;
+            case "sync-refused":
+                changed = pool.get(SERVER + "quorum.LearnerHandler");
+                changed.getDeclaredMethod("queueOpPacket").insertBefore("if (true) throw new IllegalStateException();");
+                break;
             default:
                 throw new IllegalArgumentException(args[0]);
         }

@@ -56,6 +56,8 @@ withJavassist('a fault in the Java is caught', () => {
       'store-history',
       { what: 'acknowledgement before it flushes its log', jar: 'ACK 1.2 to 2' },
     ],
+    ['trunc-to-absent-zxid', 'sync', { what: 'packets sent' }],
+    ['sync-refused', 'sync', { jar: 'NONE' }],
   ])('%s', (fault, action, difference) => {
     const out = join(scratch(), 'mismatch.json');
     const { status, stdout } = flecheck([

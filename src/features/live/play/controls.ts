@@ -1,3 +1,4 @@
+import type { Transition } from '../../../../spec/cluster/cluster.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { describeZxid, type Zxid } from '../../../../spec/server/zxid.js';
 import type { Link, Sender } from '../servers/link.js';
@@ -5,7 +6,7 @@ import type { Packet, PacketType } from '../servers/packets.js';
 import type { RealEnsemble, SentPacket } from '../servers/real-ensemble.js';
 import type { Hold, Place, RealState, ServerProcess } from '../servers/server-process.js';
 import { packetDifferences } from './compare.js';
-import { Departure } from './departure.js';
+import { Departure, type LeftOut } from './departure.js';
 
 /** How long a server has to do what a step asks of it. It takes milliseconds, unless the machine is swamped. */
 export const STEP_SECONDS = 10;
@@ -25,6 +26,12 @@ const ABOUT_TO: Record<Place, string> = {
   'send-ack': 'acknowledges NEWLEADER',
   apply: 'applies a write',
 };
+
+/** Makes real servers take a step of the spec. It may say that the step has met something that the model leaves out. */
+export type Drive = (
+  controls: Controls,
+  transition: Transition,
+) => Promise<LeftOut | undefined> | Promise<void>;
 
 /** The means of making real servers take a step. Each throws a `Departure` if a server does not play its part. */
 export class Controls {

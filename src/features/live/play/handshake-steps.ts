@@ -29,12 +29,16 @@ export async function ackEpoch(controls: Controls, { action, step }: Transition)
     await controls.until(link.leader, `hangs up on ${action.server}`, () => link.isClosedByLeader);
 }
 
-/** Lets the leader choose how to sync this learner, and queue all up to NEWLEADER. Nothing is passed on yet. */
+/**
+ * Lets the leader choose how to sync this learner, and queue all up to NEWLEADER. Nothing is passed on yet.
+ * Undefined if the leader hangs up instead.
+ */
 export async function chooseSync(controls: Controls, learner: ServerId): Promise<SyncMode | undefined> {
   const link = controls.linkOf(learner);
   await controls.release(link.leader, 'sync', String(link.port));
-  await controls.countBefore(learner, 'leader', 'NEWLEADER');
-  return MODES[link.waiting.leader[0].type];
+  const hasChosen = (): boolean => link.waiting.leader.some(({ type }) => type === 'NEWLEADER');
+  await controls.until(link.leader, 'sends NEWLEADER', () => hasChosen() || link.isClosedByLeader);
+  return hasChosen() ? MODES[link.waiting.leader[0].type] : undefined;
 }
 
 /**

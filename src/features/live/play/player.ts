@@ -12,7 +12,7 @@ import type { Envelope, Notification } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
 import { packetDifferences, serverDifferences, voteDifferences } from './compare.js';
-import { type Controls, STEP_SECONDS } from './controls.js';
+import { type Controls, type Drive, STEP_SECONDS } from './controls.js';
 import { Departure, type Difference, type LeftOut } from './departure.js';
 import { deliver, poll } from './election-steps.js';
 import { packetsOf } from './expected-packets.js';
@@ -32,9 +32,6 @@ import { canLogLate, FINER_DRIVES } from './replication-steps.js';
 import { ackWrite, log, write } from './write-steps.js';
 
 const LAST_PAUSE_MS = 100;
-
-/** It may say that the step has met something that the model leaves out. */
-type Drive = (controls: Controls, transition: Transition) => Promise<unknown>;
 
 const DRIVES: Partial<Record<ActionName, Drive>> = {
   start: ({ real }, { action }) => real.start(action.server),
@@ -159,9 +156,13 @@ export class Player {
     if (step.event.kind === 'decided') controls.logged.delete(action.server);
     const drive =
       (this.walk.setup.until === 'replicated' && FINER_DRIVES[action.action]) || DRIVES[action.action];
-    const leftOut = (await drive?.(controls, transition)) as LeftOut | undefined;
+    const leftOut = await drive?.(controls, transition);
     controls.expected.push(...packetsOf(transition, this.past));
-    await this.compare(step.sent, leftOut);
+    // All that the model leaves out happens in a learner, so it never excuses what a leader has sent.
+    const isLeaderWrong = packetDifferences(controls.expected, this.real.freshPackets).some(
+      ({ server }) => server === action.peer,
+    );
+    await this.compare(step.sent, leftOut && !isLeaderWrong ? leftOut : undefined);
   }
 
   private async stateDifferences({ servers }: Cluster): Promise<Difference[]> {

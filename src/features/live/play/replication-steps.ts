@@ -7,11 +7,9 @@ import type { Leader } from '../../../../spec/server/roles.js';
 import { describeZxid } from '../../../../spec/server/zxid.js';
 import type { Link } from '../servers/link.js';
 import type { Hold, Place } from '../servers/server-process.js';
-import { type Controls, STEP_SECONDS } from './controls.js';
+import { type Controls, type Drive, STEP_SECONDS } from './controls.js';
 import { isCompared } from './expected-packets.js';
 import { logNext, untilClientIsTold, zxidOf } from './write-steps.js';
-
-type Drive = (controls: Controls, transition: Transition) => Promise<unknown>;
 
 export const FINER_DRIVES: Partial<Record<ActionName, Drive>> = {
   async sync(controls, { action, step }) {
