@@ -55,6 +55,11 @@ export default [
     seconds: 60,
     megabytes: 2048,
   }),
+  timed(
+    'The same at the depth replicated',
+    `${equal(3)} --crashes 1 --give-ups 1 --writes 1 --until replicated`,
+    { seconds: 120, megabytes: 4096 },
+  ),
   timed('5 at the defaults without `recovers`, two cores', '--servers 5 --skip recovers', {
     seconds: 30,
     workers: 2,
