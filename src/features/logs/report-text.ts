@@ -32,6 +32,8 @@ const STATES: Record<ServerState, string> = {
   following: 'FOLLOWING',
   observing: 'OBSERVING',
   looking: 'LOOKING',
+  elected: 'elected',
+  joining: 'joining',
   starting: 'starting',
   standalone: 'standalone',
   'not-serving': 'not serving',
@@ -71,8 +73,18 @@ function headline(report: LogsReport): string {
   return `${endingText(report)}. ${errors.length > 0 ? 'They have errors, listed below.' : 'No findings.'}`;
 }
 
-function endingText({ status, elections, servers }: LogsReport): string {
+/** The logs are those of a minority, which is out of service and has not asked the others who leads. */
+function showsNoOthers({ servers, elections, ensemble }: LogsReport): boolean {
+  const isOut = servers.every(({ state }) => ['failed', 'stopped', 'not-serving'].includes(state));
+  const isMinority = 2 * servers.length < Math.max(3, ensemble.voters.length);
+  return isOut && isMinority && (elections.at(-1)?.established ?? true);
+}
+
+function endingText(report: LogsReport): string {
+  const { status, elections, servers } = report;
   const last = elections.at(-1);
+  if (status === 'no-leader' && showsNoOthers(report))
+    return `The logs end with ${servers.length > 1 ? 'these servers' : 'this server'} out of service, and do not show whether the others have a leader`;
   if (status === 'no-leader') return 'The logs end with no leader';
   if (status === 'leader' && last) return `The logs end with ${leaderText(last)}`;
   if (last && !last.established) return 'The logs end after a decision, before its outcome';
@@ -168,7 +180,8 @@ function electionLines(election: Election, number: number, { ensemble }: LogsRep
     [
       'no leader for',
       leaderless &&
-        `${established ? '' : 'at least '}${durationText(leaderless.ms)}, by the log of server ${leaderless.server ?? '?'}`,
+        (established || leaderless.ms > 0) &&
+        `${established ? '' : 'at least '}${durationText(leaderless.ms)}${leaderless.server === null ? '' : `, by the log of server ${leaderless.server}`}`,
     ],
     [established ? 'joined' : 'took part', listOf(joined)],
     ['not seen to join', listOf(absent)],

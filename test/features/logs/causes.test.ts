@@ -39,6 +39,7 @@ describe('real servers with a fault', () => {
     ['3.9.4/trust-store', 'tls-failed', 3, 'Cannot open'],
     ['3.9.4/empty-txn-log', 'corrupt-txn-log', 3, 'Unable to load database'],
     ['3.4.14/empty-txn-log', 'corrupt-txn-log', 3, 'Unable to load database'],
+    ['3.9.4/unwritable-epoch', 'cannot-join', 3, 'Exception when following'],
     ['3.9.4/leader-paused', 'jvm-pause', 2, 'Detected pause'],
     ['3.4.14/leader-paused', 'leader-silent', 1, 'Exception when following'],
   ])('%s gives %s first', async (run, kind, server, shows) => {
@@ -90,6 +91,14 @@ describe('real servers with a fault', () => {
       "Filebeat's JSON": interleaved((line, id) =>
         JSON.stringify({ kubernetes: { pod: { uid: 'a', name: `zk-${id}` } }, message: line }),
       ),
+      "Docker's escapes": mapLines(logs, (line) =>
+        JSON.stringify({ log: `${line}\n` })
+          .replaceAll('>', '\\u003e')
+          .replaceAll('\\t', '\\u0009'),
+      ),
+      "Google Cloud's severity": interleaved((line, id) =>
+        JSON.stringify({ labels: { pod_name: `zk-${id}` }, severity: 'INFO', textPayload: line }),
+      ),
       'each stack trace in the JSON of its message': Object.fromEntries(
         Object.entries(logs).map(([name, text]) => [
           name,
@@ -136,6 +145,18 @@ describe('a fatal error', () => {
       'cannot-boot',
       'NoClassDefFoundError',
       ['Exception in thread "main" java.lang.NoClassDefFoundError: org/xerial/snappy/SnappyInputStream'],
+    ],
+    [
+      'cannot-boot',
+      'LinkageError',
+      [
+        'Error: LinkageError occurred while loading main class org.apache.zookeeper.server.quorum.QuorumPeerMain',
+      ],
+    ],
+    [
+      'fatal-error',
+      'Java Runtime',
+      [...FOLLOWS, '# A fatal error has been detected by the Java Runtime Environment:'],
     ],
     [
       'cannot-bind',
@@ -222,6 +243,12 @@ describe('a fatal error', () => {
     });
   });
 
+  it('of one server says nothing of the others', async () => {
+    expect(
+      renderLogsText(await one([...FOLLOWS, 'ERROR Severe unrecoverable error, exiting', FULL])),
+    ).toContain('do not show whether the others have a leader');
+  });
+
   it('of one voter in three leaves none to spare', async () => {
     expect(summary(await explain(recorded('faults/3.9.4/empty-txn-log')))).toEqual([
       'corrupt-txn-log 3>',
@@ -235,7 +262,46 @@ describe('a fatal error', () => {
   });
 });
 
+describe('an exception at level WARN', () => {
+  const DENIED = 'java.io.FileNotFoundException: /data/version-2/acceptedEpoch.tmp (Read-only file system)';
+  const ELECTS = [...begins(1), ...elects2];
+  const IS_ELECTED = [...begins(1), vote('LOOKING', 2, 'LOOKING', 1), 'LEADING'];
+
+  it.each([
+    [[...ELECTS, LOST, DENIED], /cannot join a leader: .*Read-only/],
+    [[...ELECTS, SYNCS[0], LOST, 'java.io.IOException: Unreasonable length = 2097152'], /Unreasonable/],
+    [
+      [...IS_ELECTED, 'WARN [QuorumPeer[myid=1]:QuorumPeer@1483] - Unexpected exception', DENIED],
+      /cannot lead/,
+    ],
+    [
+      [...IS_ELECTED, 'WARN Unexpected exception (org.apache.zookeeper.server.quorum.QuorumPeer)', DENIED],
+      /cannot lead/,
+    ],
+  ])('that keeps a server from its role is quoted (%#)', async (messages, message) => {
+    expect((await one([...messages, ...ELECTS])).servers[0].state).toBe('joining');
+    expect((await one([...messages, 'LOOKING'])).findings).toMatchObject([
+      { kind: 'cannot-join', message: expect.stringMatching(message), ongoing: true },
+    ]);
+  });
+
+  it.each([
+    EOF,
+    'java.lang.Exception: changes proposed in reconfig',
+    'java.lang.InterruptedException',
+    'javax.net.ssl.SSLException: Connection or outbound has closed',
+    "javax.net.ssl.SSLException: closing inbound before receiving peer's close_notify",
+  ])('is no finding if a restart or a reconfig throws it: %s', async (exception) => {
+    expect(summary(await one([...ELECTS, LOST, exception, 'LOOKING']))).toEqual([]);
+  });
+});
+
 describe('any other error', () => {
+  it('counts even if no line names a class of the server', async () => {
+    const log = '2026-01-01 00:00:00,000 [myid:] - ERROR [PurgeTask:DatadirCleanupManager@1] - Odd\n';
+    expect((await explain({ log })).errors).toMatchObject([{ message: 'Odd' }]);
+  });
+
   it('is listed once, in place of "No findings", and cannot drive a terminal', async () => {
     const error = (port) => [
       `ERROR Odd \x08 thing on port ${port} (org.apache.zookeeper.server.X)`,
@@ -280,6 +346,7 @@ describe('why a leader was lost', () => {
     ['timeout', [LOST, 'java.net.SocketTimeoutException: Read timed out']],
     ['closed', [fsync(6100), 60_000, LOST, EOF]],
     ['closed', [fsync(1100), LOST, 'javax.net.ssl.SSLException: Connection reset']],
+    ['error', [LOST, 'java.io.IOException: Unreasonable length = 2097152']],
     [undefined, [LOST]],
   ])("is %s in a follower's log (%#)", async (reason, messages) => {
     const rejoins = messages.includes('LOOKING') ? REJOINS.slice(1) : REJOINS;
@@ -321,6 +388,53 @@ describe('links between servers', () => {
     expect(report.findings[1].advice).not.toContain('Start');
     const voted = await explain({ log: waits(2, vote('LOOKING', 1, 'LOOKING', 1), ...broken) });
     expect(summary(voted)).not.toContain('closed-at-once 2>1');
+  });
+
+  it('that close in the handshake of TLS or SASL do so too', async () => {
+    for (const fails of [
+      cannotOpen(1, 'javax.net.ssl.SSLHandshakeException: Remote host terminated the handshake'),
+      ['ERROR Exception while connecting, id: 1, addr: /10.0.0.1:3888, closing learner connection', EOF],
+    ])
+      expect(summary(await explain({ log: waits(2, ...fails) }))).toEqual([
+        'closed-at-once 2>1',
+        'no-quorum 2>1',
+      ]);
+  });
+
+  it('fail if a running server has stopped listening', async () => {
+    const stops =
+      "ERROR As I'm leaving the listener thread, I won't be able to participate in leader election any longer: zk2:3888";
+    const { findings, errors } = await explain({
+      a: waits(1, ...cannotOpen(2, REFUSED)),
+      b: waits(2, stops),
+    });
+    expect([findings[0], errors]).toMatchObject([{ kind: 'listener-stopped', server: 2 }, []]);
+    expect(findings[1].advice).toMatch(/^The logs show server 2 running/);
+  });
+
+  it('that lack TLS are a finding only if a server is left waiting, since a probe lacks it too', async () => {
+    const blocked = [
+      'WARN Exception reading or writing challenge',
+      'java.io.IOException: Blocked insecure connection attempt',
+    ];
+    const a = written([...LEADS, ...blocked]);
+    expect(summary(await explain({ a }))).toEqual([]);
+    expect(summary(await explain({ a, b: waits(3) }))[0]).toBe('tls-failed 2>');
+  });
+
+  it('that take a call do not lead to "start that server"', async () => {
+    const dropped = 'Have smaller server identifier, so dropping the connection: (myId:1 --> sid:3)';
+    const { findings } = await explain({ log: waits(1, ...cannotOpen(2, REFUSED), dropped) });
+    expect(findings[0].advice).toMatch(/^Start server 2, .* No call to server 3 is seen to fail/);
+  });
+
+  it("are not a port scanner's, whose first bytes are logged as an id", async () => {
+    const scanned = [
+      'WARN Invalid server id: 5135603447292250196',
+      'WARN Connection broken for id 5135603447292250196, my id = 1, error = ',
+      'java.io.IOException: Received packet with invalid packet: 1414541105',
+    ];
+    expect(await one([...FOLLOWS, ...scanned])).toMatchObject({ status: 'leader', findings: [] });
   });
 
   it.each([
@@ -381,6 +495,18 @@ describe('clients', () => {
     [AWAY],
   ])('are turned away: %j', async (messages) => {
     expect(await one(messages)).toMatchObject({ status: 'no-leader', findings: [{ kind: 'not-serving' }] });
+  });
+
+  it.each([
+    ['WARN Too many connections from /10.0.0.9 - max is 60', 'maxClientCnxns, 60'],
+    ['WARN Error accepting new connection: Too many connections max allowed is 500', 'maxCnxns, 500'],
+    ['ERROR Too many connections 501 - max is 500', 'maxCnxns, 500'],
+  ])('are too many: %s', async (message, limit) => {
+    expect(await one([...FOLLOWS, message])).toMatchObject({
+      status: 'leader',
+      findings: [{ kind: 'connection-limit', message: expect.stringContaining(limit) }],
+      errors: [],
+    });
   });
 
   it('that an election turned away are no finding', async () => {

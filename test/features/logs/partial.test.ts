@@ -36,6 +36,15 @@ it('a log that stops during a boot shows no election', async () => {
   expect(report).toMatchObject({ status: 'unknown', servers: [{ state: 'starting' }] });
 });
 
+it('logs that stop just after one server has decided leave the outcome unknown', async () => {
+  const b = written([...begins(2), vote('LOOKING', 1, 'LOOKING', 2), 'LEADING']);
+  expect(await explain({ a: written(begins(1)), b })).toMatchObject({
+    status: 'unknown',
+    servers: [{ state: 'looking' }, { state: 'elected' }],
+  });
+  expect((await explain({ a: written([...begins(1), TIMEOUT]), b })).status).toBe('no-leader');
+});
+
 describe('at level WARN', () => {
   const warned = (messages) => written(messages).replaceAll(' INFO ', ' WARN ');
 
@@ -90,6 +99,7 @@ describe("another program's log", () => {
 
   it.each([
     [client, /log of a ZooKeeper client/],
+    [client + written(['ERROR Exiting JVM with code 1']), /log of a ZooKeeper client/],
     [
       '2026.03.02 09:00:01.000000 [ 12 ] {} <Warning> RaftInstance: Election timeout',
       /ClickHouse Keeper.*Raft/,

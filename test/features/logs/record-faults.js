@@ -37,6 +37,15 @@ const FAULTS = {
     clearInterval(filling);
   },
 
+  async 'unwritable-epoch'({ start, home, log, running }) {
+    await start([1, 2]);
+    // File modes would not stop root, but nobody can write to a folder as if it were a file.
+    mkdirSync(join(home(3), 'version-2/acceptedEpoch.tmp/in-the-way'), { recursive: true });
+    writeFileSync(join(home(3), 'version-2/acceptedEpoch'), '0');
+    await start([3], () => untilLogged(log(3), 'Is a directory'));
+    await kill(running[3]);
+  },
+
   async 'sasl-password'({ start, home, log }) {
     const sasl = (id) => {
       const login = 'org.apache.zookeeper.server.auth.DigestLoginModule required';

@@ -2,19 +2,18 @@
 import type { Ensemble } from '../../../../spec/server/ensemble.js';
 import type { Quorum } from '../../../../spec/server/quorum.js';
 import { named } from '../../../text/wording.js';
-import type { Attempt } from '../story/attempts.js';
-import { served } from '../story/attempts.js';
+import { type Attempt, served } from '../story/attempts.js';
 import type { Ending } from '../story/ending.js';
 import type { FindingKind } from '../story/finding-kinds.js';
 import type { Election, Finding } from '../story/report.js';
 import type { Episode, Term } from '../story/terms.js';
-import { findClientsAhead, findNotServing } from './clients.js';
-import { findNoSpare } from './data.js';
+import { findClientsAhead, findConnectionLimits, findNotServing } from './clients.js';
 import { findDeadLinks } from './dead-link.js';
 import { findFailures, NOBODY_CAME } from './failures.js';
 import { distinctFindings } from './finding.js';
 import { findIdentityTrouble } from './identity.js';
 import { findInWait, findUnresolved } from './network.js';
+import { findNoSpare } from './no-spare-voter.js';
 import { findSecurityTrouble } from './security.js';
 import { findDesertedLeader, findFlapping, findStalls } from './stability.js';
 
@@ -29,7 +28,13 @@ export interface Story extends Ending {
 }
 
 /** These keep a server from following a leader that it has elected. */
-const CANNOT_FOLLOW: readonly FindingKind[] = ['disk-full', 'tls-failed', 'sasl-failed', 'fatal-error'];
+const CANNOT_FOLLOW: readonly FindingKind[] = [
+  'disk-full',
+  'tls-failed',
+  'sasl-failed',
+  'fatal-error',
+  'cannot-join',
+];
 
 export function allFindings(story: Story): Finding[] {
   const { lives, episodes, terms, elections, quorum, configured, status, waiting, unclear } = story;
@@ -43,7 +48,7 @@ export function allFindings(story: Story): Finding[] {
   const findings = distinctFindings([
     ...lives.flatMap(findFailures),
     ...findIdentityTrouble(lasts, configured),
-    ...servers.flatMap(findSecurityTrouble),
+    ...servers.flatMap((server) => findSecurityTrouble(server, waiting.length > 0)),
     ...deadLinks,
     ...waits.flatMap((episode) => findInWait(episode, { quorum, lasts, deadLinks })),
     ...lasts.flatMap(findUnresolved),
@@ -52,6 +57,7 @@ export function allFindings(story: Story): Finding[] {
     ...lasts.flatMap(findDesertedLeader),
     ...lasts.flatMap(findClientsAhead),
     ...lasts.flatMap(findNotServing),
+    ...servers.flatMap(findConnectionLimits),
     ...(status === 'leader' ? findNoSpare(lasts, quorum) : []),
   ]);
 

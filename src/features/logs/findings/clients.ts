@@ -1,6 +1,6 @@
 // Clients that a server turns away.
 import { epochOf, zxidToHex } from '../../../../spec/server/zxid.js';
-import { lastsToEnd, ofKind } from '../read/entry.js';
+import { lastsToEnd, ofKind, type ServerLog } from '../read/entry.js';
 import { type Attempt, nameOf, turningAway } from '../story/attempts.js';
 import type { Finding } from '../story/report.js';
 import { finding, ongoingAt } from './finding.js';
@@ -10,6 +10,13 @@ export function findNotServing(last: Attempt): Finding[] {
   const entry = turningAway(last);
   const message = `${nameOf(last.server)} is not serving: it turns clients away`;
   return entry ? [finding('not-serving', ongoingAt(last.server, entry), message)] : [];
+}
+
+export function findConnectionLimits(server: ServerLog): Finding[] {
+  return ofKind(server.entries, 'connection-limit').map((entry) => {
+    const message = `${nameOf(server)} turns clients away: they have reached ${entry.setting}, ${entry.value}`;
+    return finding('connection-limit', { server, entry, ongoing: lastsToEnd(entry, server) }, message);
+  });
 }
 
 export function findClientsAhead({ server }: Attempt): Finding[] {

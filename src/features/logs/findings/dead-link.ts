@@ -16,7 +16,7 @@ export function findDeadLinks(lasts: readonly Attempt[]): Finding[] {
       last.server.id !== null &&
       !last.decision &&
       !isObserver(last) &&
-      !has(last, 'unread-vote', 'fatal', 'cannot-listen'),
+      !has(last, 'unread-vote', 'fatal', 'cannot-listen', 'listener-stopped'),
   );
   return looking.flatMap((one, at) =>
     looking.slice(at + 1).flatMap((other) => {

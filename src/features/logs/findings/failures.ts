@@ -4,9 +4,9 @@ import { type Entry, lastsToEnd, ofKind } from '../read/entry.js';
 import { type Attempt, has, nameOf, served } from '../story/attempts.js';
 import { endsInFailure } from '../story/fatal-error.js';
 import type { FindingKind } from '../story/finding-kinds.js';
-import { limitOf } from '../story/losses.js';
+import { isOwnError, limitOf } from '../story/losses.js';
 import type { Finding } from '../story/report.js';
-import { diskFull, findFatal } from './data.js';
+import { diskFull, findFatal } from './fatal-errors.js';
 import { type Evidence, finding } from './finding.js';
 import { isUnresolved, plainAddress } from './network.js';
 
@@ -22,6 +22,7 @@ export function findFailures(attempts: readonly Attempt[]): Finding[] {
     const { server, entries } = attempt;
     const isOngoing = (entry: Entry): boolean => {
       if (server.lacksInfo) return lastsToEnd(entry, server);
+      if (entry.kind === 'listener-stopped') return attempt.process === attempts.at(-1)?.process;
       if (STOPS_BOOT.includes(entry.kind)) return at > lastStarted;
       // A disk can fill up under a server that goes on serving.
       if (entry.kind === 'disk-full' && at === lastServed) return lastsToEnd(entry, server);
@@ -54,6 +55,12 @@ function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
         : found('corrupt-snapshot', 'passed over a snapshot that it cannot read');
     case 'cannot-listen':
       return cannotBind(evidence, attempt, entry.port, entry.address);
+    case 'listener-stopped':
+      return ofKind(attempt.process.entries, 'cannot-listen').some(
+        ({ cause }) => cause === 'bind' || cause === 'unresolved',
+      )
+        ? null
+        : found('listener-stopped', 'has stopped listening on its election port');
     case 'standalone':
       return found('standalone', 'runs standalone, outside any ensemble');
     case 'not-listed':
@@ -76,8 +83,10 @@ function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
       );
       return entry.waitingFor === 'sync' ? late : { ...late, advice: NOBODY_CAME };
     }
+    case 'role-failed':
+      return cannotJoin(evidence, attempt);
     case 'lost-leader':
-      if (!outlastedInitLimit(entry, attempt)) return null;
+      if (isOwnError(entry) || !outlastedInitLimit(entry, attempt)) return cannotJoin(evidence, attempt);
       return found(
         'init-limit',
         `did not finish its sync with the leader within ${limitOf(attempt, 'initLimit').text}`,
@@ -85,6 +94,15 @@ function failureAt(evidence: Evidence, attempt: Attempt): Finding | null {
     default:
       return null;
   }
+}
+
+/** An exception that no other finding names keeps it from taking up its role. */
+function cannotJoin(evidence: Evidence, attempt: Attempt): Finding | null {
+  const { entry, server } = evidence;
+  const isNamed = has(attempt, 'disk-full', 'fatal', 'epoch-refused', 'cannot-listen', 'stop');
+  if (!isOwnError(entry) || isNamed || served(attempt)) return null;
+  const role = attempt.decision?.state === 'LEADING' ? 'lead' : 'join a leader';
+  return finding('cannot-join', evidence, `${nameOf(server)} cannot ${role}: ${entry.exception}`);
 }
 
 function cannotBind(

@@ -1,6 +1,6 @@
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { type Entry, placeOf, type ServerLog } from '../read/entry.js';
-import { withoutNumbers } from '../read/lane.js';
+import { withoutNumbers } from '../read/entry-list.js';
 import { type FindingKind, KINDS, type Remedy } from '../story/finding-kinds.js';
 import type { Finding } from '../story/report.js';
 

@@ -48,17 +48,18 @@ export function findInWait(episode: Episode, around: Surroundings): Finding[] {
   if (!timeout && hasJustBegun && [...contacts.values()].every(({ count }) => count === 1)) return findings;
 
   const who = nameOf(last.server);
+  // A log that lacks some votes cannot show that a server was silent.
+  const hasAllVotes = !has(stuck, 'unread-vote');
+  const closed = hasAllVotes ? closedAtOnce(entries) : [];
   for (const [peer, contact] of contacts) {
-    if (contact.kind === 'unreachable' && mayStillHold(contact, last))
+    const isClosed = closed.some((closing) => closing.peer === peer);
+    if (contact.kind === 'unreachable' && !isClosed && mayStillHold(contact, last))
       findings.push(...cannotConnect(see(contact), `server ${peer}`, contact.address, [peer]));
     if (contact.kind === 'dropped' && contact.count > 1) {
       const message = `${who} dropped its connection to server ${peer} ${contact.count} times, as the lower id must, and was never called back`;
       findings.push(finding('never-called-back', see(contact), message, [peer]));
     }
   }
-  // A log that lacks some votes cannot show that a server was silent.
-  if (has(stuck, 'unread-vote')) return findings;
-  const closed = closedAtOnce(entries);
   for (const { peer, count, entry } of closed) {
     const message = `each connection between ${who} and server ${peer} opens and is closed at once, with no vote (${count} times)`;
     findings.push(finding('closed-at-once', see(entry), message, [peer]));
@@ -66,7 +67,7 @@ export function findInWait(episode: Episode, around: Surroundings): Finding[] {
 
   const looked = ofKind(entries, 'vote').findLast(({ myState }) => myState === 'LOOKING');
   const proof = timeout ?? (stuck.start ? undefined : looked);
-  if (!proof || (ongoing && stuck.decision)) return findings;
+  if (!proof || !hasAllVotes || (ongoing && stuck.decision)) return findings;
   const isAnswered = closed.length > 0 || entries.some(isSecurityFailure);
   return [...findings, ...findNoQuorum(see(proof), contacts, isAnswered, around)];
 }
@@ -97,12 +98,13 @@ function isRoutine({ cause, time, lastTime }: Entry): boolean {
 /** The servers whose connections keep ending before a single vote has come over them. */
 function closedAtOnce(entries: readonly Entry[]): { peer: ServerId; count: number; entry: Entry }[] {
   const closings = new Map<ServerId, { peer: ServerId; count: number; entry: Entry }>();
-  for (const entry of ofKind(entries, 'disconnected', 'vote', 'unreachable')) {
-    if (entry.kind !== 'disconnected') closings.delete(entry.kind === 'vote' ? entry.vote.from : entry.peer);
-    else if (entry.cause === 'closed') {
-      const { peer } = entry;
-      closings.set(peer, { peer, entry, count: (closings.get(peer)?.count ?? 0) + entry.count });
-    }
+  // With TLS or SASL, the call itself fails, since it includes their handshake.
+  for (const entry of ofKind(entries, 'disconnected', 'unreachable', 'handshake-failed')) {
+    const { peer, cause, count } = entry;
+    if (peer === null) continue;
+    if (cause === 'closed')
+      closings.set(peer, { peer, entry, count: (closings.get(peer)?.count ?? 0) + count });
+    else if (entry.kind === 'unreachable') closings.delete(peer);
   }
   const voters = votesIn(entries).map(({ from }) => from);
   return [...closings.values()].filter(({ peer, count }) => count > 1 && !voters.includes(peer));

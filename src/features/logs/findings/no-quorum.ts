@@ -37,22 +37,50 @@ export function findNoQuorum(
   if (!isShown || hasDeadLink || includesQuorum(quorum, heard)) return [];
 
   const whom = silent.length === 0 ? 'any other voter' : named('server', silent);
-  const rest = heard.length > 1 ? named('server', heard) : 'the rest';
-  const message = `${nameOf(server)} did not hear from ${whom}, and ${rest} are no quorum`;
+  const rest = heard.length > 1 ? `${named('server', heard)} are no quorum` : 'is no quorum alone';
+  const message = `${nameOf(server)} did not hear from ${whom}, and ${rest}`;
   const found = finding('no-quorum', evidence, message, silent);
   if (isAnswered) return [{ ...found, advice: MEND_FIRST }];
-  const running = silent.filter(
-    (id) => contacts.get(id)?.cause !== 'refused' && wasRunning(id, entry, lasts),
-  );
-  if (!ongoing || running.length === 0) return [found];
-  const advice = `The logs show ${named('server', running)} running at that time, so look at the other findings, and then at the network to the election ports.`;
-  return [{ ...found, advice }];
+  const advice = ongoing && adviceOnRunning(silent, contacts, entry, lasts);
+  return [advice ? { ...found, advice } : found];
 }
 
-/** Its own log goes on to about the last timeout of this wait. */
-function wasRunning(id: ServerId, { lastTime }: Entry, lasts: readonly Attempt[]): boolean {
-  const until = (lastTime?.ms ?? Infinity) - CLOCKS_DIFFER_MS;
-  return lasts.some(
-    (last) => last.server.id === id && !has(last, 'fatal', 'stop') && (last.server.end?.ms ?? 0) >= until,
+/** What to say in place of "start the silent servers", if some of them seem to be running. */
+function adviceOnRunning(
+  silent: readonly ServerId[],
+  contacts: ReadonlyMap<ServerId, Entry>,
+  proof: Entry,
+  lasts: readonly Attempt[],
+): string | null {
+  const logged = silent.filter((id) => wasRunning(id, contacts.get(id), proof, lasts));
+  // A server is called at each timeout unless a connection to it is open, and a call that fails is logged.
+  const reached = silent.filter(
+    (id) => !logged.includes(id) && (contacts.get(id)?.kind ?? 'dropped') === 'dropped',
   );
+  const down = silent.filter((id) => !logged.includes(id) && !reached.includes(id));
+  if (down.length === silent.length) return null;
+  const sentences = [
+    down.length > 0 && `Start ${named('server', down)}, or restore the network there.`,
+    logged.length > 0 && `The logs show ${named('server', logged)} running at that time.`,
+    reached.length > 0 &&
+      `No call to ${named('server', reached)} is seen to fail, so something listens there.`,
+    'For a server that runs, look at the other findings, at its log, and at the network to its election port.',
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+/**
+ * Its own log goes on to about the last timeout of this wait. If it refuses calls it may have just been
+ * killed, unless it is waiting too.
+ */
+function wasRunning(
+  id: ServerId,
+  contact: Entry | undefined,
+  { lastTime }: Entry,
+  lasts: readonly Attempt[],
+): boolean {
+  const until = (lastTime?.ms ?? Infinity) - CLOCKS_DIFFER_MS;
+  const last = lasts.find(({ server }) => server.id === id);
+  if (!last || has(last, 'fatal', 'stop') || (last.server.end?.ms ?? 0) < until) return false;
+  return contact?.cause !== 'refused' || (has(last, 'timeout') && !last.decision);
 }

@@ -1,6 +1,6 @@
 // The lines at level ERROR that no finding accounts for.
 import { type Entry, later, ofKind, placeOf, type ServerLog } from '../read/entry.js';
-import { errorKey } from '../read/lane.js';
+import { errorKey } from '../read/entry-list.js';
 import type { Finding, LoggedError } from '../story/report.js';
 
 /** One of each kind for each server, at its first line, with the kind that was logged last at the end. */

@@ -22,8 +22,14 @@ export function isSecurityFailure({ cause }: Entry): boolean {
   return cause === 'tls' || cause === 'sasl';
 }
 
-export function findSecurityTrouble(server: ServerLog): Finding[] {
-  const failures = failuresOf(server);
+/** A port with TLS refuses a health probe in the same words as a server that lacks `sslQuorum`. */
+const MAY_BE_A_PROBE = /Blocked insecure connection/;
+
+/** `isAnyWaiting`: some server's log ends with no leader. */
+export function findSecurityTrouble(server: ServerLog, isAnyWaiting: boolean): Finding[] {
+  const failures = failuresOf(server).filter(
+    ({ entry }) => isAnyWaiting || !MAY_BE_A_PROBE.test(entry.exception ?? ''),
+  );
   return (['tls', 'sasl'] as const).flatMap((cause) => {
     const all = failures.filter(({ entry }) => entry.cause === cause);
     const ongoing = all.some((failure) => failure.ongoing);

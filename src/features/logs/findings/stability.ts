@@ -44,6 +44,7 @@ const REASON_TEXT: Record<LossReason | 'zxid-rollover' | 'unknown', string> = {
   shutdown: 'a shutdown',
   'jvm-pause': 'a JVM pause',
   'slow-fsync': 'a slow fsync',
+  error: "a learner's error",
   timeout: 'silence until a timeout',
   closed: 'a closed connection',
   'zxid-rollover': 'a zxid rollover',

@@ -25,7 +25,7 @@ export type Message =
   /** `Reading configuration`, and then its echo, `Starting quorum peer`, which may name the server. */
   | { readonly kind: 'boot'; readonly isEcho: boolean }
   | { readonly kind: 'stop' | 'looking' | 'timeout' | 'synced' | 'standalone' | 'rollover' }
-  | { readonly kind: 'called' | 'own-id' | 'not-listed' | 'reconfig' }
+  | { readonly kind: 'called' | 'listener-stopped' | 'own-id' | 'not-listed' | 'reconfig' }
   /** Lines may be missing here. */
   | { readonly kind: 'gap' }
   | { readonly kind: 'release'; readonly release: string }
@@ -43,6 +43,8 @@ export type Message =
   /** The epoch of the leader that it follows. `write` is also logged for old writes, during a sync. */
   | { readonly kind: 'epoch'; readonly epoch: number; readonly from: 'disk' | 'write' }
   | { readonly kind: 'lost-leader' | 'lost-learner' | 'in-sync' }
+  /** An exception that `QuorumPeer` caught, which ends a time of looking, leading or learning. */
+  | { readonly kind: 'role-failed' }
   | { readonly kind: 'stepped-down'; readonly why: 'quorum-lost' | 'shutdown' | 'other' }
   | { readonly kind: 'leader-timeout'; readonly waitingFor: 'epoch' | 'sync' }
   | { readonly kind: 'unreachable'; readonly peer: ServerId; readonly address: string }
@@ -59,13 +61,19 @@ export type Message =
   | {
       readonly kind: 'fatal';
       readonly text: string;
-      readonly during: 'boot' | 'load' | 'run' | 'any-program';
+      /** `exit` is logged by ZooKeeper's command-line client too, and `any-program` by the JVM. */
+      readonly during: 'boot' | 'load' | 'run' | 'exit' | 'any-program';
     }
   /** Any other line at level ERROR. */
   | { readonly kind: 'error'; readonly text: string }
   | { readonly kind: 'disk-full' | 'bad-snapshot' | 'in-txn-log' | 'not-serving' }
   | { readonly kind: 'slow-fsync' | 'jvm-pause'; readonly ms: number }
   | { readonly kind: 'client-ahead'; readonly seen: Zxid; readonly held: Zxid }
+  | {
+      readonly kind: 'connection-limit';
+      readonly setting: 'maxClientCnxns' | 'maxCnxns';
+      readonly value: number;
+    }
   /** A line that only a client of ZooKeeper's writes. */
   | { readonly kind: 'client' };
 

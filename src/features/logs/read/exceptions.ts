@@ -21,10 +21,19 @@ const CAUSES: readonly (readonly [Cause, RegExp])[] = [
   ['no-route', /NoRouteToHostException|Network is unreachable/],
   ['unresolved', /UnknownHostException|UnresolvedAddressException|Unresolved address/],
   ['bind', /java\.net\.BindException/],
-  ['closed', /EOFException|Connection reset|Broken pipe|Remote host (?:terminated|closed)|using SASL: null/],
-  ['own-close', /Socket (?:is )?closed/],
+  [
+    'closed',
+    /EOFException|Connection reset|Broken pipe|connection abort|connection was aborted|Remote host (?:terminated|closed)|using SASL: null/,
+  ],
+  [
+    'own-close',
+    /Socket (?:is )?closed|Connection (?:or \w+ )?has (?:been )?(?:closed|shutdown)|closing inbound before/,
+  ],
   ['sasl', /SaslException|LoginException/],
-  ['tls', /javax\.net\.ssl\.|X509Exception|java\.security\.cert\.|sun\.security\.validator\./],
+  [
+    'tls',
+    /javax\.net\.ssl\.|X509Exception|java\.security\.cert\.|sun\.security\.validator\.|Blocked insecure connection/,
+  ],
 ];
 
 export function exceptionsIn(line: string): Thrown[] {

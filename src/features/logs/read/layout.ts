@@ -1,4 +1,5 @@
 // What stands around a message. No layout is assumed: each part is looked for wherever it may be.
+import { stripVTControlCharacters } from 'node:util';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import type { Time } from './entry.js';
 
@@ -58,7 +59,23 @@ export function piecesOf(line: string): string[] {
   return line.split(/\\[nr]|(?<!\\)"/).map((piece) => piece.replace(/\\(["/\\])/g, '$1'));
 }
 
-const JSON_MESSAGE = /"(?:message|msg|log)" ?: ?"((?:[^"\\]|\\[^nr])*)/;
+const JSON_MESSAGE = /"(?:message|msg|log|textPayload|MESSAGE)" ?: ?"((?:[^"\\]|\\[^nr])*)/;
+/** Docker and other programs in Go escape `<`, `>`, `&` and the tab so, and Gson `=` and the apostrophe too. */
+const NEEDLESS_ESCAPE = /\\u00(09|2[67]|3[cde])/gi;
+const JSON_LEVEL = /"[\w.]+" ?: ?"(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"/g;
+/** A line that has a layout of its own, or is a part of a stack trace. */
+const WHOLE_LINE =
+  /^\W?\d{4}-\d\d-\d\d|^(?:\s|\\t)+(?:at |\.\.\. )|^Caused by: |^(?:javax?|org)\.[\w.$]+(?:: |$)/;
+
+/** Without colours and indentation, and without what a collector's JSON adds that would hide ZooKeeper's words. */
+export function plainLine(raw: string): string {
+  const line = stripVTControlCharacters(raw).trimStart();
+  if (!line.startsWith('{')) return line;
+  const decoded = line.replace(NEEDLESS_ESCAPE, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  // A collector that wraps whole lines guesses their level, often from the stream that they came on.
+  return WHOLE_LINE.test(JSON_MESSAGE.exec(decoded)?.[1] ?? '') ? decoded.replace(JSON_LEVEL, '') : decoded;
+}
+
 /** What a layout puts between the level and the message: a thread, a logger, and a dash or a colon. */
 const BEFORE_MESSAGE = /^[\s\]|:]*(?:\[.*?\] +(?:\S+ +)?- |(?:org\.apache|o\.a)\.\S+(?::| +-) |- )?/;
 const AFTER_MESSAGE = / \((?:org\.apache|o\.a)\.[\w.$]+\)(?: \[.*\])?\s*$/;
@@ -84,9 +101,16 @@ const STAMP = new RegExp(
   'g',
 );
 
+/** What `matchAll` gives, without the copy of the pattern that it makes, which costs more than the search of a line. */
+export function matchesIn(line: string, pattern: RegExp): RegExpExecArray[] {
+  const matches = [];
+  for (let match = pattern.exec(line); match; match = pattern.exec(line)) matches.push(match);
+  return matches;
+}
+
 /** The stamp nearest before the message, which is the server's own if a collector has added another. */
 export function timeIn(line: string, messageAt = line.length): Time | null {
-  const stamps = [...line.matchAll(STAMP)];
+  const stamps = matchesIn(line, STAMP);
   const match = stamps.findLast(({ index }) => index < messageAt) ?? stamps[0];
   if (!match) return null;
   // A stamp with no year is put in a leap year, so that 29 February has a place.

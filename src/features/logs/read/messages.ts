@@ -1,7 +1,7 @@
 // ZooKeeper's log messages, as its source words them from 3.4.0 to the master branch after 3.9.5.
 import { epochOf, zxidFromHex } from '../../../../spec/server/zxid.js';
 import type { Entry, Limit, Message } from './entry.js';
-import { levelIn, messageIn } from './layout.js';
+import { levelIn, matchesIn, messageIn } from './layout.js';
 import { parseNotification } from './notifications.js';
 
 /** `id` is the writer's own, where the message names it. */
@@ -25,7 +25,7 @@ function wording(marker: RegExp, rest: RegExp | null, read: Wording['read'] | Re
 
 /** A bare state is a message only where a layout puts one: `my state:LOOKING` is not. */
 const STARTS_MESSAGE =
-  /(?:^\s*|(?:[-|\]]|\]:|INFO:?|QuorumPeer[:@\d]*|\d[,.]\d{3}Z?)\s+|(?:message|msg|log)"?[:=] ?"?)$/;
+  /(?:^\s*|(?:[-|\]]|\]:|INFO:?|QuorumPeer[:@\d]*|\d[,.]\d{3}Z?)\s+|(?:message|msg|log|textPayload|MESSAGE)"?[:=] ?"?)$/;
 const ENDS_MESSAGE = /(?=( - LEADER ELECTION TOOK)|\s*$|"|\\[nr]| +[([](?:org\.|o\.a\.|Quorum))/;
 export const DISK_FULL = /No space left on device|Disk quota exceeded|not enough space on the disk/;
 const ADDRESS = /([^\s,"\\]+)/;
@@ -73,6 +73,8 @@ const WORDINGS: readonly Wording[] = [
   wording(/Got zxid 0x/, /([0-9a-f]{9,16}) expected 0x1\b/, ([, zxid]) => ({ kind: 'epoch', epoch: epochOf(hex(zxid)), from: 'write' })),
   wording(/Exception when following the leader|Exception when observing the leader/, null, { kind: 'lost-leader' }),
   wording(/ causing shutdown while sock still open| exception in LearnerHandler/, null, { kind: 'lost-learner' }),
+  // Too many classes log these two words for them to be read where the layout does not name the class.
+  wording(/QuorumPeer@\d+\] - Unexpected exception|Unexpected exception \(org\.apache\.zookeeper\.server\.quorum\.QuorumPeer\)/, /(?!,)/, { kind: 'role-failed' }),
   wording(/Learner\.syncWithLeader\(/, null, { kind: 'in-sync' }),
   wording(/Shutdown called\. For the reason |shutdown Leader! reason: /, /(Not sufficient|Only \d|Waiting for a quorum|quorum Peer shutdown)?/, ([, reason]) => {
     if (reason?.startsWith('Waiting')) return { kind: 'leader-timeout', waitingFor: 'sync' };
@@ -89,6 +91,7 @@ const WORDINGS: readonly Wording[] = [
   wording(/Unexpected exception, (?:tries=|retries |initLimit |connectToLeader )/, /.{0,80}?, connecting to ([^\s,"\\]+)/, ([, address]) => ({ kind: 'leader-unreachable', address })),
   wording(/Failed to resolve address: /, ADDRESS, ([, address]) => ({ kind: 'unresolved', address })),
   wording(/Exception while listening/, /(?: to address ([^\s,"\\]+))?/, ([, address = null]) => ({ kind: 'cannot-listen', port: 'election', address })),
+  wording(/m leaving the listener thread/, null, { kind: 'listener-stopped' }),
   wording(/Couldn't bind to /, /(?:port )?([^\s,"\\]+)/, ([, address]) => ({ kind: 'cannot-listen', port: 'quorum', address })),
   wording(/Have smaller server identifier, so dropping the connection: /, /\((?:myId:(\d+) --> sid:(\d+)|(\d+), (\d+))\)/, ([, id, peer, oldPeer, oldId]) => ({ kind: 'dropped', id: +(id ?? oldId), peer: +(peer ?? oldPeer) })),
   wording(/Exception while connecting, id: /, /\[?(\d+)/, ([, peer]) => ({ kind: 'handshake-failed', peer: +peer })),
@@ -111,9 +114,9 @@ const WORDINGS: readonly Wording[] = [
   wording(/, exiting abnormally/, null, fatal('boot')),
   wording(/Unable to load database on disk/, null, fatal('load')),
   wording(/Severe unrecoverable error, |Not able to truncate the log |Got unexpected packet from leader/, null, fatal('run')),
-  wording(/Exiting JVM with code |JVM should exit with code /, /[1-9]/, fatal('run')),
-  wording(/Exception in thread \\?"main|# java\.lang\.OutOfMemoryError|Terminating due to java\.lang\./, null, fatal('any-program')),
-  wording(/load main class org\.apache\.zookeeper\.server/, null, fatal('boot')),
+  wording(/Exiting JVM with code |JVM should exit with code /, /[1-9]/, fatal('exit')),
+  wording(/Exception in thread \\?"main|# java\.lang\.OutOfMemoryError|Terminating due to java\.lang\.|Error occurred during initialization of |A fatal error has been detected by the Java|insufficient memory for the Java Runtime/, null, fatal('any-program')),
+  wording(/ main class org\.apache\.zookeeper\.server/, null, fatal('boot')),
   wording(/Exception occurr?ed from thread /, null, ({ input }) => ({ kind: 'error', text: messageIn(input) })),
 
   // The disk and the JVM
@@ -125,6 +128,7 @@ const WORDINGS: readonly Wording[] = [
 
   // Clients
   wording(/ZooKeeperServer not running|IOException: ZK down|request for not-read-only client/, null, { kind: 'not-serving' }),
+  wording(/Too many connections /, /(?:(from )?\S+ - max is|max allowed is) (\d+)/, ([, from, limit]) => ({ kind: 'connection-limit', setting: from ? 'maxClientCnxns' : 'maxCnxns', value: +limit })),
   wording(/ as it has seen zxid 0x/, /([0-9a-f]{1,16}) our last zxid is 0x([0-9a-f]{1,16})/, ([, seen, held]) => ({ kind: 'client-ahead', seen: hex(seen), held: hex(held) })),
   wording(/Opening socket connection to server |Initiating client connection, |Client environment:zookeeper/, null, { kind: 'client' }),
 
@@ -155,11 +159,18 @@ export const MARKERS: readonly RegExp[] = [
 const ANY_WORDING = new RegExp(ALL.map(({ marker }) => `(${marker})`).join('|'), 'g');
 
 /** The messages in a line, each with its column. A JSON layout puts a stack trace on its message's line. */
-export function* readMessages(line: string): Generator<[Reading, number]> {
-  for (const found of line.matchAll(ANY_WORDING)) {
+export function readMessages(line: string): [Reading, number][] {
+  const readings: [Reading, number][] = [];
+  for (const found of matchesIn(line, ANY_WORDING)) {
     const { pattern, read } = ALL[found.indexOf(found[0], 1) - 1];
     const match = pattern.exec(line.slice(found.index));
     const reading = match && read(match, line.slice(0, found.index));
-    if (reading) yield [reading, found.index];
+    if (reading && !isFromNoServer(reading)) readings.push([reading, found.index]);
   }
+  return readings;
+}
+
+/** The first eight bytes that reach the election port are taken for an id, even those of a port scanner. */
+function isFromNoServer(reading: Reading): boolean {
+  return 'peer' in reading && !Number.isSafeInteger(reading.peer ?? 0);
 }

@@ -1,9 +1,10 @@
 import { InputError } from '../../../text/input-error.js';
 import type { ServerLog } from './entry.js';
-import { isServersOwn, readSource, type SourceLog } from './read-source.js';
+import { joinSegments } from './join-segments.js';
+import { readSource, type SourceLog } from './read-source.js';
 import type { Segment } from './segments.js';
+import { isServersOwn } from './signs.js';
 import { findSources, type SourceGroup } from './sources.js';
-import { stitch } from './stitch.js';
 
 export interface Logs {
   /** In id order, those with no id last. Two have one id if they ran at the same time. */
@@ -45,7 +46,7 @@ export async function readLogs(args: readonly string[]): Promise<Logs> {
     throw new InputError(`${clients[0]}: ${CLIENT}; give the logs of the ZooKeeper servers`);
   if (readable === 0) throw new InputError(`${groups[0].name}: it is empty, and so are the other files`);
   warnings.push(...clients.map((name) => `${name}: ${CLIENT}, so it is not used`));
-  const servers = stitch(segments).filter(({ entries }) =>
+  const servers = joinSegments(segments).filter(({ entries }) =>
     entries.some(
       (entry) =>
         isServersOwn(entry) || entry.kind === 'error' || entry.kind === 'fatal' || entry.kind === 'disk-full',

@@ -1,15 +1,16 @@
-// Turns the lines of one file into entries, and tells which program wrote them.
-import { stripVTControlCharacters } from 'node:util';
+// Turns the lines of one file into entries.
 import { NOBODY } from '../../../../spec/server/vote.js';
 import { remembered } from '../../../engine/store/memo.js';
 import { InputError } from '../../../text/input-error.js';
 import type { Entry, Message, Time } from './entry.js';
+import { EntryList, gapAt } from './entry-list.js';
 import { exceptionsIn, isFrame } from './exceptions.js';
-import { gapAt, Lane } from './lane.js';
-import { idIn, levelIn, messageIn, type Prefix, prefixOf, timeIn } from './layout.js';
+import { lastTimeOf } from './last-time.js';
+import { idIn, levelIn, messageIn, type Prefix, plainLine, prefixOf, timeIn } from './layout.js';
 import { type Reading, readMessages } from './messages.js';
-import { type LineReader, MAX_LINE_BYTES, type Scanned, scanFile } from './scan.js';
+import { type LineReader, type Scanned, scanFile } from './scan.js';
 import { type Segment, splitByServer } from './segments.js';
+import { isServersOwn, SIGNS, type Sign } from './signs.js';
 import type { Source } from './sources.js';
 
 export interface SourceLog extends Scanned {
@@ -18,17 +19,6 @@ export interface SourceLog extends Scanned {
   /** The first vote that is worded as before 3.4. */
   readonly oldVoteLine: number | null;
 }
-
-/** Lines that other programs and config files have too, so they do not make a file a ZooKeeper server's. */
-const COMMONPLACE: readonly Message['kind'][] = [
-  'gap',
-  'member',
-  'listening',
-  'unread-vote',
-  'error',
-  'disk-full',
-  'jvm-pause',
-];
 
 /** The messages whose exception matters. */
 const THROWING: readonly Message['kind'][] = [
@@ -42,28 +32,11 @@ const THROWING: readonly Message['kind'][] = [
   'disconnected',
   'lost-leader',
   'lost-learner',
+  'role-failed',
 ];
 
 /** How far apart two lines of one stack trace may be, when other servers' lines come between. */
 const TRACE_WITHIN_LINES = 40;
-/** How far from the end of a chunk a server's last line with a time is looked for. */
-const LAST_LINES = 200;
-
-/** What some line of the file shows. Each is looked for only until it is found. */
-const SIGNS = {
-  server: /zookeeper\.server\.|o\.a\.z\.s(?:erver)?\.|\[myid[:=]\d+\]|ZooKeeperServer|ServerCnxn|QuorumPeer/,
-  zooKeeper: /org\.apache\.zookeeper|o\.a\.z\.|\[myid[:=]/,
-  client: /\bClientCnxn\b|ZooKeeperClient\b|org\.apache\.curator|zookeeper\.ZooKeeper\b/,
-  keeper: /> (?:RaftInstance|Keeper(?:Server|Dispatcher|TCPHandler|StateMachine|LogStore)):/,
-  // Bitnami's start script logs `INFO ==>`, whatever ZooKeeper's own level is.
-  info: /INFO(?![^\n]{0,20}==>)/,
-};
-type Sign = keyof typeof SIGNS;
-
-export function isServersOwn(entry: Entry): boolean {
-  if (entry.kind === 'fatal') return entry.during !== 'any-program';
-  return entry.kind === 'unread-vote' ? entry.isOld : !COMMONPLACE.includes(entry.kind);
-}
 
 export async function readSource(source: Source): Promise<SourceLog> {
   const reader = new SourceReader(source);
@@ -73,7 +46,7 @@ export async function readSource(source: Source): Promise<SourceLog> {
 /** The lines of one prefix. */
 interface Writer {
   readonly prefix: Prefix;
-  readonly lane: Lane;
+  readonly list: EntryList;
   isServer: boolean;
   /** The last line on which its open stack trace may go on. */
   traceUntil: number;
@@ -94,19 +67,25 @@ class SourceReader implements LineReader {
     if (line === 1 && /\r[^\r]/.test(raw))
       throw new InputError(`${this.source.name}: its lines end in CR alone, not in LF or CRLF`);
     for (const writer of this.tracing) if (writer.traceUntil < line) this.tracing.delete(writer);
-    const text = stripVTControlCharacters(raw).trimStart();
+    const text = plainLine(raw);
     if (text) this.readLine(text, line);
     return this.tracing.size > 0;
   }
 
+  onBareFrame(line: number): void {
+    for (const writer of this.tracing)
+      if (writer.prefix.name === this.prefix.name) writer.traceUntil = line + TRACE_WITHIN_LINES;
+  }
+
   private readLine(text: string, line: number): void {
     const level = levelIn(text);
-    const readings = [...readMessages(text)];
+    const readings = readMessages(text);
     const isError = level?.name === 'ERROR' || level?.name === 'FATAL';
     if (isError && readings.every(([{ kind }]) => kind !== 'fatal') && !text.includes('JVM with code 0'))
       readings.push([{ kind: 'error', text: messageIn(text) }, readings[0]?.[1] ?? level.end]);
     if (readings.length === 0 && this.tracing.size === 0) return;
     this.hasLevels ||= !!level;
+    if (level?.name === 'INFO' && !text.includes('==>')) this.signs.add('info');
 
     const time = readings.length > 0 || !level ? timeIn(text, readings[0]?.[1]) : null;
     const own = prefixOf(text);
@@ -119,15 +98,15 @@ class SourceReader implements LineReader {
     const exceptions = mayContinue || throws ? exceptionsIn(text) : [];
     const continues = mayContinue && (exceptions.length > 0 || isFrame(text));
     if (known && !continues && (level || readings.length > 0)) {
-      known.lane.endMessage();
+      known.list.endMessage();
       this.tracing.delete(known);
     }
 
-    const head = continues ? known.lane.open : undefined;
+    const head = continues ? known.list.open : undefined;
     for (const [reading] of readings) this.add(key, this.entryOf(reading, text, line, time, head), text);
     const writer = this.writers.get(key);
     if (!writer || !(continues || throws)) return;
-    for (const exception of exceptions) writer.lane.addException(exception);
+    for (const exception of exceptions) writer.list.addException(exception);
     writer.traceUntil = line + TRACE_WITHIN_LINES;
     this.tracing.add(writer);
   }
@@ -136,17 +115,9 @@ class SourceReader implements LineReader {
   private entryOf(reading: Reading, text: string, line: number, own: Time | null, head?: Entry): Entry {
     const [id, time] = [reading.id ?? idIn(text) ?? head?.id ?? null, head?.time ?? own];
     const file = this.source.name;
-    const entry = {
-      ...reading,
-      file,
-      line,
-      id,
-      time,
-      cause: null,
-      exception: null,
-      count: 1,
-      lastTime: time,
-    };
+    const place = { file, line, id, time, cause: null, exception: null, count: 1, lastTime: time };
+    // A spread of so many shapes takes several times as long, which counts in the log of an outage.
+    const entry = Object.assign(place, reading, { id });
     requireSafeIds(entry);
     return entry;
   }
@@ -154,7 +125,7 @@ class SourceReader implements LineReader {
   private add(key: string, entry: Entry, text: string): void {
     if (entry.kind === 'gap') {
       // Whoever left lines out did not say whose.
-      for (const { lane } of this.writers.values()) lane.add(gapAt({ ...entry, id: null }));
+      for (const { list } of this.writers.values()) list.add(gapAt({ ...entry, id: null }));
       return;
     }
     if (entry.kind === 'client') {
@@ -163,15 +134,15 @@ class SourceReader implements LineReader {
     }
     const writer = remembered(this.writers, key, () => ({
       prefix: this.prefix,
-      lane: new Lane(),
+      list: new EntryList(),
       isServer: false,
       traceUntil: 0,
       end: null,
     }));
     writer.isServer ||= isServersOwn(entry) || SIGNS.server.test(text);
-    writer.lane.add(entry);
+    writer.list.add(entry);
     if (entry.kind !== 'unread-vote') return;
-    writer.lane.add(gapAt(entry));
+    writer.list.add(gapAt(entry));
     if (entry.isOld) this.oldVoteLine ??= entry.line;
   }
 
@@ -189,10 +160,10 @@ class SourceReader implements LineReader {
     const isServersFile =
       !scanned.hasNul && (signs.has('server') || (signs.has('zooKeeper') && !signs.has('client')));
     const lacksInfo = this.hasLevels && !signs.has('info');
-    const segments = writers.flatMap(({ prefix, lane, isServer, end }) => {
+    const segments = writers.flatMap(({ prefix, list, isServer, end }) => {
       // The errors of the other containers in a stream are not ZooKeeper's.
-      const isOwn = isServer || (signs.has('server') && writers.length === 1);
-      const entries = lane.entries().filter(({ kind }) => isOwn || kind === 'member');
+      const isOwn = isServer || (isServersFile && writers.length === 1);
+      const entries = list.entries().filter(({ kind }) => isOwn || kind === 'member');
       return splitByServer({ prefix: prefix.name, entries, end, lacksInfo }, this.source);
     });
     const hasServer = isServersFile || writers.some(({ isServer }) => isServer);
@@ -201,28 +172,8 @@ class SourceReader implements LineReader {
   }
 }
 
-/** The time of the last line in `text` that has this prefix, whatever that line says. */
-function lastTimeOf({ name, pid }: Prefix, text: string): Time | null {
-  const needle = pid ? `[${pid}]` : name;
-  let before = text.includes(needle) ? text.length : -1;
-  for (let tries = 0; tries < LAST_LINES && before >= 0; tries += 1) {
-    const at = text.lastIndexOf(needle, before);
-    if (at < 0) break;
-    const start = at === 0 ? 0 : text.lastIndexOf('\n', at - 1) + 1;
-    const [raw] = text.slice(start, start + MAX_LINE_BYTES).split('\n', 1);
-    // The copy lets go of the chunk, and decodes a byte order mark.
-    const line = stripVTControlCharacters(Buffer.from(raw, 'latin1').toString()).trimStart();
-    const own = prefixOf(line);
-    const time = own.name === name && own.pid === pid && timeIn(line, levelIn(line)?.end ?? 0);
-    if (time) return time;
-    before = start - 1;
-  }
-  return null;
-}
-
 function requireSafeIds(entry: Entry): void {
-  const others =
-    entry.kind === 'vote' ? [entry.vote.from, entry.vote.leader] : 'peer' in entry ? [entry.peer ?? 0] : [];
+  const others = entry.kind === 'vote' ? [entry.vote.from, entry.vote.leader] : [];
   if ([entry.id ?? 0, ...others].some((id) => id !== NOBODY && !Number.isSafeInteger(id)))
     throw new InputError(`${entry.file}:${entry.line}: a server id must be below 2^53`);
 }

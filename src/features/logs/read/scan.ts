@@ -23,6 +23,8 @@ export interface Scanned {
 export interface LineReader {
   /** Takes each line that has a marker. If it answers true, it is given the next line too. */
   onLine(text: string, line: number): boolean;
+  /** Stands in for `onLine` at a line of a stack trace that has no marker and no prefix, as most of them do. */
+  onBareFrame(line: number): void;
   /** Takes all the whole lines of a chunk, as Latin-1, after `onLine` has had its share of them. */
   onChunk(text: string): void;
 }
@@ -59,7 +61,9 @@ export async function scan(
       const end = newline < 0 ? text.length : newline;
       const unread = marks.length;
       while (marks.length > 0 && marks[marks.length - 1] < end) marks.pop();
-      if (marks.length < unread || wantsNext)
+      const isMarked = marks.length < unread;
+      if (!isMarked && wantsNext && text.startsWith('\tat ', start)) reader.onBareFrame(line);
+      else if (isMarked || wantsNext)
         wantsNext = reader.onLine(bytes.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)), line);
       start = end + 1;
     }

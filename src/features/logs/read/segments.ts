@@ -20,6 +20,7 @@ const OPENINGS: readonly Entry['kind'][] = ['boot', 'looking', 'member'];
 /** These are worth telling even when nothing says whose they are. */
 const ALARMS = [
   'cannot-listen',
+  'listener-stopped',
   'standalone',
   'rollover',
   'epoch-refused',
@@ -31,6 +32,7 @@ const ALARMS = [
   'error',
   'disk-full',
   'client-ahead',
+  'connection-limit',
 ] as const;
 
 /** `whole` is all the lines of one file, or of one prefix in it. */

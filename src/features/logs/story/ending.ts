@@ -27,9 +27,12 @@ export function endingOf(episodes: readonly Episode[], terms: readonly Term[], q
   const waiting = open.filter((episode) => !unclear.includes(episode));
   if (term && stands(term, waiting, quorum, clockOffsets(terms)))
     return { status: 'leader', waiting, unclear };
+  const hasDecision = waiting.some(isPending);
   const isUnknown =
     waiting.length > 0
-      ? waiting.every((episode) => isPending(episode) || isStarting(episode))
+      ? waiting.every(
+          (episode) => isPending(episode) || isStarting(episode) || (hasDecision && hasJustBegun(episode)),
+        )
       : !term || unclear.length > 0;
   return { status: isUnknown ? 'unknown' : 'no-leader', waiting, unclear };
 }
@@ -57,6 +60,11 @@ function isStarting({ attempts }: Episode): boolean {
     'epoch-behind',
   ] as const;
   return attempts.every((attempt) => attempt.booted && !has(attempt, ...troubles) && !turningAway(attempt));
+}
+
+/** Its log stops in its first election, before any wait for a vote has run out. */
+function hasJustBegun({ attempts, last }: Episode): boolean {
+  return attempts.length === 1 && !!last.start && !last.decision && !has(last, 'timeout') && !gaveUp(last);
 }
 
 /** It has decided, and its log stops before anything comes of that. */

@@ -22,9 +22,17 @@ export const KINDS = {
   },
   'cannot-boot': { advice: 'Mend what that error names, and start the server again.' },
   'fatal-error': { advice: 'Mend what that error names, and restart the server.' },
+  'cannot-join': {
+    advice:
+      'Mend what that error names. If it is "Unreasonable length", the data has an entry larger than the jute.maxbuffer of this server: give every server the same, large enough.',
+  },
   'cannot-bind': {
     advice:
       'Stop whatever holds the port, or correct the address, which must be one of this machine, and restart the server. Behind NAT or a proxy, set quorumListenOnAllIPs=true.',
+  },
+  'listener-stopped': {
+    advice:
+      'No server can call it until it is restarted, so it may fail to join the next election. The errors before that line say why. If there are none and sslQuorum is on, look for a missing jar, such as those of Netty.',
   },
   'epoch-behind-zxid': {
     advice: `It most likely stopped during a sync, between writing a snapshot and writing currentEpoch. ${REFILL}`,
@@ -56,7 +64,7 @@ export const KINDS = {
   },
   'closed-at-once': {
     advice:
-      'A sidecar proxy, as in a service mesh, does this when it cannot reach the server behind it. Set quorumListenOnAllIPs=true, or keep the quorum and election ports out of the mesh. With no proxy, look in the log of the other server, which may expect TLS or SASL.',
+      'A sidecar proxy, as in a service mesh, does this when it cannot reach the server behind it. Set quorumListenOnAllIPs=true, or keep the quorum and election ports out of the mesh. With no proxy, look in the log of the other server, which may differ in sslQuorum or in its quorum.auth settings.',
   },
   'dead-link': {
     advice:
@@ -132,6 +140,10 @@ export const KINDS = {
   'not-serving': {
     advice:
       'A server serves only while it leads a quorum or is in sync with a leader. The other findings, or more of its log at level INFO, say why it is not.',
+  },
+  'connection-limit': {
+    advice:
+      'Look for a client that leaks connections, or for many behind one address, as with NAT or a proxy. Otherwise raise that limit.',
   },
   'no-spare-voter': { advice: 'Restart no other server until this one is back.' },
 } satisfies Record<string, Remedy>;

@@ -19,6 +19,7 @@ const REASONS: readonly LossReason[] = [
   'shutdown',
   'jvm-pause',
   'slow-fsync',
+  'error',
   'timeout',
   'closed',
 ];
@@ -95,6 +96,8 @@ export function lossesIn(attempt: Attempt, leader: number | null): Loss[] {
   if (fsync)
     add('slow-fsync', fsync, `an fsync on ${who} took ${durationText(fsync.ms)} just before it ${event}`);
 
+  if (isOwnError(end)) add('error', end, `${who} left its leader on an error: ${end.exception}`);
+
   const link = isLeader ? lastLearnerLost(attempt, end) : end;
   const other = isLeader ? 'a learner' : leader === null ? 'its leader' : `leader ${leader}`;
   if (link?.cause === 'timed-out' && !isFailedDial(link)) {
@@ -104,6 +107,12 @@ export function lossesIn(attempt: Attempt, leader: number | null): Loss[] {
   if (link?.cause === 'closed')
     add('closed', link, `the connection from ${who} to ${other} was closed at the other end`);
   return losses;
+}
+
+/** Its exception is neither the network's doing, nor how a shutdown or a reconfig is meant to end a role. */
+export function isOwnError(entry: Entry): boolean {
+  const routine = /SocketException|Interrupted|exceeded on retries|changes proposed in reconfig/;
+  return !!entry.exception && !entry.cause && !routine.test(entry.exception) && !isFailedDial(entry);
 }
 
 /** A learner logs the same line when it cannot connect to its leader in the first place. */

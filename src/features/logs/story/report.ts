@@ -36,6 +36,9 @@ export type ServerState =
   | 'following'
   | 'observing'
   | 'looking'
+  /** It has decided to lead, or to follow or observe, and the log shows neither its quorum nor its sync. */
+  | 'elected'
+  | 'joining'
   | 'starting'
   | 'standalone'
   | 'not-serving'
@@ -107,7 +110,8 @@ export interface Election {
 
 export type ElectionCause = 'start' | 'leader-lost' | 'quorum-lost' | 'zxid-rollover' | 'unknown';
 
-export type LossReason = 'fatal-error' | 'shutdown' | 'jvm-pause' | 'slow-fsync' | 'timeout' | 'closed';
+export type LossReason =
+  'fatal-error' | 'shutdown' | 'jvm-pause' | 'slow-fsync' | 'error' | 'timeout' | 'closed';
 
 export interface FailedDecisions extends Place {
   readonly server: ServerId | null;

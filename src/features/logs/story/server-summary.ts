@@ -40,6 +40,7 @@ function stateOf(last: Attempt): ServerState {
   if (has(last, 'standalone') || reread) return 'standalone';
   if (gaveUp(last)) return fatalErrorOf(last) ? 'unknown' : 'looking';
   if (established) return 'leading';
+  if (decision && !served(last)) return decision.state === 'LEADING' ? 'elected' : 'joining';
   if (decision) return STATES[decision.state];
   if (served(last)) return 'following';
   const vote = ofKind(entries, 'vote').at(-1);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MAX_VOTES } from '../../../../src/features/logs/read/lane.js';
+import { MAX_VOTES } from '../../../../src/features/logs/read/entry-list.js';
 import { timeIn } from '../../../../src/features/logs/read/layout.js';
 import { readMessages } from '../../../../src/features/logs/read/messages.js';
 import { readLogs } from '../../../../src/features/logs/read/read-logs.js';
@@ -88,7 +88,7 @@ describe('the scan', () => {
       if (messagesIn(line).length > 0) lines.push([number, line]);
       return false;
     };
-    await scan(chunks, { onLine, onChunk() {} });
+    await scan(chunks, { onLine, onBareFrame() {}, onChunk() {} });
     return lines;
   };
 

@@ -24,7 +24,7 @@ const MAX_ERRORS = 50;
 const STALL_WINDOW_MS = 30_000;
 
 /** The entries of one file, or of one prefix in a file. It grows with the phases, not with the lines. */
-export class Lane {
+export class EntryList {
   private readonly finished: Entry[] = [];
   /** In the order of their last occurrence. A vote is its own key. */
   private phase = new Map<string | Entry, Entry>();

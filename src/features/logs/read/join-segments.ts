@@ -1,7 +1,7 @@
 // Joins the files of one server: rotated ones, those of each process, and copies of the same lines.
 import { remembered } from '../../../engine/store/memo.js';
 import { type Entry, later, type ServerLog, type Time } from './entry.js';
-import { gapAt } from './lane.js';
+import { gapAt } from './entry-list.js';
 import type { Segment } from './segments.js';
 import { rotationOf } from './sources.js';
 
@@ -10,7 +10,7 @@ const SLACK_MS = 1000;
 
 const MILESTONES: readonly Entry['kind'][] = ['boot', 'new-election', 'decided'];
 
-export function stitch(segments: readonly Segment[]): ServerLog[] {
+export function joinSegments(segments: readonly Segment[]): ServerLog[] {
   const idsOfFamily = new Map<string, Set<number>>();
   for (const segment of segments)
     if (segment.id !== null) remembered(idsOfFamily, familyOf(segment), () => new Set()).add(segment.id);

@@ -1,18 +1,18 @@
 // Fatal errors, and what is wrong with a server's disk.
-import { includesQuorum, type Quorum } from '../../../../spec/server/quorum.js';
-import { idSet, named } from '../../../text/wording.js';
-import { type Entry, ofKind } from '../read/entry.js';
+import { ofKind } from '../read/entry.js';
 import { DISK_FULL } from '../read/messages.js';
 import { type Attempt, has, nameOf } from '../story/attempts.js';
-import { endsInFailure, type FatalError, fatalErrorOf } from '../story/fatal-error.js';
+import { type FatalError, fatalErrorOf } from '../story/fatal-error.js';
 import type { FindingKind } from '../story/finding-kinds.js';
-import { isUnseen } from '../story/membership.js';
 import type { Finding } from '../story/report.js';
-import { type Evidence, finding, ongoingAt } from './finding.js';
+import { type Evidence, finding } from './finding.js';
 
 type Damage = readonly [kind: FindingKind, what: string];
 
-const CORRUPT_LOG: Damage = ['corrupt-txn-log', 'a transaction log is corrupt'];
+const LARGE_ENTRY: Damage = [
+  'corrupt-txn-log',
+  'a transaction log is corrupt, or has an entry larger than jute.maxbuffer',
+];
 const MISSING_LOG: Damage = ['corrupt-txn-log', 'a transaction log is missing, or does not fit the snapshot'];
 
 /** What the root exception of a fatal error says about the data, in the words of every release. */
@@ -20,7 +20,7 @@ const MISSING_LOG: Damage = ['corrupt-txn-log', 'a transaction log is missing, o
 const DAMAGE: readonly (readonly [RegExp, Damage])[] = [
   [/No snapshot found, but there are log entries/, ['missing-snapshot', 'it has a transaction log and no snapshot']],
   [/Not able to find valid snapshots|CRC corruption|mismatching magic headers/, ['corrupt-snapshot', 'it has no snapshot that it can read']],
-  [/has invalid magic number|CRC check failed/, CORRUPT_LOG],
+  [/has invalid magic number|CRC check failed/, ['corrupt-txn-log', 'a transaction log is corrupt']],
   [/Failed to process transaction type|No log files found to truncate/, MISSING_LOG],
   [DISK_FULL, ['disk-full', 'its disk is full']],
 ];
@@ -49,7 +49,7 @@ function damageOf({ entry, quote }: FatalError, attempt: Attempt): Damage | null
   // A snapshot that ends too soon is passed over, so an EOFException that stops the load is a log's.
   if ((isLoading || isInLog) && quote.includes('EOFException'))
     return ['corrupt-txn-log', 'a transaction log is empty or cut short'];
-  return isInLog && quote.includes('Unreasonable length') ? CORRUPT_LOG : null;
+  return isInLog && quote.includes('Unreasonable length') ? LARGE_ENTRY : null;
 }
 
 export function diskFull(evidence: Evidence, attempt: Attempt): Finding | null {
@@ -60,28 +60,4 @@ export function diskFull(evidence: Evidence, attempt: Attempt): Finding | null {
   );
   const effect = gaveUp ? 'cannot follow' : 'cannot write';
   return finding('disk-full', evidence, `${nameOf(attempt.server)} ${effect}, because its disk is full`);
-}
-
-/** There is a leader, but the voters that have failed leave none to spare. */
-export function findNoSpare(lasts: readonly Attempt[], quorum: Quorum): Finding[] {
-  const failed = lasts.filter(
-    (last) => endsInFailure(last) && quorum.voters.includes(last.server.id ?? Number.NaN),
-  );
-  const down = failed.map(({ server }) => Number(server.id));
-  const rest = quorum.voters.filter((id) => !down.includes(id));
-  const needed = rest.filter(
-    (id) =>
-      !includesQuorum(
-        quorum,
-        rest.filter((other) => other !== id),
-      ),
-  );
-  if (down.length === 0 || needed.length === 0 || rest.some(isUnseen) || !includesQuorum(quorum, rest))
-    return [];
-  const loss = needed.length === rest.length ? 'one more loss' : `the loss of any of ${idSet(needed)}`;
-  const entry: Entry = ofKind(failed[0].entries, 'fatal')[0];
-  const message = `with ${named('server', down)} of the voters ${idSet(quorum.voters)} down, ${loss} stops the ensemble`;
-  return [
-    { ...finding('no-spare-voter', ongoingAt(failed[0].server, entry), message, needed), exception: null },
-  ];
 }
