@@ -47,13 +47,16 @@ export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): 
 export function isQuiet(views: readonly View[], setup: Setup): boolean {
   const leaders = views.filter(isEstablished).filter((view) => !lacksQuorum(view, views, setup));
   const looking = views.filter(({ state }) => state === 'LOOKING');
-  const lookingIds = looking.map(({ id }) => id);
+  // A server whose own file still makes it an observer casts no vote, whatever the others' files say.
+  const electors = looking.flatMap((view) =>
+    setup.contextOf(view).quorum.voters.includes(view.id) ? view.id : [],
+  );
   const isAtRest = (view: View): boolean => {
     if (view.state !== 'LOOKING') return leaders.some((leader) => isInStep(view, leader));
     const { quorum } = setup.contextOf(view);
     const mayJoin = (leader: View): boolean =>
       quorum.voters.includes(leader.id) && includesQuorum(quorum, votersFor(leader, views));
-    return !includesQuorum(quorum, lookingIds) && !leaders.some(mayJoin);
+    return !includesQuorum(quorum, electors) && !leaders.some(mayJoin);
   };
   return views.filter(isRunning).every(isAtRest) && !resendsTell(looking, setup);
 }

@@ -37,7 +37,7 @@ test('a scaling that passes says what is left undone, and its trace plays as a s
   const { trace } = report.properties.find(({ name }) => name === 'all-agree');
   const text = traceToScenario(trace);
   expect(text).toMatch(/^order 3\n(.*\n)*restart 3/m);
-  expect((await runScenario({ name: 'scale', text })).result).toBe('passed');
+  expect((await runScenario({ name: 'scale', text })).verdict).toBe('passed');
 });
 
 test('the first safe order is reported as if it alone had been checked, though an unsafe one came before', async () => {
