@@ -6,10 +6,10 @@ import { listOf } from '../../text/wording.js';
 import { readZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
 import type { Mode } from './answers/answer.js';
 import { askServers } from './answers/ask-servers.js';
-import { MAX_SIGHTINGS, type Sighting } from './answers/sighting.js';
-import { readPaths, requireFew, withFolders, withIds } from './gather.js';
+import { type KnownServer, MAX_KNOWN_SERVERS } from './answers/known-server.js';
 import { lagOf } from './lag.js';
 import { findProblems, type Problem } from './problems.js';
+import { readPaths, requireFew, withFolders, withIds } from './read-inputs.js';
 import { type Restarts, restartsOf } from './restarts.js';
 import { successorsOf } from './successors.js';
 import { identified, type Voters, votersOf } from './voters.js';
@@ -108,7 +108,7 @@ function validate(
       'name files with the answers to srvr or mntr, data directories, or servers with --connect',
     );
   requireFew(Math.max(paths.length, connect.length));
-  requireWhole('servers', servers, 1, MAX_SIGHTINGS);
+  requireWhole('servers', servers, 1, MAX_KNOWN_SERVERS);
   requireWhole('maxLag', maxLag, 0, Number.MAX_SAFE_INTEGER);
   if (timeout !== undefined && !(timeout > 0 && timeout <= MAX_TIMEOUT))
     throw new InputError(`--timeout takes a number of seconds above 0, and up to ${MAX_TIMEOUT}`);
@@ -118,7 +118,7 @@ function validate(
 }
 
 function statusOf(
-  { name, id, mode, release, zxid, nodeCount, folder }: Sighting,
+  { name, id, mode, release, zxid, nodeCount, folder }: KnownServer,
   behind?: number,
 ): ServerStatus {
   return {
@@ -139,8 +139,8 @@ function statusOf(
   };
 }
 
-function notesOf(servers: readonly Sighting[], { from }: Voters): string[] {
-  const names = (test: (server: Sighting) => unknown): string =>
+function notesOf(servers: readonly KnownServer[], { from }: Voters): string[] {
+  const names = (test: (server: KnownServer) => unknown): string =>
     listOf(servers.filter(test).map(({ name }) => name));
   const refused = [...new Set(servers.flatMap((server) => server.refused ?? []))];
   const unnamed = servers.flatMap(({ name, mode, id }) =>

@@ -1,5 +1,5 @@
 import { counterOf, epochOf, highestZxid } from '../../../spec/server/zxid.js';
-import type { Sighting } from './answers/sighting.js';
+import type { KnownServer } from './answers/known-server.js';
 
 export interface Lag {
   /** The writes that it has yet to apply. Across epochs, only those of the leader's epoch can be counted. */
@@ -7,7 +7,7 @@ export interface Lag {
   readonly isEpochBehind: boolean;
 }
 
-export function isLearner({ mode }: Sighting): boolean {
+export function isLearner({ mode }: KnownServer): boolean {
   return mode === 'follower' || mode === 'observer';
 }
 
@@ -15,7 +15,11 @@ export function isLearner({ mode }: Sighting): boolean {
  * A leader shows the counter 0 of its own epoch until its first write, while its followers still show the
  * last write of an earlier one. They are then compared with each other.
  */
-export function lagOf(server: Sighting, leader: Sighting, all: readonly Sighting[]): Lag | undefined {
+export function lagOf(
+  server: KnownServer,
+  leader: KnownServer,
+  all: readonly KnownServer[],
+): Lag | undefined {
   const { zxid } = server;
   if (zxid === undefined || leader.zxid === undefined || !isLearner(server)) return undefined;
   if (zxid >= leader.zxid) return { writes: 0, isEpochBehind: false };
@@ -31,7 +35,7 @@ export function lagOf(server: Sighting, leader: Sighting, all: readonly Sighting
 }
 
 /** Whether the two have applied the same writes, by their zxids, and yet hold different numbers of nodes. */
-export function hasDiverged(server: Sighting, leader: Sighting): boolean {
+export function hasDiverged(server: KnownServer, leader: KnownServer): boolean {
   const { zxid, nodeCount } = server;
   if (zxid === undefined || leader.zxid === undefined || !isLearner(server)) return false;
   const isLevel = zxid === leader.zxid || (counterOf(leader.zxid) === 0 && zxid < leader.zxid);

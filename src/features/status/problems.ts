@@ -2,13 +2,13 @@
 import { epochOf, zxidToHex } from '../../../spec/server/zxid.js';
 import { counted, grouped, listOf, named } from '../../text/wording.js';
 import { isWildcard, WILDCARD_RELEASES } from '../config/zoo-cfg/address-warnings.js';
-import type { Sighting } from './answers/sighting.js';
+import type { KnownServer } from './answers/known-server.js';
 import type { DiskFault } from './disk/inspect-folder.js';
 import { hasDiverged, isLearner, lagOf } from './lag.js';
-import { dissenters, ownConfig, type Voters, votingFollowers } from './voters.js';
+import { ownConfig, type Voters, votingFollowers, withOtherVoters } from './voters.js';
 
 /** With one of these, the answers are not those of one ensemble that a count of voters can vouch for. */
-export const GRAVE = [
+export const BLOCKING = [
   'two-leaders',
   'no-leader',
   'standalone',
@@ -21,13 +21,13 @@ export const GRAVE = [
 ] as const;
 
 export interface Problem {
-  readonly code: (typeof GRAVE)[number] | 'not-serving' | 'silent' | 'unseen' | 'lag' | DiskFault['code'];
+  readonly code: (typeof BLOCKING)[number] | 'not-serving' | 'silent' | 'unseen' | 'lag' | DiskFault['code'];
   /** The names of the servers that it is about. */
   readonly servers: readonly string[];
   readonly message: string;
 }
 
-export function findProblems(servers: readonly Sighting[], voters: Voters, maxLag: number): Problem[] {
+export function findProblems(servers: readonly KnownServer[], voters: Voters, maxLag: number): Problem[] {
   const asked = servers.filter(({ mode }) => mode);
   const leaders = asked.filter(({ mode }) => mode === 'leader');
   return [
@@ -41,13 +41,17 @@ export function findProblems(servers: readonly Sighting[], voters: Voters, maxLa
   ];
 }
 
-function problem(code: Problem['code'], servers: readonly Sighting[], message: string): Problem {
+function problem(code: Problem['code'], servers: readonly KnownServer[], message: string): Problem {
   return { code, servers: servers.map(({ name }) => name), message };
 }
 
-const namesOf = (servers: readonly Sighting[]): string => listOf(servers.map(({ name }) => name));
+const namesOf = (servers: readonly KnownServer[]): string => listOf(servers.map(({ name }) => name));
 
-function leadership(asked: readonly Sighting[], leaders: readonly Sighting[], { count }: Voters): Problem[] {
+function leadership(
+  asked: readonly KnownServer[],
+  leaders: readonly KnownServer[],
+  { count }: Voters,
+): Problem[] {
   const alone = asked.filter(({ mode }) => mode === 'standalone');
   if (asked.length === 0 || (asked.length === 1 && alone.length === 1 && count === 1)) return [];
   const found = alone.map((server) =>
@@ -82,7 +86,7 @@ function leadership(asked: readonly Sighting[], leaders: readonly Sighting[], { 
   return found;
 }
 
-function behindLeader(asked: readonly Sighting[], leader: Sighting, maxLag: number): Problem[] {
+function behindLeader(asked: readonly KnownServer[], leader: KnownServer, maxLag: number): Problem[] {
   const found = asked.filter(isLearner).flatMap((server) => {
     const { name, zxid = 0n } = server;
     const lag = lagOf(server, leader, asked);
@@ -105,7 +109,7 @@ function behindLeader(asked: readonly Sighting[], leader: Sighting, maxLag: numb
   return [...found, problem('not-synced', followers, message)];
 }
 
-function identities(servers: readonly Sighting[], voters: Voters): Problem[] {
+function identities(servers: readonly KnownServer[], voters: Voters): Problem[] {
   const { config, count } = voters;
   const withId = servers.filter(({ id }) => id !== undefined);
   const twins = [...grouped(withId, ({ id }) => `${id}`)].filter(([, same]) => same.length > 1);
@@ -123,7 +127,7 @@ function identities(servers: readonly Sighting[], voters: Voters): Problem[] {
   const voting = servers.filter(({ mode }) => mode === 'leader' || mode === 'follower');
   const synced = Math.max(0, ...servers.map((server) => votingFollowers(server) ?? 0));
   const most = Math.max(voting.length, synced + 1);
-  const others = dissenters(servers, voters);
+  const others = withOtherVoters(servers, voters);
   return [
     ...twins.map(([id, same]) => problem('duplicate-id', same, `${namesOf(same)} have the same id, ${id}`)),
     ...misplaced,
@@ -146,7 +150,7 @@ function identities(servers: readonly Sighting[], voters: Voters): Problem[] {
   ];
 }
 
-function outOfService(server: Sighting): Problem[] {
+function outOfService(server: KnownServer): Problem[] {
   const { name, mode, cause } = server;
   if (mode === 'silent') return [problem('silent', [server], `the state of ${name} is unknown: ${cause}`)];
   if (mode === 'read-only')
@@ -161,13 +165,13 @@ function outOfService(server: Sighting): Problem[] {
   ];
 }
 
-function unseen(asked: readonly Sighting[], { count, from, config }: Voters): Problem[] {
+function unseen(asked: readonly KnownServer[], { count, from, config }: Voters): Problem[] {
   if (asked.length === 0) return [];
   if (from === 'answers' && count === 1 && asked.some(({ mode }) => mode === 'leader'))
     return [
       problem('unseen', [], 'no follower answered; if the leader is the only voter, say so with --servers 1'),
     ];
-  const isObserver = ({ mode, id }: Sighting): boolean =>
+  const isObserver = ({ mode, id }: KnownServer): boolean =>
     mode === 'observer' || (id !== undefined && config?.ensemble.observers.includes(id) === true);
   const missing = count - asked.filter((server) => !isObserver(server)).length;
   if (missing <= 0) return [];
@@ -176,7 +180,7 @@ function unseen(asked: readonly Sighting[], { count, from, config }: Voters): Pr
   return [problem('unseen', [], `there is no answer from ${who}`)];
 }
 
-function wildcards(asked: readonly Sighting[], { config }: Voters): Problem[] {
+function wildcards(asked: readonly KnownServer[], { config }: Voters): Problem[] {
   const old = asked.find(({ release = '' }) => WILDCARD_RELEASES.includes(release));
   const lines = [config, ...asked.map(ownConfig)].flatMap((own) => own?.servers ?? []);
   if (!old || !lines.some(({ addresses }) => addresses.some(({ host }) => isWildcard(host)))) return [];
@@ -184,6 +188,6 @@ function wildcards(asked: readonly Sighting[], { config }: Voters): Problem[] {
   return [problem('wildcard-address', [], message)];
 }
 
-function diskProblems(server: Sighting): Problem[] {
+function diskProblems(server: KnownServer): Problem[] {
   return (server.folder?.faults ?? []).map(({ code, message }) => problem(code, [server], message));
 }

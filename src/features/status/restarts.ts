@@ -1,6 +1,6 @@
 // Which servers can be restarted now. Whatever is not known counts against a restart.
-import type { Sighting } from './answers/sighting.js';
-import { GRAVE, type Problem } from './problems.js';
+import type { KnownServer } from './answers/known-server.js';
+import { BLOCKING, type Problem } from './problems.js';
 import { areQuorum, type Voters } from './voters.js';
 
 export interface Restarts {
@@ -12,7 +12,7 @@ export interface Restarts {
 }
 
 /** The voters that serve, and against which nothing is known. */
-export function soundVoters(servers: readonly Sighting[], problems: readonly Problem[]): Sighting[] {
+export function soundVoters(servers: readonly KnownServer[], problems: readonly Problem[]): KnownServer[] {
   return servers.filter(
     ({ mode, name }) =>
       (mode === 'leader' || mode === 'follower') &&
@@ -20,21 +20,21 @@ export function soundVoters(servers: readonly Sighting[], problems: readonly Pro
   );
 }
 
-export function isGrave({ code }: Problem): boolean {
-  return GRAVE.some((grave) => grave === code);
+export function isBlocking({ code }: Problem): boolean {
+  return BLOCKING.some((blocking) => blocking === code);
 }
 
 export function restartsOf(
-  servers: readonly Sighting[],
+  servers: readonly KnownServer[],
   voters: Voters,
   problems: readonly Problem[],
 ): Restarts {
   const sound = soundVoters(servers, problems);
-  const grave = problems.find(isGrave);
+  const blocking = problems.find(isBlocking);
   const strayFault = servers.find(({ mode, folder }) => !mode && folder?.faults.length);
-  const whyNot = (server: Sighting): string | undefined => {
+  const whyNot = (server: KnownServer): string | undefined => {
     if (!server.mode) return 'a data directory does not show which servers are up';
-    if (grave) return `${grave.code} must be settled first`;
+    if (blocking) return `${blocking.code} must be settled first`;
     if (server.mode === 'standalone') return 'it is the only server';
     if (server.folder?.faults.length) return 'its data directory has a fault';
     if (strayFault && (server.id === undefined || strayFault.id === undefined))

@@ -60,7 +60,7 @@ function refusalLines({ notRestartable, servers }: StatusReport): string[] {
     servers.some(({ name, mode }) => name === server && mode),
   );
   return [...grouped(running, ({ why }) => why)].flatMap(([why, own]) =>
-    hanging(`Do not restart ${listOf(own.map(({ server }) => server))}: ${why}.`),
+    hanging(`Do not restart ${own.map(({ server }) => server).join(' or ')}: ${why}.`),
   );
 }
 

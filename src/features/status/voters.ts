@@ -5,7 +5,7 @@ import { type QuorumTable, quorumTable } from '../config/quorum-table.js';
 import { requireListable } from '../config/sources.js';
 import { parseMembership, type ZooCfg } from '../config/zoo-cfg/read-zoo-cfg.js';
 import { serverKey } from './answers/group-answers.js';
-import type { Sighting } from './answers/sighting.js';
+import type { KnownServer } from './answers/known-server.js';
 
 export interface Voters {
   readonly count: number;
@@ -16,8 +16,8 @@ export interface Voters {
   readonly table?: QuorumTable;
 }
 
-/** What the user says comes first. `dissenters` tells which servers go by something else. */
-export function votersOf(servers: readonly Sighting[], given?: ZooCfg, count?: number): Voters {
+/** What the user says comes first. `withOtherVoters` tells which servers go by something else. */
+export function votersOf(servers: readonly KnownServer[], given?: ZooCfg, count?: number): Voters {
   const leaderFirst = servers.toSorted((a, b) => Number(b.mode === 'leader') - Number(a.mode === 'leader'));
   const reported = leaderFirst.map(ownConfig).find(Boolean);
   const config =
@@ -41,16 +41,19 @@ export function votersOf(servers: readonly Sighting[], given?: ZooCfg, count?: n
   return { count: Math.max(seen, ...synced), from: 'answers' };
 }
 
-export function ownConfig({ membership, name }: Sighting): ZooCfg | undefined {
+export function ownConfig({ membership, name }: KnownServer): ZooCfg | undefined {
   return membership === undefined ? undefined : parseMembership(membership, name);
 }
 
 /** How many voters a leader says that it has in step, other than itself. */
-export function votingFollowers({ syncedFollowers, nonVotingFollowers = 0 }: Sighting): number | undefined {
+export function votingFollowers({
+  syncedFollowers,
+  nonVotingFollowers = 0,
+}: KnownServer): number | undefined {
   return syncedFollowers === undefined ? undefined : syncedFollowers - nonVotingFollowers;
 }
 
-export function dissenters(servers: readonly Sighting[], { count, config }: Voters): Sighting[] {
+export function withOtherVoters(servers: readonly KnownServer[], { count, config }: Voters): KnownServer[] {
   return servers.filter((server) => {
     const own = ownConfig(server)?.ensemble;
     if ((own?.voters.length ?? server.voterCount ?? count) !== count) return true;
@@ -64,7 +67,7 @@ export function dissenters(servers: readonly Sighting[], { count, config }: Vote
  * Gives a server the id of the one line that has its name for a host. A number in a name is never taken for
  * an id, since pod zk-0 is usually server 1.
  */
-export function identified(server: Sighting, { config }: Voters): Sighting {
+export function identified(server: KnownServer, { config }: Voters): KnownServer {
   if (!config || server.id !== undefined) return server;
   const [, name, port] = /^(.*?)(?::(\d+))?$/s.exec(server.name) ?? [];
   const keys = [name, ...name.split(/[/\\]/)].map(serverKey);
@@ -80,8 +83,8 @@ export function identified(server: Sighting, { config }: Voters): Sighting {
 
 /** Servers whose ids are unknown count only if they make a quorum whichever voters they are. */
 export function areQuorum(
-  some: readonly Sighting[],
-  all: readonly Sighting[],
+  some: readonly KnownServer[],
+  all: readonly KnownServer[],
   { count, table }: Voters,
 ): boolean {
   if (!table?.ensemble.groups) return some.length > count / 2;

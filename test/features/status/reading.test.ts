@@ -47,6 +47,9 @@ describe('answers', () => {
     ['$ echo srvr | nc -w 2 NAME 2181', ':2181'],
     ['[root@NAME ~]# echo srvr | nc localhost 2181', ''],
     ['$ kubectl exec -n prod NAME -- zkServer.sh status', ''],
+    ['$ kubectl exec -it --namespace prod --request-timeout=1.5s NAME -- zkServer.sh status', ''],
+    ["$ ssh -i key.pem -o BatchMode=yes ec2@NAME 'echo srvr | nc localhost 2181'", ''],
+    ['NAME | CHANGED | rc=0 >>', ''],
     ['$ curl -s http://NAME:8080/commands/srvr', ':8080'],
   ])('are named by the heading %s', async (heading, port) => {
     const all = Object.entries({ a: FOLLOWER, b: '', c: LEADER }).map(
@@ -65,7 +68,7 @@ describe('answers', () => {
   });
 
   test('are named by the prefix that grep gives each line', async () => {
-    expect(rows(await judge({ all: 'a:Mode: follower\nb:Mode: leader\n' }))).toEqual([
+    expect(rows(await judge({ all: 'a:Mode: follower\nb Mode: leader\n' }))).toEqual([
       'a follower',
       'b leader',
     ]);
@@ -75,6 +78,7 @@ describe('answers', () => {
     [{ all: FOLLOWER + mntr('follower') + LEADER + mntr('leader') }],
     [{ all: FOLLOWER + LEADER + mntr('follower') + mntr('leader') }],
     [{ all: `# a\n${FOLLOWER}# b\n${LEADER}# a\n${FOLLOWER}` }],
+    [{ all: `# a.example.com:2181\n${FOLLOWER}# b\n${LEADER}# a\n${FOLLOWER}` }],
     [{ 'a-srvr.txt': FOLLOWER, 'a-mntr.txt': mntr('follower'), b: LEADER }],
     [{ srvr1: FOLLOWER, mntr1: mntr('follower'), srvr2: LEADER }],
   ])('of one server count once: %#', async (files) => {

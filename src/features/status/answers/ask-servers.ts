@@ -5,8 +5,8 @@ import { MEBIBYTE } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
 import { quoted } from '../../config/zoo-cfg/warning.js';
 import { type Facts, mergeFacts } from './answer.js';
+import type { KnownServer } from './known-server.js';
 import { parseAnswers } from './parse-answers.js';
-import type { Sighting } from './sighting.js';
 
 const MAX_REPLY_MIB = 4;
 
@@ -23,7 +23,7 @@ interface Reply {
   readonly socket?: string;
 }
 
-export async function askServers(names: readonly string[], seconds: number): Promise<Sighting[]> {
+export async function askServers(names: readonly string[], seconds: number): Promise<KnownServer[]> {
   const addresses = names.map(parseAddress);
   const found = await Promise.all(addresses.map((address) => askServer(address, seconds)));
   for (const [at, { socket }] of found.entries()) {
@@ -33,12 +33,12 @@ export async function askServers(names: readonly string[], seconds: number): Pro
     if (first < at) throw new InputError(`--connect: ${names[first]} and ${names[at]} are the same server`);
   }
   // Under writes, a follower that was asked just before the leader seems to lag. It is asked once more.
-  const leading = found.find(({ sighting }) => sighting.mode === 'leader')?.sighting.zxid;
+  const leading = found.find(({ server }) => server.mode === 'leader')?.server.zxid;
   return Promise.all(
-    found.map(async ({ sighting }, at) => {
-      if (leading === undefined || (sighting.zxid ?? leading) >= leading) return sighting;
+    found.map(async ({ server }, at) => {
+      if (leading === undefined || (server.zxid ?? leading) >= leading) return server;
       const { facts } = await ask(addresses[at], 'srvr', seconds);
-      return { ...sighting, ...(facts.mode === 'silent' ? facts : mergeFacts([sighting, facts])) };
+      return { ...server, ...(facts.mode === 'silent' ? facts : mergeFacts([server, facts])) };
     }),
   );
 }
@@ -54,7 +54,7 @@ function parseAddress(name: string): Address {
 async function askServer(
   address: Address,
   seconds: number,
-): Promise<{ sighting: Sighting; socket?: string }> {
+): Promise<{ server: KnownServer; socket?: string }> {
   const first = await ask(address, 'srvr', seconds);
   const isWorthMore =
     first.isRefusal || (first.facts.mode !== 'silent' && first.facts.mode !== 'not-serving');
@@ -62,7 +62,7 @@ async function askServer(
   const replies = await Promise.all(commands.map((command) => ask(address, command, seconds)));
   const refused = commands.filter((_, at) => replies[at].isRefusal);
   const facts = mergeFacts([first, ...replies, first].map((reply) => reply.facts));
-  return { sighting: { name: address.name, ...facts, refused }, socket: first.socket };
+  return { server: { name: address.name, ...facts, refused }, socket: first.socket };
 }
 
 function ask({ name, host, port }: Address, command: string, seconds: number): Promise<Reply> {

@@ -3,9 +3,12 @@ import { InputError } from '../../../text/input-error.js';
 import { grouped } from '../../../text/wording.js';
 import { type Answer, mergeFacts } from './answer.js';
 import { isLocal } from './heading.js';
-import { MAX_SIGHTINGS, type Sighting } from './sighting.js';
+import { type KnownServer, MAX_KNOWN_SERVERS } from './known-server.js';
 
-const MAX_ANSWERS = 10 * MAX_SIGHTINGS;
+const MAX_ANSWERS = 10 * MAX_KNOWN_SERVERS;
+
+/** `zk1.example.com` is taken for `zk1`, if an answer has that name too. */
+const DOMAIN = /(?<=^[a-z][\w-]*)(?:\.[a-z][\w-]*)+(?=(?::\d+)?$)/i;
 
 export interface AnswerFile {
   readonly file: string;
@@ -17,8 +20,13 @@ interface Named {
   readonly answers: readonly Answer[];
 }
 
-export function groupAnswers(files: readonly AnswerFile[]): Sighting[] {
-  const servers = grouped(files.flatMap(serversIn), ({ name }) => serverKey(name));
+export function groupAnswers(files: readonly AnswerFile[]): KnownServer[] {
+  const all = files.flatMap(serversIn);
+  const keys = new Set(all.map(({ name }) => serverKey(name)));
+  const servers = grouped(all, ({ name }) => {
+    const short = serverKey(name.replace(DOMAIN, ''));
+    return keys.has(short) ? short : serverKey(name);
+  });
   return [...servers.values()].map((parts) => {
     const answers = parts.flatMap((part) => part.answers);
     const facts = answers.map((answer) => answer.facts);

@@ -8,7 +8,10 @@ const LONGEST_LINE = 500;
 const COMMANDS = [
   String.raw`\b(?:nc|ncat|netcat|telnet)(?: -[wq] ?\d+| -\w+)* (${NAME}) (\d+)`,
   String.raw`\bcurl\b.*?([\w.-]+):(\d+)/commands`,
-  String.raw`\b(?:exec|ssh)(?: -[nc] \S+| -[\w=-]+)* (?:\S+@)?(${NAME})`,
+  String.raw`\bexec(?: (?:-[ncue]|--(?:namespace|container|context|user|env)) \S+| -[\w-]+(?:=\S+)?)* (${NAME})`,
+  String.raw`\bssh(?: -[FJilop] \S+| -\S+)* (?:\S+@)?(${NAME})`,
+  // Ansible
+  String.raw`^(${NAME}) \| [A-Z]+!?(?: \| rc=\d+ >>| =>)`,
   String.raw`^\W?[\w.-]+@([\w.-]+).*[$#] .`,
 ].map((pattern) => new RegExp(pattern));
 

@@ -12,8 +12,9 @@ const FIELDS = [
 ] as const;
 /** An answer begins with one of these. */
 const FIRST_FIELDS = ['zookeeper version', 'version', 'clientport'];
-/** `grep` and `pdsh` put a name before each line. */
-const PREFIX = /^([\w./-]+(?::\d+)?):\s*(?=Zookeeper version:|Zxid:|Mode:|Node count:|zk_|This ZooKeeper)/;
+/** `grep`, `pdsh` and `echo -n` put a name before each line. */
+const PREFIX =
+  /^([\w./-]+(?::\d+)?)(?::\s*| +)(?=Zookeeper version:|Zxid:|Mode:|Node count:|zk_|This ZooKeeper)/;
 const NO_CONNECTION =
   /connection refused|connection reset|timed out|no route to host|name or service not known|could not resolve|failed to connect|error contacting service/i;
 

@@ -1,19 +1,19 @@
-// Turns what the user names into one sighting for each server.
+// Turns what the user names into all that is known of each server.
 import { realpath, stat } from 'node:fs/promises';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { MEBIBYTE, readText } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { sourceName } from '../config/zoo-cfg/read-config-text.js';
 import { type AnswerFile, groupAnswers, serverKey } from './answers/group-answers.js';
+import { type KnownServer, MAX_KNOWN_SERVERS } from './answers/known-server.js';
 import { parseAnswers } from './answers/parse-answers.js';
-import { MAX_SIGHTINGS, type Sighting } from './answers/sighting.js';
 import { type Folder, inspectFolder, isLogFolder } from './disk/inspect-folder.js';
 
 const MAX_FILE_MIB = 16;
 
 export async function readPaths(
   paths: readonly string[],
-): Promise<{ answered: Sighting[]; folders: Sighting[] }> {
+): Promise<{ answered: KnownServer[]; folders: KnownServer[] }> {
   const files: AnswerFile[] = [];
   const folders: string[] = [];
   const seen = new Set<string>();
@@ -41,8 +41,8 @@ async function readAnswers(path: string): Promise<AnswerFile> {
 }
 
 /** A `dataLogDir` belongs to the `dataDir` before it, unless that has logs of its own. */
-function readFolders(paths: readonly string[]): Sighting[] {
-  const found: Sighting[] = [];
+function readFolders(paths: readonly string[]): KnownServer[] {
+  const found: KnownServer[] = [];
   for (const path of paths) {
     const owner = found.at(-1)?.folder?.hasLogs === false && isLogFolder(path) ? found.pop() : undefined;
     const name = owner?.name ?? path;
@@ -52,20 +52,26 @@ function readFolders(paths: readonly string[]): Sighting[] {
   return found;
 }
 
-export function withIds(sightings: readonly Sighting[], myIds: readonly ServerId[] | undefined): Sighting[] {
-  if (!myIds) return [...sightings];
-  if (myIds.length !== sightings.length)
+export function withIds(
+  servers: readonly KnownServer[],
+  myIds: readonly ServerId[] | undefined,
+): KnownServer[] {
+  if (!myIds) return [...servers];
+  if (myIds.length !== servers.length)
     throw new InputError(
-      `--myid: give one id for each server that was asked (${sightings.length}), not ${myIds.length}`,
+      `--myid: give one id for each server that was asked (${servers.length}), not ${myIds.length}`,
     );
-  return sightings.map((sighting, at) => {
-    if ((sighting.id ?? myIds[at]) === myIds[at]) return { ...sighting, id: myIds[at] };
-    throw new InputError(`--myid: ${sighting.name} says that it is server ${sighting.id}, not ${myIds[at]}`);
+  return servers.map((server, at) => {
+    if ((server.id ?? myIds[at]) === myIds[at]) return { ...server, id: myIds[at] };
+    throw new InputError(`--myid: ${server.name} says that it is server ${server.id}, not ${myIds[at]}`);
   });
 }
 
 /** A data directory joins the answer that has its id or, failing that, its name. */
-export function withFolders(answered: readonly Sighting[], folders: readonly Sighting[]): Sighting[] {
+export function withFolders(
+  answered: readonly KnownServer[],
+  folders: readonly KnownServer[],
+): KnownServer[] {
   const servers = [...answered];
   for (const { name, id, folder } of folders) {
     const at = servers.findIndex(
@@ -83,11 +89,12 @@ export function withFolders(answered: readonly Sighting[], folders: readonly Sig
 }
 
 /** 3.4 takes no snapshot until it has logged many writes, and starts without one. */
-function folderOf({ release }: Sighting, folder?: Folder): Folder | undefined {
+function folderOf({ release }: KnownServer, folder?: Folder): Folder | undefined {
   if (!folder || !release?.startsWith('3.4.')) return folder;
   return { ...folder, faults: folder.faults.filter(({ code }) => code !== 'no-snapshot') };
 }
 
 export function requireFew(count: number): void {
-  if (count > MAX_SIGHTINGS) throw new InputError(`${count} servers are past the limit of ${MAX_SIGHTINGS}`);
+  if (count > MAX_KNOWN_SERVERS)
+    throw new InputError(`${count} servers are past the limit of ${MAX_KNOWN_SERVERS}`);
 }
