@@ -46,7 +46,9 @@ function duplicateIds(sources: readonly Source[]): Conflict[] {
 function unlisted(source: Source): Conflict[] {
   const { myId, servers } = source;
   if (!myId) return [];
-  const own = servers.find((server) => podOf(server) === nameOf(source));
+  const names = source.container?.hostNames ?? [nameOf(source)];
+  const lines = servers.filter((server) => names.includes(podOf(server)));
+  const own = lines.find(({ id }) => id === myId.id) ?? lines[0];
   const isListed = servers.some(({ id }) => id === myId.id);
   if (isListed && (own?.id ?? myId.id) === myId.id) return [];
   const fault = own ? `but its list calls it server ${own.id}` : 'which its list lacks';

@@ -1,9 +1,10 @@
 import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
-import { idSet, named } from '../../text/wording.js';
+import { idSet } from '../../text/wording.js';
 import { type Conflict, findConflicts } from './conflicts.js';
 import { type Disagreement, findDisagreements, settingWarnings } from './disagreements.js';
 import { type FatalHost, fatalHosts, hostWarnings } from './hosts.js';
 import { identityWarnings } from './identity-warnings.js';
+import { manifestWarnings } from './manifest-warnings.js';
 import { disjointQuorums, fatalLosses } from './quorum-table.js';
 import { readSources, type Source } from './sources.js';
 import type { ServerLine } from './zoo-cfg/server-line.js';
@@ -62,7 +63,7 @@ export async function inspectConfig(
       ...settingWarnings(sources),
       ...splitWarnings(sources),
       ...standaloneWarnings(sources),
-      ...absenceWarnings(sources),
+      ...manifestWarnings(sources),
     ]),
   };
 }
@@ -76,18 +77,6 @@ function standaloneWarnings(sources: readonly Source[]): Warning[] {
   if (sources.length === 1 || !sources.every(({ standalone }) => standalone)) return [];
   const message = `these are ${sources.length} separate standalone servers, each with its own data, and no ensemble`;
   return [warningAt(sources[0], 'standalone', message)];
-}
-
-/** This is no conflict, since the rest of an ensemble may run elsewhere. */
-function absenceWarnings(sources: readonly Source[]): Warning[] {
-  if (!sources.every(({ container, myId }) => container && myId)) return [];
-  const absent = sources[0].servers.filter(({ id }) => !sources.some(({ myId }) => myId?.id === id));
-  if (absent.length === 0) return [];
-  const message = `no service or pod here has the id of ${named(
-    'server',
-    absent.map(({ id }) => id),
-  )}`;
-  return [warningAt(absent[0], 'absent-server', message)];
 }
 
 /** Warns once for each distinct ensemble that has a quorum disjoint from one of its own or of an earlier file's. */

@@ -1,10 +1,14 @@
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { MAX_SERVERS } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
+import { listOf } from '../../text/wording.js';
 import type { Container } from './manifests/container.js';
 import { type QuorumTable, quorumTable } from './quorum-table.js';
+import { isWildcard } from './zoo-cfg/address-warnings.js';
 import { findMyId, type MyId } from './zoo-cfg/myid.js';
-import { readServerViews, type ZooCfg } from './zoo-cfg/read-zoo-cfg.js';
+import { sourceName } from './zoo-cfg/read-config-text.js';
+import { readServerViews, type ServerView, type ZooCfg } from './zoo-cfg/read-zoo-cfg.js';
+import { describeAddress } from './zoo-cfg/server-line.js';
 import type { Settings } from './zoo-cfg/settings.js';
 import { refusal } from './zoo-cfg/warning.js';
 import { isZooServers } from './zoo-cfg/zoo-servers.js';
@@ -35,7 +39,9 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
   const read: Omit<Source, 'table'>[] = [];
   for (const [input, name] of names.entries()) {
     const valueName = names.length > 1 ? `ZOO_SERVERS #${input + 1}` : undefined;
-    for (const { config, settings, container } of await readServerViews(name, valueName)) {
+    const views = await readServerViews(name, valueName);
+    requireOneEnsemble(views, name);
+    for (const { config, settings, container } of views) {
       requireListable(config);
       const warnings = [...config.warnings];
       const path = container || name === '-' || isZooServers(name) ? undefined : name;
@@ -63,6 +69,22 @@ export async function readSources(names: readonly string[], myIds?: readonly Ser
       read.some(({ file, myId }) => file !== source.file && myId?.file === source.myId?.file);
     return { ...source, table, myId: isShared ? undefined : source.myId };
   });
+}
+
+/** A manifest may run two ensembles side by side. Their equal ids are no fault, and a report is about one. */
+function requireOneEnsemble(views: readonly ServerView[], name: string): void {
+  const addressesOf = ({ config }: ServerView): string[] =>
+    config.servers.flatMap(({ addresses }) =>
+      addresses.filter(({ host }) => !isWildcard(host)).map(describeAddress),
+    );
+  const first = new Set(addressesOf(views[0]));
+  const apart = views.filter((view) => !addressesOf(view).some((address) => first.has(address)));
+  // One server with another list is more likely a mistake than an ensemble.
+  if (apart.length < 2 || views.length - apart.length < 2 || views.some(({ config }) => config.standalone))
+    return;
+  const names = listOf(apart.map(({ container }) => `${container?.name}`));
+  const cause = `${names} list none of the servers that ${views[0].container?.name} does; give one ensemble at a time`;
+  throw refusal({ file: sourceName(name) }, cause);
 }
 
 export function requireListable({ file, ensemble, servers }: ZooCfg): void {

@@ -87,6 +87,30 @@ describe('a Compose file', () => {
     ]);
   });
 
+  test('knows a service by its hostname and its aliases too', async () => {
+    const list = OFFICIAL.replaceAll('zk', 'host');
+    const names = (id) => (id === 1 ? 'hostname: host1' : `networks: { zk: { aliases: [host${id}] } }`);
+    expect(await inspect(compose((id) => `${official(id, list)}\n${names(id)}`))).toMatchObject(CLEAN);
+    expect(
+      messages(await inspect(compose((id) => `${official([2, 1, 3][id - 1], list)}\n${names(id)}`))),
+    ).toEqual([
+      'zk1 has id 2, but its list calls it server 1',
+      'zk2 has id 1, but its list calls it server 2',
+    ]);
+  });
+
+  test('warns of a host that leads to no service, and of localhost unless the network is shared', async () => {
+    const warned = async (body) => (await inspect(compose(body))).warnings.map(({ message }) => message);
+    expect(await warned((id) => official(id, OFFICIAL.replace('zk3', 'kz3')))).toEqual(
+      [1, 2].map((id) => `zk${id} dials server 3 at "kz3", which is not a name of zk3`),
+    );
+    const local = OFFICIAL.replace(/zk(\d):2888:3888/g, 'localhost:288$1:388$1');
+    expect(await warned((id) => official(id, local))).toContain(
+      'zk1 dials server 2 at "localhost", which is its own container',
+    );
+    expect(await warned((id) => `${official(id, local)}\nnetwork_mode: host`)).toEqual([]);
+  });
+
   test('serves as --config only if its servers agree', async () => {
     const read = (text) => readZooCfg(join(scratch({ text }), 'text'));
     expect((await read(compose(official))).ensemble.voters).toEqual([1, 2, 3]);
@@ -103,6 +127,15 @@ describe('a Compose file', () => {
     [
       compose((id) => `${official(id)}\nvolumes: ['./zoo.cfg:/conf/zoo.cfg:ro']`),
       /zk1 mounts "\/conf\/zoo.cfg"/,
+    ],
+    [
+      compose((id) => official(id, BITNAMI)),
+      /input:6: the official image takes each entry .* as server\.ID=/,
+    ],
+    [compose(official).replaceAll('zookeeper', 'bitnami/zookeeper'), /Bitnami's image takes each entry/],
+    [
+      compose(official) + compose(official).replace('services:\n', '').replaceAll('zk', 'other'),
+      /other1, other2 and other3 list none of the servers that zk1 does/,
     ],
     [compose((id) => official(id, 'server.1=a:2888')), /input:6: server\.1: /],
   ])('is refused: %#', async (text, message) => {

@@ -27,6 +27,7 @@ function containerOf(name: string, service: YamlValue): Container {
   const mounts = ['volumes', 'configs'].flatMap((key) => service.at(key).items);
   return {
     name,
+    hostNames: service.at('network_mode').exists ? undefined : [name, ...otherNamesOf(service)],
     line: service.line,
     image: withDefaults(service.at('image').text ?? ''),
     variables,
@@ -40,6 +41,12 @@ function containerOf(name: string, service: YamlValue): Container {
       (key) => service.at(key).exists && service.at(key).text !== 'null',
     ),
   };
+}
+
+function otherNamesOf(service: YamlValue): string[] {
+  const networks = service.at('networks');
+  const aliases = networks.keys.flatMap((network) => networks.at(network, 'aliases').items);
+  return [service.at('hostname'), service.at('container_name'), ...aliases].flatMap(({ text }) => text ?? []);
 }
 
 /** A map, or a list of `KEY=VALUE`. A key that is listed with no value takes it from the shell. */

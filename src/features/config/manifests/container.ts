@@ -11,6 +11,8 @@ export interface Variable {
 export interface Container {
   /** That of the service or the pod. */
   readonly name: string;
+  /** Only for a service with a network interface of its own: the names by which the others reach it. */
+  readonly hostNames?: readonly string[];
   readonly line: number;
   readonly image: string;
   /** A later one overrides an earlier one of the same key. */

@@ -45,7 +45,10 @@ export function podContainers(
     const server = spec
       .at('containers')
       .items.find((container) => isServer(inPod(container, { name: '', fields: new Map() })));
-    return server ? podsOf(resource).map((pod) => inPod(server, pod)) : [];
+    if (!server) return [];
+    if (resource.at('spec', 'replicas').text === '0' && workloads.length === 1)
+      throw resource.at('spec', 'replicas').refusal('with 0 replicas, no server runs');
+    return podsOf(resource).map((pod) => inPod(server, pod));
   });
 }
 

@@ -81,6 +81,10 @@ function settingsOf(container: Container, file: string): ContainerSettings {
     variables.delete(key);
   }
 
+  const list = image && !isScripted && variables.get(image.list);
+  if (list && list.value.trim() !== '' && list.value.includes('=') !== image.entry.includes('='))
+    throw refusal(list, `${image.title} takes each entry of ${list.key} as ${image.entry}`);
+
   const mounted = mounts.find((path) => /(\/zoo\.cfg|^\/conf\/?|\/zookeeper\/conf\/?)$/.test(path));
   if (mounted && !isScripted)
     throw refusal(

@@ -8,6 +8,8 @@ export interface Image {
   readonly title: string;
   readonly names: RegExp;
   readonly list: string;
+  /** How each entry of that list is written. */
+  readonly entry: 'server.ID=HOST:PORT:PORT' | 'HOST:PORT:PORT';
   readonly id: string;
   /** The id that its script writes if none is set. */
   readonly usualId?: string;
@@ -18,6 +20,7 @@ export const IMAGES: readonly Image[] = [
     title: 'the official image',
     names: /^((docker\.io\/)?library\/|docker\.io\/)?zookeeper$/,
     list: 'ZOO_SERVERS',
+    entry: 'server.ID=HOST:PORT:PORT',
     id: 'ZOO_MY_ID',
     usualId: '1',
   },
@@ -25,6 +28,7 @@ export const IMAGES: readonly Image[] = [
     title: "Bitnami's image",
     names: /(^|\/)bitnami\w*\/zookeeper$/,
     list: 'ZOO_SERVERS',
+    entry: 'HOST:PORT:PORT',
     id: 'ZOO_SERVER_ID',
     usualId: '1',
   },
@@ -32,6 +36,7 @@ export const IMAGES: readonly Image[] = [
     title: "Confluent's image",
     names: /(^|\/)cp-zookeeper$/,
     list: 'ZOOKEEPER_SERVERS',
+    entry: 'HOST:PORT:PORT',
     id: 'ZOOKEEPER_SERVER_ID',
   },
 ];
