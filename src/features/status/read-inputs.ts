@@ -1,5 +1,6 @@
 // Turns what the user names into all that is known of each server.
 import { realpath, stat } from 'node:fs/promises';
+import { stripVTControlCharacters } from 'node:util';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { MEBIBYTE, readText } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
@@ -34,7 +35,8 @@ export async function readPaths(
 async function readAnswers(path: string): Promise<AnswerFile> {
   const file = sourceName(path);
   const text = await readText(path, MAX_FILE_MIB * MEBIBYTE);
-  const answers = parseAnswers(text, file);
+  // What is pasted from a terminal has colours, and from a web page no-break spaces.
+  const answers = parseAnswers(stripVTControlCharacters(text).replaceAll('\u00a0', ' '), file);
   if (text.trim() === '' || answers.some(({ facts }) => facts.mode ?? facts.id !== undefined))
     return { file, answers };
   throw new InputError(`${file}: no answer to srvr, stat or mntr is in it`);

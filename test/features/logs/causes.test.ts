@@ -84,6 +84,7 @@ describe('real servers with a fault', () => {
         `${at ? '' : '\ufeff'}${line}\r`,
         '\r',
       ]),
+      'the no-break spaces of a web page': mapLines(logs, (line) => line.replaceAll('  ', ' \u00a0')),
       'prefixes, line by line': interleaved((line, id) => `[pod/zk-${id}/zk] ${line}`),
       "Fluent Bit's JSON": interleaved((line, id) =>
         JSON.stringify({ log: `${line}\n`, kubernetes: { pod_name: `zk-${id}` } }),

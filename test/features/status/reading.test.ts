@@ -62,6 +62,11 @@ describe('answers', () => {
     ]);
   });
 
+  test('may be pasted with colours and no-break spaces', async () => {
+    const all = `\x1b[32m# a\x1b[0m\n${LEADER.replaceAll(' ', '\u00a0')}`;
+    expect((await judge({ all })).servers).toMatchObject([{ name: 'a', release: '3.8.4', nodeCount: 50 }]);
+  });
+
   test('may follow one that ends with no newline', async () => {
     const all = `# a\n${FOLLOWER}${recorded('3.8.0/zk1.conf')}# b\nimok${LEADER}`;
     expect((await judge({ all })).servers).toMatchObject([{ id: 1 }, { name: 'b', release: '3.8.4' }]);

@@ -69,7 +69,8 @@ const WHOLE_LINE =
 
 /** Without colours and indentation, and without what a collector's JSON adds that would hide ZooKeeper's words. */
 export function plainLine(raw: string): string {
-  const line = stripVTControlCharacters(raw).trimStart();
+  // A log that was pasted from a web page has no-break spaces where it had runs of spaces.
+  const line = stripVTControlCharacters(raw).replaceAll('\u00a0', ' ').trimStart();
   if (!line.startsWith('{')) return line;
   const decoded = line.replace(NEEDLESS_ESCAPE, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
   // A collector that wraps whole lines guesses their level, often from the stream that they came on.
