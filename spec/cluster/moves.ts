@@ -76,7 +76,7 @@ export function ownMoves(server: Server, context: Context): Move[] {
   const handsOver = isLeader(view) && view.session.successor !== undefined;
   if (isDecided(view) && !handsOver && (!isLearner(view) || mayGiveUp(view)))
     offer('give-up', () => giveUp(server, context), isOrphan(view));
-  if (view.memory?.lateQueue.length) offer('log-late', () => asClusterStep(logLate(view)));
+  if (view.memory?.lateQueue.length) offer('log-late', () => asClusterStep(logLate(view), ballots));
   if (isRunning(view)) offer('crash', () => crash(server));
   else offer('start', () => start(server, context));
   offer('wipe', () => wipe(server, context));

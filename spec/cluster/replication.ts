@@ -4,7 +4,7 @@ import { withIntake } from '../replication/intake.js';
 import { leaderMoves, learnerMoves, type ReplicationMove } from '../replication/moves.js';
 import type { ReplicationStep } from '../replication/step.js';
 import { isAttached, isLeader, isLearner, type Leader } from '../server/roles.js';
-import { NO_BALLOTS, type View } from '../server/server.js';
+import { type Ballots, NO_BALLOTS, type View } from '../server/server.js';
 import type { Move, Step } from './action.js';
 import { withHazards, withHazardsOfLeaving } from './hazards.js';
 import { activate, leaderReconfigMoves } from './reconfig.js';
@@ -54,7 +54,11 @@ export function withLinkEnded(moves: Move[], learner: View, leader: View | undef
   }));
 }
 
-export function asClusterStep({ view, leader, event, hazards = [] }: ReplicationStep): Step {
+/** `ballots` are those of a server that is already in its next election. */
+export function asClusterStep(
+  { view, leader, event, hazards = [] }: ReplicationStep,
+  ballots: Ballots = NO_BALLOTS,
+): Step {
   const peer = leader && { peer: { view: leader, ballots: NO_BALLOTS } };
-  return withHazards({ server: { view, ballots: NO_BALLOTS }, ...peer, sent: [], event }, hazards);
+  return withHazards({ server: { view, ballots }, ...peer, sent: [], event }, hazards);
 }

@@ -58,6 +58,11 @@ describe('a give-up', () => {
     expect(await failuresOf(commands)).toEqual([]);
   });
 
+  test('that leaves a write to be logged late does not disturb the next election', async () => {
+    const looking = `${serving('3.8.0')}; write; ${read(1, 1)}; crash 3; give-up 1; give-up 2; deliver all`;
+    expect(await failuresOf(`${looking}; log-late 1; finalize 1; expect 1 FOLLOWING`)).toEqual([]);
+  });
+
   test.each([
     ['3.4.11', '1.1'],
     ['3.8.0', '1.1,1.2'],
