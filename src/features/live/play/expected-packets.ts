@@ -96,18 +96,25 @@ export function packetsOf(transition: Transition, past: readonly Zxid[]): SentPa
 }
 
 /** At the depth `replicated` the spec has the leader's packets itself: they are those that are new on its links. */
-function finerPacketsOf({ before, step }: Transition): SentPacket[] {
+function finerPacketsOf({ before, after, step }: Transition): SentPacket[] {
   const { view } = step.server;
   const earlier = (id: ServerId): View => serverOf(before, id)?.view ?? view;
   const handlersOf = (one: View) => (isLeader(one) ? broadcastOf(one).handlers : []);
   const leader = (step.peer ?? step.server).view;
   const old = new Set(handlersOf(earlier(leader.id)).flatMap(({ packets }) => packets));
   const first = makeZxid(view.disk.acceptedEpoch, 0);
-  const down = handlersOf(leader).flatMap(({ id, packets }) =>
-    packets
-      .filter((packet) => !old.has(packet))
-      .map((packet) => ({ from: leader.id, to: id, type: packet.type, zxid: zxidOf(packet) ?? first })),
-  );
+  // A leader from before the run has a handler even for a member that is not connected to it.
+  const isConnected = ({ id }: { id: ServerId }): boolean => {
+    const learner = serverOf(after, id)?.view;
+    return learner !== undefined && isLearner(learner) && learner.session.intake !== undefined;
+  };
+  const down = handlersOf(leader)
+    .filter(isConnected)
+    .flatMap(({ id, packets }) =>
+      packets
+        .filter((packet) => !old.has(packet))
+        .map((packet) => ({ from: leader.id, to: id, type: packet.type, zxid: zxidOf(packet) ?? first })),
+    );
   const was = earlier(view.id);
   const unacked = (isLearner(was) && was.session.intake?.unacked) || [];
   const acks =

@@ -7,7 +7,9 @@ import {
   type Transition,
 } from '../../../../spec/cluster/cluster.js';
 import type { Performer, Walk } from '../../../../spec/cluster/walk.js';
+import { nextTaskOf } from '../../../../spec/replication/learner-sync.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { isLearner } from '../../../../spec/server/roles.js';
 import type { Envelope, Notification } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
@@ -158,6 +160,9 @@ export class Player {
       (this.walk.setup.until === 'replicated' && FINER_DRIVES[action.action]) || DRIVES[action.action];
     const leftOut = await drive?.(controls, transition);
     controls.expected.push(...packetsOf(transition, this.past));
+    // Nothing holds a learner between its snapshot and its log, so it is compared once it has written both.
+    const { view } = step.server;
+    if (isLearner(view) && nextTaskOf(view) === 'store-history') return;
     // All that the model leaves out happens in a learner, so it never excuses what a leader has sent.
     const isLeaderWrong = packetDifferences(controls.expected, this.real.freshPackets).some(
       ({ server }) => server === action.peer,
