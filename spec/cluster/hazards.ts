@@ -1,6 +1,6 @@
 // The steps that are known to endanger data. No rule and no property reads them: they only sort violations.
 
-import { hazardsOfLeaving } from '../replication/shutdown.js';
+import { hazardsOfLeaving } from '../replication/hazards.js';
 import { sameValue } from '../server/canonical-key.js';
 import { hasWrite, lastZxidOf } from '../server/disk.js';
 import { isLeader, isLearner } from '../server/roles.js';
@@ -22,9 +22,18 @@ export const HAZARDS = {
   'bare-commit': 'A learner in its sync reads a COMMIT while it has no proposal pending',
   'commit-skips': 'A serving learner reads a COMMIT that skips its oldest proposal',
   'gap-in-sync': 'A sync brings a write that does not follow the one before it',
+  'hole-in-committed-log':
+    "A leader's sync skips a write that is missing from the middle of its committedLog",
+  'hole-in-log': "A leader's sync skips a write that is in its snapshot, and not in its log",
   'logged-after-session': 'A logging thread that has outlived its session appends a write',
-  'memory-ahead-of-log': 'A server looks for a leader with writes, or a zxid, that its disk lacks',
+  'memory-ahead-of-log': 'A server looks for a leader with applied writes that still wait to be logged',
   'new-leader-ack-misread': "A leader takes a write's ACK for that of NEWLEADER",
+  'not-fast-forwarded': 'A server stops serving, and its memory is not brought up to its log',
+  'observer-epoch-before-history':
+    "An observer that is to be a voter leaves its leader with the new currentEpoch on disk, and without the leader's history",
+  'partial-diff-kept': "A learner gives up during a DIFF, and keeps that DIFF's zxid without its writes",
+  'partial-snap-kept': 'A learner gives up during a SNAP, and keeps writes in memory that its disk lacks',
+  'partial-trunc-kept': 'A learner gives up after a TRUNC, and keeps writes in memory that its disk lacks',
   'snapshot-above-trunc': "A TRUNC's target is below a snapshot that the learner has",
   'trunc-past-log': "A TRUNC's target is above every entry of the learner's log",
 } as const satisfies Record<string, string>;

@@ -7,19 +7,10 @@ import { versionOf } from '../server/configuration.js';
 import type { Entry, Packet } from '../server/replica.js';
 import type { Learner } from '../server/roles.js';
 import { epochOf, makeZxid, type Zxid, zxidToHex } from '../server/zxid.js';
-import {
-  applied,
-  filesOf,
-  hasEntry,
-  logged,
-  memoryOf,
-  snapshotted,
-  truncated,
-  withMemory,
-} from './database.js';
+import { applied, logged, memoryOf, snapshotted, truncated, withMemory } from './database.js';
 import { exited, intakeOf, type LearnerStep, threw, withIntake, withPendingQueued } from './intake.js';
 import { commitEach, packetRead } from './learner-serving.js';
-import type { Hazard, ReplicationContext } from './step.js';
+import type { ReplicationContext } from './step.js';
 
 type Header = Extract<Packet, { type: 'DIFF' | 'TRUNC' | 'SNAP' }>;
 
@@ -62,31 +53,12 @@ function readHeader(before: Learner, header: Header, { rules }: ReplicationConte
   }
   const cut = truncated(learner, header.zxid);
   if (!cut) return exited(learner, 'trunc-past-log');
-  return {
-    view: withIntake(cut, { stage: 'trunc' }),
-    event,
-    hazards: hazardsOfTrunc(learner, cut, header.zxid),
-  };
+  return { view: withIntake(cut, { stage: 'trunc' }), event };
 }
 
 function withoutMidSnap(learner: Learner): Learner {
   const { isMidSnap, ...memory } = memoryOf(learner);
   return isMidSnap ? { ...learner, memory } : learner;
-}
-
-function hazardsOfTrunc(before: Learner, after: Learner, target: Zxid): Hazard[] {
-  const { log, snapshot } = filesOf(after.disk);
-  // A learner is truncated only after it has accepted its leader's epoch, and it acknowledges all that it logs.
-  const wasAcked = ({ zxid }: Entry): boolean =>
-    before.state === 'FOLLOWING' && epochOf(zxid) === before.disk.acceptedEpoch;
-  const hazards: (Hazard | false | undefined)[] = [
-    filesOf(before.disk).log.some((entry) => wasAcked(entry) && !hasEntry(log, entry)) &&
-      'acked-write-truncated',
-    snapshot !== null && snapshot.zxid > target
-      ? 'snapshot-above-trunc'
-      : log.some(({ zxid }) => zxid > target) && 'trunc-target-absent',
-  ];
-  return hazards.filter((hazard) => typeof hazard === 'string');
 }
 
 function readProposal(
@@ -123,20 +95,25 @@ function readCommit(
     return { view: withIntake(learner, { noted: [...noted, zxid], unstored }), event };
   }
   if (pending[0]?.zxid !== zxid) return { view: learner, event };
-  const after = appliedInSync(withIntake(learner, { pending: pending.slice(1) }), [pending[0]], context);
-  return after ? { view: after, event } : threw(learner, 'gap-in-sync');
+  const taken = withIntake(learner, { pending: pending.slice(1) });
+  return (
+    throwAtGap(learner, [pending[0]], context) ?? {
+      view: applied(taken, [pending[0]], context.rules.keepsSyncContinuous()),
+      event,
+    }
+  );
 }
 
-/** Null if the committedLog refuses them. */
-function appliedInSync(
+/** `addCommittedProposal` refuses a write that leaves a gap, but only once that write is in memory. */
+function throwAtGap(
   learner: Learner,
   writes: readonly Entry[],
   { rules }: ReplicationContext,
-): Learner | null {
+): LearnerStep | undefined {
   const last = memoryOf(learner).committedLog.at(-1)?.zxid;
   const next = writes.find(({ zxid }) => zxid > (last ?? 0n));
-  const isContinuous = rules.keepsSyncContinuous();
-  return isContinuous && next && leavesGap(last, next) ? null : applied(learner, writes, isContinuous);
+  if (!rules.keepsSyncContinuous() || !next || !leavesGap(last, next)) return undefined;
+  return threw(applied(learner, [next], false), 'gap-in-sync');
 }
 
 function leavesGap(last: Zxid | undefined, { zxid }: Entry): boolean {
@@ -206,8 +183,8 @@ function withQuietTasks(step: LearnerStep, context: ReplicationContext, mayWrite
     const acks = [...unacked, ...writes.map(({ zxid }) => zxid)];
     return next(withIntake(stored, { uncommitted: [...uncommitted, ...writes], unacked: acks }), false);
   }
-  const after = appliedInSync(withIntake(stored, { noted: [] }), writes, context);
-  return after ? next(after, false) : threw(learner, 'gap-in-sync');
+  const after = applied(withIntake(stored, { noted: [] }), writes, context.rules.keepsSyncContinuous());
+  return throwAtGap(learner, writes, context) ?? next(after, false);
 }
 
 function readUpToDate(before: Learner, context: ReplicationContext): LearnerStep {

@@ -7,6 +7,7 @@ import type { View } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import { filesOf, hasEntry, memoryOf } from './database.js';
 import { broadcastOf, handlerFor, withHandler, withLinkClosed } from './handlers.js';
+import { hazardsOfChoice, hazardsOfTrunc } from './hazards.js';
 import { intakeOf, type LearnerStep } from './intake.js';
 import { applyCommitted, beginSync, countAck, logOwnWrite, readAck, storeEpoch } from './leader.js';
 import { logNext, readWhileServing } from './learner-serving.js';
@@ -74,7 +75,11 @@ export function learnerMoves(
     const take = (): ReplicationStep => {
       const step =
         intake.stage === 'serving' ? readWhileServing(learner, packet) : readInSync(learner, packet, context);
-      return onLink(learner, step, withHandler(leader as Leader, handler, { packets }));
+      const hazards =
+        packet.type === 'TRUNC' && !step.hazards
+          ? hazardsOfTrunc(learner, step.view, leader as Leader, packet.zxid)
+          : step.hazards;
+      return onLink(learner, { ...step, hazards }, withHandler(leader as Leader, handler, { packets }));
     };
     moves.push({ action: 'read-packet', peer: learner.proposal.leader, take });
   }
@@ -112,7 +117,10 @@ function syncMoves(learner: Learner, leader: Leader, context: ReplicationContext
     action: 'sync',
     peer,
     mode: choice.mode,
-    take: () => beginSync(leader, learner, choice, context),
+    take: () => ({
+      ...beginSync(leader, learner, choice, context),
+      hazards: hazardsOfChoice(leader, learner.lastZxid, choice),
+    }),
   }));
 }
 

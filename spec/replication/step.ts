@@ -36,9 +36,16 @@ export type Hazard =
   | 'ack-before-history'
   | 'acked-write-truncated'
   | 'epoch-before-history'
+  | 'hole-in-committed-log'
+  | 'hole-in-log'
   | 'logged-after-session'
   | 'memory-ahead-of-log'
   | 'memory-behind-log'
+  | 'not-fast-forwarded'
+  | 'observer-epoch-before-history'
+  | 'partial-diff-kept'
+  | 'partial-snap-kept'
+  | 'partial-trunc-kept'
   | 'snapshot-above-trunc'
   | 'trunc-target-absent';
 

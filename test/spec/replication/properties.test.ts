@@ -51,7 +51,10 @@ describe('no-needless-election', () => {
   test('a learner throws on a gap between its committedLog and its sync', () => {
     const rules = choosing((choice) => ({ ...choice, writes: choice.writes.slice(1) }));
     const commands = `${behind('3.9.5').replace('zxid=1.2', 'zxid=1.3')}; sync 1; ${read(1, 4)}`;
-    expect(story(commands, rules).event).toEqual({ kind: 'failed', why: 'gap-in-sync', exits: false });
+    const { event, view } = story(commands, rules);
+    expect(event).toEqual({ kind: 'failed', why: 'gap-in-sync', exits: false });
+    // It has applied the write by then, and so never asks for the one that it lacks.
+    expect(view(1).lastZxid).toBe(makeZxid(1, 3));
   });
 
   test('a serving follower exits on a COMMIT that skips its oldest proposal', () => {
