@@ -19,7 +19,7 @@ export const snapshotOutrunsEpoch: Bug = {
       servers.every((view) => isRunning(view) || setup.contextOf(view).rules.boot(view.disk) !== null),
   },
   covers: {
-    mark: 'zxid-ahead-of-epoch',
+    marks: ['zxid-ahead-of-epoch'],
     properties: ['recovers'],
     releases: [
       ['3.4.0', '3.4.5'],

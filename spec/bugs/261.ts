@@ -11,12 +11,13 @@ export const emptyServerVotes: Bug = {
   fix: [{ overrides: () => ({ wipedDisk: () => makeDisk(NO_DATA) }) }],
   property: 'established-has-history',
   covers: {
-    mark: 'disk-wiped',
+    marks: ['disk-wiped'],
     properties: [
       'elected-has-history',
       'established-has-history',
       'one-leader-per-epoch',
       'history-survives',
+      'replicas-agree',
     ],
     releases: [['3.3.6', 'master']],
   },

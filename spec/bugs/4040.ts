@@ -11,7 +11,7 @@ export const latecomerRefusesLeader: Bug = {
   release: '3.9.5',
   property: 'recovers',
   covers: {
-    mark: 'epoch-refused-for-ever',
+    marks: ['epoch-refused-for-ever'],
     properties: ['recovers'],
     releases: [['3.4.0', 'master']],
   },

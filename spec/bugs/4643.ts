@@ -1,4 +1,5 @@
 import { diffLoggedInBackground } from '../releases/old-handshake.js';
+import { queuedAtNewLeader } from '../releases/old-replication.js';
 import { layerOf } from '../releases/old-rules.js';
 import type { Bug } from './bug.js';
 
@@ -9,11 +10,11 @@ export const epochOutrunsHistory: Bug = {
   title: 'currentEpoch reaches the disk before the history does',
   fixedIn: '3.8.5',
   release: '3.8.5',
-  fault: [layerOf(diffLoggedInBackground)],
+  fault: [diffLoggedInBackground, queuedAtNewLeader].map(layerOf),
   property: 'established-has-history',
   covers: {
-    mark: 'epoch-before-history',
-    properties: ['elected-has-history', 'established-has-history'],
+    marks: ['epoch-before-history'],
+    properties: ['elected-has-history', 'established-has-history', 'replicas-agree'],
     releases: [
       ['3.4.10', '3.4.14'],
       ['3.5.3', '3.8.4'],

@@ -1,4 +1,5 @@
 import { diffLoggedInBackground } from '../releases/old-handshake.js';
+import { queuedAtNewLeader } from '../releases/old-replication.js';
 import { layerOf } from '../releases/old-rules.js';
 import type { Bug } from './bug.js';
 
@@ -8,11 +9,11 @@ export const ackOutrunsHistory: Bug = {
   title: 'A follower acknowledges a history that is not yet on its disk',
   fixedIn: '3.8.5',
   release: '3.8.5',
-  fault: [layerOf(diffLoggedInBackground)],
+  fault: [diffLoggedInBackground, queuedAtNewLeader].map(layerOf),
   property: 'established-has-history',
   covers: {
-    mark: 'ack-before-history',
-    properties: ['elected-has-history', 'established-has-history'],
+    marks: ['ack-before-history'],
+    properties: ['elected-has-history', 'established-has-history', 'replicas-agree'],
     releases: [
       ['3.5.10', '3.5.10'],
       ['3.6.3', '3.8.4'],

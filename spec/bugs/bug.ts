@@ -21,14 +21,19 @@ interface Defect {
   readonly covers?: Coverage;
 }
 
-/** The violations that are a defect's: those of these properties, with this mark, under these releases. */
+/** The violations that are a defect's: those of these properties, with one of these marks, under these releases. */
 export interface Coverage {
-  readonly mark: Hazard | Symptom;
+  readonly marks: readonly (Hazard | Symptom)[];
+  /** A mark that is this defect's only in a run that has one of those. */
+  readonly leadsTo?: Hazard;
   readonly properties: readonly string[];
   readonly releases: readonly Span[];
   /** The report to name them after, if it is one of `also`. */
   readonly issue?: number;
 }
+
+/** What a server that leads without a committed write violates. */
+export const LOSS = ['elected-has-history', 'established-has-history', 'replicas-agree'] as const;
 
 /** A defect that has been reported. */
 export interface Bug extends Defect {
@@ -65,4 +70,16 @@ export interface Search {
   readonly giveUps?: number;
   readonly writes?: number;
   readonly wipes?: number;
+}
+
+/** The start of a search in which a leader already serves. The zxids are in id order, and the others join later. */
+export function established(
+  zxids: readonly string[],
+  { leader, epoch = 1, followers }: { leader: ServerId; epoch?: number; followers: readonly ServerId[] },
+): Search['from'] {
+  const disks = zxids.map((zxid, at) => `disk ${at + 1} zxid=${zxid}\n`).join('');
+  return {
+    name: 'an established ensemble',
+    text: `${disks}established ${leader} epoch=${epoch} followers=${followers.join(',')}\n`,
+  };
 }

@@ -9,17 +9,32 @@ import { decidesWithoutAgreement } from './975.js';
 import { epochIsReused } from './1343.js';
 import { votesBeatEachOther } from './1419.js';
 import { leaderGoesBack } from './1514.js';
+import { snapshotOutlivesTrunc } from './1558.js';
 import { snapshotOutrunsEpoch } from './1653.js';
 import { ensembleCannotBeJoined } from './1732.js';
 import { wildcardIsNeverReached } from './2164.js';
 import { observerKeepsItsRole } from './2212.js';
+import { zxidOutrunsDiff } from './2355.js';
+import { voteOmitsLoggedWrite } from './2845.js';
+import { logHasHole } from './2846.js';
 import { observerAgreesEpoch } from './2959.js';
 import { followsStranger } from './2988.js';
+import { memoryKeepsPartialSnap } from './3642.js';
+import { diffWaitsForUpToDate } from './3911.js';
 import { latecomerRefusesLeader } from './4040.js';
+import { commitFindsNoProposal } from './4394.js';
 import { epochOutrunsHistory } from './4643.js';
 import { ackOutrunsHistory } from './4646.js';
+import { writeAckComesFirst } from './4685.js';
+import { queueIsNotDrained } from './4712.js';
+import { committedLogHasHole } from './4925.js';
+import { memoryKeepsPartialTrunc } from './5094.js';
 import type { Bug, CatalogueEntry, Finding, Search } from './bug.js';
+import { voteOmitsLoggedDiff } from './cut-before-uptodate.js';
+import { observerCountsWithoutHistory } from './promoted-observer.js';
 import { ackOutlivesTrunc } from './trunc-loss.js';
+import { truncFindsNoEntry } from './trunc-past-log.js';
+import { truncKeepsEntry } from './trunc-target-absent.js';
 
 /** In the order of their numbers. */
 export const BUGS: readonly Bug[] = [
@@ -32,18 +47,35 @@ export const BUGS: readonly Bug[] = [
   epochIsReused,
   votesBeatEachOther,
   leaderGoesBack,
+  snapshotOutlivesTrunc,
   snapshotOutrunsEpoch,
   ensembleCannotBeJoined,
   wildcardIsNeverReached,
   observerKeepsItsRole,
+  zxidOutrunsDiff,
+  voteOmitsLoggedWrite,
+  logHasHole,
   observerAgreesEpoch,
   followsStranger,
+  memoryKeepsPartialSnap,
+  diffWaitsForUpToDate,
   latecomerRefusesLeader,
+  commitFindsNoProposal,
   epochOutrunsHistory,
   ackOutrunsHistory,
+  writeAckComesFirst,
+  queueIsNotDrained,
+  committedLogHasHole,
+  memoryKeepsPartialTrunc,
 ];
 
-export const FINDINGS: readonly Finding[] = [ackOutlivesTrunc];
+export const FINDINGS: readonly Finding[] = [
+  ackOutlivesTrunc,
+  observerCountsWithoutHistory,
+  voteOmitsLoggedDiff,
+  truncKeepsEntry,
+  truncFindsNoEntry,
+];
 
 export const CATALOGUE: readonly CatalogueEntry[] = [...BUGS, ...FINDINGS];
 

@@ -22,7 +22,7 @@ export interface Cause {
   readonly property: string;
   readonly name: string;
   readonly marks: readonly Mark[];
-  /** It has marks, and each of them is a bug of the rules' release. */
+  /** Each of its marks is a bug of the rules' release, and one of those bugs breaks this property. */
   readonly known: boolean;
   /** The entries for its marks that the release has, and for its other marks, those of other releases. */
   readonly bugs: readonly string[];
@@ -35,17 +35,24 @@ export function marksIn(property: string, { servers, history, setup }: World): r
 }
 
 export function causeOf(property: string, marks: readonly Mark[], ruleSet: RuleSet): Cause {
-  const entries = marks.map((mark) =>
-    CATALOGUE.filter(({ covers }) => covers?.mark === mark && covers.properties.includes(property)),
+  const entries = CATALOGUE.filter(({ covers }) => covers?.marks.some((mark) => marks.includes(mark)));
+  const breaksIt = ({ covers }: CatalogueEntry): boolean => covers?.properties.includes(property) ?? false;
+  const ofRelease = entries.filter((entry) => hasBug(ruleSet, entry));
+  // A bug that cannot break the property may still pave the way for one that can, as by forcing a give-up.
+  const own = ofRelease.some(breaksIt) ? ofRelease : [];
+  const others = marks.filter(
+    (mark) => !own.some(({ covers }) => covers?.marks.includes(mark) || covers?.leadsTo === mark),
   );
-  const own = entries.map((ofMark) => ofMark.filter((entry) => hasBug(ruleSet, entry)));
+  const alike = entries.filter(
+    (entry) => breaksIt(entry) && entry.covers?.marks.some((mark) => others.includes(mark)),
+  );
   return {
     property,
     name: marks.join('+') || NO_HAZARD,
     marks,
-    known: marks.length > 0 && own.every((ofMark) => ofMark.length > 0),
-    bugs: own.flat().map(reportedAs),
-    looksLike: entries.flatMap((ofMark, at) => (own[at].length > 0 ? [] : ofMark)).map(reportedAs),
+    known: marks.length > 0 && others.length === 0,
+    bugs: own.map(reportedAs),
+    looksLike: alike.map(reportedAs),
   };
 }
 

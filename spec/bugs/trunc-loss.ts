@@ -11,8 +11,8 @@ export const ackOutlivesTrunc: Finding = {
   release: '3.9.5',
   property: 'established-has-history',
   covers: {
-    mark: 'acked-write-truncated',
-    properties: ['established-has-history'],
+    marks: ['acked-write-truncated'],
+    properties: ['established-has-history', 'replicas-agree'],
     releases: [['3.3.6', 'master']],
   },
   search: {

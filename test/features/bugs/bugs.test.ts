@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CATALOGUE, jobOf } from '../../../spec/bugs/bugs.js';
+import { CATALOGUE, FINDINGS, jobOf } from '../../../spec/bugs/bugs.js';
 import { bugsText, overallOf } from '../../../src/features/bugs/bugs-text.js';
 import { checkBugs, checkCatalogue } from '../../../src/features/bugs/check-bugs.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
@@ -26,7 +26,7 @@ describe('a finding', () => {
 
   test('is searched for by default, and listed apart from the bugs', async () => {
     const { bugs, findings } = await checkCatalogue([], stopped);
-    expect(findings.map(({ name }) => name)).toEqual(['trunc-loss']);
+    expect(findings.map(({ name }) => name)).toEqual(FINDINGS.map(({ name }) => name));
     expect(bugs.length + findings.length).toBe(CATALOGUE.length);
     expect(bugsText([...bugs, ...findings])).toMatch(
       /^trunc-loss +established-has-history +incomplete +no fix/m,

@@ -1,19 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { BUGS, findBug, jobOf } from '../../../spec/bugs/bugs.js';
-import { checkBugs } from '../../../src/features/bugs/check-bugs.js';
+import { CATALOGUE, findBug, jobOf, nameOf } from '../../../spec/bugs/bugs.js';
+import { checkCatalogue } from '../../../src/features/bugs/check-bugs.js';
 import { check } from '../../../src/features/check/check.js';
 import { replay } from '../../../src/features/replay/replay.js';
 import { runScenario } from '../../../src/features/scenario/run-scenario.js';
 import { flecheck, scratch } from '../../support/cli.js';
 
-// The search for 2959 takes as long as all the others. The benchmark runs it, and its story is played below.
-test.each(BUGS.filter(({ issue }) => issue !== 2959))(
-  '$issue is found, and any fix clears it',
-  async (bug) => {
-    const [{ before, after, trace }] = await checkBugs([bug.issue]);
-    expect([before, after]).toEqual(['violated', bug.fixedIn && 'holds']);
+// The benchmark runs these long searches. The last is also run below, and the others have their stories played.
+const LONG = ['ZOOKEEPER-2846', 'ZOOKEEPER-2959', 'promoted-observer', 'trunc-loss'];
+
+test.each(CATALOGUE.map(nameOf).filter((name) => !LONG.includes(name)))(
+  '%s is found, and any fix clears it',
+  async (name) => {
+    const { bugs, findings } = await checkCatalogue([name]);
+    const [{ before, after, fixedIn, trace }] = [...bugs, ...findings];
+    expect([before, after]).toEqual(['violated', fixedIn && 'holds']);
     expect(await replay(trace)).toMatchObject({ replays: true });
   },
 );

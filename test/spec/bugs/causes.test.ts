@@ -14,6 +14,12 @@ test.each([
   ['3.8.4', LOSS, ['epoch-before-history'], true, ['ZOOKEEPER-4643'], []],
   ['3.8.5', LOSS, ['epoch-before-history'], false, [], ['ZOOKEEPER-4643']],
   ['3.9.5', LOSS, ['disk-wiped', 'epoch-before-history'], false, ['ZOOKEEPER-261'], ['ZOOKEEPER-4643']],
+  ['3.8.6', LOSS, ['bare-commit'], false, [], []],
+  ['3.8.6', LOSS, ['bare-commit', 'memory-behind-log'], true, ['ZOOKEEPER-4394', 'cut-before-uptodate'], []],
+  ['3.9.5', LOSS, ['acked-write-truncated', 'bare-commit'], false, ['trunc-loss'], []],
+  ['3.9.5', 'replicas-agree', ['partial-snap-kept'], false, [], ['ZOOKEEPER-3642']],
+  ['3.9.5', 'no-needless-election', ['gap-in-sync'], false, [], []],
+  ['3.9.5', 'no-needless-election', ['gap-in-sync', 'hole-in-log'], true, ['ZOOKEEPER-2846'], []],
   ['3.9.5', 'recovers', ['zxid-ahead-of-epoch'], true, ['ZOOKEEPER-2354'], []],
   ['3.4.14', 'recovers', ['zxid-ahead-of-epoch'], false, [], ['ZOOKEEPER-2354']],
 ])('under %s, %s by %j', (release, property, marks, known, bugs, looksLike) => {
