@@ -45,9 +45,15 @@ export class Exploration<T extends Types> {
     return this.tables.nodes.values[node];
   }
 
+  nodesOf(state: State): T['node'][] {
+    return this.system.nodes.map((_, index) => this.nodeOf(state[index]));
+  }
+
   worldOf(state: State): T['world'] {
-    const nodes = this.system.nodes.map((_, index) => this.nodeOf(state[index]));
-    return this.system.worldOf(nodes, this.tables.histories.values[state[this.space.historyAt]]);
+    return this.system.worldOf(
+      this.nodesOf(state),
+      this.tables.histories.values[state[this.space.historyAt]],
+    );
   }
 
   /** Undefined for a step that no property sees. */

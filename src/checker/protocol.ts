@@ -19,6 +19,8 @@ export interface Types {
   readonly change: unknown;
   /** A run as users store it. */
   readonly trace: unknown;
+  /** The kinds of property that it has. */
+  readonly kind: 'always' | 'sometimes' | 'eventually';
 }
 
 export interface Protocol<T extends Types> {
@@ -33,8 +35,11 @@ export interface Protocol<T extends Types> {
 
 export interface Property<T extends Types> {
   readonly name: string;
-  /** `always` is violated where `test` is false. `sometimes` is possible where `test` is true. */
-  readonly kind: 'always' | 'sometimes';
+  /**
+   * `always` is violated where `test` is false. `sometimes` is possible where `test` is true. `eventually` is
+   * violated by a fair run in which `test` does not end up true for good. It needs `System.taskOf`.
+   */
+  readonly kind: T['kind'];
   readonly claim: string;
   /** Makes it a property of steps: it is tested just after each step for which this is true. */
   when?(change: T['change']): boolean;
@@ -50,6 +55,10 @@ export interface Property<T extends Types> {
 export interface Witness<T extends Types> {
   readonly start: T['start'];
   readonly actions: readonly T['action'][];
+  /** The index of the first of the actions that then repeat for ever. */
+  readonly loop?: number;
+  /** A pass of that loop ends in a state of the same shape, and not in the same state. */
+  readonly grows?: boolean;
 }
 
 export type ModelOf<T extends Types> = Model<T['node'], T['message'], T['history'], T['label']>;
@@ -75,6 +84,10 @@ export interface System<T extends Types> {
   outcomeOf(node: T['node']): string;
   /** Names a step of which the search should keep an example, though no property asks for one. */
   milestoneOf?(change: T['change']): string | undefined;
+  /** A fair run does not ignore a task for ever. Undefined for a step that need never be taken, such as a fault. */
+  taskOf?(label: T['label']): string | undefined;
+  /** Equal for states that differ only in counters, whose growth would hide a cycle from the search. */
+  shapeOf?(nodes: readonly T['node'][]): string;
   readonly uses?: Reductions<T>;
 }
 

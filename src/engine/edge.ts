@@ -12,11 +12,13 @@ export class Edge {
   readonly partnerTo: number;
   /** Recipient, message, recipient, message… */
   readonly sent: readonly number[];
+  /** The message that every other node hears at once, or NONE. */
+  readonly announcement: number;
   readonly cost: number;
   readonly dropsOwnMail: boolean;
   readonly historic: boolean;
   readonly barrier: boolean;
-  /** It changes a view or the history. */
+  /** It changes a view or the history, or by its announcement may do so. */
   readonly visible: boolean;
   /** It changes only the hidden part of its node. */
   readonly quiet: boolean;
@@ -39,6 +41,7 @@ export class Edge {
     this.to = number(step.node, from);
     this.partnerTo = step.partner === undefined ? partnerFrom : number(step.partner, partnerFrom);
     this.sent = numberMail(step, tables);
+    this.announcement = step.announcement === undefined ? NONE : tables.message(step.announcement);
     this.cost = step.cost ?? NONE;
     this.dropsOwnMail = step.dropsOwnMail ?? false;
     this.historic = step.historic ?? false;
@@ -46,6 +49,7 @@ export class Edge {
     const isJoint = partnerFrom !== NONE;
     this.visible =
       this.historic ||
+      this.announcement !== NONE ||
       views[this.to] !== views[from] ||
       (isJoint && views[this.partnerTo] !== views[partnerFrom]);
     const isLocal = !this.visible && this.cost === NONE && !this.dropsOwnMail && !isJoint;

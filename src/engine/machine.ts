@@ -26,6 +26,7 @@ export class Machine {
     return steps.map((step) => this.edge(step, node, NONE, partner));
   });
   private readonly histories = new PairTable();
+  private readonly hearers = new PairTable();
 
   constructor(
     readonly model: AnyModel,
@@ -59,6 +60,14 @@ export class Machine {
       edge.id,
       histories.intern(this.model.record(histories.values[history], edge.step.label)),
     );
+  }
+
+  nodeAfter(node: number, announcement: number): number {
+    const known = this.hearers.get(node, announcement);
+    if (known !== MISSING) return known;
+    const { tables } = this;
+    const after = this.model.hear?.(tables.nodes.values[node], tables.messages.values[announcement]);
+    return this.hearers.set(node, announcement, after === undefined ? node : tables.node(after));
   }
 
   private addSteps(steps: Steps<unknown, unknown, unknown>, from: number, message: number): number {

@@ -37,6 +37,8 @@ export interface Model<Node, Message, History, Label> {
   /** The node with which this one can take joint steps. A joint step neither reads nor changes a hidden part. */
   partnerOf(node: Node): number | undefined;
   actWith(node: Node, partner: Node): readonly Step<Node, Message, Label>[];
+  /** What a step's `announcement` makes of each other node. A model with no such steps may leave it out. */
+  hear?(node: Node, announcement: Message): Node;
   /** Called for steps that are `historic`. */
   record(history: History, label: Label): History;
   /** Grows with each step that is free of cost. It decides only the order of a search that subsumes. */
@@ -64,6 +66,8 @@ export interface Step<Node, Message, Label> {
   readonly node: Node;
   readonly partner?: Node;
   readonly sent: readonly { readonly to: number; readonly message: Message }[];
+  /** Every other node hears it within this step, whatever the network. No reduction allows for one. */
+  readonly announcement?: Message;
   /** The index of the budget that it draws on. */
   readonly cost?: number;
   /** The node's messages to itself are lost. */

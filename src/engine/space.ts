@@ -113,6 +113,7 @@ export class Space {
   apply(state: State, edge: Edge, actor: number, next: State, onReply?: EdgeListener): void {
     for (let at = 0; at < this.width; at++) next[at] = state[at];
     if (edge.barrier) this.barrier?.apply(next, actor);
+    if (edge.announcement !== NONE) this.announce(next, edge.announcement, actor);
     const own = this.inboxesAt + actor;
     const partner =
       edge.partnerTo === edge.partnerFrom ? undefined : this.machine.tables.partners[state[actor]];
@@ -160,6 +161,11 @@ export class Space {
 
   private offer(edges: readonly Edge[], state: State, actor: number, listener: EdgeListener): void {
     for (const edge of edges) if (this.allows(state, edge, actor)) listener(edge, actor);
+  }
+
+  private announce(state: State, announcement: number, actor: number): void {
+    for (let other = 0; other < this.size; other++)
+      if (other !== actor) state[other] = this.machine.nodeAfter(state[other], announcement);
   }
 
   private send(state: State, sent: readonly number[]): void {

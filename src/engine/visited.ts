@@ -46,6 +46,11 @@ export class AllStates implements Visited {
       ids[at] = this.states.intern(states[at], hashes[at]) < parents.length ? NONE : parents.push(parent);
   }
 
+  /** Of a state that has been added. */
+  idOf(state: State): number {
+    return this.states.intern(state);
+  }
+
   next(): number {
     return this.expanded < this.length ? this.expanded++ : NONE;
   }

@@ -6,22 +6,23 @@ import { inChromium } from '../render/html/browser.js';
 import { toyLock } from './toy-lock.js';
 
 const NO_LIMITS = { maxStates: Number.POSITIVE_INFINITY, stopReason: () => null };
+const resultsOf = async (protocol, control) => (await checkProtocol(protocol, control)).results;
 const verdictsOf = (results) => results.map(({ verdict }) => verdict);
 
 it('gives a protocol its verdicts on each network', async () => {
-  expect(verdictsOf(await checkProtocol(toyLock('fifo'), NO_LIMITS))).toEqual(['holds', 'possible']);
-  expect(verdictsOf(await checkProtocol(toyLock('any'), NO_LIMITS))).toEqual(['violated', 'possible']);
+  expect(verdictsOf(await resultsOf(toyLock('fifo'), NO_LIMITS))).toEqual(['holds', 'possible']);
+  expect(verdictsOf(await resultsOf(toyLock('any'), NO_LIMITS))).toEqual(['violated', 'possible']);
 });
 
 it.each([{}, { fold: true, replies: true, subsume: true }])('shrinks its trace, using %j', async (uses) => {
-  const [{ trace }] = await checkProtocol(toyLock('any', uses), NO_LIMITS);
+  const [{ trace }] = await resultsOf(toyLock('any', uses), NO_LIMITS);
   const count = (verb) => trace.steps.filter((step) => step.verb === verb).length;
   expect(['request', 'grant', 'enter', 'release', 'free'].map(count)).toEqual([3, 3, 3, 1, 2]);
   expect(trace.steps.at(-1).states.toSorted()).toEqual(['done', 'holding', 'holding', 'taken']);
 });
 
 it('never says that a property holds after a search that was stopped', async () => {
-  const results = await checkProtocol(toyLock('fifo'), { ...NO_LIMITS, maxStates: 3 });
+  const results = await resultsOf(toyLock('fifo'), { ...NO_LIMITS, maxStates: 3 });
   expect(verdictsOf(results)).toEqual(['incomplete', 'incomplete']);
 });
 
@@ -34,14 +35,14 @@ it('reports no witness that only an abstraction has', async () => {
     of: (node) => node,
     isLikelyNeeded: () => true,
   };
-  const [exclusion] = await checkProtocol(toyLock('any', { abstraction }), NO_LIMITS);
+  const [exclusion] = await resultsOf(toyLock('any', { abstraction }), NO_LIMITS);
   expect(exclusion).toEqual(expect.not.objectContaining({ trace: expect.anything() }));
   expect(exclusion.verdict).toBe('incomplete');
 });
 
 async function storyOfViolation() {
   const protocol = toyLock('any');
-  const [{ trace }] = await checkProtocol(protocol, NO_LIMITS);
+  const [{ trace }] = await resultsOf(protocol, NO_LIMITS);
   return protocol.storyOf(trace);
 }
 

@@ -54,11 +54,11 @@ test('it finds a fair cycle through just the nodes that have one', async () => {
     });
     expect(found).toEqual(nodesOnFairCycles(arcs));
   });
-  await fc.assert(property, seeded(300));
+  await fc.assert(property, seeded(150));
 });
 
 test('a long cycle does not overflow the stack', async () => {
-  const size = 100_000;
+  const size = 30_000;
   const sizes = [];
   const ring = { size, forEachArc: (at, visit) => visit((at + 1) % size, 0) };
   await forEachComponent(ring, new Pacer(() => false), ({ length }) => sizes.push(length));

@@ -31,6 +31,7 @@ export interface EnsembleTypes {
   readonly world: World;
   readonly change: Change;
   readonly trace: Trace;
+  readonly kind: 'always' | 'sometimes';
 }
 
 export interface EnsembleSystem extends System<EnsembleTypes> {
