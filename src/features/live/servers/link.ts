@@ -15,6 +15,7 @@ export class Link {
   readonly isIgnored: Record<Sender, boolean> = { learner: false, leader: false };
   private toLeader: Socket | undefined;
   private isRelaying = false;
+  private isDelayingLeader = false;
 
   constructor(
     readonly leader: ServerId,
@@ -61,8 +62,14 @@ export class Link {
   /** From now on every packet is passed on, and so is the closing of either end. */
   relay(): void {
     this.isRelaying = true;
+    this.isDelayingLeader = false;
     for (const sender of ['learner', 'leader'] as const) this.pass(sender, Number.POSITIVE_INFINITY);
     if (!this.toLeader || this.toLeader.destroyed || this.toLearner.destroyed) this.cut();
+  }
+
+  /** What the leader sends waits until the next `relay`. */
+  delayLeader(): void {
+    this.isDelayingLeader = true;
   }
 
   private socketFrom(sender: Sender): Socket | undefined {
@@ -74,6 +81,7 @@ export class Link {
       const packet = readPacket(frame);
       if (Number.isNaN(this.learner)) this.learner = senderOf(packet);
       this.waiting[sender].push(packet);
+      if (this.isDelayingLeader && sender === 'leader') return;
       if (this.isRelaying) this.pass(sender, 1);
       else if (!this.isIgnored[sender]) this.onPacket(this, sender, packet);
     });

@@ -60,13 +60,17 @@ export class RealEnsemble {
   /** No server runs or has data yet. However the work ends, they are stopped, and their files put in `keep`. */
   static async during<Result>(
     supervisor: Supervisor,
-    { ensemble, until }: Pick<Conditions, 'ensemble' | 'until'>,
+    {
+      ensemble,
+      until,
+      hasGlobalSessions,
+    }: Pick<Conditions, 'ensemble' | 'until'> & { hasGlobalSessions?: boolean },
     keep: string | undefined,
     work: (real: RealEnsemble) => Promise<Result>,
   ): Promise<Result> {
     const real = new RealEnsemble(supervisor, ensemble, until);
     try {
-      await real.prepare();
+      await real.prepare(hasGlobalSessions);
       return await work(real);
     } finally {
       await Promise.all(real.ids.map((id) => real.kill(id)));
@@ -180,7 +184,7 @@ export class RealEnsemble {
     link.relay();
   }
 
-  private async prepare(): Promise<void> {
+  private async prepare(hasGlobalSessions?: boolean): Promise<void> {
     const { ids, sockets, votes } = this;
     this.folder = await mkdtemp(join(this.supervisor.folder, 'run-'));
     const free = await sockets.reserve(3 * ids.length);
@@ -202,7 +206,7 @@ export class RealEnsemble {
       await writeFile(join(folder, LOG_FILE), '');
       await writeFile(
         join(folder, 'zoo.cfg'),
-        zooCfg(id, this.ensemble, folder, this.portsOf(id).client, portsOf),
+        zooCfg(id, this.ensemble, folder, this.portsOf(id).client, portsOf, hasGlobalSessions),
       );
     }
   }

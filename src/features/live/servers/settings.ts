@@ -23,6 +23,7 @@ export function zooCfg(
   dataDir: string,
   clientPort: number,
   portsOf: (id: ServerId) => PeerPorts,
+  hasGlobalSessions = false,
 ): string {
   return [
     // No timer of the handshake may fire between two steps, and a leader tests its quorum at every tick.
@@ -30,8 +31,8 @@ export function zooCfg(
     'initLimit=5',
     // When the servers are let go, their ticks become short, but a sitting leader sends no ping until its next one.
     'syncLimit=100',
-    // Opening a session would otherwise take a zxid.
-    'localSessionsEnabled=true',
+    // Opening a global session takes a zxid, but only such a session can move or have ephemeral nodes.
+    `localSessionsEnabled=${!hasGlobalSessions}`,
     'standaloneEnabled=false',
     'admin.enableServer=false',
     'preAllocSize=16',

@@ -63,7 +63,7 @@ final class Clients {
     }
 
     /** Closing waits for the server, which may be held. A client that is left open would dial again. */
-    private static void close(ZooKeeper client) {
+    static void close(ZooKeeper client) {
         if (client == null) {
             return;
         }

@@ -27,6 +27,7 @@ import org.apache.zookeeper.Version;
  *   seed DIR ZXID WRITE... writes a data folder
  *   create NAME PORT ZXID  sends a write through that server, whose answer is an event
  *   read PORT              lists the writes that a client of that server sees
+ *   session WORD...        a command of `Sessions`
  */
 public final class Supervisor {
     private static final Map<String, Holds> SERVERS = new ConcurrentHashMap<>();
@@ -69,6 +70,9 @@ public final class Supervisor {
                 break;
             case "create":
                 Clients.create(words[1], words[2], Long.parseLong(words[3]));
+                break;
+            case "session":
+                Sessions.obey(Arrays.copyOfRange(words, 1, words.length));
                 break;
             case "read":
                 return Clients.read(words[1]);
