@@ -1,8 +1,25 @@
 // The library. Whatever is exported here keeps working in every later release.
+export {
+  type Checkpoint,
+  type ClientState,
+  defineRecipe,
+  type ErrorCode,
+  type Operation,
+  type Recipe,
+  type RecipeProperty,
+  type RecipeState,
+  type Stage,
+  type Stat,
+  type Steps,
+  type WatchedEvent,
+  type Znode,
+  type ZooKeeper,
+} from '../spec/recipes/recipe.js';
 export type { Ensemble, Group, ServerId } from '../spec/server/ensemble.js';
 export type { Diff } from './documents/diff-schema.js';
 export type { FlecheckDocument } from './documents/document.js';
-export { readDocument, readTrace } from './documents/read-document.js';
+export { readDocument, readRecipeDocument, readTrace } from './documents/read-document.js';
+export type { RecipeDocument, RecipeReport, RecipeTrace } from './documents/recipe-schema.js';
 export type { PropertyResult, Report } from './documents/report-schema.js';
 export type { Trace } from './documents/trace-schema.js';
 export type { Verdict } from './documents/verdict-schema.js';
@@ -36,6 +53,11 @@ export { type LiveReplayResult, replayLive } from './features/live/replay-live.j
 export { type LiveScenarioRun, runScenarioLive } from './features/live/run-live.js';
 export { explainLogs, type LogsOptions } from './features/logs/explain-logs.js';
 export type { LogsReport } from './features/logs/story/report.js';
+export { checkRecipe, type RecipeJob } from './features/recipe/check-recipe.js';
+export { listRecipes, type RecipeList } from './features/recipe/list-recipes.js';
+export { playRecipeLive } from './features/recipe/live/play-live.js';
+export type { RecipeSource } from './features/recipe/load-recipe.js';
+export { renderRecipeHtml, renderRecipeText } from './features/recipe/recipe-text.js';
 export { type ReplayOptions, type ReplayResult, replay } from './features/replay/replay.js';
 export {
   type CustomProperty,

@@ -1,4 +1,4 @@
-// `--live`, as `replay`, `run` and `conform` take it.
+// `--live`, as `replay`, `run`, `conform` and `recipe` take it.
 import type { Argv } from 'yargs';
 import type { LiveOptions } from '../features/live/live-run.js';
 import { InputError } from '../text/input-error.js';

@@ -6,6 +6,8 @@ import { diffSchema } from './diff-schema.js';
 import { type FlecheckDocument, SIDES, tracesOf } from './document.js';
 import { TO_FIRST_FAULT } from './first-fault.js';
 import { configInconsistencies, type Inconsistency, traceInconsistencies } from './inconsistency.js';
+import { isOfRecipe, recipeInconsistencies } from './recipe-document.js';
+import { type RecipeDocument, recipeReportSchema, recipeTraceSchema } from './recipe-schema.js';
 import { reportSchema } from './report-schema.js';
 import { type Trace, traceSchema } from './trace-schema.js';
 
@@ -15,20 +17,36 @@ const SCHEMAS = {
   'flecheck-trace': traceSchema,
   'flecheck-report': reportSchema,
   'flecheck-diff': diffSchema,
+  'flecheck-recipe-trace': recipeTraceSchema,
+  'flecheck-recipe-report': recipeReportSchema,
 };
 const headerSchema = z.object({ format: z.keyof(z.object(SCHEMAS)), version: z.int() });
 
-/** A trace, a report or a diff, from a file or from stdin for `-`. Fields that are not known are dropped. */
-export async function readDocument(path: string): Promise<FlecheckDocument> {
+/** All that `show` opens, from a file or from stdin for `-`. Fields that are not known are dropped. */
+export async function readAnyDocument(path: string): Promise<FlecheckDocument | RecipeDocument> {
   const json = parseJson(await readText(path, MAX_DOCUMENT_BYTES), path);
   const { format, version } = validated(headerSchema, json, `${path}: not a trace, a report or a diff`);
   if (version > VERSION)
     throw new InputError(
       `${path}: version: ${version} is newer than this flecheck reads (${VERSION}); upgrade it`,
     );
-  const document = validated<FlecheckDocument>(SCHEMAS[format], json, path);
-  for (const fault of inconsistencies(document)) throw faultAt(path, fault);
+  const document = validated<FlecheckDocument | RecipeDocument>(SCHEMAS[format], json, path);
+  const faults = isOfRecipe(document) ? recipeInconsistencies(document) : inconsistencies(document);
+  for (const fault of faults) throw faultAt(path, fault);
   return document;
+}
+
+/** A trace, a report or a diff about the servers. */
+export async function readDocument(path: string): Promise<FlecheckDocument> {
+  const document = await readAnyDocument(path);
+  if (!isOfRecipe(document)) return document;
+  throw new InputError(`${path}: format: it is a ${document.format}, which is about clients and not servers`);
+}
+
+export async function readRecipeDocument(path: string): Promise<RecipeDocument> {
+  const document = await readAnyDocument(path);
+  if (isOfRecipe(document)) return document;
+  throw new InputError(`${path}: format: it is a ${document.format}, which is not about a recipe`);
 }
 
 export async function readTrace(path: string): Promise<Trace> {

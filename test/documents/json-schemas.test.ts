@@ -5,16 +5,24 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { diffSchema } from '../../src/documents/diff-schema.js';
 import { eventSchema } from '../../src/documents/event-schema.js';
+import { recipeReportSchema, recipeTraceSchema } from '../../src/documents/recipe-schema.js';
 import { reportSchema } from '../../src/documents/report-schema.js';
 import { traceSchema } from '../../src/documents/trace-schema.js';
 import { bare, eventful } from '../render/stories.js';
 import { ROOT } from '../support/cli.js';
 
-const SCHEMAS = { trace: traceSchema, report: reportSchema, diff: diffSchema };
+const SCHEMAS = {
+  trace: traceSchema,
+  report: reportSchema,
+  diff: diffSchema,
+  'recipe-trace': recipeTraceSchema,
+  'recipe-report': recipeReportSchema,
+};
 const step = traceSchema.shape.steps.element;
 const PARTS = {
   trace: traceSchema,
   report: reportSchema,
+  'recipe-trace': recipeTraceSchema,
   step,
   event: eventSchema,
   server: step.shape.servers.element,

@@ -7,7 +7,7 @@ import { ROOT } from '../support/cli.js';
 const LAYERS = [
   ['src/cli', 'src/index.ts'],
   ['src/features'],
-  ['src/ensemble'],
+  ['src/ensemble', 'src/recipes'],
   ['src/checker'],
   ['src/render'],
   ['src/documents'],

@@ -1,7 +1,6 @@
 import { type Job, NAMED_ORDERS, type NamedOrder } from '../../ensemble/job/job.js';
-import { InputError } from '../../text/input-error.js';
 import type { EnsembleReader } from './ensemble-in.js';
-import { type Given, numberOf, single, singleNumber } from './values.js';
+import { type Given, listIn, numberOf, single, singleNumber } from './values.js';
 
 // biome-ignore format: a list
 type Valued =
@@ -23,11 +22,7 @@ export async function jobOfFlags(flags: JobFlags, readEnsemble: EnsembleReader):
   const text = (flag: Valued): string | undefined => single(flag, flags[flag]);
   const word = <Word>(flag: Valued): Word => text(flag)?.trim().toLowerCase() as Word;
   const number = (flag: Valued): number | undefined => singleNumber(flag, flags[flag]);
-  const list = (flag: Valued): string[] | undefined => {
-    const items = [flags[flag] ?? []].flat().flatMap((value) => value.trim().split(/\s*[,;]\s*|\s+/));
-    if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
-    return items.length > 0 ? items : undefined;
-  };
+  const list = (flag: Valued): string[] | undefined => listIn(flag, flags[flag]);
   const numbers = (flag: Valued): number[] | undefined => list(flag)?.map((item) => numberOf(flag, item));
   const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
   const [rolling, leader] = [flags.rolling || undefined, number('leader')];

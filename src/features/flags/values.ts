@@ -19,3 +19,10 @@ export function numberOf(flag: string, text: string): number {
     throw new InputError(`--${flag}: "${text}" is not a number`);
   return Number(text);
 }
+
+/** The items of a flag that may be repeated, or given a list. */
+export function listIn(flag: string, given: Given): string[] | undefined {
+  const items = [given ?? []].flat().flatMap((value) => value.trim().split(/\s*[,;]\s*|\s+/));
+  if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
+  return items.length > 0 ? items : undefined;
+}

@@ -7,17 +7,19 @@ import { BOOLEAN } from './answers.js';
 import type { CustomProperty, ObservedEvent, ObservedState, ObservedStep } from './define-rules.js';
 import { guard } from './guard.js';
 
-const aFunction = <T>() => z.custom<T>((value) => typeof value === 'function', 'expected a function');
+export const aFunction = <T>() => z.custom<T>((value) => typeof value === 'function', 'expected a function');
+
+/** The name becomes that of a trace's file. */
+export const propertyName = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9-]{0,63}$/, 'expected up to 64 of a-z, 0-9 and hyphens');
+export const oneLine = z.string().regex(/^\P{Cc}+$/u, 'expected one line of text');
 
 const propertiesSchema = z.array(
   z.strictObject({
-    // The name becomes that of a trace's file.
-    name: z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/, 'expected up to 64 of a-z, 0-9 and hyphens'),
+    name: propertyName,
     kind: z.enum(['always', 'sometimes']),
-    claim: z
-      .string()
-      .regex(/^\P{Cc}+$/u, 'expected one line of text')
-      .optional(),
+    claim: oneLine.optional(),
     when: aFunction<NonNullable<CustomProperty['when']>>().optional(),
     test: aFunction<CustomProperty['test']>(),
   }),

@@ -20,13 +20,13 @@ const LOADING_CALL = /\brequire\s*(?:\((?!['"]flecheck['"])|[;,)])|\bcreateRequi
 
 type RanModule = Pick<LoadedRules, 'digest' | 'unhashable'> & { readonly exported: unknown };
 
-/** Runs a user's TypeScript or JavaScript afresh, with `defineRules` from the running package. */
-export async function runModule(file: string): Promise<RanModule> {
+/** Runs a user's TypeScript or JavaScript afresh, with `api` as what it can import from `flecheck`. */
+export async function runModule(file: string, api: object = { defineRules }): Promise<RanModule> {
   const filename = targetOf(file);
   const source = await readText(file, MEBIBYTE);
   const jiti = createJiti(filename, {
     // The rest of the package root is slow to load, and no rule has a use for it.
-    virtualModules: { flecheck: { defineRules } },
+    virtualModules: { flecheck: api },
     interopDefault: false,
     moduleCache: false,
     fsCache: false,

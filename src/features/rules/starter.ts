@@ -1,23 +1,27 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { fileError, writeWhole } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
-import { editorTypes } from './editor-types.js';
+import { editorTypes, TYPES_HEADING } from './editor-types.js';
 
 const TYPES_FILE = 'flecheck-types.d.ts';
 
-/** Writes a starter rules file, and its types unless an editor can find them already. Gives what it wrote. */
-export async function writeStarter(file: string, release: string): Promise<string[]> {
+/** Writes a starter file, and its types unless an editor can find them already. Gives what it wrote. */
+export async function writeStarter(file: string, starter: string, what = 'rules file'): Promise<string[]> {
   if (!isRulesFile(file) || /\.d\.[cm]?ts$/i.test(file)) {
-    throw new InputError(`${file}: a rules file's name must end in .ts or .js, and not in .d.ts`);
+    throw new InputError(`${file}: a ${what}'s name must end in .ts or .js, and not in .d.ts`);
   }
   const installed = isInstalledFor(file);
   const types = join(dirname(file), TYPES_FILE);
-  await writeNew(file, `${installed ? '' : `/// <reference path="./${TYPES_FILE}" />\n`}${starter(release)}`);
-  if (installed || existsSync(types)) return [file];
+  await writeNew(file, `${installed ? '' : `/// <reference path="./${TYPES_FILE}" />\n`}${starter}`);
+  // An earlier release wrote types that have no `defineRecipe`.
+  const written = await readFile(types, 'utf8').catch(() => undefined);
+  const lacksRecipes =
+    what === 'recipe' && written?.startsWith(TYPES_HEADING) && !written.includes('defineRecipe');
+  if (installed || (existsSync(types) && !lacksRecipes)) return [file];
   try {
     await writeWhole(types, await editorTypes());
   } catch (error) {
@@ -48,7 +52,7 @@ async function writeNew(file: string, text: string): Promise<void> {
   }
 }
 
-function starter(release: string): string {
+export function rulesStarter(release: string): string {
   return `import { defineRules } from 'flecheck';
 
 // A change to ZooKeeper ${release}. Whatever this file leaves out stays as it is in that release.

@@ -42,8 +42,13 @@ function ordersSection({ orders = [] }: Report): Content {
   );
 }
 
+/** A property's result in the report of any protocol. */
+type Judged = Pick<PropertyResult, 'name' | 'verdict' | 'fails'> & {
+  readonly trace?: { readonly steps: readonly unknown[] };
+};
+
 /** `prefix` is what the names of this report's traces begin with. */
-export function verdictCell({ name, verdict, fails, trace }: PropertyResult, prefix = ''): Markup {
+export function verdictCell({ name, verdict, fails, trace }: Judged, prefix = ''): Markup {
   const signs = { holds: '✓', violated: '✕', possible: '◇', unreachable: '–', incomplete: '?' };
   const badge = html`<span class="verdict ${fails ? 'violated' : verdict}">${fails ? '✕' : signs[verdict]} ${verdict}</span>`;
   return trace
