@@ -20,11 +20,11 @@ export function localStepOf(client: Client, { ignoresConnectionEvents }: Recipe)
   );
   if (empty) return { action: 'expire-abandoned', client: id, session: empty.id };
   if (!program || connection === 'connected') return undefined;
-  if (connection === 'expired')
-    return isCall(program.request) || program.request.op === 'nextEvent'
-      ? { action: 'request', client: id }
-      : undefined;
-  if (!isLive) return faults.connectionLosses === 0 ? { action: 'learn-expiry', client: id } : undefined;
+  // A client that is busy with something else would seem, in a trace, to ignore its expiry.
+  const isWaiting = isCall(program.request) || program.request.op === 'nextEvent';
+  if (connection === 'expired') return isWaiting ? { action: 'request', client: id } : undefined;
+  if (!isLive)
+    return isWaiting && faults.connectionLosses === 0 ? { action: 'learn-expiry', client: id } : undefined;
   const isIndifferent = ignoresConnectionEvents && watches.length === 0 && eventAt === 0;
   return isIndifferent ? { action: 'reconnect', client: id, behind: 0 } : undefined;
 }

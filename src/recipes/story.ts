@@ -8,8 +8,8 @@ type ClientState = RecipeTraceState['clients'][number];
 type Znode = RecipeTraceState['znodes'][number];
 
 const TREE = 'znodes';
-/** Every column of the text is as wide as the widest cell. */
-const CELL_WIDTH = 15;
+/** What fits beside a lifeline on the page. The end of a name is kept, since it has the suffix. */
+const CELL_WIDTH = 10;
 
 export function recipeStory(trace: RecipeTrace): Story {
   const { start, steps, loop, passes, config } = trace;
@@ -35,7 +35,8 @@ export function recipeStory(trace: RecipeTrace): Story {
     vocabulary: {
       node: 'column',
       abbreviations: [
-        "A client shows its stage. #3 is the suffix 0000000003, and 2a is client 2's first session.",
+        'A client shows its stage. A znode is created (+), deleted (-) or set (=).',
+        "#3 is the suffix 0000000003, and 2a is client 2's first session.",
       ],
       notation: { '#3': 'The sequential suffix 0000000003', '2a': "Client 2's first session" },
       lifelines: { dotted: 'has ended, or knows of its expiry', dashed: 'disconnected', thin: 'connected' },
@@ -147,6 +148,7 @@ function requestText(request: RecipeStep['request'] | null): string {
     ...(data ? [JSON.stringify(data)] : []),
     ...(version === -1 ? [] : [`version ${version}`]),
     ...flags,
+    ...(op === 'report' ? [valueText(request.value)] : []),
     ...(operations ?? []).map(requestText),
   ];
   return given.length > 0 ? `${op}(${given.join(', ')})` : op;
@@ -156,7 +158,9 @@ function valueText(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(valueText).join(', ')}]`;
   if (typeof value === 'string') return short(value) || '""';
   if (typeof value !== 'object' || value === null) return String(value);
-  const fields = Object.entries(value).map(([name, field]) => `${name}: ${valueText(field)}`);
+  const fields = Object.entries(value).map(
+    ([name, field]) => `${name}: ${name === 'data' ? JSON.stringify(field) : valueText(field)}`,
+  );
   return `{${fields.join(', ')}}`;
 }
 
@@ -212,13 +216,13 @@ function clientCell(client: ClientState, before: ClientState): Cell {
 function treeCell({ znodes }: RecipeTraceState, { znodes: before }: RecipeTraceState): Cell {
   const [had, has] = [before, znodes].map((list) => new Map(list.map((znode) => [znode.path, znode])));
   const named = (sign: string, { path }: Znode): string =>
-    clipped(sign + short(path.slice(path.lastIndexOf('/') + 1)));
+    sign + clipped(short(path.slice(path.lastIndexOf('/') + 1)));
   const changes = [
     ...before.filter(({ path }) => !has.has(path)).map((znode) => named('-', znode)),
     ...znodes.filter(({ path }) => !had.has(path)).map((znode) => named('+', znode)),
     ...znodes
       .filter(({ path, version }) => had.has(path) && had.get(path)?.version !== version)
-      .map((znode) => named('set ', znode)),
+      .map((znode) => named('=', znode)),
   ];
   return {
     text: counted(znodes.length - 1, 'node'),
@@ -233,5 +237,5 @@ function treeCell({ znodes }: RecipeTraceState, { znodes: before }: RecipeTraceS
 }
 
 function clipped(text: string): string {
-  return text.length > CELL_WIDTH ? `${text.slice(0, CELL_WIDTH - 1)}…` : text;
+  return text.length > CELL_WIDTH ? `…${text.slice(1 - CELL_WIDTH)}` : text;
 }

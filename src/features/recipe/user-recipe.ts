@@ -1,12 +1,7 @@
 // A user's recipe, loaded and guarded as a rules file is.
 import { z } from 'zod';
 import { type Place, type Program, resume } from '../../../spec/recipes/program.js';
-import {
-  defineRecipe,
-  HANDLES_ERRORS,
-  type Recipe,
-  type RecipeProperty,
-} from '../../../spec/recipes/recipe.js';
+import { HANDLES_ERRORS, type Recipe, type RecipeProperty } from '../../../spec/recipes/recipe.js';
 import { ERROR_CODES } from '../../../spec/recipes/service/requests.js';
 import { parentOf } from '../../../spec/recipes/service/tree.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
@@ -83,10 +78,7 @@ const recipeSchema = z.strictObject({
 export async function loadUserRecipe(source: RecipeSource): Promise<LoadedRecipe> {
   const file = typeof source === 'string' ? source : 'defineRecipe';
   const read = async (): Promise<Recipe> =>
-    validRecipe(
-      file,
-      typeof source === 'string' ? (await runModule(file, { defineRecipe })).exported : source,
-    );
+    validRecipe(file, typeof source === 'string' ? (await runModule(file)).exported : source);
   const { properties, ...recipe } = await read();
   const guarded = properties.map((property) => ({
     ...property,

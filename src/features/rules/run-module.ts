@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, extname, resolve, sep } from 'node:path';
 import { createJiti, type ModuleCache } from 'jiti';
+import { defineRecipe } from '../../../spec/recipes/recipe.js';
 import { describeThrown, placeOf, targetOf } from '../../checker/threads/describe.js';
 import { loading } from '../../checker/threads/user-code.js';
 import { MEBIBYTE, readText } from '../../text/files.js';
@@ -20,13 +21,13 @@ const LOADING_CALL = /\brequire\s*(?:\((?!['"]flecheck['"])|[;,)])|\bcreateRequi
 
 type RanModule = Pick<LoadedRules, 'digest' | 'unhashable'> & { readonly exported: unknown };
 
-/** Runs a user's TypeScript or JavaScript afresh, with `api` as what it can import from `flecheck`. */
-export async function runModule(file: string, api: object = { defineRules }): Promise<RanModule> {
+/** Runs a user's TypeScript or JavaScript afresh, with `defineRules` and `defineRecipe` from the running package. */
+export async function runModule(file: string): Promise<RanModule> {
   const filename = targetOf(file);
   const source = await readText(file, MEBIBYTE);
   const jiti = createJiti(filename, {
     // The rest of the package root is slow to load, and no rule has a use for it.
-    virtualModules: { flecheck: api },
+    virtualModules: { flecheck: { defineRules, defineRecipe } },
     interopDefault: false,
     moduleCache: false,
     fsCache: false,
