@@ -1,4 +1,3 @@
-import type { Link } from '../connections/state.js';
 import { canonicalKey } from '../server/canonical-key.js';
 import { isRunning, type Server } from '../server/server.js';
 import { counterOf, epochOf } from '../server/zxid.js';
@@ -15,7 +14,11 @@ const EPOCH_FIELDS = ['peerEpoch', 'currentEpoch', 'acceptedEpoch', 'epoch'];
  * `pinsRound0` is for rules that reset a round to a constant, which a shift would not move with the rest.
  * `links` hold messages, which are shifted with the servers.
  */
-export function shapeOf(servers: readonly Server[], pinsRound0 = false, links: readonly Link[] = []): Shape {
+export function shapeOf(
+  servers: readonly Server[],
+  pinsRound0 = false,
+  links: readonly object[] = [],
+): Shape {
   const running = [...servers.filter(({ view }) => isRunning(view)), ...links];
   const found = [new Set<number>(pinsRound0 ? [0] : []), new Set<number>()];
   rescale(running, '', (scale, value) => found[scale].add(value).size);
@@ -41,6 +44,14 @@ export function repeats(earlier: Shape, later: Shape): boolean {
       }),
     )
   );
+}
+
+/** Equal for shapes that differ only in how wide their gaps of `widest` or more are. */
+export function keyOfShape({ skeleton, scales }: Shape, widest: number): string {
+  const gaps = scales.map((values) =>
+    values.map((value, at) => Math.min(widest, value - (values[at - 1] ?? 0))),
+  );
+  return `${gaps.join(';')}${skeleton}`;
 }
 
 /** Maps each round (scale 0) and each epoch (scale 1). A negative one is a marker, not a position. */

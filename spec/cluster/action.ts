@@ -115,6 +115,8 @@ export interface Step {
   readonly event: Event;
   /** On `tcp`, if the step changes them: the connections before `sent` is queued. */
   readonly connections?: Connections;
+  /** For a timeout on `tcp`: `haveDelivered` was false. */
+  readonly undelivered?: true;
   /** Absent if it has none. A step that has one changes a view. */
   readonly hazards?: readonly Hazard[];
 }

@@ -68,22 +68,24 @@ export interface Turn {
   readonly served: readonly ServerId[];
 }
 
-/**
- * Who gives up when resends change nothing: learners that have lost their leader, then leaders without a
- * quorum. Nobody has a second turn while another waits for its first, so that no timer is starved.
- */
+/** Who may give up once resends change nothing: learners that have lost their leader, then leaders without a quorum. */
+export function dueToGiveUp(views: readonly View[], setup: Setup, reach: Reach = EVERYWHERE): ServerId[] {
+  const stranded = views.filter((view) => {
+    const leader = leaderOf(view, views, reach);
+    return isLearner(view) && !(leader && isAttached(view, leader));
+  });
+  const deserted = views.filter((view) => isLeader(view) && lacksQuorum(view, views, setup, reach));
+  return [...stranded, ...deserted].map(({ id }) => id);
+}
+
+/** Nobody has a second turn to give up while another waits for its first, so that no timer is starved. */
 export function nextTurn(
   views: readonly View[],
   served: readonly ServerId[],
   setup: Setup,
   reach: Reach = EVERYWHERE,
 ): Turn | undefined {
-  const stranded = views.filter((view) => {
-    const leader = leaderOf(view, views, reach);
-    return isLearner(view) && !(leader && isAttached(view, leader));
-  });
-  const deserted = views.filter((view) => isLeader(view) && lacksQuorum(view, views, setup, reach));
-  const due = [...stranded, ...deserted].map(({ id }) => id);
+  const due = dueToGiveUp(views, setup, reach);
   if (due.length === 0) return undefined;
   const server = due.find((id) => !served.includes(id));
   return server === undefined
@@ -101,7 +103,8 @@ export function serves(view: View, leader: View, reach: Reach = EVERYWHERE): boo
 
 /** The check that `Leader.lead` makes at each tick, of the servers that answer its pings. */
 export function lacksQuorum(leader: View, views: readonly View[], setup: Setup, reach = EVERYWHERE): boolean {
-  if (!isEstablished(leader) || leader.session.successor !== undefined) return true;
+  if (!isEstablished(leader) || leader.session.successor !== undefined || leader.session.stepsDown)
+    return true;
   const context = setup.contextOf(leader);
   const counted = followersOf(leader, views, reach).filter((view) => countsInBroadcast(view, context));
   const ids = counted.map(({ id }) => id);

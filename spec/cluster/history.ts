@@ -19,8 +19,9 @@ export function changesHistory(step: Step): boolean {
   return step.hazards !== undefined || commits(step);
 }
 
-/** Establishing a leader commits its log. */
+/** Establishing a leader commits its log. One that raises its epoch is established in the new one. */
 function commits({ event }: Step): boolean {
+  if (event.kind === 'epoch-reported') return event.reaction === 'raise-epoch';
   return event.kind === 'established' || event.kind === 'committed';
 }
 

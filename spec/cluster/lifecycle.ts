@@ -65,8 +65,9 @@ export function giveUp(server: Server, context: Context): Step {
   return withHazardsOfLeaving(server.view, { ...step, event });
 }
 
-/** A server whose session was ended by the start state or by the operator gives up at no cost. */
+/** A server whose session was ended by the start state, the operator or its own rules gives up at no cost. */
 export function isOrphan({ session }: View): boolean {
+  if (session?.role === 'leader' && session.stepsDown) return true;
   return session?.phase === 'orphaned' || session?.deserted === true;
 }
 

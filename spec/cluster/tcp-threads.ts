@@ -50,13 +50,17 @@ export function endWait(server: Server, message: Notification, { rules, quorum }
   return { server: after, sent: [], event: { kind: 'put-back' } };
 }
 
-/** `recvqueue.poll` returns nothing. It resends if `haveDelivered`, and otherwise calls `connectAll`. */
+/** `recvqueue.poll` returns nothing. Every release resends if `haveDelivered`, and otherwise calls `connectAll`. */
 export function timeOut(server: Server, before: Connections, context: Context): Step {
   const { id } = server.view;
-  const step = withSessionIfDecided(timeout(server, context), context);
-  if (haveDelivered(before, id)) return step;
+  const delivered = haveDelivered(before, id);
+  const resent = withSessionIfDecided(timeout(server, context), context);
+  const step: Step = delivered ? resent : { ...resent, undelivered: true };
+  const reaction = context.rules.reactToTimeout(delivered);
+  if (reaction === 'resend') return step;
   const connections = connectAll(before, id);
+  if (reaction === 'both') return { ...step, connections };
   const peers = hostOf(connections, id).links.flatMap(({ to, dialling }) => (dialling ? to : []));
   const event = step.event.kind === 'decided' ? step.event : ({ kind: 'reconnecting', peers } as const);
-  return { server: step.server, sent: [], event, connections };
+  return { ...step, sent: [], event, connections };
 }

@@ -1,4 +1,4 @@
-/** The choices of QuorumCnxManager that differ between releases. Only the `tcp` network asks them. */
+/** The choices of QuorumCnxManager, and of how the election uses it. Only the `tcp` network asks them. */
 export interface ConnectionRules {
   /** `SEND_CAPACITY`: how many messages wait for one peer before the oldest is dropped. */
   sendCapacity(): number;
@@ -6,6 +6,8 @@ export interface ConnectionRules {
   repeatsLastMessage(waiting: number): boolean;
   /** `InitialMessage.parse`: does it call back the address that a caller announces, even a wildcard? */
   callsBackWildcard(): boolean;
+  /** `lookForLeader`, when its poll times out: does it resend, call `connectAll`, or both? */
+  reactToTimeout(haveDelivered: boolean): 'resend' | 'dial' | 'both';
 }
 
 export function connectionRules(): ConnectionRules {
@@ -13,6 +15,7 @@ export function connectionRules(): ConnectionRules {
     sendCapacity: () => 1,
     repeatsLastMessage: (waiting) => waiting === 0,
     callsBackWildcard: () => false,
+    reactToTimeout: (haveDelivered) => (haveDelivered ? 'resend' : 'dial'),
   };
 }
 

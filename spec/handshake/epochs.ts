@@ -16,17 +16,34 @@ import type { HandshakeContext, HandshakeStep } from './step.js';
 export function reportEpoch(before: Leader, reporter: View, context: HandshakeContext): HandshakeStep {
   const { rules } = context;
   const connected = withSession(before, { connected: withId(before.session.connected, reporter.id) });
-  if (before.session.phase !== 'epoch-reports') {
-    return {
-      leader: connected,
-      event: { kind: 'epoch-reported', epoch: before.session.epoch, result: 'late' },
-    };
-  }
+  if (before.session.phase !== 'epoch-reports') return takeLateReport(connected, reporter, context);
   const epoch = rules.nextEpoch(before.session.epoch, reporter, before);
   const leader = withSession(count(connected, reporter, context), { epoch });
   return rules.epochQuorum(leader.session.counted, before, quorumIn(before, context))
     ? { leader: fixEpoch(leader, context), event: { kind: 'epoch-reported', epoch, result: 'fixed' } }
     : { leader, event: { kind: 'epoch-reported', epoch, result: 'waiting' } };
+}
+
+/** Every release just offers the epoch in use. The other reactions are there for patches. */
+function takeLateReport(leader: Leader, reporter: View, { rules }: HandshakeContext): HandshakeStep {
+  const { phase, epoch, outstanding, stepsDown } = leader.session;
+  const event = { kind: 'epoch-reported', epoch, result: 'late' } as const;
+  const reaction =
+    phase === 'established' && !stepsDown ? rules.reactToLateReport(reporter, leader) : 'go-on';
+  // The zxids of the new epoch would be committed ahead of an outstanding write.
+  if (reaction === 'go-on' || (reaction === 'raise-epoch' && outstanding.length > 0))
+    return { leader, event };
+  const highest = Math.max(leader.disk.acceptedEpoch, reporter.disk.acceptedEpoch);
+  if (reaction === 'raise-epoch') {
+    const next = highest + 1;
+    const raised = withDisk(withSession(leader, { epoch: next }), {
+      acceptedEpoch: next,
+      currentEpoch: next,
+    });
+    return { leader: enterEpoch(raised), event: { ...event, epoch: next, reaction } };
+  }
+  const raised = reaction === 'step-down' ? leader : withDisk(leader, { acceptedEpoch: highest });
+  return { leader: withSession(raised, { stepsDown: true }), event: { ...event, reaction } };
 }
 
 /** The leader writes acceptedEpoch, and acknowledges the epoch to itself. */

@@ -14,6 +14,10 @@ export interface EpochAck {
   readonly zxid: Zxid;
 }
 
+/** What an established leader may do about a late report. `raise-and-step-down` first stores the reported epoch. */
+export const REACTIONS = ['go-on', 'step-down', 'raise-and-step-down', 'raise-epoch'] as const;
+export type Reaction = (typeof REACTIONS)[number];
+
 /** The choices of the handshake, of writes and of booting. Each is a pure function of its arguments. */
 export interface HandshakeRules {
   /** `ZooKeeperServer.loadData`: does a server that begins to lead take a snapshot of its memory? */
@@ -27,6 +31,8 @@ export interface HandshakeRules {
   countsInHandshake(id: ServerId, quorum: Quorum, phase: LeaderSession['phase'], observes?: boolean): boolean;
   /** `Leader.getEpochToPropose` and `waitForEpochAck`: are these enough reports, or enough acks? */
   epochQuorum(counted: readonly ServerId[], leader: View, quorum: Quorum): boolean;
+  /** `Leader.getEpochToPropose`: what a leader that is established already does on a learner's report. */
+  reactToLateReport(reporter: View, leader: View): Reaction;
   /** `Learner.registerWithLeader`: its answer to the leader's epoch. */
   answerEpoch(offered: number, self: View): 'accepted' | 'repeated' | 'refused';
   /** `Leader.waitForEpochAck`: what the leader makes of an answer, its own included. */
@@ -84,6 +90,8 @@ export function handshakeRules(): HandshakeRules {
     countsInHandshake: (id, quorum) => quorum.voters.includes(id),
 
     epochQuorum: (counted, leader, quorum) => counted.includes(leader.id) && quorum.contains(counted),
+
+    reactToLateReport: () => 'go-on',
 
     answerEpoch(offered, { disk }) {
       if (offered > disk.acceptedEpoch) return 'accepted';

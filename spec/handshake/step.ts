@@ -4,7 +4,7 @@ import type { ServerId } from '../server/ensemble.js';
 import type { Quorum } from '../server/quorum.js';
 import type { Leader, Learner } from '../server/roles.js';
 import type { SyncMode } from '../server/session.js';
-import type { HandshakeRules } from './rules.js';
+import type { HandshakeRules, Reaction } from './rules.js';
 
 export interface HandshakeContext {
   readonly rules: HandshakeRules;
@@ -24,7 +24,12 @@ export interface HandshakeStep {
 /** Plain JSON, so zxids are hex strings. */
 export type HandshakeEvent =
   | Extract<MembershipEvent, { kind: 'turned-away' }>
-  | { readonly kind: 'epoch-reported'; readonly epoch: number; readonly result: 'waiting' | 'fixed' | 'late' }
+  | {
+      readonly kind: 'epoch-reported';
+      readonly epoch: number;
+      readonly result: 'waiting' | 'fixed' | 'late';
+      readonly reaction?: Reaction;
+    }
   | {
       readonly kind: 'epoch-answered';
       readonly epoch: number;

@@ -1,5 +1,8 @@
 import { missedForQuorum } from '../calm/restarts.js';
+import { followersOf, lacksQuorum } from '../cluster/calm.js';
+import { handshakeMoves } from '../cluster/moves.js';
 import { hasAllOf, hasWrite } from '../server/disk.js';
+import { isEstablished } from '../server/roles.js';
 import { epochOf } from '../server/zxid.js';
 import { hasHistory } from './election.js';
 import { isRefusedBoot, type Property } from './property.js';
@@ -10,6 +13,26 @@ export const REFUSES_TO_BOOT: Property = {
   claim: 'A server refuses to start from its own disk',
   when: isRefusedBoot,
   test: () => true,
+};
+
+/**
+ * Logging and acknowledging only ever move a write forward, so every fair run takes them until none is left. The
+ * write is therefore committed in the end unless some state has it outstanding with no such step to take.
+ */
+export const WRITE_COMMITS: Property = {
+  name: 'write-commits',
+  kind: 'always',
+  claim: 'A leader that keeps its quorum commits each write in the end',
+  test: ({ servers, setup }) =>
+    servers.every(
+      (leader) =>
+        !isEstablished(leader) ||
+        leader.session.outstanding.length === 0 ||
+        lacksQuorum(leader, servers, setup) ||
+        followersOf(leader, servers).some(
+          (view) => handshakeMoves(view, leader, setup.contextOf(leader)).length > 0,
+        ),
+    ),
 };
 
 export const HANDSHAKE_PROPERTIES: readonly Property[] = [
@@ -63,6 +86,7 @@ export const HANDSHAKE_PROPERTIES: readonly Property[] = [
     },
   },
   REFUSES_TO_BOOT,
+  WRITE_COMMITS,
 ];
 
 /** It is not a test of one state: `check` runs the calm schedule from each. */

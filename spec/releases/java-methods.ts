@@ -42,6 +42,7 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   nextEpoch: ['the new epoch', { '3.3.6': 'Leader.lead', '3.4.0': 'Leader.getEpochToPropose' }],
   countsInHandshake: ['who counts in the handshake', { '3.3.6': 'Leader.processAck', '3.4.6': NEW_LEADER, '3.4.13': PARTICIPANT, '3.5.0': NEW_LEADER, '3.5.4': PARTICIPANT }],
   epochQuorum: ['when the epoch is agreed', { '3.4.0': 'Leader.getEpochToPropose' }],
+  reactToLateReport: ['what a sitting leader does on a report', { '3.4.0': 'Leader.getEpochToPropose' }],
   answerEpoch: ["a learner's answer to the epoch", { '3.3.6': 'Follower.followLeader', '3.4.0': 'Learner.registerWithLeader' }],
   checkEpochAck: ['what the leader makes of the answer', { '3.4.0': 'Leader.waitForEpochAck' }],
   storesEpochs: ['whether epochs go to disk', { '3.4.0': 'QuorumPeer.setCurrentEpoch' }],
@@ -65,6 +66,7 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
 
   sendCapacity: ['how many messages wait for a peer', always('QuorumCnxManager.toSend')],
   repeatsLastMessage: ['whether a new connection repeats', always('SendWorker.run')],
+  reactToTimeout: ['whether a timeout resends or dials', always(LOOP)],
   callsBackWildcard: ['whether it calls back 0.0.0.0', { '3.5.0': 'QuorumCnxManager.receiveConnection', '3.5.1': 'InitialMessage.parse' }],
 };
 

@@ -32,6 +32,8 @@ export interface LeaderSession extends AnySession {
   readonly forwarding?: readonly ServerId[];
   /** Whom it has named to lead, having lost its vote. It commits nothing more. */
   readonly successor?: ServerId;
+  /** Its rules have told it to shut down. That takes a while, and costs no give-up. */
+  readonly stepsDown?: true;
   /** At the depth `replicated`, from its first sync or write. */
   readonly broadcast?: Broadcast;
 }

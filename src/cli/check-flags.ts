@@ -54,6 +54,7 @@ export const JOB_FLAGS = {
     'elected, established to add the epoch handshake, or replicated for the sync packet by packet',
     'established',
   ),
+  schedules: grouped(SEARCH, 'The calm schedules of recovers: fixed, or all that are fair', 'fixed'),
   property: grouped(SEARCH, 'Check only this property (repeatable)'),
   skip: grouped(SEARCH, 'Leave this property out (repeatable)'),
   'ignore-known': { ...toggle('Fail only for a cause that is not a catalogued bug'), group: SEARCH },

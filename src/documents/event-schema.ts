@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Event } from '../../spec/cluster/action.js';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
+import { REACTIONS } from '../../spec/handshake/rules.js';
 import { FAILURES } from '../../spec/replication/step.js';
 
 export const idSchema = z.int({ abort: true });
@@ -50,7 +51,12 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
     supporters: ids,
   }),
   delivery.extend({ kind: z.literal('timed-out'), resent: z.boolean() }),
-  z.object({ kind: z.literal('epoch-reported'), epoch, result: z.enum(['waiting', 'fixed', 'late']) }),
+  z.object({
+    kind: z.literal('epoch-reported'),
+    epoch,
+    result: z.enum(['waiting', 'fixed', 'late']),
+    reaction: z.enum(REACTIONS).optional(),
+  }),
   z.object({ kind: z.literal('epoch-answered'), epoch, result: z.enum(['accepted', 'repeated', 'refused']) }),
   z.object({
     kind: z.literal('epoch-acked'),

@@ -51,6 +51,8 @@ const leaderTraceSchema = z.object({
   trace: traceSchema.describe('Its last step elects or establishes the server'),
 });
 
+export const unreachedRuleSchema = z.object({ rule: z.string(), needs: z.string() });
+
 export const reportSchema = z.object({
   format: z.literal('flecheck-report'),
   version: z.literal(1),
@@ -64,6 +66,7 @@ export const reportSchema = z.object({
     leaderLost: idSchema.optional(),
     leader: idSchema.optional().describe('Who leads before a change. Each voter, if absent'),
     from: z.string().optional(),
+    schedules: z.literal('all').optional().describe('recovers follows every calm schedule'),
     ignoreKnown: z
       .literal(true)
       .optional()
@@ -114,6 +117,10 @@ export const reportSchema = z.object({
     .optional()
     .describe('With `firstSafe`: the order that the report is about, or null if none proved safe'),
   unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
+  unreachedRules: z
+    .array(unreachedRuleSchema)
+    .optional()
+    .describe("The user's rules that no real run was seen to call, if a finished search has any"),
   notes: z.array(z.string()),
   warnings: z.array(z.string()),
   outcomes: z.array(z.string()).optional(),
@@ -123,4 +130,5 @@ export type Report = z.infer<typeof reportSchema>;
 export type PropertyResult = z.infer<typeof propertyResultSchema>;
 export type CauseResult = z.infer<typeof causeSchema>;
 export type LeaderTrace = z.infer<typeof leaderTraceSchema>;
+export type UnreachedRule = z.infer<typeof unreachedRuleSchema>;
 export type OrderResult = z.infer<typeof orderResultSchema>;

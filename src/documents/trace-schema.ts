@@ -172,6 +172,10 @@ export const traceSchema = z.object({
   stopped: ids.optional().describe('Servers stopped just before the calm schedule, outside the budgets'),
   calmFrom: count.optional().describe('The index of the first step of the calm schedule'),
   calmOrder: ids.optional().describe('The order in which the calm schedule serves the servers, if not by id'),
+  calmChosen: z
+    .literal(true)
+    .optional()
+    .describe('The calm schedule is the one of `--schedules all` that fails, and goes in no fixed order'),
   loop: count.optional().describe('The index of the step where the final cycle begins'),
   steps: z.array(stepSchema),
 });

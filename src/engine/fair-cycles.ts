@@ -70,7 +70,7 @@ export async function forEachComponent<Task>(
 
 /** A fair cycle from `start` back to it, within its component. Undefined if the component has no fair cycle. */
 export function fairCycle<Task>(
-  graph: TaskGraph<Task>,
+  graph: Pick<TaskGraph<Task>, 'forEachArc'>,
   component: ReadonlySet<number>,
   start: number,
 ): Arc<Task>[] | undefined {

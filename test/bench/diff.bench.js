@@ -3,26 +3,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { measure } from './measure.js';
 
-const BY_ID = `import { defineRules } from 'flecheck';
-export default defineRules('3.9', () => ({
-  totalOrderPredicate: (candidate, current) => candidate.leader > current.leader,
-}));
-`;
-
-function diffOfVoteOrder(name, flags, limit) {
+function differenceIn(name, rules, flags, limit) {
   return {
-    name: `diff of 3.9 and a changed totalOrderPredicate, ${name}`,
+    name: `diff of 3.9 and ${name}`,
     target: `a complete answer in under ${limit} s`,
     async run() {
       const folder = mkdtempSync(join(tmpdir(), 'flecheck-'));
       try {
-        const file = join(folder, 'by-id.ts');
-        writeFileSync(file, BY_ID);
+        const file = join(folder, 'rules.ts');
+        writeFileSync(file, rules);
         const { seconds, peakMb, status, stdout } = measure(['diff', '3.9', file, ...flags, '--json']);
         const { complete, decisiveRules } = JSON.parse(stdout);
         return {
           result: `${seconds.toFixed(1)} s, ${Math.round(peakMb)} MB`,
-          met: status === 1 && complete && decisiveRules.includes('totalOrderPredicate') && seconds < limit,
+          met: status === 1 && complete && decisiveRules.length > 0 && seconds < limit,
         };
       } finally {
         rmSync(folder, { recursive: true });
@@ -31,7 +25,25 @@ function diffOfVoteOrder(name, flags, limit) {
   };
 }
 
+const rulesText = (body) => `import { defineRules } from 'flecheck';
+export default defineRules('3.9', (base) => ({ ${body} }));
+`;
+const BY_ID = rulesText('totalOrderPredicate: (candidate, current) => candidate.leader > current.leader');
+const IGNORES_EPOCHS = rulesText(
+  'totalOrderPredicate: (a, b, quorum) => base.totalOrderPredicate({ ...a, peerEpoch: 0 }, { ...b, peerEpoch: 0 }, quorum)',
+);
+const JOINS_LOWER_EPOCH = rulesText(
+  "answerEpoch: (...args) => base.answerEpoch(...args).replace('refused', 'repeated')",
+);
+
 export default [
-  diffOfVoteOrder('at its defaults', [], 10),
-  diffOfVoteOrder('the election of 5', ['--servers', '5', '--until', 'elected', '--give-ups', '0'], 60),
+  differenceIn('a learner that joins a lower epoch, by widening', JOINS_LOWER_EPOCH, [], 60),
+  differenceIn('a vote order that ignores epochs, by widening', IGNORES_EPOCHS, ['--until', 'elected'], 60),
+  differenceIn('a changed totalOrderPredicate, at its defaults', BY_ID, [], 10),
+  differenceIn(
+    'a changed totalOrderPredicate, the election of 5',
+    BY_ID,
+    ['--servers', '5', '--until', 'elected', '--give-ups', '0'],
+    60,
+  ),
 ];

@@ -64,3 +64,25 @@ describe.each(['3.8.0', '3.9.4'])('under %s', (rules) => {
     expect(verdict).toBe('passed');
   });
 });
+
+test.each([
+  ['step-down', 'expect 3 FOLLOWING phase=serving epoch=3'],
+  ['raise-and-step-down', 'expect 3 epoch=4'],
+  ['raise-epoch', 'expect 3 FOLLOWING phase=serving epoch=4'],
+])('with the fix %s, the server that is shut out gets in', async (fix, expectation) => {
+  const text = `servers 3
+    disk 1 zxid=1.1 accepted-epoch=1
+    disk 2 zxid=1.1 accepted-epoch=1
+    disk 3 zxid=1.1 accepted-epoch=3
+    start 1
+    start 2
+    settle
+    start 3
+    settle
+    expect settled
+    ${expectation}`;
+  const rules = join(FOLDER, `zookeeper-4040-${fix}.ts`);
+  expect(
+    (await runScenario({ name: fix, text }, { rules })).commands.filter(({ failure }) => failure),
+  ).toEqual([]);
+});

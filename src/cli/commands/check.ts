@@ -1,7 +1,7 @@
 import { check } from '../../features/check/check.js';
 import { traceFilesOf } from '../../features/check/text/causes-text.js';
 import {
-  leaderlessText,
+  isHollow,
   renderReport,
   resultOf,
   stopText,
@@ -20,7 +20,7 @@ export default defineCommand({
       rules: valued('A release or a rules file', '3.9'),
       'stop-at-violation': toggle('End the search at the first violation'),
       'first-safe': toggle('With --rolling: stop at the first safe order, and give its steps'),
-      strict: toggle('Exit with 3 if nothing is violated only because nobody can lead'),
+      strict: toggle('Exit with 3 for a pass in which nobody can lead, or a changed rule is never reached'),
       outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),
       verbose: VERBOSE_FLAG,
@@ -53,6 +53,6 @@ export default defineCommand({
       for (const { name, verdict, fails } of report.properties) if (fails) warn(`${name} is ${verdict}`);
     }
     const result = resultOf(report);
-    return EXIT_OF[flags.strict && result === 'passed' && leaderlessText(report) ? 'incomplete' : result];
+    return EXIT_OF[flags.strict && result === 'passed' && isHollow(report) ? 'incomplete' : result];
   },
 });

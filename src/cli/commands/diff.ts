@@ -21,6 +21,8 @@ export default defineCommand({
       .positional('right', { ...SIDE, describe: 'The rules after' })
       .options({
         'give-ups': { ...JOB_FLAGS['give-ups'], defaultDescription: '1' },
+        'exact-bounds': toggle('Do not widen the bounds that are left open'),
+        thorough: toggle('Go on to check both sides in a ladder of configurations, for up to 600 s'),
         format: valued('text, or markdown for a pull request', 'text'),
         outcomes: toggle('Print only the outcomes that vanish (-) and appear (+)'),
         out: outFolderFlag('diff.json, the two runs and each changed cause'),
@@ -32,14 +34,23 @@ export default defineCommand({
     const format = singleWord('format', flags.format, ['text', 'markdown']);
     if (flags.format !== undefined && (json || outcomes))
       throw new InputError(`give --format or --${json ? 'json' : 'outcomes'}, not both`);
-    const job = { ...(await jobOf(flags)), outcomes };
+    const job = {
+      ...(await jobOf(flags)),
+      outcomes,
+      exactBounds: flags.exactBounds,
+      thorough: flags.thorough,
+    };
     const out = await outFolder(flags.out);
     if (!hasOneStart(job) && job.giveUps !== 0 && job.until !== 'elected') startThreadsFor(job);
     const result = await longRun((options) => diff(left, right, job, options));
     for (const warning of new Set([...result.left.warnings, ...result.right.warnings])) warn(warning);
 
     const files = { diff: result, 'left.trace': result.trace, 'right.trace': result.rightTrace };
-    await writeDocuments(out, [...Object.entries(files), ...changedCauseFiles(result)]);
+    await writeDocuments(out, [
+      ...Object.entries(files),
+      ...changedCauseFiles(result),
+      ...ladderFiles(result),
+    ]);
     if (json) print(jsonText(result));
     else if (outcomes) printOutcomes(result);
     else print(renderDiff(result, format));
@@ -54,6 +65,16 @@ function changedCauseFiles({ causes = [], left, right }: Diff): [string, Trace |
     const own = report.properties.find((result) => result.name === property)?.causes;
     return [`${side}.${property}.${name}.trace`, own?.find((cause) => cause.name === name)?.trace];
   });
+}
+
+/** The same for the ladder, from the first configuration that has each cause. */
+function ladderFiles({ ladder = [] }: Diff): [string, Trace | undefined][] {
+  const causes = ladder.flatMap((rung) => rung.causes).filter(({ trace }) => trace);
+  const files = causes.map(({ property, name, change, trace }): [string, Trace | undefined] => [
+    `ladder.${change === 'goes' || change === 'left' ? 'left' : 'right'}.${property}.${name}.trace`,
+    trace,
+  ]);
+  return [...new Map(files.reverse())];
 }
 
 function printOutcomes({ onlyLeft, onlyRight, notes, unreachedRules }: Diff): void {

@@ -9,7 +9,15 @@ import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { ERASE_LINE, printAnswer, warn } from '../output.js';
 
-const { reductions, without, 'max-states': states, 'max-memory': memory, workers, ...SHARED } = JOB_FLAGS;
+const {
+  reductions,
+  without,
+  schedules,
+  'max-states': states,
+  'max-memory': memory,
+  workers,
+  ...SHARED
+} = JOB_FLAGS;
 
 const FLAGS = {
   ...SHARED,

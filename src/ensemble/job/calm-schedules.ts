@@ -3,8 +3,8 @@
 import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 
-/** Servers are served in the order of their ids, or of their zxids at the start. */
-export type CalmSchedule = 'id' | 'rank';
+/** Servers are served in the order of their ids, or of their zxids at the start, or in every fair order. */
+export type CalmSchedule = 'id' | 'rank' | 'all';
 
 /** The schedule by id needs a search for each order of the zxids, and five voters have 541. */
 const MOST_VOTERS_BY_ID = 4;
@@ -18,6 +18,8 @@ export function schedulesOf(plan: Plan): readonly CalmSchedule[] {
 export function ownSchedulesOf(plan: Plan): readonly CalmSchedule[] {
   if (plan.onlySchedule) return [plan.onlySchedule];
   if (!plan.checksRecovery) return [];
+  // The schedule by id is among all, but its failures are the easiest to read and to replay.
+  if (plan.job.schedules === 'all') return ['id', 'all'];
   if (!sharesRecovery(plan)) return goesByRank(plan) ? ['id', 'rank'] : ['id'];
   return plan.first.conditions.ensemble.voters.length <= MOST_VOTERS_BY_ID ? ['id'] : [];
 }
@@ -28,6 +30,7 @@ export function sharesRecovery(plan: Plan): boolean {
   return (
     checksRecovery &&
     goesByRank(plan) &&
+    job.schedules !== 'all' &&
     !hasOneStart(job) &&
     Object.values(budgets).every((budget) => budget === 0) &&
     [...ruleSet.opaque].every((rule) => rule === 'totalOrderPredicate')

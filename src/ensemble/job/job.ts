@@ -68,6 +68,8 @@ export interface Job {
   readonly faultKinds?: readonly ConnectionFault[];
   readonly wildcardAddresses?: boolean;
   readonly until?: Until;
+  /** The calm schedules that `recovers` follows: one or two fixed ones, or every fair one. */
+  readonly schedules?: 'fixed' | 'all';
   readonly properties?: readonly string[];
   /** Properties to leave out. */
   readonly skip?: readonly string[];

@@ -1,7 +1,7 @@
 import type { Conditions, Setup } from '../../../spec/cluster/setup.js';
 import { withOwnProperties } from '../../../spec/properties/built-in.js';
 import { ELECTION_PROPERTIES, QUORUMS_INTERSECT } from '../../../spec/properties/election.js';
-import { HANDSHAKE_PROPERTIES, RECOVERS } from '../../../spec/properties/handshake.js';
+import { HANDSHAKE_PROPERTIES, RECOVERS, WRITE_COMMITS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { REPLICATION_PROPERTIES } from '../../../spec/properties/replication.js';
@@ -11,13 +11,15 @@ import type { Job } from './job.js';
 
 /** The properties that apply and that the job asks for. */
 export function selectProperties(
-  { properties: only = [], skip = [] }: Job,
+  { properties: only = [], skip = [], writes = 0 }: Job,
   { until, change, ids, down, quorum }: Setup,
   added: readonly Property[],
 ): { properties: Property[]; checksRecovery: boolean } {
   const hasHandshake = until !== 'elected';
   const finer = until === 'replicated' ? REPLICATION_PROPERTIES : [];
-  const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])];
+  const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])].filter(
+    (property) => property !== WRITE_COMMITS || (writes > 0 && until === 'established'),
+  );
   const applicable = withOwnProperties([...(change ? MEMBERSHIP_PROPERTIES : usual), ...finer], added);
   // A server that refuses to boot is no reason to leave `recovers` out: that is a way to violate it.
   const meantToRun = ids.filter((id) => !down.includes(id));
@@ -67,6 +69,7 @@ function oncePerSetup(property: Property): Property {
 function whyNot(name: string, { until, change }: Pick<Conditions, 'until' | 'change'>): string {
   if (REPLICATION_PROPERTIES.some((property) => property.name === name)) return 'needs --until replicated';
   if (change) return 'is not checked during a change of membership';
+  if (name === WRITE_COMMITS.name) return 'needs --writes 1 and --until established';
   if (![...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name))
     return 'needs --next-servers or --next-config';
   return until === 'elected'

@@ -27,6 +27,7 @@ export function validateJob(job: Job): void {
   if (job.faultKinds?.length === 0) throw new InputError('--fault-kinds names no kind');
   if (job.faultKinds && !job.connectionFaults)
     throw new InputError('--fault-kinds needs --connection-faults of at least 1');
+  requireAmong('schedules', job.schedules, ['fixed', 'all']);
   requireAmong('until', job.until, DEPTHS);
   requireAmong('reductions', job.reductions, ['auto', 'generic', 'none']);
   for (const reduction of job.without ?? []) requireAmong('without', reduction, REDUCTIONS);

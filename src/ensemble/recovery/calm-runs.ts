@@ -4,11 +4,16 @@ import type { Setup } from '../../../spec/cluster/setup.js';
 import type { View } from '../../../spec/server/server.js';
 import { NONE } from '../../engine/edge.js';
 import { TupleStore } from '../../engine/store/tuple-store.js';
-import { RECIPIENT_BITS, RECIPIENT_MASK, type ServerSets, type Successor, TIMERS } from './server-sets.js';
+import {
+  RECIPIENT_BITS,
+  RECIPIENT_MASK,
+  type ServerSets,
+  STOPPED,
+  type Successor,
+  TIMERS,
+} from './server-sets.js';
 import { NO_STARTS, type StartSets } from './shared/start-sets.js';
 
-/** In place of the server set of a server that is down. */
-export const STOPPED = -1;
 /** A run that is longer than either of these is handed to `settle`, which can tell a cycle. */
 const MAX_TURNS_A_SERVER = 12;
 const MAX_DELIVERIES = 5000;
@@ -65,7 +70,12 @@ export class CalmRuns {
     return this.drain(stretch, servers.slice(), mail.slice(), 0, starts);
   }
 
-  waits(serverSet: number): boolean {
+  /** The same runs, with another idea of where they may end. */
+  endingAt(endsWell: CalmRuns['endsWell']): CalmRuns {
+    return new CalmRuns(this.setup, this.abstraction, endsWell);
+  }
+
+  private waits(serverSet: number): boolean {
     return serverSet !== STOPPED && this.abstraction.isWaiting[serverSet];
   }
 

@@ -1,15 +1,20 @@
 import { isSettledBut4040 } from '../../../spec/bugs/known.js';
 import type { Action } from '../../../spec/cluster/action.js';
+import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
+import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
 import type { Unfolded } from '../../engine/unfolding.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
-import { CalmRuns, STOPPED } from './calm-runs.js';
+import { AllCalmRuns } from './all-calm-runs.js';
+import { CalmRuns } from './calm-runs.js';
 import { Concretisation } from './concretisation.js';
-import { ServerSets } from './server-sets.js';
+import { echoAmong } from './echoes.js';
+import { type ChosenSchedule, failingSchedule } from './failing-schedule.js';
+import { RECIPIENT_BITS, RECIPIENT_MASK, ServerSets, STOPPED } from './server-sets.js';
 import type { Labels } from './shared/labels.js';
 import { ALL_STARTS, NO_STARTS } from './shared/start-sets.js';
 
@@ -26,11 +31,15 @@ export interface Failure {
 export interface Alarm {
   readonly survivors: number;
   readonly starts: number;
+  /** Under every schedule: an old envelope whose answers may never end. */
+  readonly echo?: number;
 }
 
 /** Asks of a search's states whether they recover. A set of servers is a number, with a bit for each. */
 export class Recovery {
-  private runs: CalmRuns;
+  readonly calmOrder: readonly ServerId[];
+  readonly triesEveryOrder: boolean;
+  private runs: CalmRuns | AllCalmRuns;
   private readonly concretisation: Concretisation;
   /** The sets of servers that have a quorum, the largest first. */
   private readonly quorate: readonly number[];
@@ -46,27 +55,33 @@ export class Recovery {
   /** The servers' indexes in the search, in the calm order. */
   private readonly indexes: readonly number[];
 
-  /** Only `any` may have a `calmOrder` that is not by id. `labels` is for a search that start states share. */
+  /** Only `any` may have a `schedule` that is not by id. `labels` is for a search that start states share. */
   constructor(
     private readonly ensemble: EnsembleSearch,
-    readonly calmOrder: readonly ServerId[] = ensemble.setup.ids,
+    schedule: readonly ServerId[] | 'all' = ensemble.setup.ids,
     labels?: Labels,
   ) {
     const { ids, quorum } = ensemble.setup;
+    const calmOrder = schedule === 'all' ? ids : schedule;
+    this.calmOrder = calmOrder;
+    this.triesEveryOrder = schedule === 'all';
     const ordered = { ...ensemble.setup, ids: calmOrder };
     const abstraction = new ServerSets(ordered, ensemble.assumes, ensemble.tuning, labels);
-    this.runs = new CalmRuns(ordered, abstraction);
     this.indexes = calmOrder.map((id) => ids.indexOf(id));
     this.concretisation = new Concretisation(ensemble, abstraction);
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
+    this.runs = this.triesEveryOrder
+      ? new AllCalmRuns(ordered, abstraction, this.skips)
+      : new CalmRuns(ordered, abstraction);
     this.widens = this.skips && ensemble.reductions.has('tallies');
     const {
       network,
       ensemble: { observers },
     } = ensemble.setup;
-    this.skipsMail =
-      this.skips && ensemble.assumes.linksDrain && (network === 'any' || observers.length === 0);
+    // Under every schedule, mail that never runs out is looked for in each state, and so need not be assumed away.
+    const drains = this.triesEveryOrder || ensemble.assumes.linksDrain;
+    this.skipsMail = this.skips && drains && (network === 'any' || observers.length === 0);
     this.quorate = subsetsOf(ids)
       .filter((set) => includesQuorum(quorum, set))
       .sort((a, b) => b.length - a.length)
@@ -75,8 +90,7 @@ export class Recovery {
 
   /** From now on, a run that enters the cycle of ZOOKEEPER-4040 raises no alarm. */
   excuseKnownCycle(): void {
-    const { setup, abstraction } = this.runs;
-    this.runs = new CalmRuns(setup, abstraction, isSettledBut4040);
+    this.runs = this.runs.endingAt(isSettledBut4040);
   }
 
   /** Every message of a calm run so far. */
@@ -90,6 +104,8 @@ export class Recovery {
     let running = 0;
     for (let index = 0; index < this.ensemble.space.size; index++)
       if (isRunning(this.ensemble.nodeOf(state[index]).view)) running |= 1 << index;
+    const echo = this.triesEveryOrder ? this.echoIn(state, running) : undefined;
+    if (echo !== undefined) return { survivors: running, starts, echo };
     for (const survivors of this.quorate) {
       if ((survivors & ~running) !== 0) continue;
       const mail = this.mailOf(state, survivors);
@@ -119,10 +135,12 @@ export class Recovery {
   }
 
   /** Replaces each hidden tally in turn by a real one with which the run still fails. Null for a false alarm. */
-  concretise(id: number, survivors: number): Failure | null {
+  concretise(id: number, { survivors, echo }: Pick<Alarm, 'survivors' | 'echo'>): Failure | null {
     const { search, unfolding, setup } = this.ensemble;
     const state = search.stateOf(id);
-    const mail = this.mailOf(state, survivors);
+    const mailAt = (end: State): readonly number[] =>
+      echo === undefined ? this.mailOf(end, survivors) : this.inInboxes(end).filter((one) => one === echo);
+    const mail = mailAt(state);
     const choices = this.choicesOf(state, survivors);
     let reached: Unfolded | null = unfolding.reach(id);
     for (let index = 0; reached && index < choices.length; index++) {
@@ -134,7 +152,7 @@ export class Recovery {
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
       reached = steps && unfolding.extend(reached, steps, index);
     }
-    if (!reached) return null;
+    if (!reached || mailAt(reached.state).length < mail.length) return null;
 
     const isUp = (end: State, index: number): boolean => isRunning(this.ensemble.nodeOf(end[index]).view);
     const survives = (index: number): boolean => ((survivors >> index) & 1) === 1;
@@ -144,7 +162,9 @@ export class Recovery {
       const servers = this.indexes.map((index) =>
         survives(index) ? this.concretisation.exact(end[index]) : STOPPED,
       );
-      const fails = this.runs.mayFail(servers, this.mailOf(end, survivors), false, ALL_STARTS) !== NO_STARTS;
+      // A whole election has too many orders to try from each shorter path.
+      const endsEarly = this.triesEveryOrder && this.skips;
+      const fails = this.runs.mayFail(servers, mailAt(end), endsEarly, ALL_STARTS) !== NO_STARTS;
       if (fails) last = end;
       return fails;
     });
@@ -152,6 +172,23 @@ export class Recovery {
       actions,
       stopped: setup.ids.filter((_, index) => !survives(index) && isUp(last, index)),
     };
+  }
+
+  /** For a real state in which some schedule seems to fail: one that does, if it can be found. */
+  failingSchedule(cluster: Cluster, { echo }: Alarm): ChosenSchedule | undefined {
+    const { runs, ensemble } = this;
+    if (!(runs instanceof AllCalmRuns)) return undefined;
+    const envelopeOf = (number: number): Envelope => ({
+      to: ensemble.setup.ids[number & RECIPIENT_MASK],
+      message: this.messages[number >> RECIPIENT_BITS] as Notification,
+    });
+    const inFlight = echo === undefined ? [] : [envelopeOf(echo)];
+    return failingSchedule({ ...cluster, inFlight }, ensemble, runs.endsWell, this.skips);
+  }
+
+  private echoIn(state: State, running: number): number | undefined {
+    if (this.ensemble.assumes.linksDrain || !this.quorate.includes(running)) return undefined;
+    return echoAmong(this.inInboxes(state), this.choicesOf(state, running), this.runs.abstraction);
   }
 
   /** Those of `starts` in which the first choice of server sets that may not settle fails, if there is one. */
@@ -164,7 +201,7 @@ export class Recovery {
   ): number {
     if (place < choices.length) {
       for (const serverSet of choices[this.indexes[place]]) {
-        if (this.skips && mail.length === 0 && this.runs.waits(serverSet)) continue;
+        if (this.skips && mail.length === 0 && this.runs.abstraction.isWaiting[serverSet]) continue;
         chosen[place] = serverSet;
         const failing = this.failing(choices, mail, starts, chosen, place + 1);
         if (failing !== NO_STARTS) return failing;
@@ -208,14 +245,16 @@ export class Recovery {
   }
 
   private mailOf(state: State, survivors: number): readonly number[] {
+    if (this.ensemble.setup.network === 'any') return NO_MAIL;
+    return this.inInboxes(state).filter((envelope) => (survivors >> (envelope & RECIPIENT_MASK)) & 1);
+  }
+
+  private inInboxes(state: State): number[] {
     const { setup, space, tables } = this.ensemble;
-    if (setup.network === 'any') return NO_MAIL;
     return setup.ids.flatMap((_, to) =>
-      (survivors >> to) & 1
-        ? tables.network
-            .contents(state[space.inboxesAt + to])
-            .map((message) => this.concretisation.envelope(to, message))
-        : [],
+      tables.network
+        .contents(state[space.inboxesAt + to])
+        .map((message) => this.concretisation.envelope(to, message)),
     );
   }
 }

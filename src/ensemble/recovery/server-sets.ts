@@ -53,6 +53,9 @@ interface Result {
   readonly starts: number;
 }
 
+/** In place of the server set of a server that is down. */
+export const STOPPED = -1;
+
 /** Inputs that are not messages. */
 export const TIMERS = { finalize: -2, timeout: -3, 'give-up': -4 } as const;
 
@@ -141,6 +144,15 @@ export class ServerSets {
   /** Any one server of the set. They all have the same view. */
   serverOf(serverSet: number): Server {
     return this.serverAt(this.nodes[serverSet][0]);
+  }
+
+  /** Its servers, and the messages from which their tallies may hold further entries. */
+  contentsOf(serverSet: number): object {
+    const evidence = this.tables.network.contents(this.evidence[serverSet]);
+    return [
+      this.nodes[serverSet].map((node) => this.serverAt(node)),
+      evidence.map((one) => this.messageAt(one)),
+    ];
   }
 
   /** All that an observer whose disk is unknown may be. Every disk must have been noted by now. */

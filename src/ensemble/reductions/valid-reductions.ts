@@ -28,6 +28,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
     readsAreKnown &&
     until === 'established' &&
     budgets.writes === 0 &&
+    !ownSchedulesOf(plan).includes('all') &&
     change?.by !== 'reconfig' &&
     (!checksRecovery || reductions.has('calm-skip'));
   const holds: Record<Reduction, boolean> = {

@@ -7,6 +7,7 @@ import { addCounts, type Counts } from '../../checker/limits/control.js';
 import type { OrderResult } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Reduction } from '../job/job.js';
+import type { ChosenSchedule } from '../recovery/failing-schedule.js';
 import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
 
 /** Real steps from a start state to a violation or an example. */
@@ -17,6 +18,8 @@ export interface Witness {
   readonly stopped?: readonly ServerId[];
   /** For `recovers`, if the calm schedule fails only when it goes by rank. */
   readonly calmOrder?: readonly ServerId[];
+  /** For `recovers` under every schedule: the one that fails. */
+  readonly schedule?: ChosenSchedule;
 }
 
 export interface Violation {
@@ -45,6 +48,8 @@ export interface Findings extends Counts {
   readonly outcomes: Set<string>;
   readonly established: Set<ServerId>;
   readonly branches: Set<Branch>;
+  /** Those that a search without tallies took, whether or not they are among `branches`. */
+  readonly guessedBranches: Set<Branch>;
   readonly used: Set<Reduction>;
   readonly fallbacks: Set<string>;
   /** On `tcp`: what may be reachable too. The other fields say which of it is. */
@@ -63,6 +68,7 @@ export function noFindings(): Findings {
     outcomes: new Set(),
     established: new Set(),
     branches: new Set(),
+    guessedBranches: new Set(),
     used: new Set(),
     fallbacks: new Set(),
   };
@@ -80,6 +86,7 @@ export function mergeInto(total: Findings, more: Findings): void {
   addAll(total.outcomes, more.outcomes);
   addAll(total.established, more.established);
   addAll(total.branches, more.branches);
+  addAll(total.guessedBranches, more.guessedBranches);
   addAll(total.used, more.used);
   addAll(total.fallbacks, more.fallbacks);
   if (more.unconfirmed) total.unconfirmed = mergeUnconfirmed(total.unconfirmed, more.unconfirmed);

@@ -12,7 +12,8 @@ import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
 import { establishedBy, leadersIn } from '../model/outcomes.js';
-import { Recovery } from '../recovery/recovery.js';
+import { TooManyRuns } from '../recovery/bursts.js';
+import { type Alarm, Recovery } from '../recovery/recovery.js';
 import { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { isOrderStrict } from '../reductions/strict-order.js';
 import { type ServerSearch, withCoverage } from './coverage.js';
@@ -31,7 +32,7 @@ import {
   listedViolations,
   sortedByCause,
 } from './violations.js';
-import { calmRunOf, stepsOf } from './witness-trace.js';
+import { beforeCalm, calmRunOf, stepsOf } from './witness-trace.js';
 
 /** A reduction that has turned out not to fit, so that the search must be run again without it. */
 export interface Fallback {
@@ -52,8 +53,9 @@ export class StartSearch {
   private readonly search: ServerSearch;
   private readonly ensemble: EnsembleSearch;
   /** One for each calm schedule. */
-  private readonly recoveries: readonly Recovery[];
+  private recoveries: readonly Recovery[];
   private expanded = 0;
+  private unconfirmedSchedules = 0;
   private readonly falseAlarms: { recovery: Recovery; id: number }[] = [];
   /** After a calm run has ended in the known cycle, only other failures are sought. After one of those, none. */
   private soughtFailures: 'any' | 'others' | 'none' = 'any';
@@ -72,9 +74,10 @@ export class StartSearch {
     this.ensemble = this.search.exploration;
     const { ids } = this.ensemble.setup;
     const byRank = rankOrder(start);
-    const orders = ownSchedulesOf(plan).map((schedule) =>
-      schedule === 'id' || sameValue(byRank, ids) ? ids : byRank,
-    );
+    const orders = ownSchedulesOf(plan).map((schedule) => {
+      if (schedule === 'all') return schedule;
+      return schedule === 'id' || sameValue(byRank, ids) ? ids : byRank;
+    });
     this.recoveries = [...new Set(orders)].map((order) => new Recovery(this.ensemble, order));
   }
 
@@ -95,6 +98,13 @@ export class StartSearch {
     });
     if (reductions.has('strict-order') && !this.isOrderStrict())
       this.fallback = { from: 'strict-order', why: 'the vote order is not strict' };
+    // Under an order that is not strict, old votes may chase each other in ways that are not looked for.
+    if (
+      plan.job.schedules === 'all' &&
+      plan.ruleSet.opaque.has('totalOrderPredicate') &&
+      !this.isOrderStrict()
+    )
+      findings.recoveryIsOpen = true;
     this.confirmProperties(true);
     this.confirmLeaders();
     await this.confirmOutcomes();
@@ -137,6 +147,22 @@ export class StartSearch {
   }
 
   private checkRecovery(recovery: Recovery, state: State, id: number): void {
+    if (recovery.triesEveryOrder) this.search.pacer.noteSlowWork();
+    try {
+      this.seekFailure(recovery, state, id);
+    } catch (error) {
+      if (!(error instanceof TooManyRuns)) throw error;
+      this.giveUpOn(recovery);
+    }
+  }
+
+  /** After this it can no longer show that `recovers` holds, and each further try would take as long. */
+  private giveUpOn(recovery: Recovery): void {
+    this.findings.recoveryIsOpen = true;
+    this.recoveries = this.recoveries.filter((other) => other !== recovery);
+  }
+
+  private seekFailure(recovery: Recovery, state: State, id: number): void {
     const { ensemble, findings } = this;
     const isById = recovery.calmOrder === ensemble.setup.ids;
     // After a fault the zxids at the start say little. The schedule by rank only has to find what it would
@@ -145,13 +171,8 @@ export class StartSearch {
     const alarm = recovery.alarm(state);
     if (!alarm) return;
     this.search.pacer.noteSlowWork();
-    const failure = recovery.concretise(id, alarm.survivors);
-    const byId = failure && { start: this.start, ...failure };
-    // A scenario's `settle` goes by id, so a failure that it shows too is easier to work with.
-    const candidates = byId ? [byId, ...(isById ? [] : [{ ...byId, calmOrder: recovery.calmOrder }])] : [];
-    const witness = candidates.find((one) =>
-      ['stuck', 'cycle'].includes(calmRunOf(one, this.plan.ruleSet).calm.end),
-    );
+    const failure = recovery.concretise(id, alarm);
+    const witness = failure && this.failingWitness({ start: this.start, ...failure }, recovery, alarm);
     if (witness) {
       this.keepFailure(witness);
       // Other servers may survive, or have other tallies, so the same state may fail in another way too.
@@ -161,6 +182,20 @@ export class StartSearch {
     if (!failure && ensemble.reductions.has('tallies')) this.falseAlarms.push({ recovery, id });
     else findings.recoveryIsOpen = true;
     if (this.hasFailedToRecover()) this.stopSeekingFailures();
+  }
+
+  /** The witness with a schedule that fails on the spec itself, if there is one. */
+  private failingWitness(byId: Witness, recovery: Recovery, alarm: Alarm): Witness | undefined {
+    const { ruleSet } = this.plan;
+    if (recovery.triesEveryOrder) {
+      const schedule = recovery.failingSchedule(beforeCalm(byId, ruleSet).cluster, alarm);
+      if (!schedule && ++this.unconfirmedSchedules > MAX_FALSE_ALARMS) this.giveUpOn(recovery);
+      return schedule && { ...byId, schedule };
+    }
+    // A scenario's `settle` goes by id, so a failure that it shows too is easier to work with.
+    const { calmOrder } = recovery;
+    const candidates = calmOrder === this.ensemble.setup.ids ? [byId] : [byId, { ...byId, calmOrder }];
+    return candidates.find((one) => ['stuck', 'cycle'].includes(calmRunOf(one, ruleSet).calm.end));
   }
 
   private keepFailure(witness: Witness): void {

@@ -4,7 +4,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import type { Transition } from '../../../spec/cluster/cluster.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
-import type { Walk } from '../../../spec/cluster/walk.js';
+import { Walk } from '../../../spec/cluster/walk.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import { type Property, worldOf } from '../../../spec/properties/property.js';
 import { REPLICAS_AGREE } from '../../../spec/properties/replication.js';
@@ -61,17 +61,28 @@ function diagnosisOf(property: Property, { step, after }: Transition, setup: Set
   return property === REPLICAS_AGREE ? diagnoseDisagreement(worldOf(after, setup)) : undefined;
 }
 
-export function calmRunOf(
-  { start, actions, stopped = [], calmOrder }: Witness,
-  { rules }: RuleSet,
-): { before: Transition[]; calm: CalmRun; setup: Setup } {
+/** The witness's steps, up to where the faults stop. */
+export function beforeCalm({ start, actions, stopped = [] }: Witness, { rules }: RuleSet): Walk {
   const walk = begin(start, rules);
-  const { setup } = walk;
   const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
-  if (!walk.takeAll([...actions, ...crashes]) || !walk.takeAll(restartsOf(walk.cluster, setup)))
+  if (!walk.takeAll([...actions, ...crashes]) || !walk.takeAll(restartsOf(walk.cluster, walk.setup)))
     throw new Error('the steps found for a failure to recover are not possible');
-  const calm = settle(startOfCalm(walk.cluster, setup), { ...setup, calmOrder: calmOrder ?? setup.ids });
-  return { before: walk.transitions, calm, setup };
+  return walk;
+}
+
+export function calmRunOf(
+  witness: Witness,
+  ruleSet: RuleSet,
+): { before: Transition[]; calm: CalmRun; setup: Setup } {
+  const { setup, cluster, transitions: before } = beforeCalm(witness, ruleSet);
+  const { schedule, calmOrder = setup.ids } = witness;
+  if (!schedule) return { before, calm: settle(startOfCalm(cluster, setup), { ...setup, calmOrder }), setup };
+  const walk = new Walk(cluster, setup);
+  if (!walk.takeAll(schedule.actions))
+    throw new Error('the steps found for a calm schedule are not possible');
+  const { loop } = schedule;
+  const end = loop === undefined ? 'stuck' : 'cycle';
+  return { before, calm: { end, loop, transitions: walk.transitions, cluster: walk.cluster }, setup };
 }
 
 export function recoveryTraceOf(witness: Witness, { ruleSet, budgets, connectionFaults }: Rendering): Trace {
@@ -86,6 +97,7 @@ export function recoveryTraceOf(witness: Witness, { ruleSet, budgets, connection
     stopped: [...stopped],
     calmFrom: before.length,
     ...(calmOrder && { calmOrder: [...calmOrder] }),
+    ...(witness.schedule && { calmChosen: true as const }),
     ...(calm.loop !== undefined && { loop: before.length + calm.loop }),
   };
   return recordTrace(heading, {

@@ -110,6 +110,7 @@ export class TcpRecovery {
     const drains =
       assumptionsOf(ruleSet, quorum, true).linksDrain &&
       !ruleSet.changed.has('resendsOnTimeout') &&
+      !ruleSet.changed.has('reactToTimeout') &&
       (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, context));
     if (!drains)
       return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";

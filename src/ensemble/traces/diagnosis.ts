@@ -61,7 +61,9 @@ export function diagnoseDisagreement(world: World): string | undefined {
 }
 
 function causeOf({ end, transitions, loop }: CalmRun, out: readonly View[]): string {
-  if (end === 'stuck') {
+  const timers = new Set(transitions.slice(loop).map(({ action }) => action.action));
+  // Under every schedule, resends that change nothing are a cycle.
+  if (end === 'stuck' || (timers.has('timeout') && !timers.has('give-up'))) {
     const empty = out
       .filter(({ state, lastZxid }) => state === 'LOOKING' && lastZxid === NO_DATA)
       .map(({ id }) => id);

@@ -26,7 +26,7 @@ export function explainConnection(event: ConnectionEvent, { action, step, before
       return `${server} stops waiting, because ${news} is better; it puts that back at the tail of its queue`;
     case 'reconnecting': {
       const dials = event.peers.length > 0 ? `dials ${listOf(event.peers)}` : 'has nobody to dial';
-      return `${server} hears nothing; no send queue is empty, so it does not resend, and ${dials}`;
+      return `${server} hears nothing; ${step.undelivered ? 'no send queue is empty, so ' : ''}it does not resend, and ${dials}`;
     }
     case 'connection-fault':
       return explainFault(event.fault, server, peer);

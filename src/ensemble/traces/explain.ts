@@ -30,6 +30,10 @@ function explainEvent(transition: Transition): string {
           ? `${server} counts its own acceptedEpoch ${accepted}`
           : `${server} reports acceptedEpoch ${accepted} to ${peer}`;
       if (event.result === 'waiting') return `${report}; ${leader} waits for more reports`;
+      if (event.reaction === 'raise-epoch')
+        return `${report}, which raises its own epoch to ${event.epoch} and goes on`;
+      if (event.reaction === 'step-down') return `${report}, which will step down`;
+      if (event.reaction) return `${report}, which accepts that epoch too and will step down`;
       if (event.result === 'late') return `${report}, which has already fixed epoch ${event.epoch}`;
       return `${report}; that is a quorum, so ${leader} fixes epoch ${event.epoch}`;
     }

@@ -1,3 +1,4 @@
+import { neverSettles } from '../../../spec/calm/fair-runs.js';
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
 import { type Action, type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
 import { type Cluster, perform, serverOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
@@ -64,6 +65,11 @@ export function stillShows(
 ): boolean | undefined {
   if (trace.property === RECOVERS.name) {
     const calm = transitions[(trace.calmFrom ?? transitions.length) - 1]?.after;
+    if (calm && trace.calmChosen) {
+      const steps = transitions.slice(trace.calmFrom);
+      const loop = trace.loop === undefined ? undefined : steps.length - (trace.steps.length - trace.loop);
+      return (loop ?? 0) >= 0 && neverSettles(calm, steps, loop, setup);
+    }
     const ordered = { ...setup, calmOrder: trace.calmOrder ?? setup.ids };
     return calm !== undefined && ['stuck', 'cycle'].includes(settle(startOfCalm(calm, setup), ordered).end);
   }

@@ -6,6 +6,7 @@ import type { Verdict } from '../../documents/verdict-schema.js';
 import type { CheckOptions } from '../../ensemble/job/job.js';
 import { InputError } from '../../text/input-error.js';
 import { check } from '../check/check.js';
+import { whyOutOfReach } from './out-of-reach.js';
 
 interface SearchResult {
   readonly title: string;
@@ -77,6 +78,8 @@ function entryNamed(given: number | string): CatalogueEntry {
   const name = String(given).trim();
   const entry = findEntry(/^\d+$/.test(name) ? `ZOOKEEPER-${name}` : name);
   if (entry) return entry;
+  const why = whyOutOfReach(name);
+  if (why) throw new InputError(why);
   const known = CATALOGUE.map((other) => ('issue' in other ? other.issue : other.name));
   throw new InputError(`${given} is not a known bug; those are ${known.join(', ')}`);
 }

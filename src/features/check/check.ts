@@ -6,6 +6,7 @@ import { type CheckJob, planOf } from './plan-of.js';
 import { reportOf } from './report.js';
 import { planForOrder } from './restart-orders.js';
 import { searchAll } from './search-all.js';
+import { unreachedRulesOf } from './untested.js';
 
 /** Explores every interleaving within the job's bounds. Rejects with an `InputError` for a bad job. */
 export async function check(job: CheckJob = {}, options: CheckOptions = {}): Promise<Report> {
@@ -23,8 +24,10 @@ export async function checkPlan(
     ? (findings.orders?.find(({ verdict }) => verdict === 'safe')?.order ?? null)
     : undefined;
   const plan = safeOrder ? planForOrder(searched, safeOrder) : searched;
+  const unreachedRules = findings.stoppedBy ? [] : unreachedRulesOf(plan);
   return {
     ...reportOf(plan, findings, began),
+    ...(unreachedRules.length > 0 && { unreachedRules }),
     leaderTraces: leaderTracesOf(plan, findings),
     ...(safeOrder !== undefined && { safeOrder }),
   };

@@ -12,6 +12,7 @@ import { selectProperties } from '../../ensemble/job/select-properties.js';
 import { startStates, zxidOf } from '../../ensemble/job/start-states.js';
 import { requireFitForChange, validateJob } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
+import type { LoadedRules } from '../rules/built-in.js';
 import { loadRules, type RulesSource } from '../rules/load-rules.js';
 
 const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip', 'cover'];
@@ -26,12 +27,14 @@ export interface CheckJob extends Omit<Job, 'rules'> {
   readonly rules?: RulesSource;
 }
 
-export async function planOf({ rules, ...bounds }: CheckJob): Promise<Plan> {
+/** `known` spares loading the job's rules again. */
+export async function planOf({ rules, ...bounds }: CheckJob, known?: LoadedRules): Promise<Plan> {
   validateJob(bounds);
   // Functions cannot be sent to another thread.
   const job: Job = typeof rules === 'object' ? { ...bounds, workers: 1 } : { ...bounds, rules };
   const scenario = job.from && (await import('../scenario/scenario-start.js'));
-  const loaded = await loadRules(rules ?? (job.from && scenario?.scenarioRules(job.from)) ?? '3.9');
+  const loaded =
+    known ?? (await loadRules(rules ?? (job.from && scenario?.scenarioRules(job.from)) ?? '3.9'));
   const { ruleSet } = loaded;
   const starts =
     job.from && scenario
@@ -53,6 +56,7 @@ export async function planOf({ rules, ...bounds }: CheckJob): Promise<Plan> {
     cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
   );
   const { properties, checksRecovery } = selectProperties(job, setup, loaded.properties);
+  if (job.schedules === 'all') requireFitForEverySchedule(setup);
   const { crashes = 0, giveUps = 0, writes = 0, wipes = 0 } = job;
   return {
     job,
@@ -68,6 +72,15 @@ export async function planOf({ rules, ...bounds }: CheckJob): Promise<Plan> {
     absent: cluster.servers.flatMap(({ view }) => (canRun(view) ? [] : view.id)),
     reductions: reductionsOf(job, setup),
   };
+}
+
+function requireFitForEverySchedule({ network, until, change }: Conditions): void {
+  const why = [
+    network !== 'any' && 'is checked on --network any, which has every order of deliveries',
+    until !== 'established' && 'needs --until established',
+    change && 'is about recovers, which is not checked during a change of membership',
+  ].find(Boolean);
+  if (why) throw new InputError(`--schedules all ${why}`);
 }
 
 /** The network may come from a scenario, so this cannot be told from the job alone. */

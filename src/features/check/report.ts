@@ -18,11 +18,15 @@ import { verdictsOf } from './verdicts.js';
 const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
   id: 'recovers follows one fair schedule from each state, not all of them.',
   'id,rank': 'recovers follows two fair schedules, by id and by rank of zxid, not all of them.',
+  'id,all':
+    'recovers follows every fair order of deliveries and turns, with timers in the order of their lengths.',
   rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
 };
 
 const STOPPED_IN_RECOVERY =
   'Only recovers was still being searched, so a run with --skip recovers would finish.';
+
+const ONLY_GUESSED = 'other rules, or --without tallies, since only guessed tallies reached it';
 
 export function reportOf(plan: Plan, findings: Findings, began: number): Report {
   const { job, first } = plan;
@@ -110,29 +114,31 @@ function configOf({ job, first, ruleSet, budgets, connectionFaults }: Plan): Rep
     ...(job.leaderLost !== undefined && { leaderLost: job.leaderLost }),
     ...(job.leader !== undefined && { leader: job.leader }),
     ...(job.from && { from: job.from.name }),
+    ...(job.schedules === 'all' && { schedules: 'all' }),
     ...(job.ignoreKnown && { ignoreKnown: true }),
     limits: { seconds: job.maxSeconds, states: job.maxStates, memoryMb: job.maxMemory },
   };
 }
 
-function unreachedOf(plan: Plan, { branches }: Findings): Report['unreached'] {
+function unreachedOf(plan: Plan, { branches, guessedBranches }: Findings): Report['unreached'] {
   return (Object.keys(BRANCHES) as Branch[])
     .filter((branch) => !branches.has(branch))
     .filter((branch) => plan.first.conditions.until !== 'elected' || BRANCHES[branch].part === 'election')
     .map((branch) => ({
       branch,
       does: BRANCHES[branch].does,
-      needs: stillNeeded(BRANCHES[branch].needs, plan),
+      needs: guessedBranches.has(branch) ? ONLY_GUESSED : stillNeeded(BRANCHES[branch].needs, plan),
     }));
 }
 
 /** Advice that the user has already followed is no advice. */
-function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp }: Plan): string {
+function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp, absent }: Plan): string {
   if (!quorumIsUp) return 'a quorum that is up, to begin with';
   const { ensemble, network } = first.conditions;
   if (first.conditions.change && /^--(zxids|epochs|from)|oracle/.test(needs))
     return 'a run with no change of membership';
   const isGiven: Record<string, boolean | undefined> = {
+    'a quorum of three or more servers': first.disks.length - absent.length >= 3,
     '--give-ups 1': budgets.giveUps >= 1,
     '--give-ups 2': budgets.giveUps >= 2,
     '--crashes 1': budgets.crashes >= 1,

@@ -1,16 +1,38 @@
 // What a user has asked about, by a budget or a changed rule, and a search has not put to the test.
+
+import { entryOfRules } from '../../../spec/bugs/bugs.js';
 import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
+import { withCallListener } from '../../../spec/releases/call-listener.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { UnreachedRule } from '../../documents/report-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
+import { randomRuns } from '../../ensemble/schedule/random-runs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
-import { isRulesFile } from '../../text/is-rules-file.js';
+
+/** A rule that the bounds let a run call is nearly always called in the first few. */
+export const MOST_RUNS = 120;
+
+/** The user's rules that no real run is seen to call. A search may ask a rule about more than can happen. */
+export function unreachedRulesOf(plan: Plan): UnreachedRule[] {
+  const unseen = new Set(ownRulesOf(plan));
+  const callable = [...unseen].filter((rule) => !isNeverCalled(rule, plan));
+  if (callable.length > 0) {
+    const { rules } = withCallListener(plan.ruleSet, callable, (rule) => unseen.delete(rule));
+    for (const _ of randomRuns(plan, rules, MOST_RUNS)) if (!callable.some((rule) => unseen.has(rule))) break;
+  }
+  return [...unseen].map((rule) => ({ rule, needs: needsOf(rule, plan) }));
+}
+
+/** The fault of a catalogued bug is no change of the user's. */
+function ownRulesOf({ ruleSet }: Plan): RuleName[] {
+  return entryOfRules(ruleSet.name) ? [] : [...ruleSet.opaque];
+}
 
 export function untestedNotes(plan: Plan, findings: Findings): string[] {
-  const own = isRulesFile(plan.ruleSet.name) ? [...plan.ruleSet.opaque] : [];
   return [
-    ...own
+    ...ownRulesOf(plan)
       .filter((rule) => isNeverCalled(rule, plan))
       .map(
         (rule) =>
@@ -26,7 +48,7 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
 }
 
 /** Only where the bounds alone make it certain. A scenario's steps may have called any rule. */
-function isNeverCalled(rule: RuleName, { first, budgets, job }: Plan): boolean {
+export function isNeverCalled(rule: RuleName, { first, budgets, job }: Plan): boolean {
   const { until, network, change } = first.conditions;
   if (depthNeededBy(rule, until)) return true;
   if (job.from) return false;

@@ -1,4 +1,4 @@
-import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
+import { RECOVERS, REFUSES_TO_BOOT, WRITE_COMMITS } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { resultOf } from '../../checker/verdicts.js';
 import type { PropertyResult } from '../../documents/report-schema.js';
@@ -13,7 +13,11 @@ const KINDS: readonly PropertyResult['kind'][] = ['always', 'eventually', 'somet
 
 export function verdictsOf(plan: Plan, findings: Findings): PropertyResult[] {
   return [
-    ...plan.properties.map((property) => verdictOf(property, plan, findings)),
+    ...plan.properties.map((property) => ({
+      ...verdictOf(property, plan, findings),
+      // A search tests it in each state, but what it claims is about the end of a run.
+      ...(property === WRITE_COMMITS && { kind: 'eventually' as const }),
+    })),
     ...(plan.checksRecovery ? [recoveryVerdict(plan, findings)] : []),
   ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }
@@ -54,9 +58,11 @@ function recoveryVerdict(plan: Plan, findings: Findings): PropertyResult {
       : '';
     return { ...RECOVERS, ...violated, note: `${violated.trace.diagnosis}${known}` };
   }
-  const note = recoveryIsOpen
-    ? 'A calm run was too long to give an answer.'
-    : unconfirmed?.properties.get(RECOVERS.name);
+  const whyOpen =
+    plan.job.schedules === 'all'
+      ? 'No fair cycle was found, but the schedules were too many or too long, or the vote order is not strict.'
+      : 'A calm run was too long to give an answer.';
+  const note = recoveryIsOpen ? whyOpen : unconfirmed?.properties.get(RECOVERS.name);
   if (note) return { ...RECOVERS, verdict: 'incomplete', fails: false, note };
   return { ...RECOVERS, verdict: stoppedBy ? 'incomplete' : 'holds', fails: false };
 }
@@ -97,6 +103,8 @@ function whyVacuous(
       return noneEstablished;
     case 'established-has-history':
       return noneEstablished || (logsStayAlike && nothingToLose);
+    case 'write-commits':
+      return !isOwn && !branches.has('proposed') && 'no write is ever proposed';
     case 'replicas-agree':
       if (isOwn) return false;
       return (startsCold && noneEstablished) || (logsStayAlike && nothingToLose);

@@ -20,6 +20,7 @@ export const RULES_OF_THE_CLASS: readonly RuleName[] = [
     (rule) => rule !== 'keepsDatabase',
   ),
   'updateElectionVote',
+  'reactToTimeout',
 ];
 
 /** A snapshot of a release that is known is held to that release. Of any other, nothing is guessed. */
@@ -67,7 +68,9 @@ const TCP_CASES: Readonly<Record<string, Test>> = {
 /** The added branches, without those that the release has no code for. */
 export function casesIn({ release, rules }: RuleSet): [name: string, test: Test][] {
   const alwaysAdopts = rules.adoptsConfig === adoptsConfigWhenDecided.adoptsConfig;
+  const alwaysResends = [true, false].every((delivered) => rules.reactToTimeout(delivered) !== 'dial');
   return Object.entries({ ...(hasReconfig(release) && RECONFIG_CASES), ...TCP_CASES }).filter(
-    ([name]) => !(alwaysAdopts && name === 'keep-config-when-decided'),
+    ([name]) =>
+      !(alwaysAdopts && name === 'keep-config-when-decided') && !(alwaysResends && name === 'connect-all'),
   );
 }

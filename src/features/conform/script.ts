@@ -91,8 +91,7 @@ function commandOf({ action: { action, message }, step }: SpecStep): string | nu
   const { id, state, round, lastZxid, disk, currentVote } = step.server.view;
   if (message && (action === 'deliver' || action === 'receive')) return `deliver ${messageWords(message)}`;
   if (action === 'poll') return 'poll';
-  // On `tcp`, a timeout touches the connections only if it calls `connectAll`.
-  if (action === 'finalize' || action === 'timeout') return step.connections ? 'timer undelivered' : 'timer';
+  if (action === 'finalize' || action === 'timeout') return step.undelivered ? 'timer undelivered' : 'timer';
   if (boots(step))
     return `boot ${id} ${lastZxid} ${disk.currentEpoch}${configWords(disk.config, disk.pending)}`;
   switch (step.event.kind) {

@@ -1,15 +1,10 @@
 import {
   buildRuleSet,
-  extendRuleSet,
   type Layer,
   RULE_NAMES,
   type RuleName,
   type RuleSet,
-  type Rules,
 } from '../../../spec/releases/rule-set.js';
-
-export type AnyRule = (...args: unknown[]) => unknown;
-export type CallListener = (rule: RuleName, args: unknown[], answer: unknown) => void;
 
 interface Override {
   readonly name: string;
@@ -27,26 +22,6 @@ export function changedRules(left: RuleSet, right: RuleSet): RuleName[] {
       ours.some((own, at) => own.layer !== theirs[at].layer && own.rule !== theirs[at].rule)
     );
   }).sort();
-}
-
-/** The same rules, but `listener` hears each call of those named, from the spec or from another rule. */
-export function withCallListener(
-  ruleSet: RuleSet,
-  names: readonly RuleName[],
-  listener: CallListener,
-): RuleSet {
-  const tapped = (base: Rules, name: RuleName): AnyRule => {
-    const rule = base[name] as AnyRule;
-    return (...args) => {
-      const answer = rule(...args);
-      listener(name, args, answer);
-      return answer;
-    };
-  };
-  const { rules } = extendRuleSet(ruleSet, ruleSet.name, (base) =>
-    Object.fromEntries(names.map((name) => [name, tapped(base, name)])),
-  );
-  return { ...ruleSet, rules };
 }
 
 /** A layer shows what it overrides only while a rule set is built from it. */

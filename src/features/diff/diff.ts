@@ -1,58 +1,85 @@
-import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { unmodelledBetween } from '../../../spec/releases/unmodelled.js';
 import type { Diff } from '../../documents/diff-schema.js';
-import { decodeAction, decodeStart } from '../../documents/encode.js';
 import type { Report } from '../../documents/report-schema.js';
-import type { Verdict } from '../../documents/verdict-schema.js';
 import type { CheckOptions, Job } from '../../ensemble/job/job.js';
-import type { Plan } from '../../ensemble/job/plan.js';
-import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
-import { planOf } from '../check/plan-of.js';
-import { loadRules, type RulesSource } from '../rules/load-rules.js';
+import { needsOf } from '../../ensemble/job/rule-needs.js';
+import { InputError } from '../../text/input-error.js';
+import type { RulesSource } from '../rules/load-rules.js';
+import { changedVerdicts, checkBoth, divergenceInTraces, outcomesOnlyIn } from './both-checks.js';
+import { Voters } from './bounds.js';
 import { changedCauses } from './changed-causes.js';
-import { changedRules } from './changed-rules.js';
-import { type Divergence, divergenceOn, type Pair } from './divergence.js';
 import { isHiddenByNetwork, reportDivergence } from './divergence-report.js';
 import { notesOf } from './notes.js';
+import { Patch } from './patch.js';
+import { sampleRuns } from './sampled-runs.js';
 import { SharedLimits } from './shared-limits.js';
-import { StepComparison } from './step-comparison.js';
+import { comparesEveryStep, StepComparison } from './step-comparison.js';
+import { climbLadder } from './thorough.js';
+import { widen, widerStepOf } from './widen.js';
+
+const WIDENING_SECONDS = 60;
+const THOROUGH_SECONDS = 600;
+/** Of the time that is left, when the ladder is still to come. */
+const WIDENING_SHARE = 0.2;
 
 /** As for `check`, but with one give-up by default. The limits cover the whole diff. */
-export type DiffJob = Omit<Job, 'rules' | 'stopAtViolation'>;
+export interface DiffJob extends Omit<Job, 'rules' | 'stopAtViolation'> {
+  /** Widen nothing: take the defaults of the bounds that are left open. */
+  readonly exactBounds?: boolean;
+  /** Go on to check both sides in each configuration of the ladder. */
+  readonly thorough?: boolean;
+}
 
-/** Compares two releases or rules files within a job's bounds. Rejects with an `InputError` for bad input. */
+/** Compares two releases or rules files. Rejects with an `InputError` for bad input. */
 export async function diff(
   left: RulesSource,
   right: RulesSource,
-  job: DiffJob = {},
+  { exactBounds, thorough, ...stated }: DiffJob = {},
   options: CheckOptions = {},
 ): Promise<Diff> {
+  if (exactBounds && thorough) throw new InputError('give --exact-bounds or --thorough, not both');
+  const job = thorough ? { ...stated, maxSeconds: stated.maxSeconds ?? THOROUGH_SECONDS } : stated;
   const limits = new SharedLimits(job, options);
-  const plans = await plansOf(left, right, job);
-  const ruleSets: Pair<RuleSet> = [plans[0].ruleSet, plans[1].ruleSet];
-  const { network, change, until } = plans[0].first.conditions;
-  // Releases are compared as this depth has them. A rule that a user has changed stays, as one never reached.
-  const isOfOtherDepth = (rule: RuleName): boolean =>
-    depthNeededBy(rule, until) !== undefined && !ruleSets.some(({ opaque }) => opaque.has(rule));
-  const allChanged = changedRules(...ruleSets);
-  const changed = allChanged.filter((rule) => !isOfOtherDepth(rule));
-  const steps = new StepComparison(plans, changed, limits);
+  const patch = await Patch.load(left, right);
+  const plans = await patch.plans({ ...job, outcomes: true });
+  const [plan] = plans;
+  const voters = new Voters(plan.first.conditions.ensemble.voters.length);
 
-  // The argument for the comparison of steps covers one fixed ensemble whose messages are handled whole.
-  const skipsSteps = changed.length > 0 && (network === 'tcp' || change !== undefined);
-
+  const changedHere = patch.changedIn(plan);
+  const skipsSteps = changedHere.length > 0 && !comparesEveryStep(plan);
+  const steps = new StepComparison(plans, changedHere, limits);
   if (!skipsSteps) await steps.begin();
   const reports = await checkBoth(plans, limits);
   await steps.finish();
+  const inTraces = steps.divergence ? null : divergenceInTraces(reports, patch.ruleSets);
+  const sample =
+    (steps.divergence ?? inTraces) ? null : await sampleRuns(plans, changedHere, limits, skipsSteps);
+  const withinBounds = steps.divergence ?? sample?.divergence;
+  const onlyLeft = outcomesOnlyIn(reports[0], reports[1]);
+  const onlyRight = outcomesOnlyIn(reports[1], reports[0]);
+  const differsHere = Boolean(withinBounds ?? inTraces) || onlyLeft.length + onlyRight.length > 0;
 
-  const [leftReport, rightReport] = reports;
-  const divergence = steps.divergence ?? divergenceInTraces(reports, ruleSets);
-  const onlyLeft = outcomesOnlyIn(leftReport, rightReport);
-  const onlyRight = outcomesOnlyIn(rightReport, leftReport);
-  const differs = divergence !== null || onlyLeft.length + onlyRight.length > 0;
+  const seconds = job.maxSeconds ? limits.secondsLeft * (thorough ? WIDENING_SHARE : 1) : WIDENING_SECONDS;
+  const attempts =
+    differsHere || exactBounds ? [] : await limits.within(seconds, () => widen(patch, job, voters, limits));
+  const wider = attempts.find(({ divergence }) => divergence);
+  const ladder = thorough ? await climbLadder(patch, job, voters, limits) : undefined;
+
+  const divergence = withinBounds ?? inTraces ?? wider?.divergence ?? ladder?.divergence;
+  const boundedBy = withinBounds ? plan : wider?.plans[0];
+  const differs = differsHere || Boolean(divergence);
+  const changed = patch.changed.filter((rule) =>
+    [changedHere, ...attempts.map((attempt) => attempt.changed)].some((rules) => rules.includes(rule)),
+  );
+  // A rule counts as reached only within bounds in which every step is known to agree.
+  const proved = [sample, ...attempts.map((attempt) => (attempt.result === 'same' ? attempt.sample : null))];
+  const compared = [steps, sample, ...attempts, ...attempts.map((attempt) => attempt.sample)];
+  const isProved = !steps.stoppedBy && !skipsSteps;
   const unreached =
-    differs || steps.stoppedBy || skipsSteps ? [] : changed.filter((rule) => !steps.reached.has(rule));
-  const complete = !steps.stoppedBy && !skipsSteps && reports.every((report) => report.complete);
-  const same = complete && unreached.length === 0 ? true : null;
+    differs || !isProved ? [] : changed.filter((rule) => !proved.some((one) => one?.reached.has(rule)));
+  const disputed = differs ? [] : changed.filter((rule) => compared.some((one) => one?.disputed?.has(rule)));
+  const complete = isProved && reports.every((report) => report.complete);
+  const same = complete && unreached.length + disputed.length === 0 ? true : null;
   const shown = ({ outcomes, ...report }: Report): Report => ({
     ...report,
     ...(job.outcomes && { outcomes }),
@@ -62,82 +89,41 @@ export async function diff(
     version: 1,
     same: differs ? false : same,
     complete,
+    ...(!differs && !same && { undecided: whyUndecided() }),
     changedRules: changed,
-    unreachedRules: unreached.map((rule) => ({ rule, needs: needsOf(rule, plans[0]) })),
-    verdicts: changedVerdicts(...reports).filter(
-      ({ name }) => !job.properties?.length || job.properties.includes(name),
-    ),
+    unreachedRules: unreached.map((rule) => ({ rule, needs: needsOf(rule, plan) })),
+    disputedRules: disputed,
+    verdicts: changedVerdicts(reports, job.properties),
     causes: changedCauses(...reports),
     onlyLeft,
     onlyRight,
     ...(divergence
-      ? reportDivergence(divergence, ruleSets, changed, steps.divergence ? plans[0].budgets : undefined)
+      ? reportDivergence(divergence, patch.ruleSets, patch.changed, boundedBy)
       : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
+    widened: attempts.map(widerStepOf),
+    ...(ladder && { ladder: ladder.rungs }),
+    unmodelledFixes: unmodelledBetween(plan.ruleSet.release, plans[1].ruleSet.release).map(
+      ({ fix: { issues, says, needs }, side }) => ({ issues: [...issues], says, needs, side }),
+    ),
     notes: notesOf({
-      plan: plans[0],
+      plan,
       reports,
       changed,
-      ofOtherDepth: allChanged.filter(isOfOtherDepth),
+      ofOtherDepth: patch.changed.filter((rule) => !changed.includes(rule)),
       stoppedBy: steps.stoppedBy,
       skipsSteps,
       differs,
-      isHidden: divergence !== null && isHiddenByNetwork(divergence),
-      isFromTrace: divergence !== steps.divergence,
+      isHidden: divergence ? isHiddenByNetwork(divergence) : false,
+      isFromTrace: Boolean(divergence) && !boundedBy,
     }),
-    left: shown(leftReport),
-    right: shown(rightReport),
+    left: shown(reports[0]),
+    right: shown(reports[1]),
   };
-}
 
-async function plansOf(left: RulesSource, right: RulesSource, job: DiffJob): Promise<Pair<Plan>> {
-  const loaded = [await loadRules(left, 'LEFT'), await loadRules(right, 'RIGHT')];
-  const adds = (side: number, name: string): boolean =>
-    loaded[side].properties.some((own) => own.name === name);
-  const planFor = (rules: RulesSource, side: number): Promise<Plan> =>
-    planOf({
-      ...job,
-      rules,
-      giveUps: job.giveUps ?? 1,
-      properties: job.properties?.filter((name) => adds(side, name) || !adds(1 - side, name)),
-      outcomes: true,
-      stopAtViolation: false,
-    });
-  const leftPlan = await planFor(left, 0);
-  return [leftPlan, left === right ? leftPlan : await planFor(right, 1)];
-}
-
-/** Vetted rules are the quicker to check. If they need over half of a limit, the others would not finish. */
-async function checkBoth([left, right]: Pair<Plan>, limits: SharedLimits): Promise<Pair<Report>> {
-  const [first, second] = [left, right].sort((a, b) => a.ruleSet.opaque.size - b.ruleSet.opaque.size);
-  const firstReport = await limits.check(first, first === second ? 1 : 0.5);
-  const secondReport = first === second ? firstReport : await limits.check(second, 1);
-  return first === left ? [firstReport, secondReport] : [secondReport, firstReport];
-}
-
-/** The calm schedule of `recovers` has no budgets, so its trace can differ where no step within them does. */
-function divergenceInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet>): Divergence | null {
-  const results = reports.flatMap(({ properties }) => properties);
-  for (const { trace } of [...results, ...results.flatMap(({ causes = [] }) => causes.slice(1))]) {
-    const divergence = trace && divergenceOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
-    if (divergence) return divergence;
+  function whyUndecided(): NonNullable<Diff['undecided']> {
+    if (steps.stoppedBy || reports.some(({ stoppedBy }) => stoppedBy)) return 'stopped';
+    if (skipsSteps) return 'steps-not-compared';
+    if (unreached.length > 0) return 'rule-unreached';
+    return disputed.length > 0 ? 'rule-disputed' : 'verdict-open';
   }
-  return null;
-}
-
-/** Nothing counts as changed on the word of a search that was cut short, here or in `outcomesOnlyIn`. */
-function changedVerdicts(left: Report, right: Report): Diff['verdicts'] {
-  const verdictIn = ({ properties }: Report, wanted: string): Verdict | null =>
-    properties.find(({ name }) => name === wanted)?.verdict ?? null;
-  const names = new Set([...left.properties, ...right.properties].map(({ name }) => name));
-  return [...names]
-    .map((name) => ({ name, left: verdictIn(left, name), right: verdictIn(right, name) }))
-    .filter((both) => both.left !== both.right && both.left !== 'incomplete' && both.right !== 'incomplete');
-}
-
-function outcomesOnlyIn(report: Report, other: Report): string[] {
-  const isBounded = other.config.network === 'tcp' && !other.reductions.used.includes('cover');
-  if (other.stoppedBy || isBounded) return [];
-  // What the cover of `tcp` left open may be reachable.
-  const theirs = new Set([...(other.outcomes ?? []), ...(other.unconfirmed?.outcomes ?? [])]);
-  return (report.outcomes ?? []).filter((outcome) => !theirs.has(outcome));
 }

@@ -1,22 +1,23 @@
 import { sameEnvelope } from '../../../spec/cluster/cluster.js';
-import type { Budgets } from '../../../spec/cluster/setup.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Diff } from '../../documents/diff-schema.js';
+import type { Plan } from '../../ensemble/job/plan.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
 import { type Divergence, decisiveRules, type Pair } from './divergence.js';
 import { stepDifferences } from './step-differences.js';
 
-/** `budgets` is absent for a run that may pass them. */
+/** `bounds` is absent for a run that may pass the budgets. */
 export function reportDivergence(
   divergence: Divergence,
   ruleSets: Pair<RuleSet>,
   changed: readonly RuleName[],
-  budgets?: Budgets,
+  bounds?: Pick<Plan, 'budgets' | 'connectionFaults'>,
 ): Pick<Diff, 'trace' | 'rightTrace' | 'decisiveRules' | 'differences'> {
   const { start, shared, ends } = divergence;
   const [left, right] = ends;
+  const { budgets, connectionFaults } = bounds ?? {};
   const decisive = decisiveRules(divergence, ruleSets, changed);
   const differences = left && right ? stepDifferences(left.step, right.step) : [];
   const [trace, rightTrace] = ruleSets.map((ruleSet, side) => {
@@ -24,7 +25,10 @@ export function reportDivergence(
     const transitions = end ? [...shared, end] : shared;
     const diagnosis = `${ruleSets[1 - side].name} acts differently ${end ? 'here' : 'after this'}, because of ${listOf(decisive)}.`;
     const searchFrom = Math.min(start.prefix.length, transitions.length);
-    return recordTrace({ property: null, diagnosis, searchFrom }, { start, ruleSet, budgets, transitions });
+    return recordTrace(
+      { property: null, diagnosis, searchFrom },
+      { start, ruleSet, budgets, connectionFaults, transitions },
+    );
   });
   return { trace, rightTrace, decisiveRules: decisive, differences };
 }

@@ -3,10 +3,10 @@ import { type Cluster, coldCluster, perform, type Transition } from '../../../sp
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
+import { type AnyRule, withCallListener } from '../../../spec/releases/call-listener.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { takeInOrder } from '../../ensemble/traces/take-in-order.js';
-import { type AnyRule, withCallListener } from './changed-rules.js';
 import { sameStep } from './same-step.js';
 
 export type Pair<T> = readonly [left: T, right: T];
@@ -46,7 +46,10 @@ export function divergenceAfter(
   ruleSets: Pair<RuleSet>,
 ): Divergence {
   const walk = begin(start, ruleSets[0].rules);
-  const inOrder = takeInOrder(walk, actions) ? walk.actions.slice(start.prefix.length) : null;
+  const inOrder =
+    walk.setup.network !== 'tcp' && takeInOrder(walk, actions)
+      ? walk.actions.slice(start.prefix.length)
+      : null;
   const divergence =
     (inOrder && divergenceOn(start, inOrder, ruleSets)) ?? divergenceOn(start, actions, ruleSets);
   if (!divergence) throw new Error('the steps found for a difference do not show it');

@@ -50,7 +50,7 @@ export function notesOf(result: Result): string[] {
       changed.includes('resendsOnTimeout') &&
       'The change to resendsOnTimeout is hidden by the network: --network fifo loses nothing, so no poll times out.',
     skipsSteps &&
-      'On tcp and in a change of membership, diff compares verdicts, outcomes and the steps of their traces. ' +
+      'On tcp and in a change of membership, diff compares verdicts, outcomes, their traces and random runs. ' +
         'It does not compare every step, so it cannot say that the two are the same.',
     isFromTrace &&
       "The schedule is the start of a property's trace. It is not minimal, and may pass the fault budgets.",

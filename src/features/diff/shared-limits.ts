@@ -18,7 +18,7 @@ export class Stopped extends Error {
 
 /** The limits of one diff, which its two checks and its own searches draw on in turn. */
 export class SharedLimits {
-  private readonly limits: Limits;
+  private limits: Limits;
   private readonly began = performance.now();
   private readonly pacer = new Pacer(() => false);
   private states = 0;
@@ -34,6 +34,38 @@ export class SharedLimits {
 
   get statesLeft(): number {
     return (this.job.maxStates ?? Number.POSITIVE_INFINITY) - this.states;
+  }
+
+  get secondsLeft(): number {
+    return (this.limits.deadline - Date.now()) / 1000;
+  }
+
+  /** The limit that has been passed, if any has. */
+  get stopReason(): Stop | null {
+    if (this.options.signal?.aborted) return 'interrupt';
+    return this.statesLeft <= 0 ? 'max-states' : passedLimit(this.limits);
+  }
+
+  /** Lets timers and signals in. False once a limit has been passed. */
+  async mayGoOn(): Promise<boolean> {
+    await this.pacer.rest();
+    return this.stopReason === null;
+  }
+
+  /** Gives a part of the work a time limit of its own. */
+  async within<Result>(seconds: number, work: () => Promise<Result>): Promise<Result> {
+    const whole = this.limits;
+    this.limits = { ...whole, deadline: Math.min(whole.deadline, Date.now() + seconds * 1000) };
+    try {
+      return await work();
+    } finally {
+      this.limits = whole;
+    }
+  }
+
+  /** For the first of several parts. It may take twice its share, since most parts need less than theirs. */
+  withinShare<Result>(parts: number, work: () => Promise<Result>): Promise<Result> {
+    return this.within((2 * this.secondsLeft) / (parts + 1), work);
   }
 
   spend(states: number): void {
@@ -64,9 +96,10 @@ export class SharedLimits {
   /** Runs a check with this share of the time and states that are left. Its report states the user's limits. */
   async check(plan: Plan, share: number): Promise<Report> {
     const { maxSeconds, maxStates, maxMemory } = this.job;
+    const seconds = share * this.secondsLeft;
     const job = {
       ...plan.job,
-      maxSeconds: maxSeconds && Math.max(LEAST_SECONDS, (share * (this.limits.deadline - Date.now())) / 1000),
+      maxSeconds: Number.isFinite(seconds) ? Math.max(LEAST_SECONDS, seconds) : undefined,
       maxStates: maxStates && Math.max(1, Math.floor(share * this.statesLeft)),
     };
     const report = await checkPlan(

@@ -8,8 +8,8 @@ import { canGroup, placeOf } from '../../ensemble/reductions/grouping.js';
 import { validReductions } from '../../ensemble/reductions/valid-reductions.js';
 import { addAll } from '../../ensemble/search/findings.js';
 import { InputError } from '../../text/input-error.js';
-import { withCallListener } from './changed-rules.js';
 import { DifferenceSearch } from './difference-search.js';
+import { crossChecked } from './disputes.js';
 import { type Divergence, divergenceAfter, divergenceOn, type Pair } from './divergence.js';
 import { agreeLocally } from './local-proof.js';
 import { type SharedLimits, Stopped } from './shared-limits.js';
@@ -21,13 +21,19 @@ const KEEPS_EVERY_STEP: readonly Reduction[] = ['fold', 'replies', 'subsume'];
 /** How many start states get a shallow search, and how many states each such search visits. */
 const SHALLOW = { starts: 100, states: 8 };
 
+/** The argument for the comparison covers one fixed ensemble whose messages are handled whole. */
+export function comparesEveryStep({ first: { conditions } }: Plan): boolean {
+  return conditions.network !== 'tcp' && conditions.change === undefined;
+}
+
 /** Does every reachable step agree? docs/internals/diff.md has the argument. */
 export class StepComparison {
   divergence: Divergence | null = null;
   stoppedBy: Stop | null = null;
-  /** The changed rules that were called, from the start states that are proved to agree. */
-  readonly reached = new Set<RuleName>();
-  private readonly called = new Set<RuleName>();
+  /** The rules that answered differently in a search in which every step agreed. */
+  readonly disputed = new Set<RuleName>();
+  /** The same, in the stage that is under way. */
+  private readonly suspect = new Set<RuleName>();
   /** Start states that guessed tallies could not settle. */
   private readonly open: Start[] = [];
   private readonly ruleSets: Pair<RuleSet>;
@@ -43,9 +49,8 @@ export class StepComparison {
     this.ruleSets = [plans[0].ruleSet, plans[1].ruleSet];
     // More may be assumed of a release's rules than of a user's, so the side with fewer of the latter is
     // searched.
-    const [guide, other] = this.ruleSets
-      .toSorted((a, b) => a.opaque.size - b.opaque.size)
-      .map((ruleSet) => withCallListener(ruleSet, changed, (rule) => this.called.add(rule)));
+    const heard = crossChecked(this.ruleSets, changed, (rule, agrees) => agrees || this.suspect.add(rule));
+    const [guide, other] = heard.toSorted((a, b) => a.opaque.size - b.opaque.size);
     this.sides = { guide, other, changed, budgets };
     this.exact = new Set(KEEPS_EVERY_STEP.filter((reduction) => reductions.has(reduction)));
   }
@@ -115,10 +120,11 @@ export class StepComparison {
     // switches.
     const mayGuess =
       reductions === 'auto' && !without.includes('tallies') && !start.conditions.ensemble.oracle;
-    this.called.clear();
-    if (mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.limits))))
-      addAll(this.reached, this.called);
-    else if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
+    this.suspect.clear();
+    const agrees = mayGuess && (await unlessRuleFails(agreeLocally(start, this.sides, this.limits)));
+    // The local proof asks about much that cannot happen, so a search has to tell whether a dispute can.
+    if (agrees && this.suspect.size === 0) return;
+    if (!validReductions(plan).has('tallies')) await this.searchExactly(start);
     else if (!(await unlessRuleFails(this.search(start, new Set([...this.exact, 'tallies'])))))
       this.open.push(start);
   }
@@ -129,9 +135,9 @@ export class StepComparison {
     reductions: ReadonlySet<Reduction>,
     maxStates = Number.POSITIVE_INFINITY,
   ): Promise<boolean> {
-    this.called.clear();
+    this.suspect.clear();
     const result = await new DifferenceSearch(start, this.sides, reductions, this.limits).run(maxStates);
-    if (result === 'same') addAll(this.reached, this.called);
+    if (result === 'same') addAll(this.disputed, this.suspect);
     else if (result !== 'open') this.divergence = divergenceAfter(start, result, this.ruleSets);
     return result !== 'open';
   }

@@ -7,7 +7,7 @@ type Valued =
   | 'servers' | 'config' | 'zxids' | 'epochs' | 'accepted-epochs' | 'committed' | 'down' | 'leader-lost' | 'from'
   | 'next-servers' | 'next-config' | 'order' | 'leader' | 'joiners'
   | 'network' | 'crashes' | 'give-ups' | 'writes' | 'wipes' | 'connection-faults' | 'fault-kinds'
-  | 'until' | 'property' | 'skip' | 'reductions' | 'without'
+  | 'until' | 'schedules' | 'property' | 'skip' | 'reductions' | 'without'
   | 'max-seconds' | 'max-states' | 'max-memory' | 'workers';
 type Switch = 'rolling' | 'wildcard-addresses' | 'ignore-known';
 
@@ -63,6 +63,7 @@ export async function jobOfFlags(flags: JobFlags, readEnsemble: EnsembleReader):
     faultKinds: list('fault-kinds')?.map((kind) => kind.toLowerCase()) as Job['faultKinds'],
     wildcardAddresses: flags['wildcard-addresses'] || undefined,
     until: word('until'),
+    schedules: word('schedules'),
     properties: list('property'),
     skip: list('skip'),
     ignoreKnown: flags['ignore-known'] || undefined,

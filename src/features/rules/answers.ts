@@ -1,5 +1,6 @@
 // What each rule must return. jiti strips a file's types without checking them.
 import { z } from 'zod';
+import { REACTIONS } from '../../../spec/handshake/rules.js';
 import type { RuleName, Rules } from '../../../spec/releases/rule-set.js';
 import { SHUTDOWN_STEPS } from '../../../spec/replication/rules.js';
 import { NEW_LEADER_TASKS } from '../../../spec/server/replica.js';
@@ -60,6 +61,8 @@ const ANSWERS: { readonly [Name in NonBooleanRule]: Answer<ReturnType<Rules[Name
       .min(-1)
       .max(2 ** 31 - 1),
   },
+  reactToLateReport: oneOf(...REACTIONS),
+  reactToTimeout: oneOf('resend', 'dial', 'both'),
   answerEpoch: oneOf('accepted', 'repeated', 'refused'),
   checkEpochAck: oneOf('counted', 'not-counted', 'ahead'),
   syncModes: {

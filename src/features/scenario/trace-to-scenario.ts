@@ -74,7 +74,7 @@ function changeLines({ by, from, to, joiners = 'next', order }: MembershipChange
  */
 function commandSections(trace: Trace): string[][] {
   const { steps, property, calmFrom, loop, config } = trace;
-  if (property === RECOVERS.name && calmFrom !== undefined && !trace.calmOrder) {
+  if (property === RECOVERS.name && calmFrom !== undefined && !trace.calmOrder && !trace.calmChosen) {
     const calm = ['settle', `expect ${loop === undefined ? 'stuck' : 'cycle'}`];
     return [
       stepLines(steps.slice(0, calmFrom), trace),

@@ -7,7 +7,14 @@ export const MAX_SEED = 2 ** 32 - 1;
 
 /** Fields of a `check` job that only an exhaustive search has a use for. */
 type Exhaustive =
-  'reductions' | 'without' | 'outcomes' | 'stopAtViolation' | 'maxStates' | 'maxMemory' | 'workers';
+  | 'schedules'
+  | 'reductions'
+  | 'without'
+  | 'outcomes'
+  | 'stopAtViolation'
+  | 'maxStates'
+  | 'maxMemory'
+  | 'workers';
 
 /** What is left out is as in `DEFAULTS`, or else as for `check`. */
 export interface SimulationJob extends Omit<CheckJob, Exhaustive> {

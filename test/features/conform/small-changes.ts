@@ -37,6 +37,7 @@ export const SMALL_CHANGES = {
   replyWhileLooking: () => (n, self) => (n.round < self.round ? makeVote(self.proposal, self.round) : null),
   replyWhenDecided: (base) => (n, self) => (n.from === self.id ? null : base.replyWhenDecided(n, self)),
   resendsOnTimeout: () => (self) => self.round < 2,
+  reactToTimeout: () => () => 'both',
   consultsOracle: () => () => false,
   adoptsConfig: () => () => true,
   updateElectionVote: () => (vote) => vote,

@@ -6,7 +6,7 @@ import { renderDiff } from '../../../src/features/diff/text/diff-text.js';
 import { flecheck, scratch } from '../../support/cli.js';
 import { BY_ID, REFACTORING, rulesFile } from './rules-files.js';
 
-const CALM = ['--zxids', '2,1,1', '--until', 'elected', '--give-ups', '0'];
+const CALM = ['--zxids', '2,1,1', '--until', 'elected', '--give-ups', '0', '--exact-bounds'];
 const CALM_JOB = { zxids: [2, 1, 1], until: 'elected', giveUps: 0, workers: 1 };
 
 test('a difference is exit code 1, side by side, and its files can be shown and replayed', () => {
@@ -46,6 +46,7 @@ test.each([
   [['3.9', 'missing.ts'], 'missing.ts'],
   [['3.9', '3.8', '--format', 'html'], '--format takes text or markdown'],
   [['3.9', '3.8', '--format', 'markdown', '--json'], 'not both'],
+  [['3.9', '3.8', '--thorough', '--exact-bounds'], 'not both'],
   [['3.9', '3.8', '--max-seconds', '0'], '--max-seconds takes one number above 0'],
 ])('%j is bad input', (args, message) => {
   const { status, stdout, stderr } = flecheck(['diff', ...args]);

@@ -24,7 +24,7 @@ const example = (issue) => join(ROOT, `docs/examples/zookeeper-${issue}.ts`);
 
 /** The result fits its schema, and each of its two runs replays on its own rules. */
 async function diffed(left, right, job, options = undefined) {
-  const result = await diff(left, right, job, options);
+  const result = await diff(left, right, { exactBounds: true, ...job }, options);
   expect(diffSchema.safeParse(result).error).toBeUndefined();
   for (const [rules, trace] of [
     [left, result.trace],
@@ -177,7 +177,7 @@ describe('the same', () => {
     expect(between('3.9', 'master')).toEqual([]);
     expect(between('3.7.2', '3.8.4')).toEqual(['consultsOracle']);
     expect(between('3.4.5', '3.5.4')).not.toContain('sameVote');
-    expect(between('3.5.9', '3.5.10')).toEqual(['syncPlan']);
+    expect(between('3.5.9', '3.5.10')).toEqual(['newLeaderTasks', 'shutdownSteps', 'syncPlan']);
   });
 });
 

@@ -4,7 +4,13 @@ import { diff } from '../../../src/features/diff/diff.js';
 import { scratch } from '../../support/cli.js';
 import { rulesFile } from './rules-files.js';
 
-const COARSE = { servers: 2, zxids: ['1.1', '1.2'], properties: ['all-agree'], workers: 1 };
+const COARSE = {
+  servers: 2,
+  zxids: ['1.1', '1.2'],
+  properties: ['all-agree'],
+  workers: 1,
+  exactBounds: true,
+};
 const FINE = { ...COARSE, until: 'replicated' };
 
 test.each([
@@ -46,7 +52,11 @@ test("a learner's give-up counts as a difference only while the budget allows it
       shutdownSteps: (leaving) => (leaving.interrupted === 'diff' ? ['rebuild'] : base.shutdownSteps(leaving)),
     }));`;
   const file = join(scratch({ 'rules.ts': text }), 'rules.ts');
-  expect(await diff('3.6.2', file, { ...FINE, giveUps: 1 })).toMatchObject({ same: true });
+  expect(await diff('3.6.2', file, { ...FINE, giveUps: 1 })).toMatchObject({
+    complete: true,
+    trace: null,
+    disputedRules: ['shutdownSteps'],
+  });
   const { same, trace } = await diff('3.6.2', file, { ...FINE, giveUps: 3 });
   expect([same, trace.steps.at(-1).action]).toEqual([false, 'give-up']);
 });

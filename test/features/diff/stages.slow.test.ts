@@ -62,7 +62,7 @@ async function compare(plans) {
     steps.divergence,
     ruleSets,
     changed,
-    plans[0].budgets,
+    plans[0],
   );
   expect(replayOnSpec(trace, ruleSets[0].rules).failure).toBeNull();
   expect(replayOnSpec(rightTrace, ruleSets[1].rules).failure).toBeNull();

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { diff } from '../../../src/features/diff/diff.js';
+import { renderDiff } from '../../../src/features/diff/text/diff-text.js';
 import { scratch } from '../../support/cli.js';
 
-const QUIET = { giveUps: 0, workers: 1 };
+const QUIET = { giveUps: 0, workers: 1, exactBounds: true };
 
 test('on tcp it shows the call back that the fix of ZOOKEEPER-2164 changed', async () => {
   const job = {
@@ -23,7 +24,8 @@ test.each([
   { servers: 1, nextServers: 2 },
 ])('with %o it does not call different rules the same', async (job) => {
   const result = await diff('3.5.7', '3.5.8', { ...job, ...QUIET });
-  expect(result).toMatchObject({ same: null, unreachedRules: [] });
+  expect(result).toMatchObject({ same: null, unreachedRules: [], undecided: 'steps-not-compared' });
+  expect(renderDiff(result)).toMatch(/NO ANSWER: .* not\s+every\s+step\s+is\s+compared\.\n$/s);
   expect(result.notes.join()).toContain('does not compare every step');
 });
 
@@ -37,5 +39,5 @@ test('an outcome that one side leaves open on tcp has not vanished', async () =>
   expect(result.left.outcomes.filter((one) => result.right.unconfirmed.outcomes.includes(one))).not.toEqual(
     [],
   );
-  expect(result).toMatchObject({ same: null, onlyLeft: [], onlyRight: [] });
+  expect(result).toMatchObject({ onlyLeft: [], onlyRight: [] });
 });

@@ -60,7 +60,7 @@ eachRelease(({ filesIn, path, json }) => {
   test.each(['stored/starter.ts', 'rules/every-rule.ts'])(
     '%s still means what its release does',
     async (file) => {
-      const job = { servers: 2, zxids: ['1.1', '1.2'], giveUps: 0, writes: 1, workers: 1 };
+      const job = { servers: 2, zxids: ['1.1', '1.2'], giveUps: 0, writes: 1, workers: 1, exactBounds: true };
       const { same, complete, changedRules, right } = await diff('3.9.5', path(file), job);
       const text = readFileSync(path(file), 'utf8');
       const namesBy = (pattern) => [...text.matchAll(pattern)].map(([, name]) => name);

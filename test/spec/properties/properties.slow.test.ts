@@ -35,6 +35,7 @@ const BREACHES = [
     () => ({ nextEpoch: () => 2, answerEpoch: () => 'accepted' })],
   ['epochs-never-decrease', 'a restart forgets acceptedEpoch', { ...TWO_UP, crashes: 1 },
     () => ({ boot: (disk) => ({ ...disk, acceptedEpoch: disk.currentEpoch }) })],
+  ['write-commits', 'a commit needs every voter', { ...TWO_UP, writes: 1 }, () => ({ commitQuorum: (acks) => acks.length > 2 })],
   ['recovers', 'nobody resends', TWO_UP, () => ({ resendsOnTimeout: () => false })],
   ['recovers', 'a decided server is silent', EQUAL, () => ({ replyWhenDecided: () => null })],
 ];

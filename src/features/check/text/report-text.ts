@@ -183,9 +183,25 @@ export function conclusionOf(report: Report): string {
   if (!report.complete) return `NO ANSWER: ${stop}.`;
   if (report.safeOrder === null) return 'FAIL: in no order can the change complete behind every leader.';
   const ignored = ignoredBugs(report.properties);
+  const untested = untestedText(report);
   if (ignored.length > 0)
-    return `KNOWN BUGS ONLY: every violation within these bounds is put down to ${ignored.join(' or ')}.`;
-  return leaderlessText(report) ?? uncommittedText(report) ?? passText(report);
+    return `KNOWN BUGS ONLY: every violation within these bounds is put down to ${ignored.join(' or ')}${untested ? `, but ${untested}` : ''}.`;
+  const idle = leaderlessText(report) ?? uncommittedText(report);
+  return (
+    idle ?? (untested ? `UNTESTED: no violation within these bounds, but ${untested}.` : passText(report))
+  );
+}
+
+/** Whether a search that fails nothing has left the servers, or a rule of the user's, with nothing to do. */
+export function isHollow(report: Report): boolean {
+  return Boolean(leaderlessText(report) ?? uncommittedText(report) ?? untestedText(report));
+}
+
+function untestedText({ unreachedRules = [] }: Report): string | undefined {
+  const clauses = unreachedRules.map(
+    ({ rule, needs }) => `the changed rule ${rule} was never reached (it needs ${needs})`,
+  );
+  return clauses.length > 0 ? listOf(clauses) : undefined;
 }
 
 function passText({ config, safeOrder }: Report): string {
@@ -196,7 +212,7 @@ function passText({ config, safeOrder }: Report): string {
 }
 
 /** The conclusion of a finished search that violates nothing, if its ensemble never gets to serve. */
-export function leaderlessText(report: Report): string | undefined {
+function leaderlessText(report: Report): string | undefined {
   const { config, possibleLeaders, establishedLeaders } = report;
   const why = whyNoQuorum(report);
   if (why) return noQuorumText(why, config, possibleLeaders.length > 0);

@@ -10,16 +10,26 @@ import { counted, listOf } from '../../../text/wording.js';
 import { causeTitle, shownCauses } from '../../check/text/causes-text.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
 import { boundsOf, conclusionOf, resultOf } from '../../check/text/report-text.js';
+import { changesIn, listingBlocks, listingsOf } from './beyond-text.js';
 
 const OUTCOMES_SHOWN = 8;
 
+const UNDECIDED: Readonly<Record<NonNullable<Diff['undecided']>, string>> = {
+  stopped: 'a search did not finish',
+  'steps-not-compared': 'on tcp and in a change of membership not every step is compared',
+  'rule-unreached': 'a changed rule was never reached',
+  'rule-disputed': 'a changed rule answered differently',
+  'verdict-open': 'a verdict was left open',
+};
+
 /** A property that only one side adds is a finding if it fails there. */
-export function findsChange({ same, verdicts, causes = [], left, right }: Diff): boolean {
+export function findsChange({ same, verdicts, causes = [], ladder = [], left, right }: Diff): boolean {
   const fails = (wanted: string): boolean =>
     [...left.properties, ...right.properties].some(({ name, fails }) => name === wanted && fails);
   return (
     same === false ||
     causes.length > 0 ||
+    ladder.some(changesIn) ||
     verdicts.some((both) => (both.left && both.right) || fails(both.name))
   );
 }
@@ -28,6 +38,7 @@ export function findsChange({ same, verdicts, causes = [], left, right }: Diff):
 export function resultOfDiff(diff: Diff): ReturnType<typeof resultOf> {
   if (!diff.right.config.ignoreKnown)
     return findsChange(diff) ? 'failed' : diff.same ? 'passed' : 'incomplete';
+  if (diff.ladder?.some(({ hasNewFault }) => hasNewFault)) return 'failed';
   const result = resultOf(diff.right);
   return result === 'passed' && diff.left.stoppedBy ? 'incomplete' : result;
 }
@@ -39,6 +50,7 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     verdictBlocks(diff),
     causeBlocks(diff),
     outcomeBlocks(diff),
+    ...listingsOf(diff).map(listingBlocks),
     ...scheduleSections(diff),
     unreachedBlocks(diff),
     diffNotes(diff).map(paragraph),
@@ -49,15 +61,28 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     : asText([...sections, [paragraph(conclusion)]]);
 }
 
-export function diffNotes({ left, right, notes }: Diff): string[] {
+export function diffNotes({ left, right, notes, disputedRules = [] }: Diff): string[] {
   const why = whyNoQuorum(left);
   const whose = left.config.change ? ' of the next ensemble' : '';
-  return [...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []), ...notes];
+  const disputes = disputedRules.map(
+    (rule) => `${rule} answered differently. No step showed it, but one may within other bounds.`,
+  );
+  return [
+    ...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []),
+    ...disputes,
+    ...notes,
+  ];
 }
 
 export function diffConclusion(diff: Diff): Words {
   const comparison = comparisonOf(diff);
   if (!diff.right.config.ignoreKnown) return comparison;
+  const failing = diff.ladder?.filter(({ hasNewFault }) => hasNewFault).map(({ name }) => name) ?? [];
+  if (failing.length > 0 && resultOf(diff.right) !== 'failed')
+    return [
+      ...comparison,
+      ` On the right, FAIL: there is a new, uncatalogued fault with ${listOf(failing)}.`,
+    ];
   const answer =
     resultOfDiff(diff) === resultOf(diff.right)
       ? conclusionOf(diff.right)
@@ -67,13 +92,16 @@ export function diffConclusion(diff: Diff): Words {
 
 function comparisonOf(diff: Diff): Exclude<Words, string> {
   const both = [{ code: diff.left.config.rules }, ' and ', { code: diff.right.config.rules }];
-  if (diff.same === false) return ['DIFFERENT: ', ...both, ' do not act alike.'];
+  const wider = diff.widened?.find(({ result }) => result === 'different');
+  if (diff.same === false)
+    return ['DIFFERENT: ', ...both, ` do not act alike${wider ? `, with ${wider.name}` : ''}.`];
   if (findsChange(diff))
     return ['DIFFERENT: ', ...both, ' get different verdicts, though no step was seen to differ.'];
   if (diff.same && whyNoQuorum(diff.left))
     return ['NO QUORUM: ', ...both, ' agree on every step, but there is no quorum to put them to the test.'];
   if (diff.same) return ['SAME: ', ...both, ' agree on every step within these bounds.'];
-  const why = diff.unreachedRules.length > 0 ? 'a changed rule was never reached' : 'a search did not finish';
+  // A stored diff may lack the reason.
+  const why = UNDECIDED[diff.undecided ?? (diff.unreachedRules.length > 0 ? 'rule-unreached' : 'stopped')];
   return ['NO ANSWER: ', ...both, ` were not seen to differ, but ${why}.`];
 }
 

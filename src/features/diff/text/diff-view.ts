@@ -23,6 +23,7 @@ import {
   unreachedSection,
   verdictCell,
 } from '../../check/text/report-view.js';
+import { type Listing, listingsOf } from './beyond-text.js';
 import { causeChanges, diffConclusion, diffNotes, outcomesText } from './diff-text.js';
 import { purposeText, ruleOnSide } from './rule-text.js';
 
@@ -90,6 +91,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
       'Changed rules that the search never reached',
       unreachedRules.map(({ rule, needs }) => `${rule}: needs ${needs}`),
     )}
+    ${listingsOf(diff).map(listingSection)}
     <h2>What was searched</h2>
     ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), ...bounds })}
     ${others.length > 0 && html`<details><summary>${counted(others.length, 'more changed rule')}</summary>${ruleTable(diff, others)}</details>`}
@@ -98,6 +100,11 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
     ${outcomeList(`${counted(diff.onlyLeft.length, 'outcome')} only on the left`, diff.onlyLeft)}
     ${outcomeList(`${counted(diff.onlyRight.length, 'outcome')} only on the right`, diff.onlyRight)}
     ${unreachedSection(right, 'On the right, ')}`;
+}
+
+function listingSection({ title, head, rows }: Listing): Markup {
+  const cells = rows.map((row) => html`<tr>${row.map((cell) => html`<td>${plain(cell)}</td>`)}</tr>`);
+  return html`<h2>${title}</h2>${table([...head], cells)}`;
 }
 
 function causeOf({ decisiveRules }: Diff): string {

@@ -43,6 +43,7 @@ const FLAGS = {
   'fault-kinds': text,
   'wildcard-addresses': onOrOff,
   until: text,
+  schedules: text,
   property: text,
   skip: text,
   'ignore-known': onOrOff,

@@ -1,0 +1,8 @@
+import { UNMODELLED_FIXES } from '../../../spec/releases/unmodelled.js';
+
+/** Why the catalogue lacks a reported bug, given as `1805` or `ZOOKEEPER-1805`, if the reason is known. */
+export function whyOutOfReach(name: string): string | undefined {
+  const issue = Number(/^(?:ZOOKEEPER-)?(\d+)$/i.exec(name.trim())?.[1]);
+  const fix = UNMODELLED_FIXES.find(({ issues }) => issues.includes(issue));
+  return fix && `ZOOKEEPER-${issue} is out of the model's reach: it needs ${fix.needs}`;
+}

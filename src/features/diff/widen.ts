@@ -1,0 +1,85 @@
+import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { WiderStep } from '../../documents/diff-schema.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { type Bounds, flagsText, openIn, type Voters } from './bounds.js';
+import type { Divergence, Pair } from './divergence.js';
+import type { Patch } from './patch.js';
+import { type Sample, sampleRuns } from './sampled-runs.js';
+import type { SharedLimits } from './shared-limits.js';
+import { comparesEveryStep, StepComparison } from './step-comparison.js';
+import { type Widening, wideningsFor } from './widenings.js';
+
+/** One step of the widening, and what has come of it so far. */
+export interface Attempt {
+  readonly name: string;
+  readonly bounds: Bounds;
+  readonly plans: Pair<Plan>;
+  readonly changed: readonly RuleName[];
+  result: WiderStep['result'];
+  sample?: Sample;
+  /** By its search. */
+  disputed?: ReadonlySet<RuleName>;
+  divergence?: Divergence | null;
+}
+
+/**
+ * Tries wider bounds until one shows a difference. Random runs go through all of them first, because they find
+ * most differences at once, and a search may use up its time.
+ */
+export async function widen(
+  patch: Patch,
+  job: Bounds,
+  voters: Voters,
+  limits: SharedLimits,
+): Promise<Attempt[]> {
+  const attempts = await attemptsFor(patch, job, voters);
+  for (const attempt of attempts) {
+    if (limits.stopReason) return attempts;
+    const { plans, changed } = attempt;
+    const isProvable = comparesEveryStep(plans[0]);
+    attempt.sample = await sampleRuns(plans, changed, limits, !isProvable);
+    attempt.result = isProvable ? 'unfinished' : 'sampled';
+    if (hasShown(attempt, attempt.sample.divergence)) return attempts;
+  }
+  const provable = attempts.filter(({ result }) => result === 'unfinished');
+  for (const [at, attempt] of provable.entries()) {
+    if (limits.stopReason) break;
+    const steps = new StepComparison(attempt.plans, attempt.changed, limits);
+    await limits.withinShare(provable.length - at, async () => {
+      await steps.begin();
+      await steps.finish();
+    });
+    if (hasShown(attempt, steps.divergence)) break;
+    attempt.disputed = steps.disputed;
+    if (!steps.stoppedBy) attempt.result = 'same';
+  }
+  return attempts;
+}
+
+export function widerStepOf({ name, bounds, result }: Attempt): WiderStep {
+  return { name, flags: flagsText(bounds), bounds: { ...bounds }, result };
+}
+
+function hasShown(attempt: Attempt, divergence: Divergence | null): boolean {
+  attempt.divergence = divergence;
+  if (divergence) attempt.result = 'different';
+  return divergence !== null;
+}
+
+async function attemptsFor(patch: Patch, job: Bounds, voters: Voters): Promise<Attempt[]> {
+  const isLikely = ({ bearsOn }: Widening): boolean => patch.changed.some((rule) => bearsOn.includes(rule));
+  const all = wideningsFor(voters);
+  const attempts: Attempt[] = [];
+  for (const { name, widens, beside } of [
+    ...all.filter(isLikely),
+    ...all.filter((widening) => !isLikely(widening) && !widening.isSpecial),
+  ]) {
+    if (Object.keys(openIn(job, widens)).length < Object.keys(widens).length) continue;
+    const bounds = { ...widens, ...openIn(job, beside) };
+    // Steps are compared whatever the properties, and some of those fit only the user's own bounds.
+    const plans = await patch.plansIfAny({ ...job, ...bounds, properties: undefined, schedules: undefined });
+    const changed = plans ? patch.changedIn(plans[0]) : [];
+    if (plans && changed.length > 0) attempts.push({ name, bounds, plans, changed, result: 'not-tried' });
+  }
+  return attempts;
+}
