@@ -16,7 +16,7 @@ export const snapshotOutlivesTrunc: Bug = {
   property: 'replicas-agree',
   covers: {
     marks: ['snapshot-above-trunc'],
-    properties: ['replicas-agree'],
+    properties: ['established-has-history', 'replicas-agree'],
     releases: [
       ['3.4.0', '3.4.5'],
       ['3.5.0', 'master'],

@@ -1,6 +1,6 @@
 import { loggingThreadSurvives } from '../releases/old-replication.js';
 import { layerOf } from '../releases/old-rules.js';
-import { type Bug, established } from './bug.js';
+import { type Bug, established, LOSS } from './bug.js';
 
 /**
  * Server 1 applies 1.2, and gives up while that write waits to be logged. Its next session logs 1.3 ahead of the
@@ -16,7 +16,7 @@ export const queueIsNotDrained: Bug = {
   property: 'replicas-agree',
   covers: {
     marks: ['logged-after-session', 'memory-ahead-of-log'],
-    properties: ['replicas-agree'],
+    properties: LOSS,
     releases: [
       ['3.5.10', '3.5.10'],
       ['3.6.3', '3.9.2'],

@@ -1,7 +1,7 @@
 import type { Property } from '../properties/property.js';
 import { isServing } from '../properties/replication.js';
 import { filesOf, hasEntry, memoryOf, restored } from '../replication/database.js';
-import { type Bug, established } from './bug.js';
+import { type Bug, established, LOSS } from './bug.js';
 
 /** `replicas-agree` fails only after a second write and a crash, which makes the search many times larger. */
 const appliedIsStored: Property = {
@@ -25,7 +25,7 @@ export const memoryKeepsPartialTrunc: Bug = {
   property: appliedIsStored,
   covers: {
     marks: ['partial-trunc-kept'],
-    properties: ['replicas-agree', appliedIsStored.name],
+    properties: [...LOSS, appliedIsStored.name],
     releases: [
       ['3.4.10', '3.4.14'],
       ['3.5.3', 'master'],
