@@ -70,11 +70,18 @@ test('no reduction changes the verdict, and what a fixed schedule fails is faile
   const verdicts = new Set();
   await fc.assert(
     fc.asyncProperty(jobs, anyMutation, async (job, mutation) => {
-      const verdictWith = async (flags) =>
-        (await recovery({ ...job, ...flags }, overridesOf([mutation]))).verdict;
+      const verdictWith = async (flags) => {
+        const plan = await planWith(
+          { properties: ['recovers'], schedules: 'all', ...job, ...flags },
+          overridesOf([mutation]),
+        );
+        // Otherwise the schedule by id would go first, and find most failures for it.
+        const onlySchedule = flags.schedules === 'fixed' ? 'id' : 'all';
+        return (await reportFor({ ...plan, onlySchedule })).properties[0].verdict;
+      };
       const plain = await verdictWith({ without: ['calm-skip', 'tallies', 'dead-data', 'fold'] });
       expect(await verdictWith({})).toBe(plain);
-      if (plain !== 'violated') expect(await verdictWith({ schedules: 'fixed' })).not.toBe('violated');
+      if (plain === 'holds') expect(await verdictWith({ schedules: 'fixed' })).toBe('holds');
       verdicts.add(plain);
     }),
     seeded(16),

@@ -105,6 +105,8 @@ it.each([{}, { crashes: 1 }, { giveUps: 1 }, { writes: 1 }, { leaderLost: 3 }])(
   async (faults) => {
     const report = await checked({ ...EQUAL, ...faults });
     expect(failuresOf(report)).toEqual([]);
-    expect(Object.values(verdictsOf(report)).filter((verdict) => verdict === 'holds')).toHaveLength(8);
+    expect(Object.values(verdictsOf(report)).filter((verdict) => verdict === 'holds')).toHaveLength(
+      faults.writes ? 9 : 8,
+    );
   },
 );
