@@ -51,6 +51,7 @@ it('each reduction is named by some report', async () => {
     { skip: ['recovers'] },
     { ensemble: { voters: [1, 2], observers: [3] } },
     { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' },
+    { ...EQUAL, down: [3], until: 'replicated' },
   ];
   const used = [];
   for (const job of samples) used.push(...(await checked(job)).reductions.used);

@@ -32,6 +32,8 @@ const STARTS = [
   'next-voters 1 2; next-observers 3; joiners alone; established 3; network fifo',
   'next-servers 4; next-group 1: 1 2; next-group 2: 3 4; next-weight 4 0',
   'servers 2; next-voters 2 3; rolling; order 3 2 1; established 2',
+  'until replicated; disk 1 zxid=1.1; disk 2 3 zxid=1.2',
+  'until replicated; rules 3.8.0; established 3; disk all zxid=1.1; write; read-packet 1 2; crash 3; give-up 1 2',
   'network tcp; observers 4',
   'network tcp; wildcard-addresses; rules 3.5.6; established 3',
 ];
