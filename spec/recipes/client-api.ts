@@ -76,28 +76,43 @@ export interface ZooKeeper {
 export type Identity = Pick<ZooKeeper, 'id' | 'clients' | 'session'>;
 
 /**
- * A request with no `yield*` and a checkpoint with no `return` would pass in silence. So `unused` keeps each,
- * with what is wrong, until it is used.
+ * `mistakes` has what is wrong with the code's use of `zk`, out of reach of its own `catch`. A request or a
+ * checkpoint is there until it is used, since one with no `yield*` or no `return` would pass in silence.
  */
-export function connect({ id, clients, session }: Identity): { zk: ZooKeeper; unused: Map<unknown, string> } {
-  const unused = new Map<unknown, string>();
-  const tracked = <Result>(name: string, body: () => Steps<Result>): Steps<Result> => {
-    function* run(): Steps<Result> {
-      unused.delete(steps);
-      return yield* body();
-    }
-    const steps = run();
-    unused.set(steps, `zk.${name} does nothing without yield* before it`);
-    return steps;
+export function connect({ id, clients, session }: Identity): {
+  zk: ZooKeeper;
+  mistakes: Map<unknown, Error | string>;
+} {
+  const current = { session };
+  const mistakes = new Map<unknown, Error | string>();
+  const refuse = (mistake: string): never => {
+    const error = new TypeError(mistake);
+    mistakes.set(error, error);
+    throw error;
   };
+  /** A generator that has finished gives undefined at once, which would look like a request that succeeded. */
+  const begun = new Set<Steps<unknown>>();
+  const begin = (steps: Steps<unknown>): void => {
+    if (begun.has(steps)) refuse('a request or a helper is run twice; call it again for each try');
+    begun.add(steps);
+  };
+  const tracked = <Result>(name: string, body: Steps<Result>): Steps<Result> => {
+    mistakes.set(body, `zk.${name} does nothing without yield* before it`);
+    body[Symbol.iterator] = () => {
+      begin(body);
+      mistakes.delete(body);
+      return body;
+    };
+    return body;
+  };
+  /** Java's client takes `true` or a version in this place, and spreading either would drop it in silence. */
+  const plainOptions = <Options extends object>(options: Options | undefined): Options | undefined =>
+    options === undefined || typeof options === 'object'
+      ? options
+      : refuse(`options go in an object, such as { watch: true }, and ${options} is none`);
   const calls = new Map<Steps<unknown>, Call>();
   const ask = <Result>(request: Request): Steps<Result> => {
-    const steps = tracked(request.op, function* () {
-      const reply = yield request;
-      if (reply.error) throw new ZooKeeperError(reply.error);
-      if (request.op === 'newSession') session = reply.value as string;
-      return reply.value as Result;
-    });
+    const steps = tracked(request.op, resultOf<Result>(request, current));
     if (isCall(request)) calls.set(steps, request);
     return steps;
   };
@@ -106,7 +121,7 @@ export function connect({ id, clients, session }: Identity): { zk: ZooKeeper; un
     id,
     clients,
     get session() {
-      return session;
+      return current.session;
     },
     create: (path, options) => ask({ op: 'create', path, ...plainOptions(options) }),
     delete: (path, options) => ask({ op: 'delete', path, ...plainOptions(options) }),
@@ -116,35 +131,43 @@ export function connect({ id, clients, session }: Identity): { zk: ZooKeeper; un
     getData: (path, options) => ask({ op: 'getData', path, ...plainOptions(options) }),
     getChildren: (path, options) => ask({ op: 'getChildren', path, ...plainOptions(options) }),
     sync: () => ask({ op: 'sync' }),
-    nextEvent: () => ask({ op: 'nextEvent' }),
+    nextEvent: (...given) =>
+      given.length > 0 ? refuse('zk.nextEvent takes no path and no timeout') : ask({ op: 'nextEvent' }),
     newSession: () => ask({ op: 'newSession' }),
     report: (value) => ask({ op: 'report', value }),
     retry(request) {
       const call = calls.get(request);
-      if (!call) throw new TypeError('zk.retry takes one request, as in zk.retry(zk.getData(path))');
-      unused.delete(request);
+      if (!call) return refuse('zk.retry takes one request, as in zk.retry(zk.getData(path))');
+      mistakes.delete(request);
       return ask({ ...call, retry: true });
     },
-    attempt: (request, ...codes) =>
-      tracked('attempt', function* () {
-        try {
-          return { value: yield* request };
-        } catch (error) {
-          if (error instanceof ZooKeeperError && codes.includes(error.code)) return { error: error.code };
-          throw error;
-        }
-      }),
+    attempt(request, ...codes) {
+      if (typeof request?.next !== 'function')
+        refuse("zk.attempt takes a request, as in zk.attempt(zk.delete(path), 'NoNode')");
+      if (!mistakes.has(request)) begin(request);
+      return tracked('attempt', attempted(request, codes));
+    },
     checkpoint(stage, values = {}) {
       const checkpoint = { stage, values };
-      unused.set(checkpoint, 'zk.checkpoint does nothing without return before it');
+      mistakes.set(checkpoint, 'zk.checkpoint does nothing without return before it');
       return checkpoint;
     },
   };
-  return { zk, unused };
+  return { zk, mistakes };
 }
 
-/** Java's client takes `true` or a version in this place, and spreading either would drop it in silence. */
-function plainOptions<Options extends object>(options: Options | undefined): Options | undefined {
-  if (options === undefined || typeof options === 'object') return options;
-  throw new TypeError(`options go in an object, such as { watch: true }, and ${options} is none`);
+function* resultOf<Result>(request: Request, current: { session: string }): Steps<Result> {
+  const reply = yield request;
+  if (reply.error) throw new ZooKeeperError(reply.error);
+  if (request.op === 'newSession') current.session = reply.value as string;
+  return reply.value as Result;
+}
+
+function* attempted<Result>(request: Steps<Result>, codes: readonly ErrorCode[]): Steps<Attempt<Result>> {
+  try {
+    return { value: yield* request };
+  } catch (error) {
+    if (error instanceof ZooKeeperError && codes.includes(error.code)) return { error: error.code };
+    throw error;
+  }
 }

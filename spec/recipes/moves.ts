@@ -59,15 +59,15 @@ export function movesOf(client: Client, resume: Resume): Move[] {
     ...connectionLosses(client),
     ...expiries(client),
   ];
-  return drafts.map(({ client: next, news, reply, ...action }) => ({
-    action: { ...action, client: client.id },
-    client: reply && action.action !== 'commit' ? answer(next, reply, resume) : next,
+  return drafts.map(({ action, session, behind, order, client: next, news, reply }) => ({
+    action: { action, client: client.id, session, behind, order },
+    client: reply && action !== 'commit' ? answer(next, reply, resume) : next,
     news,
     reply,
   }));
 }
 
-export function isFault({ action }: Action): boolean {
+export function isFault({ action }: Pick<Action, 'action'>): boolean {
   return FAULTS.some((fault) => fault === action);
 }
 

@@ -7,8 +7,6 @@ import type { Reply, Request } from './service/requests.js';
 
 /** More checkpoints in a row than this, with no request between them, count as a loop. */
 const MAX_CHECKPOINTS = 1000;
-/** A stage that makes more requests than this is taken to loop, and its states would have no end. */
-const MAX_REQUESTS = 50;
 
 /** `session` is the one in which the stage began. */
 export interface Place extends Identity, Checkpoint {
@@ -29,10 +27,6 @@ export function firstPlace(identity: Identity): Place {
 }
 
 export function resume({ client: stages }: Recipe, from: Place): Program {
-  if (from.replies.length > MAX_REQUESTS)
-    throw new Error(
-      `the stage ${from.stage} makes over ${MAX_REQUESTS} requests; a loop must pass a checkpoint`,
-    );
   let place = from;
   for (let passed = 0; passed < MAX_CHECKPOINTS; passed++) {
     const { session, next } = runStage(stages, place);
@@ -44,9 +38,9 @@ export function resume({ client: stages }: Recipe, from: Place): Program {
 }
 
 function runStage(stages: Recipe['client'], place: Place): { session: string; next: Request | Checkpoint } {
-  const { zk, unused } = connect(place);
-  // It is called with no `this`, on which it could keep something.
-  const steps = stages[place.stage].call(undefined, zk, copyOf(place.values));
+  const { zk, mistakes } = connect(place);
+  // It has no `this`, and a frozen `zk`, so that it can keep nothing on either.
+  const steps = stages[place.stage].call(undefined, Object.freeze(zk), copyOf(place.values));
   if (String(steps) !== '[object Generator]')
     throw new Error(`the stage ${place.stage} must be a generator, as *start(zk) { … } is, and not async`);
   let next: Request | Checkpoint;
@@ -59,8 +53,8 @@ function runStage(stages: Recipe['client'], place: Place): { session: string; ne
     const isHandled = error.code === 'SessionExpired' && Object.hasOwn(stages, 'expired');
     next = isHandled ? zk.checkpoint('expired') : { op: 'end', error: error.code };
   }
-  unused.delete(next);
-  for (const fault of unused.values()) throw new Error(fault);
+  mistakes.delete(next);
+  for (const mistake of mistakes.values()) throw typeof mistake === 'string' ? new Error(mistake) : mistake;
   return { session: zk.session, next };
 }
 
@@ -80,8 +74,9 @@ function copyOf<Value>(value: Value): Value {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (typeof value === 'number' && Number.isFinite(value)) return (value + 0) as Value;
   if (Array.isArray(value)) return Array.from(value, copyOf) as Value;
-  if (typeof value !== 'object' || Object.getPrototypeOf(value) !== Object.prototype) {
-    const what = value instanceof Object ? `a ${value.constructor.name}` : String(value);
+  if (typeof value !== 'object' || (Object.getPrototypeOf(value) ?? Object.prototype) !== Object.prototype) {
+    const hasNoClass = value === undefined || typeof value === 'number';
+    const what = hasNoClass ? String(value) : `a ${Object(value).constructor.name}`;
     throw new TypeError(`checkpoints, reports and requests take only JSON, and ${what} is not JSON`);
   }
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);

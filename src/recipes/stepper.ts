@@ -58,9 +58,10 @@ export class Stepper {
 
   /** The steps of one client as the search takes them, each with the local steps that follow it. */
   stepsOf(client: Client): Move[] {
-    return this.movesOf(client).map((move) => ({
-      ...move,
-      client: this.afterLocalSteps(this.settled(move.client)),
+    return this.movesOf(client).map(({ action, client: next, news }) => ({
+      action,
+      news,
+      client: this.afterLocalSteps(this.settled(next)),
     }));
   }
 
@@ -142,7 +143,11 @@ export class Stepper {
 }
 
 export function sameAction(a: Action, b: Action): boolean {
-  return (['action', 'client', 'session', 'behind', 'order'] as const).every(
-    (field) => a[field] === b[field],
+  return (
+    a.action === b.action &&
+    a.client === b.client &&
+    a.session === b.session &&
+    a.behind === b.behind &&
+    a.order === b.order
   );
 }

@@ -1,4 +1,5 @@
 // A recipe's trace in words, with a column for each client and one for the tree of znodes.
+import { isFault } from '../../spec/recipes/moves.js';
 import type { RecipeConfig, RecipeStep, RecipeTrace, RecipeTraceState } from '../documents/recipe-schema.js';
 import { headingOf } from '../render/phrases.js';
 import type { Arrow, Cell, Mark, Step, Story } from '../render/story.js';
@@ -66,11 +67,7 @@ export function boundsOf({
 function stepOf(step: RecipeStep, before: RecipeTraceState): Step {
   const actor = String(step.client);
   const fired = step.events.filter(({ path }) => path !== undefined);
-  const mark: Mark | undefined = ['disconnect', 'lose-request', 'lose-reply', 'expire', 'give-up'].includes(
-    step.action,
-  )
-    ? 'fault'
-    : undefined;
+  const mark: Mark | undefined = isFault(step) ? 'fault' : undefined;
   return {
     sentence: sentenceOf(step),
     actor,

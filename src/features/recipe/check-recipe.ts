@@ -54,7 +54,7 @@ export async function checkRecipe(
   };
   const protocol = recipeProtocol(stepper, selected(recipe, job));
   const { results, counts, stoppedBy } = await checkProtocol(protocol, control);
-  await audit?.(stepper.programs);
+  await audit?.(stepper.programs, stoppedBy === null);
 
   const { states, transitions, depth } = counts;
   return {

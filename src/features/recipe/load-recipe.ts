@@ -14,7 +14,7 @@ export interface LoadedRecipe {
   /** How many clients it has by default, if not three. */
   readonly clients?: number;
   /** For a user's recipe: refuses it unless it does again what it did at each place, which is given as JSON. */
-  audit?(programs: ReadonlyMap<string, Program>): Promise<void>;
+  audit?(programs: ReadonlyMap<string, Program>, isComplete: boolean): Promise<void>;
 }
 
 export async function loadRecipe(source: RecipeSource): Promise<LoadedRecipe> {

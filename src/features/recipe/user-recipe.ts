@@ -1,131 +1,44 @@
 // A user's recipe, loaded and guarded as a rules file is.
-import { z } from 'zod';
-import { type Place, type Program, resume } from '../../../spec/recipes/program.js';
-import { HANDLES_ERRORS, type Recipe, type RecipeProperty } from '../../../spec/recipes/recipe.js';
-import { ERROR_CODES } from '../../../spec/recipes/service/requests.js';
-import { parentOf } from '../../../spec/recipes/service/tree.js';
-import { sameValue } from '../../../spec/server/canonical-key.js';
+import { type Place, resume } from '../../../spec/recipes/program.js';
+import type { Recipe, RecipeState } from '../../../spec/recipes/recipe.js';
 import { InputError } from '../../text/input-error.js';
 import { BOOLEAN } from '../rules/answers.js';
-import { aFunction, oneLine, propertyName } from '../rules/custom-properties.js';
 import { guard } from '../rules/guard.js';
 import { runModule } from '../rules/run-module.js';
+import { audit, type Tested } from './audit.js';
 import type { LoadedRecipe, RecipeSource } from './load-recipe.js';
+import { PROGRAM, validRecipe } from './valid-recipe.js';
 
-const NAME = '(?!\\.\\.?(/|$))[ -.0-~]+';
-const pathLike = (pattern: string) =>
-  z.string().regex(new RegExp(pattern), 'expected a path in ASCII, such as /a/b');
-const path = pathLike(`^(/${NAME})+$`);
-const pathOrRoot = pathLike(`^(/|(/${NAME})+)$`);
-const [flag, version] = [z.boolean().optional(), z.int32().min(-1).optional()];
-
-const retry = flag;
-
-const create = z
-  .strictObject({
-    op: z.literal('create'),
-    path: z.string(),
-    data: z.string().optional(),
-    ephemeral: flag,
-    sequential: flag,
-    retry,
-  })
-  .refine((asked) => path.safeParse(asked.path + (asked.sequential ? '0' : '')).success, {
-    path: ['path'],
-    error: 'expected a path in ASCII, such as /a/b',
-  });
-const writes = [
-  create,
-  z.strictObject({ op: z.literal('delete'), path, version, retry }),
-  z.strictObject({ op: z.literal('setData'), path: pathOrRoot, data: z.string(), version, retry }),
-] as const;
-const check = z.strictObject({ op: z.literal('check'), path: pathOrRoot, version });
-
-const requestSchema = z.discriminatedUnion('op', [
-  ...writes,
-  z.strictObject({
-    op: z.literal('multi'),
-    retry,
-    operations: z.array(z.discriminatedUnion('op', [...writes, check])).min(1),
-  }),
-  z.strictObject({ op: z.enum(['exists', 'getData']), path: pathOrRoot, watch: flag, retry }),
-  z.strictObject({ op: z.literal('getChildren'), path: pathOrRoot, watch: flag, sorted: flag, retry }),
-  z.strictObject({ op: z.enum(['sync', 'nextEvent', 'newSession']), retry }),
-  z.strictObject({ op: z.literal('report'), value: z.json() }),
-  z.strictObject({ op: z.literal('end'), error: z.enum(ERROR_CODES).optional() }),
-]);
-const PROGRAM = {
-  expected: 'a valid request',
-  schema: z.object({ request: requestSchema, place: z.unknown() }),
-};
-
-const stage = aFunction<Recipe['client']['start']>();
-const recipeSchema = z.strictObject({
-  about: oneLine.optional(),
-  znodes: z.record(path, z.string()).optional(),
-  ignoresConnectionEvents: flag,
-  client: z.object({ start: stage }).catchall(stage),
-  properties: z.array(
-    z.strictObject({
-      name: propertyName,
-      kind: z.enum(['always', 'sometimes', 'eventually']),
-      claim: oneLine.optional(),
-      test: aFunction<RecipeProperty['test']>(),
-    }),
-  ),
-});
+/** A stage that makes more requests than this is taken to loop, and its states would have no end. */
+const MAX_REQUESTS = 50;
 
 export async function loadUserRecipe(source: RecipeSource): Promise<LoadedRecipe> {
   const file = typeof source === 'string' ? source : 'defineRecipe';
   const read = async (): Promise<Recipe> =>
     validRecipe(file, typeof source === 'string' ? (await runModule(file)).exported : source);
-  const { properties, ...recipe } = await read();
-  const guarded = properties.map((property) => ({
-    ...property,
-    test: guard({ file, name: `the test of ${property.name}`, answer: BOOLEAN }, property.test),
-  }));
+  const recipe = await read();
+  const tested: (Tested | undefined)[] = [];
+  const properties = recipe.properties.map((property, at) => {
+    const guarded = guard({ file, name: `the test of ${property.name}`, answer: BOOLEAN }, property.test);
+    const test = (state: RecipeState): boolean => {
+      const answer = guarded(state);
+      tested[at] ??= { state, answer };
+      return answer;
+    };
+    return { ...property, test };
+  });
+  const guardedResume = guard({ file, name: 'the client', answer: PROGRAM }, (place: Place) =>
+    resume(recipe, place),
+  );
   return {
     name: file,
-    recipe: { ...recipe, properties: guarded },
-    resume: guardedResume(file, { ...recipe, properties }),
-    audit: async (programs) => audit(file, await read(), programs),
-  };
-}
-
-function validRecipe(file: string, exported: unknown): Recipe {
-  if (!(exported instanceof Object && 'client' in exported))
-    throw new InputError(
-      `${file}: expected export default defineRecipe({ client: { *start(zk) { ... } }, properties: [] })`,
-    );
-  const parsed = recipeSchema.safeParse(exported);
-  if (!parsed.success) {
-    const [{ path: at, message }] = parsed.error.issues;
-    throw new InputError([file, z.core.toDotPath(at), message].filter(Boolean).join(': '));
-  }
-  const paths = ['/', ...Object.keys(parsed.data.znodes ?? {})];
-  const orphan = paths.find((child, at) => at > 0 && !paths.slice(0, at).includes(parentOf(child)));
-  if (orphan) throw new InputError(`${file}: znodes: ${orphan} needs its parent before it`);
-  const names = [HANDLES_ERRORS, ...parsed.data.properties].map(({ name }) => name);
-  const twin = names.find((name, at) => names.indexOf(name) < at);
-  if (twin) throw new InputError(`${file}: there is already a property called ${twin}`);
-  return parsed.data;
-}
-
-function guardedResume(file: string, recipe: Recipe): LoadedRecipe['resume'] {
-  return guard({ file, name: 'the client', answer: PROGRAM }, (place: Place) => resume(recipe, place));
-}
-
-/**
- * A variable outside the stages would carry a value past a checkpoint, unseen by the search. In a fresh copy of
- * the file that is asked the last question first, such a variable has not been set by the time that it is read.
- */
-function audit(file: string, fresh: Recipe, programs: ReadonlyMap<string, Program>): void {
-  const again = guardedResume(file, fresh);
-  for (const [json, program] of [...programs].reverse()) {
-    const place: Place = JSON.parse(json);
-    if (!sameValue(again(place), program))
+    recipe: { ...recipe, properties },
+    resume(place) {
+      if (place.replies.length <= MAX_REQUESTS) return guardedResume(place);
       throw new InputError(
-        `${file}: the stage ${place.stage} of client ${place.id} acts on something that its checkpoint leaves out, such as a variable outside the stages`,
+        `${file}: the stage ${place.stage} makes over ${MAX_REQUESTS} requests; a loop must pass a checkpoint`,
       );
-  }
+    },
+    audit: (programs, isComplete) => audit({ file, read, programs, tested, isComplete }),
+  };
 }

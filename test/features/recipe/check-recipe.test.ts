@@ -81,40 +81,78 @@ describe('in the end', () => {
   });
 });
 
-describe('a checkpoint that leaves out a live variable', () => {
-  test('loses it, for the search as for the code', async () => {
-    const counting = (keeps) =>
-      function* start(zk, { tries = 0 }) {
-        yield* zk.sync();
-        if (tries < 3) return zk.checkpoint('start', keeps ? { tries: tries + 1 } : {});
-      };
-    expect((await first({ start: counting(true) })).verdict).toBe('holds');
-    expect((await first({ start: counting(false) })).verdict).toBe('violated');
-  });
+test('a checkpoint that leaves out a live variable loses it, for the search as for the code', async () => {
+  const counting = (keeps) =>
+    function* start(zk, { tries = 0 }) {
+      yield* zk.sync();
+      if (tries < 3) return zk.checkpoint('start', keeps ? { tries: tries + 1 } : {});
+    };
+  expect((await first({ start: counting(true) })).verdict).toBe('holds');
+  expect((await first({ start: counting(false) })).verdict).toBe('violated');
+});
 
-  // Were the two ways to `use` taken for one state, the report of a lost reply would never be seen.
-  test('is seen or refused if the variable lives outside the stages', async () => {
+// Each of these has a run that breaks its property, and that the search cannot see.
+describe('a variable outside the stages is refused', () => {
+  test('if it is set before the search reads it, and again after', async () => {
     const source = `import { defineRecipe } from 'flecheck';
-      let wasLost = false;
+      let isSynced = false;
       export default defineRecipe({
         client: {
           *start(zk) {
-            wasLost = Boolean((yield* zk.attempt(zk.sync(), 'ConnectionLoss')).error);
+            if (!(yield* zk.attempt(zk.sync(), 'ConnectionLoss')).error) isSynced = true;
             return zk.checkpoint('use');
           },
-          *use(zk) { yield* zk.report(wasLost); },
+          *use(zk) { yield* zk.report(null); yield* zk.report(isSynced); return zk.checkpoint('last'); },
+          *last(zk) { yield* zk.report(null); isSynced = true; },
         },
-        properties: [{ name: 'never-lost', kind: 'always', test: ({ clients }) => !clients[0].report }],
+        properties: [{ name: 'synced', kind: 'always', test: ({ clients }) => clients[0].report !== false }],
       });`;
     const file = join(scratch({ 'recipe.ts': source }), 'recipe.ts');
-    const { properties } = await checkRecipe(file, { ...CALM, connectionLosses: 1 });
-    expect(properties[0].verdict).toBe('violated');
-
-    writeFileSync(file, source.replace('*use(zk) {', '*use(zk) { yield* zk.retry(zk.sync());'));
     await expect(checkRecipe(file, { ...CALM, connectionLosses: 1 })).rejects.toThrow(
-      /checkpoint leaves out|and then/,
+      'the stage use of client 1 depends on a variable outside',
     );
   });
+
+  test('if only one reply sets it, and the next undoes that', async () => {
+    let isOdd = false;
+    const client = {
+      *start(zk) {
+        isOdd = (yield* zk.getChildren('/')).join('') === 'bca';
+        return zk.checkpoint('use');
+      },
+      *use(zk) {
+        yield* zk.report(false);
+        yield* zk.report(isOdd);
+      },
+    };
+    const more = { znodes: { '/a': '', '/b': '', '/c': '' } };
+    await expect(first(client, {}, never(Boolean), more)).rejects.toThrow(
+      'the stage use of client 1 depends',
+    );
+  });
+
+  test('if a property reads it', async () => {
+    const inside = new Set();
+    function* start(zk) {
+      inside.add(zk.id);
+      yield* zk.sync();
+      inside.delete(zk.id);
+    }
+    const alone = { name: 'alone', kind: 'always', test: () => inside.size < 2 };
+    await expect(first({ start }, { clients: 2 }, alone)).rejects.toThrow('the test of alone');
+  });
+});
+
+test('code may make a date from a given time, and the clocks are put back after a refusal', async () => {
+  const before = [Date, Date.now, Math.random, performance.now];
+  const reporting = (now) => ({
+    *start(zk) {
+      yield* zk.report(now().getTime() < 0);
+    },
+  });
+  expect((await first(reporting(() => new Date(0)))).verdict).toBe('holds');
+  await expect(first(reporting(() => new Date()))).rejects.toThrow('uses Date, but');
+  expect([Date, Date.now, Math.random, performance.now]).toEqual(before);
 });
 
 test('children come in every order, unless the code sorts them', async () => {
@@ -156,6 +194,17 @@ test.each([
   [function* (zk) { yield* zk.create('/a', { ephemral: true }); }, 'Unrecognized key: "ephemral"'],
   [function* (zk) { yield* zk.retry(() => zk.sync()); }, 'zk.retry takes one request'],
   [function* (zk) { yield* zk.report(calls++); }, 'and then'],
+  [function* (zk) { yield* zk.report(Math.random() < 1e-12); }, 'uses Math.random'],
+  [function* (zk) { const began = Date.now(); yield* zk.sync(); yield* zk.report(Date.now() > began + 1e6); }, 'uses Date.now'],
+  [function* (zk) { yield* zk.report(performance.now() < 0); }, 'uses performance.now'],
+  [function* (zk) { yield* zk.nextEvent(5000); }, 'no timeout'],
+  [function* (zk) { try { yield* zk.exists('/a', true); } catch {} }, 'options go in an object'],
+  [function* (zk) { const put = zk.create('/a'); yield* put; yield* put; }, 'is run twice'],
+  [function* (zk) { const put = zk.create('/a'); yield* zk.attempt(put); yield* zk.attempt(put); }, 'is run twice'],
+  [function* (zk) { const helper = (function* () {})(); yield* zk.attempt(helper); yield* zk.attempt(helper); }, 'is run twice'],
+  [function* (zk) { yield* zk.attempt(() => zk.sync()); }, 'zk.attempt takes a request'],
+  [function* (zk) { yield* zk.report(1n); }, 'a BigInt is not JSON'],
+  [function* (zk) { zk.node = '/a'; }, 'tried to change its arguments'],
   [async function* () {}, 'not async'],
 ])('a mistake in the code is refused: %#', async (start, message) => {
   await expect(first({ start })).rejects.toMatchObject({ name: 'InputError', message: expect.stringContaining(message) });
