@@ -118,6 +118,9 @@ function sideEffectOf(
   const isActivated = !sameValue(before.disk.config, config);
   if (event.kind === 'up-to-date' && view === server.view)
     return `refresh ${event.epoch}${configWords(isActivated ? config : undefined)}`;
+  // A learner's vote now names the successor. At the depth `replicated` its leader is not in the step.
+  if (event.kind === 'config-activated' && view === server.view && config)
+    return `activate ${view.currentVote.leader} ${config.version}${configWords(config)}`;
   const refresh = event.kind === 'established' && view === peer.view ? event.epoch : undefined;
   if (isActivated && config) {
     const zxid = view === peer.view ? view.currentVote.zxid : config.version;
