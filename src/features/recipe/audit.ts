@@ -5,8 +5,8 @@ import { type Place, type Program, resume } from '../../../spec/recipes/program.
 import type { Recipe, RecipeState } from '../../../spec/recipes/recipe.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { calling } from '../../checker/threads/user-code.js';
-import { remembered } from '../../engine/store/memo.js';
 import { InputError } from '../../text/input-error.js';
+import { grouped } from '../../text/wording.js';
 
 /** About how many pairs of steps are run. Each two kinds of step get a pair, however many that takes. */
 const PAIRS = 5000;
@@ -36,16 +36,10 @@ interface Step {
 export async function audit(search: Search): Promise<void> {
   const steps = [...search.programs].map(([json, program]): Step => ({ place: JSON.parse(json), program }));
   // In a copy that runs one stage alone, last step first, a variable has not been set by the time that it is read.
-  for (const stage of groupsOf(steps, ({ place }) => place.stage))
+  for (const stage of grouped(steps, ({ place }) => place.stage).values())
     repeat(search, await search.read(), stage.toReversed());
   // The search may have read a variable only while it had its first value. Nothing holds unless it is complete.
-  if (search.isComplete) repeat(search, await search.read(), inPairs(groupsOf(steps, kindOf)));
-}
-
-function groupsOf(steps: readonly Step[], keyOf: (step: Step) => string): Step[][] {
-  const groups = new Map<string, Step[]>();
-  for (const step of steps) remembered(groups, keyOf(step), () => []).push(step);
-  return [...groups.values()];
+  if (search.isComplete) repeat(search, await search.read(), inPairs([...grouped(steps, kindOf).values()]));
 }
 
 /** Steps of one kind are likely to take the same way through the code. */
