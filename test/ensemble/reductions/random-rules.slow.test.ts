@@ -5,13 +5,14 @@ import { electionRules } from '../../../spec/election/rules.js';
 import { RULE_NAMES } from '../../../spec/releases/rule-set.js';
 import { answersOf, resultFor } from '../../features/check/checking.js';
 import { EXACT, expectAnswers, finishedReport, requireSmall } from '../../features/check/comparing.js';
-import { MUTATIONS, mutationsOf } from '../../features/check/mutations.js';
+import { MUTATIONS, mutationsOf, REPLICATION_MUTATIONS } from '../../features/check/mutations.js';
 import { cases, jobs, NO_FAULT, ONE_FAULT, SHAPES } from '../../features/check/random-cases.js';
 import { seeded } from '../../support/seeded.js';
 
 const [TWO, THREE, ALL] = [SHAPES[2], SHAPES[3], [...SHAPES[2], ...SHAPES[3]]];
 const ELECTED = [{ until: 'elected' }];
 const ESTABLISHED = [{}];
+const REPLICATED = [{ until: 'replicated' }];
 const HAVE_OBSERVERS = ALL.filter(({ ensemble }) => ensemble.observers.length > 0);
 const ROUNDS = { shapes: TWO, faults: [{ giveUps: 1 }, { giveUps: 2 }, { giveUps: 1, crashes: 1 }] };
 
@@ -29,11 +30,17 @@ const NEEDS = {
   servesBeforeEstablished: { faults: [{ writes: 1 }] },
   countsInBroadcast: { faults: [{ writes: 1 }] },
   commitQuorum: { faults: [{ writes: 1 }] },
+  reactToLateReport: { faults: [{ giveUps: 1 }] },
   boot: { faults: [{ crashes: 1 }] },
   wipedDisk: { faults: [{ wipes: 1 }] },
 };
 
 const isOfElection = (rule) => rule in electionRules({});
+
+function runsFor(rule) {
+  if (rule in REPLICATION_MUTATIONS) return 8;
+  return isOfElection(rule) ? 30 : 15;
+}
 
 function casesFor(rule) {
   const small = jobs({
@@ -43,6 +50,14 @@ function casesFor(rule) {
     ...NEEDS[rule],
   });
   const mutations = fc.tuple(mutationsOf(rule));
+  if (rule in REPLICATION_MUTATIONS) {
+    // This depth makes every earlier write, so it refuses a zxid near the rollover.
+    const deep = jobs({ shapes: TWO, faults: ONE_FAULT, scopes: REPLICATED });
+    return cases(
+      deep.filter(({ zxids }) => zxids.every(({ length }) => length <= 3)),
+      { mutations },
+    );
+  }
   if (!isOfElection(rule) || NEEDS[rule]) return cases(small, { mutations, steps: [0, 0, 20] });
   return fc.oneof(
     cases(small, { mutations }),
@@ -69,7 +84,7 @@ async function compare(rule) {
     const usual = await finishedReport({ ...drawn, mutations: [] }, { properties: ['all-agree'], skip: [] });
     changed.push(!isDeepStrictEqual(effectOf(rule, usual), effectOf(rule, exact)));
   });
-  await fc.assert(property, seeded(isOfElection(rule) ? 30 : 15, RULE_NAMES.indexOf(rule)));
+  await fc.assert(property, seeded(runsFor(rule), RULE_NAMES.indexOf(rule)));
   return changed;
 }
 
@@ -81,7 +96,7 @@ function compareOnce(rule) {
 }
 
 it('every rule has mutations', () => {
-  expect(Object.keys(MUTATIONS).sort()).toEqual([...RULE_NAMES].sort());
+  expect(Object.keys({ ...MUTATIONS, ...REPLICATION_MUTATIONS }).sort()).toEqual([...RULE_NAMES].sort());
 });
 
 it.each(RULE_NAMES)('auto answers as an exact search does under random changes to %s', async (rule) => {

@@ -51,6 +51,8 @@ const ACCEPTANCE = {
   'only while for itself': (usual, _, self) => usual && self.proposal.leader === self.id,
   'only of its round': (usual, { round }, self) => usual && round === self.round,
 };
+const ifReportIsHigher = (reaction) => (usual, reporter, leader) =>
+  reporter.disk.acceptedEpoch > leader.disk.acceptedEpoch ? reaction : usual;
 const own = ({ id, lastZxid, disk }) => ({ leader: id, zxid: lastZxid, peerEpoch: disk.currentEpoch });
 
 /** By rule: other answers, each a function of the usual answer and then the rule's own arguments. */
@@ -100,6 +102,7 @@ export const MUTATIONS = {
   },
   countsInHandshake: YES_OR_NO,
   epochQuorum: COUNTS,
+  reactToLateReport: { 'steps down': ifReportIsHigher('step-down'), raises: ifReportIsHigher('raise-epoch') },
   answerEpoch: { accepted: () => 'accepted', repeated: () => 'repeated', refused: () => 'refused' },
   checkEpochAck: { counted: () => 'counted', 'not-counted': () => 'not-counted', ahead: () => 'ahead' },
   storesEpochs: { opposite: YES_OR_NO.opposite },
@@ -125,14 +128,31 @@ export const MUTATIONS = {
   sendCapacity: { two: () => 2 },
   repeatsLastMessage: YES_OR_NO,
   callsBackWildcard: { opposite: YES_OR_NO.opposite },
+  reactToTimeout: { resend: () => 'resend', both: () => 'both' },
 };
+
+/** The same, for the rules that only the depth `replicated` calls. */
+// biome-ignore format: a table
+export const REPLICATION_MUTATIONS = {
+  syncChoices: {
+    'the last': (usual) => usual.slice(-1),
+    'a write short': (usual) => usual.map((choice) => ({ ...choice, writes: choice.writes.slice(1) })),
+  },
+  diffSetsZxid: { opposite: YES_OR_NO.opposite },
+  syncEndsInSnapshot: YES_OR_NO,
+  newLeaderTasks: { 'ack first': () => ['ack', 'store-epoch', 'log-committed'], queued: () => ['store-epoch', 'queue-pending', 'ack'] },
+  throwsOnBareCommit: { opposite: YES_OR_NO.opposite },
+  keepsSyncContinuous: { opposite: YES_OR_NO.opposite },
+  shutdownSteps: { none: () => [], rebuild: () => ['rebuild'], reversed: (usual) => usual.toReversed() },
+};
+const CHANGES = { ...MUTATIONS, ...REPLICATION_MUTATIONS };
 
 /** A mutation as plain data. It applies to one kind of input in `rarity`, which `salt` picks. */
 export function mutationsOf(rule) {
   return fc.record(
     {
       rule: fc.constant(rule),
-      change: fc.constantFrom(...Object.keys(MUTATIONS[rule])),
+      change: fc.constantFrom(...Object.keys(CHANGES[rule])),
       rarity: fc.constantFrom(1, 1, 1, 2, 3),
       salt: fc.nat(999),
     },
@@ -162,7 +182,7 @@ function mutate(base, { rule, change, rarity, salt }) {
   };
   return (...args) => {
     const usual = base[rule](...args);
-    return rarity === 1 || isPicked(kindOf(args)) ? MUTATIONS[rule][change](usual, ...args) : usual;
+    return rarity === 1 || isPicked(kindOf(args)) ? CHANGES[rule][change](usual, ...args) : usual;
   };
 }
 
