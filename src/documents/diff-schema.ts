@@ -39,6 +39,7 @@ const rungSchema = chosenBoundsSchema.extend({
   hasNewFault: z
     .boolean()
     .describe('The right side has an uncatalogued failure that the left was not seen to have'),
+  reachedRules: z.array(z.string()).describe("The right side's own rules that were put to the test there"),
   verdicts: z.array(verdictChangeSchema),
   causes: z.array(
     causeChangeSchema.extend({
@@ -77,7 +78,7 @@ export const diffSchema = z.object({
   ladder: z
     .array(rungSchema)
     .optional()
-    .describe('With `thorough`: each configuration that both sides were checked in'),
+    .describe('With `thorough` or `ignoreKnown`: each further configuration that both sides were checked in'),
   unmodelledFixes: z
     .array(
       z.object({

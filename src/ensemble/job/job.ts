@@ -21,6 +21,7 @@ export const REDUCTIONS = [
   'grouping',
   'shared-recovery',
   'calm-skip',
+  'calm-gaps',
   'cover',
   'pooled-mail',
 ] as const;

@@ -11,12 +11,13 @@ import { fairCycle, type TaskGraph } from '../../engine/fair-cycles.js';
 import { GraphSearch } from '../../engine/graph-search.js';
 import { itself } from '../../engine/store/list-store.js';
 import { remembered } from '../../engine/store/memo.js';
+import type { Reduction } from '../job/job.js';
 import { Bursts, ELSEWHERE, ENDLESS, type Moment } from './bursts.js';
 import { type ServerSets, STOPPED, TIMERS } from './server-sets.js';
 import { NO_STARTS } from './shared/start-sets.js';
 
-/** Rounds and epochs may grow for ever. Those that are this far apart are taken to act as any further apart do. */
-const WIDEST_GAP = 3;
+/** Rounds and epochs may grow for ever. `calm-gaps` takes those that are this far apart to act as any further apart do. */
+export const WIDEST_GAP = 3;
 const MOST_TURNS = 1500;
 const MOST_MOMENTS_A_QUESTION = 1_000_000;
 
@@ -51,15 +52,15 @@ export class AllCalmRuns {
   constructor(
     readonly setup: Setup,
     readonly abstraction: ServerSets,
-    private readonly reduces: boolean,
+    private readonly reductions: ReadonlySet<Reduction>,
     readonly endsWell: (views: readonly View[], setup: Setup) => boolean = isSettled,
   ) {
-    this.bursts = new Bursts(setup, abstraction, reduces);
+    this.bursts = new Bursts(setup, abstraction, reductions.has('calm-skip'));
   }
 
   /** The same runs, with another idea of where they may end. */
   endingAt(endsWell: AllCalmRuns['endsWell']): AllCalmRuns {
-    return new AllCalmRuns(this.setup, this.abstraction, this.reduces, endsWell);
+    return new AllCalmRuns(this.setup, this.abstraction, this.reductions, endsWell);
   }
 
   /** As for `CalmRuns`, in a search from one start state. */
@@ -196,6 +197,7 @@ export class AllCalmRuns {
       const { servers, endsEarly } = this.bursts.momentOf(number);
       if (endsEarly) return number;
       if (this.endsWell(this.viewsAt(number), this.setup)) return ELSEWHERE;
+      if (!this.reductions.has('calm-gaps')) return number;
       const contents = servers.map((own) => (own === STOPPED ? [] : this.abstraction.contentsOf(own)));
       return remembered(this.byShape, keyOfShape(shapeOf([], false, contents), WIDEST_GAP), () => number);
     });

@@ -29,7 +29,8 @@ export function failingSchedule(
   endsEarly: boolean,
 ): ChosenSchedule | undefined {
   const exact = new ServerSets(setup, assumes, {});
-  const runs = new AllCalmRuns(setup, exact, true, endsWell);
+  // The spec confirms whatever run is found, so the reductions can do no harm here.
+  const runs = new AllCalmRuns(setup, exact, new Set(['calm-skip', 'calm-gaps']), endsWell);
   const numbered = ({ to, message }: Envelope): number =>
     envelopeOf(setup.ids.indexOf(to), exact.tables.message(message));
   const begun = runs.bursts.numberOf({

@@ -72,7 +72,7 @@ export class Recovery {
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
     this.runs = this.triesEveryOrder
-      ? new AllCalmRuns(ordered, abstraction, this.skips)
+      ? new AllCalmRuns(ordered, abstraction, ensemble.reductions)
       : new CalmRuns(ordered, abstraction);
     this.widens = this.skips && ensemble.reductions.has('tallies');
     const {

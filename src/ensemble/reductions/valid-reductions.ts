@@ -45,6 +45,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
       until === 'replicated' && added.length === 0 && answersAsToday && !change && !checksRecovery,
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
+    'calm-gaps': ownSchedulesOf(plan).includes('all'),
     cover: true,
     // Each of these is a search of its own.
     'shared-recovery': false,

@@ -81,9 +81,11 @@ function indexByOdds(odds: readonly number[], share: number): number {
 }
 
 function oddsOf(move: Move, cluster: Cluster, { faults, slowServer }: Bias): number {
-  const { action, server } = move.action;
+  const { action, server, message } = move.action;
   if (move.connectionFault || (move.fault && move.fault !== 'writes')) return faults;
-  const pace = server === slowServer ? ODDS.slowServer : 1;
+  // Its mail is slow too, or the others would hear of the best candidate in time however late it is.
+  const isSlow = slowServer !== undefined && (server === slowServer || message?.from === slowServer);
+  const pace = isSlow ? ODDS.slowServer : 1;
   if (action === 'finalize' || action === 'timeout') return pace * ODDS[action];
   return isRepeat(move, cluster) ? pace * ODDS.oldMail : pace;
 }

@@ -1,5 +1,6 @@
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import type { MembershipChange } from '../../../spec/membership/change.js';
+import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import { sortIds } from '../../../spec/server/ensemble.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
@@ -9,6 +10,7 @@ import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
 import { hasOneStart, REDUCTIONS } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { leadersIn } from '../../ensemble/model/outcomes.js';
+import { WIDEST_GAP } from '../../ensemble/recovery/all-calm-runs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
 import { recordConfig } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
@@ -19,9 +21,11 @@ const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
   id: 'recovers follows one fair schedule from each state, not all of them.',
   'id,rank': 'recovers follows two fair schedules, by id and by rank of zxid, not all of them.',
   'id,all':
-    'recovers follows every fair order of deliveries and turns, with timers in the order of their lengths.',
+    'recovers follows every fair order of deliveries and turns, with timers in the order of their lengths: nobody gives up while resends still change something.',
   rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
 };
+
+const GAPS_NOTE = `A pass of recovers assumes that all gaps of ${WIDEST_GAP} or more between rounds, or between epochs, act alike, counting from 0. --without calm-gaps does not assume it, but may not finish.`;
 
 const STOPPED_IN_RECOVERY =
   'Only recovers was still being searched, so a run with --skip recovers would finish.';
@@ -57,6 +61,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     unreached: unreachedOf(plan, findings),
     notes: [
       ...notesOf(plan),
+      ...(findings.used.has('calm-gaps') && !properties.some(failsToRecover) ? [GAPS_NOTE] : []),
       ...untestedNotes(plan, findings),
       ...(stoppedBy && findings.onlyRecoveryIsLeft ? [STOPPED_IN_RECOVERY] : []),
     ],
@@ -68,6 +73,10 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
 /** A violation that fails nothing is an answer only if it can have no other cause. */
 function isOpen({ verdict, fails, causesComplete }: PropertyResult): boolean {
   return verdict === 'incomplete' || (!fails && causesComplete === false);
+}
+
+function failsToRecover({ name, fails }: PropertyResult): boolean {
+  return name === RECOVERS.name && fails;
 }
 
 function absenceText({ absent, first }: Plan): string {

@@ -27,7 +27,7 @@ export function divergenceInTraces(reports: Pair<Report>, ruleSets: Pair<RuleSet
   return null;
 }
 
-export function divergenceInTrace(trace: Trace, ruleSets: Pair<RuleSet>): Divergence | null {
+function divergenceInTrace(trace: Trace, ruleSets: Pair<RuleSet>): Divergence | null {
   return divergenceOn(decodeStart(trace), trace.steps.map(decodeAction), ruleSets);
 }
 

@@ -1,13 +1,27 @@
 // Bounds that a diff chooses by itself. They only ever fill in what the user has left open.
 import type { Ensemble } from '../../../spec/server/ensemble.js';
 import type { Job } from '../../ensemble/job/job.js';
+import type { Plan } from '../../ensemble/job/plan.js';
 import { flagOf } from '../../ensemble/job/validate-job.js';
 
 export type Bounds = Omit<Job, 'rules'>;
 
+export interface NamedBounds {
+  readonly name: string;
+  /** Those that are added to the user's. */
+  readonly bounds: Bounds;
+}
+
 /** Makes lists with one value for each voter. */
 export class Voters {
-  constructor(readonly count: number) {}
+  readonly count: number;
+  /** Chosen epochs count from the user's highest, since a server will not boot with a zxid from a later one. */
+  private readonly epoch: number;
+
+  constructor({ first }: Plan) {
+    this.count = first.conditions.ensemble.voters.length;
+    this.epoch = Math.max(1, ...first.disks.map(({ currentEpoch }) => currentEpoch));
+  }
 
   all<T>(value: T): T[] {
     return Array(this.count).fill(value);
@@ -15,6 +29,16 @@ export class Voters {
 
   allButLast<T>(value: T, last: T): T[] {
     return this.all(value).with(-1, last);
+  }
+
+  /** The last voter has missed an epoch. */
+  get unequalEpochs(): number[] {
+    return this.allButLast(this.epoch + 1, this.epoch);
+  }
+
+  /** The last voter has twice failed to lead. */
+  get acceptedEpochsAhead(): number[] {
+    return this.allButLast(this.epoch, this.epoch + 2);
   }
 
   /** Each is ahead of the one before, so a leader has learners to bring up and to truncate. */
@@ -38,6 +62,8 @@ export function openIn(job: Bounds, bounds: Bounds): Bounds {
   const hasStart = job.from !== undefined || job.nextServers !== undefined || job.nextEnsemble !== undefined;
   const isOpen = (field: string): boolean => {
     if (field === 'servers' || field === 'ensemble') return !hasMembers && !hasStart;
+    // A server will not boot with an epoch above the one that it has accepted.
+    if (field === 'epochs' && job.acceptedEpochs) return false;
     return job[field as keyof Bounds] === undefined && !(field === 'zxids' && hasStart);
   };
   return Object.fromEntries(Object.entries(bounds).filter(([field]) => isOpen(field)));

@@ -5,30 +5,19 @@ import type { CheckOptions, Job } from '../../ensemble/job/job.js';
 import { needsOf } from '../../ensemble/job/rule-needs.js';
 import { InputError } from '../../text/input-error.js';
 import type { RulesSource } from '../rules/load-rules.js';
-import { changedVerdicts, checkBoth, divergenceInTraces, outcomesOnlyIn } from './both-checks.js';
-import { Voters } from './bounds.js';
+import { changedVerdicts, outcomesOnlyIn } from './both-checks.js';
 import { changedCauses } from './changed-causes.js';
+import { compare, type Reach } from './comparison.js';
 import { isHiddenByNetwork, reportDivergence } from './divergence-report.js';
 import { notesOf } from './notes.js';
 import { Patch } from './patch.js';
-import { sampleRuns } from './sampled-runs.js';
 import { SharedLimits } from './shared-limits.js';
-import { comparesEveryStep, StepComparison } from './step-comparison.js';
-import { climbLadder } from './thorough.js';
-import { widen, widerStepOf } from './widen.js';
+import { widerStepOf } from './widen.js';
 
-const WIDENING_SECONDS = 60;
 const THOROUGH_SECONDS = 600;
-/** Of the time that is left, when the ladder is still to come. */
-const WIDENING_SHARE = 0.2;
 
 /** As for `check`, but with one give-up by default. The limits cover the whole diff. */
-export interface DiffJob extends Omit<Job, 'rules' | 'stopAtViolation'> {
-  /** Widen nothing: take the defaults of the bounds that are left open. */
-  readonly exactBounds?: boolean;
-  /** Go on to check both sides in each configuration of the ladder. */
-  readonly thorough?: boolean;
-}
+export interface DiffJob extends Omit<Job, 'rules' | 'stopAtViolation'>, Reach {}
 
 /** Compares two releases or rules files. Rejects with an `InputError` for bad input. */
 export async function diff(
@@ -41,35 +30,15 @@ export async function diff(
   const job = thorough ? { ...stated, maxSeconds: stated.maxSeconds ?? THOROUGH_SECONDS } : stated;
   const limits = new SharedLimits(job, options);
   const patch = await Patch.load(left, right);
-  const plans = await patch.plans({ ...job, outcomes: true });
+  const comparison = await compare(patch, job, { exactBounds, thorough }, limits);
+  const { plans, skipsSteps, steps, sample, attempts, reports, rungs, divergence, boundedBy } = comparison;
   const [plan] = plans;
-  const voters = new Voters(plan.first.conditions.ensemble.voters.length);
 
-  const changedHere = patch.changedIn(plan);
-  const skipsSteps = changedHere.length > 0 && !comparesEveryStep(plan);
-  const steps = new StepComparison(plans, changedHere, limits);
-  if (!skipsSteps) await steps.begin();
-  const reports = await checkBoth(plans, limits);
-  await steps.finish();
-  const inTraces = steps.divergence ? null : divergenceInTraces(reports, patch.ruleSets);
-  const sample =
-    (steps.divergence ?? inTraces) ? null : await sampleRuns(plans, changedHere, limits, skipsSteps);
-  const withinBounds = steps.divergence ?? sample?.divergence;
   const onlyLeft = outcomesOnlyIn(reports[0], reports[1]);
   const onlyRight = outcomesOnlyIn(reports[1], reports[0]);
-  const differsHere = Boolean(withinBounds ?? inTraces) || onlyLeft.length + onlyRight.length > 0;
-
-  const seconds = job.maxSeconds ? limits.secondsLeft * (thorough ? WIDENING_SHARE : 1) : WIDENING_SECONDS;
-  const attempts =
-    differsHere || exactBounds ? [] : await limits.within(seconds, () => widen(patch, job, voters, limits));
-  const wider = attempts.find(({ divergence }) => divergence);
-  const ladder = thorough ? await climbLadder(patch, job, voters, limits) : undefined;
-
-  const divergence = withinBounds ?? inTraces ?? wider?.divergence ?? ladder?.divergence;
-  const boundedBy = withinBounds ? plan : wider?.plans[0];
-  const differs = differsHere || Boolean(divergence);
+  const differs = divergence !== null || onlyLeft.length + onlyRight.length > 0;
   const changed = patch.changed.filter((rule) =>
-    [changedHere, ...attempts.map((attempt) => attempt.changed)].some((rules) => rules.includes(rule)),
+    [comparison, ...attempts].some((bounds) => bounds.changed.includes(rule)),
   );
   // A rule counts as reached only within bounds in which every step is known to agree.
   const proved = [sample, ...attempts.map((attempt) => (attempt.result === 'same' ? attempt.sample : null))];
@@ -101,7 +70,7 @@ export async function diff(
       ? reportDivergence(divergence, patch.ruleSets, patch.changed, boundedBy)
       : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
     widened: attempts.map(widerStepOf),
-    ...(ladder && { ladder: ladder.rungs }),
+    ...(rungs && { ladder: rungs }),
     unmodelledFixes: unmodelledBetween(plan.ruleSet.release, plans[1].ruleSet.release).map(
       ({ fix: { issues, says, needs }, side }) => ({ issues: [...issues], says, needs, side }),
     ),
@@ -112,6 +81,7 @@ export async function diff(
       ofOtherDepth: patch.changed.filter((rule) => !changed.includes(rule)),
       stoppedBy: steps.stoppedBy,
       skipsSteps,
+      checkedWith: comparison.checkedWith?.name,
       differs,
       isHidden: divergence ? isHiddenByNetwork(divergence) : false,
       isFromTrace: Boolean(divergence) && !boundedBy,

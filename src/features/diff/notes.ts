@@ -16,6 +16,8 @@ interface Result {
   /** Of the comparison of steps. */
   readonly stoppedBy: Stop | null;
   readonly skipsSteps: boolean;
+  /** The name of the wider step that the reports are about. */
+  readonly checkedWith?: string;
   readonly differs: boolean;
   readonly isHidden: boolean;
   /** The schedule is the start of a property's trace. */
@@ -38,6 +40,8 @@ export function notesOf(result: Result): string[] {
     return !report.complete && `A verdict on the ${side} is incomplete, so it may change.`;
   };
   return [
+    result.checkedWith &&
+      `Every step within the first bounds agrees, so the bounds, verdicts and outcomes here are those with ${result.checkedWith}.`,
     changed.length + ofOtherDepth.length === 0 && 'The two sides have the very same rules.',
     // The rules of the finest depth say all that those of the coarse sync do, so nothing is missed there.
     ofOtherDepth.length > 0 &&

@@ -73,6 +73,11 @@ export class StepComparison {
     });
   }
 
+  /** Whether `begin` has already shown that every step agrees. */
+  get hasAgreed(): boolean {
+    return !this.divergence && !this.stoppedBy && this.open.length === 0;
+  }
+
   /** If this leaves neither a divergence nor a stop, every step agrees. */
   finish(): Promise<void> {
     return this.withinLimits(async () => {

@@ -1,7 +1,7 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { WiderStep } from '../../documents/diff-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { type Bounds, flagsText, openIn, type Voters } from './bounds.js';
+import { type Bounds, flagsText, type NamedBounds, openIn, type Voters } from './bounds.js';
 import type { Divergence, Pair } from './divergence.js';
 import type { Patch } from './patch.js';
 import { type Sample, sampleRuns } from './sampled-runs.js';
@@ -10,9 +10,7 @@ import { comparesEveryStep, StepComparison } from './step-comparison.js';
 import { type Widening, wideningsFor } from './widenings.js';
 
 /** One step of the widening, and what has come of it so far. */
-export interface Attempt {
-  readonly name: string;
-  readonly bounds: Bounds;
+export interface Attempt extends NamedBounds {
   readonly plans: Pair<Plan>;
   readonly changed: readonly RuleName[];
   result: WiderStep['result'];
@@ -22,38 +20,48 @@ export interface Attempt {
   divergence?: Divergence | null;
 }
 
-/**
- * Tries wider bounds until one shows a difference. Random runs go through all of them first, because they find
- * most differences at once, and a search may use up its time.
- */
-export async function widen(
-  patch: Patch,
-  job: Bounds,
-  voters: Voters,
-  limits: SharedLimits,
-): Promise<Attempt[]> {
-  const attempts = await attemptsFor(patch, job, voters);
-  for (const attempt of attempts) {
-    if (limits.stopReason) return attempts;
-    const { plans, changed } = attempt;
-    const isProvable = comparesEveryStep(plans[0]);
-    attempt.sample = await sampleRuns(plans, changed, limits, !isProvable);
-    attempt.result = isProvable ? 'unfinished' : 'sampled';
-    if (hasShown(attempt, attempt.sample.divergence)) return attempts;
+/** Tries wider bounds until one shows a difference. */
+export class WiderBounds {
+  private constructor(
+    readonly attempts: readonly Attempt[],
+    private readonly limits: SharedLimits,
+  ) {}
+
+  static async of(patch: Patch, job: Bounds, voters: Voters, limits: SharedLimits): Promise<WiderBounds> {
+    return new WiderBounds(await attemptsFor(patch, job, voters), limits);
   }
-  const provable = attempts.filter(({ result }) => result === 'unfinished');
-  for (const [at, attempt] of provable.entries()) {
-    if (limits.stopReason) break;
-    const steps = new StepComparison(attempt.plans, attempt.changed, limits);
-    await limits.withinShare(provable.length - at, async () => {
-      await steps.begin();
-      await steps.finish();
-    });
-    if (hasShown(attempt, steps.divergence)) break;
-    attempt.disputed = steps.disputed;
-    if (!steps.stoppedBy) attempt.result = 'same';
+
+  get different(): Attempt | undefined {
+    return this.attempts.find(({ divergence }) => divergence);
   }
-  return attempts;
+
+  /** Random runs go through every step first, because they find most differences at once. */
+  async sample(): Promise<void> {
+    for (const attempt of this.attempts) {
+      if (this.limits.stopReason) return;
+      const { plans, changed } = attempt;
+      const isProvable = comparesEveryStep(plans[0]);
+      attempt.sample = await sampleRuns(plans, changed, this.limits, !isProvable);
+      attempt.result = isProvable ? 'unfinished' : 'sampled';
+      if (hasShown(attempt, attempt.sample.divergence)) return;
+    }
+  }
+
+  /** Compares every step wherever the random runs agreed. */
+  async search(): Promise<void> {
+    const { limits } = this;
+    const provable = this.attempts.filter(({ result }) => result === 'unfinished');
+    for (const [at, attempt] of provable.entries()) {
+      if (this.different || limits.stopReason) return;
+      const steps = new StepComparison(attempt.plans, attempt.changed, limits);
+      await limits.withinShare(provable.length - at, async () => {
+        await steps.begin();
+        await steps.finish();
+      });
+      attempt.disputed = steps.disputed;
+      if (!hasShown(attempt, steps.divergence) && !steps.stoppedBy) attempt.result = 'same';
+    }
+  }
 }
 
 export function widerStepOf({ name, bounds, result }: Attempt): WiderStep {

@@ -21,9 +21,9 @@ export function wideningsFor(voters: Voters): Widening[] {
   const [equal, rising] = [voters.all('1.1'), voters.risingZxids];
   return [
     {
-      // The last voter has a write that nobody else got, and has missed the next epoch.
+      // The last voter has a write that nobody else got.
       name: 'unequal epochs',
-      widens: { epochs: voters.allButLast(2, 1) },
+      widens: { epochs: voters.unequalEpochs },
       beside: { zxids: voters.allButLast('1.1', '1.2') },
       bearsOn: [
         'totalOrderPredicate',
@@ -35,9 +35,8 @@ export function wideningsFor(voters: Voters): Widening[] {
       ],
     },
     {
-      // The last voter has twice failed to lead.
       name: 'an accepted epoch ahead',
-      widens: { acceptedEpochs: voters.allButLast(1, 3) },
+      widens: { acceptedEpochs: voters.acceptedEpochsAhead },
       beside: { zxids: equal },
       bearsOn: ['nextEpoch', 'reactToLateReport', 'answerEpoch', 'checkEpochAck', 'boot'],
     },

@@ -89,6 +89,24 @@ test('no reduction changes the verdict, and what a fixed schedule fails is faile
   expect([...verdicts]).toEqual(expect.arrayContaining(['holds', 'violated']));
 });
 
+test.each([
+  ['holds', { servers: 2, zxids: [1, 0], giveUps: 1 }],
+  ['holds', { leaderLost: 3, zxids: EQUAL, acceptedEpochs: [1, 6, 1] }],
+  ['violated', { rules: '3.5.10', leaderLost: 3, zxids: EQUAL }, takeTurnsToLead],
+])(
+  'recovers %s whether or not wide gaps are merged, and a pass that merges them says so',
+  async (verdict, job, overrides = undefined) => {
+    for (const without of [[], ['calm-gaps']]) {
+      const flags = { properties: ['recovers'], schedules: 'all', without, ...job };
+      const { properties, notes } = await reportFor(await planWith(flags, overrides));
+      expect(properties[0].verdict).toBe(verdict);
+      expect(notes.some((note) => note.includes('calm-gaps'))).toBe(
+        verdict === 'holds' && without.length === 0,
+      );
+    }
+  },
+);
+
 test.each([{ network: 'tcp' }, { until: 'replicated' }, { nextServers: 4 }, { schedules: 'some' }])(
   '%j is refused',
   async (job) => {

@@ -50,6 +50,7 @@ it('each reduction is named by some report', async () => {
   const samples = [
     { skip: ['recovers'] },
     { ensemble: { voters: [1, 2], observers: [3] } },
+    { servers: 2, zxids: [0, 0], schedules: 'all' },
     { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' },
     { ...EQUAL, down: [3], until: 'replicated' },
   ];

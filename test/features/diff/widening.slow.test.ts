@@ -29,10 +29,40 @@ test.each([
   const rules = patched(overrides);
   const result = await diff('3.9', rules, job);
   expect(diffSchema.safeParse(result).error).toBeUndefined();
-  expect(result).toMatchObject({ same: false, verdicts: [] });
+  expect(result).toMatchObject({ same: false, complete: true });
   expect(resultsOf(result)[name]).toBe('different');
   expect(renderDiff(result).replace(/\s+/g, ' ')).toContain(`do not act alike, with ${name}.`);
   expect((await replay(result.rightTrace, { rules })).failure).toBeNull();
+});
+
+test('the verdicts are those of the bounds in which the sides differ', async () => {
+  const neverCommits = patched(() => ({ commitQuorum: () => false }));
+  const { verdicts, right } = await diff('3.9', neverCommits, TWO);
+  expect(right.config.budgets.writes).toBe(1);
+  expect(verdicts).toContainEqual({ name: 'write-commits', left: 'holds', right: 'violated' });
+});
+
+test('--ignore-known fails for a fault where the sides differ, and has no answer for a rule never called', async () => {
+  const neverCommits = patched(() => ({ commitQuorum: () => false }));
+  const job = { ...TWO, ignoreKnown: true };
+  expect(resultOfDiff(await diff('3.9', neverCommits, job))).toBe('failed');
+  expect(resultOfDiff(await diff('3.9', neverCommits, { ...job, exactBounds: true }))).toBe('incomplete');
+
+  const needsOne = patched(() => ({ commitQuorum: (acks) => acks.length >= 1 }));
+  const harmless = await diff('3.9', needsOne, job);
+  expect([harmless.same, resultOfDiff(harmless)]).toEqual([false, 'passed']);
+  expect(renderDiff(harmless)).not.toContain('UNTESTED');
+});
+
+test('chosen epochs count from those of the start state, so that the servers boot', async () => {
+  const rules = patched((base) => ({
+    initialVote: (self, quorum) => ({
+      ...base.initialVote(self, quorum),
+      peerEpoch: Number(self.lastZxid >> 32n),
+    }),
+  }));
+  const { widened } = await diff('3.9', rules, { ...TWO, zxids: ['5.1', '5.1'], until: 'elected' });
+  expect(widened[0]).toMatchObject({ flags: '--epochs 6,5', result: 'different' });
 });
 
 test('a rule that only wider bounds reach can be the same, and a stated bound is never widened', async () => {

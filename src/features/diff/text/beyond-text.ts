@@ -2,7 +2,7 @@
 import { NO_HAZARD } from '../../../../spec/bugs/causes.js';
 import type { Diff, Rung, WiderStep } from '../../../documents/diff-schema.js';
 import { type Block, paragraph, type Words } from '../../../render/blocks.js';
-import { grouped, listOf } from '../../../text/wording.js';
+import { counted, grouped, listOf } from '../../../text/wording.js';
 import { causeTitle } from '../../check/text/causes-text.js';
 
 const WIDER_RESULTS: Readonly<Record<WiderStep['result'], string>> = {
@@ -46,12 +46,20 @@ export function changesIn({ verdicts, causes }: Rung): boolean {
   );
 }
 
+/** For the last line, which is all that some readers see. */
+export function unfinishedText({ widened = [], ladder = [], same }: Diff): string {
+  const open = [...(same === false ? [] : widened), ...ladder].filter(
+    ({ result }) => result === 'unfinished' || result === 'not-tried',
+  );
+  return open.length === 0 ? '' : ` ${counted(open.length, 'further configuration')} did not finish.`;
+}
+
 function widenedListing({ widened = [], same }: Diff): Listing {
   // Once there is a difference, what was left undone no longer matters.
   const shown =
     same === false ? widened.filter(({ result }) => result === 'different' || result === 'same') : widened;
   return {
-    title: 'The bounds above showed no difference, so wider ones were tried',
+    title: 'The first bounds showed no difference, so wider ones were tried',
     head: ['with', 'flags', 'result'],
     rows: shown.map(({ name, flags, result }) => [name, [{ code: flags }], WIDER_RESULTS[result]]),
   };

@@ -10,7 +10,7 @@ import { counted, listOf } from '../../../text/wording.js';
 import { causeTitle, shownCauses } from '../../check/text/causes-text.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
 import { boundsOf, conclusionOf, resultOf } from '../../check/text/report-text.js';
-import { changesIn, listingBlocks, listingsOf } from './beyond-text.js';
+import { changesIn, listingBlocks, listingsOf, unfinishedText } from './beyond-text.js';
 
 const OUTCOMES_SHOWN = 8;
 
@@ -40,7 +40,13 @@ export function resultOfDiff(diff: Diff): ReturnType<typeof resultOf> {
     return findsChange(diff) ? 'failed' : diff.same ? 'passed' : 'incomplete';
   if (diff.ladder?.some(({ hasNewFault }) => hasNewFault)) return 'failed';
   const result = resultOf(diff.right);
-  return result === 'passed' && diff.left.stoppedBy ? 'incomplete' : result;
+  return result === 'passed' && (diff.left.stoppedBy || untestedIn(diff).length > 0) ? 'incomplete' : result;
+}
+
+/** The right side's rules that no check has put to the test. Those that act as the left's do need none. */
+function untestedIn({ same, right, ladder = [] }: Diff): NonNullable<Report['unreachedRules']> {
+  const unreached = same ? [] : (right.unreachedRules ?? []);
+  return unreached.filter(({ rule }) => !ladder.some(({ reachedRules }) => reachedRules.includes(rule)));
 }
 
 /** For a terminal, or as GitHub's Markdown for a pull request. */
@@ -75,19 +81,17 @@ export function diffNotes({ left, right, notes, disputedRules = [] }: Diff): str
 }
 
 export function diffConclusion(diff: Diff): Words {
-  const comparison = comparisonOf(diff);
-  if (!diff.right.config.ignoreKnown) return comparison;
+  const right = diff.right.config.ignoreKnown ? ` On the right, ${rightConclusion(diff)}` : '';
+  return [...comparisonOf(diff), right + unfinishedText(diff)];
+}
+
+function rightConclusion(diff: Diff): string {
   const failing = diff.ladder?.filter(({ hasNewFault }) => hasNewFault).map(({ name }) => name) ?? [];
-  if (failing.length > 0 && resultOf(diff.right) !== 'failed')
-    return [
-      ...comparison,
-      ` On the right, FAIL: there is a new, uncatalogued fault with ${listOf(failing)}.`,
-    ];
-  const answer =
-    resultOfDiff(diff) === resultOf(diff.right)
-      ? conclusionOf(diff.right)
-      : 'NO ANSWER: the left check did not finish.';
-  return [...comparison, ` On the right, ${answer}`];
+  const result = resultOf(diff.right);
+  if (failing.length > 0 && result !== 'failed')
+    return `FAIL: there is a new, uncatalogued fault with ${listOf(failing)}.`;
+  if (result === 'passed' && diff.left.stoppedBy) return 'NO ANSWER: the left check did not finish.';
+  return conclusionOf({ ...diff.right, unreachedRules: untestedIn(diff) });
 }
 
 function comparisonOf(diff: Diff): Exclude<Words, string> {

@@ -1,28 +1,25 @@
 import type { Rung } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
+import type { Trace } from '../../documents/trace-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { changedVerdicts, checkBoth, divergenceInTrace, divergenceInTraces } from './both-checks.js';
-import { type Bounds, flagsText, openIn, type Voters } from './bounds.js';
+import { replayOnSpec } from '../../ensemble/traces/replay.js';
+import { changedVerdicts, checkBoth, divergenceInTraces } from './both-checks.js';
+import { type Bounds, flagsText, type NamedBounds } from './bounds.js';
 import { changedCauses } from './changed-causes.js';
 import type { Divergence, Pair } from './divergence.js';
-import { ladderFor } from './ladder.js';
 import type { Patch } from './patch.js';
 import type { SharedLimits } from './shared-limits.js';
 
-/** Checks both sides in each configuration of the ladder. `divergence` is the first that their traces show. */
-export async function climbLadder(
+/** Checks both sides in each configuration. `divergence` is the first that their traces show. */
+export async function checkConfigurations(
   patch: Patch,
   job: Bounds,
-  voters: Voters,
+  configurations: readonly NamedBounds[],
   limits: SharedLimits,
 ): Promise<{ rungs: Rung[]; divergence: Divergence | null }> {
-  const planned = new Map<string, { name: string; bounds: Bounds; plans: Pair<Plan> }>();
-  for (const [name, whole] of ladderFor(voters)) {
-    const bounds = openIn(job, whole);
-    // A row whose point the user's own bounds take away would run under a wrong name.
-    const overruled = Object.keys(whole).filter((field) => !(field in bounds) && field !== 'zxids');
-    if (overruled.some((field) => job[field as keyof Bounds] !== whole[field as keyof Bounds])) continue;
-    const plans = await patch.plansIfAny({ ...job, giveUps: job.giveUps ?? 0, ...bounds, outcomes: false });
+  const planned = new Map<string, NamedBounds & { plans: Pair<Plan> }>();
+  for (const { name, bounds } of configurations) {
+    const plans = await patch.plansIfAny({ ...job, ...bounds, outcomes: false });
     if (plans && !planned.has(flagsText(bounds))) planned.set(flagsText(bounds), { name, bounds, plans });
   }
 
@@ -31,21 +28,35 @@ export async function climbLadder(
   for (const [flags, { name, bounds, plans }] of planned) {
     const heading = { name, flags, bounds: { ...bounds } };
     if (limits.stopReason) {
-      rungs.push({ ...heading, result: 'not-tried', hasNewFault: false, verdicts: [], causes: [] });
+      rungs.push({
+        ...heading,
+        result: 'not-tried',
+        hasNewFault: false,
+        reachedRules: [],
+        verdicts: [],
+        causes: [],
+      });
       continue;
     }
     const reports = await limits.withinShare(planned.size - rungs.length, () => checkBoth(plans, limits));
     divergence ??= divergenceInTraces(reports, patch.ruleSets);
-    const causes = causesIn(reports, patch);
+    const causes = causesIn(reports, plans);
     rungs.push({
       ...heading,
       result: reports.every(({ complete }) => complete) ? 'finished' : 'unfinished',
       hasNewFault: hasNewFault(reports, causes),
+      reachedRules: reachedRulesIn(reports[1]),
       verdicts: changedVerdicts(reports, job.properties),
       causes,
     });
   }
   return { rungs, divergence };
+}
+
+/** A check that was stopped vouches for no rule. */
+function reachedRulesIn({ config, stoppedBy, unreachedRules = [] }: Report): string[] {
+  const own = stoppedBy ? [] : (config.changedRules ?? []);
+  return own.filter((name) => !unreachedRules.some(({ rule }) => rule === name));
 }
 
 /** Releases have uncatalogued faults too, and a patch is not to blame for those. */
@@ -59,7 +70,7 @@ function hasNewFault([left, right]: Pair<Report>, causes: Rung['causes']): boole
 }
 
 /** Every cause that either side has. Those of both are listed once, and without a trace. */
-function causesIn([left, right]: Pair<Report>, { ruleSets }: Patch): Rung['causes'] {
+function causesIn([left, right]: Pair<Report>, plans: Pair<Plan>): Rung['causes'] {
   const changes = changedCauses(left, right);
   const listed = (report: Report, other: Report, side: 'left' | 'right'): Rung['causes'] =>
     report.properties.flatMap(({ name: property, causes = [] }) =>
@@ -70,9 +81,16 @@ function causesIn([left, right]: Pair<Report>, { ruleSets }: Patch): Rung['cause
         if (theirs?.causes?.some(isIt)) return side === 'right' ? [both] : [];
         const change = changes.find((one) => one.property === property && isIt(one))?.change ?? side;
         // The other side's search may have been stopped before it met this very run.
-        if (change === side && theirs && !divergenceInTrace(trace, ruleSets)) return [both];
+        if (change === side && theirs && isViolationUnder(trace, plans[side === 'left' ? 1 : 0]))
+          return [both];
         return [{ property, change, ...cause, trace }];
       }),
     );
   return [...listed(right, left, 'right'), ...listed(left, right, 'left')];
+}
+
+/** The same steps are not enough: a run that is stuck under one side's rules may go on under the other's. */
+function isViolationUnder(trace: Trace, { ruleSet, added }: Plan): boolean {
+  const { failure, propertyChecked } = replayOnSpec(trace, ruleSet.rules, added);
+  return failure === null && propertyChecked;
 }
