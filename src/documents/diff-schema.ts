@@ -78,7 +78,7 @@ export const diffSchema = z.object({
   ladder: z
     .array(rungSchema)
     .optional()
-    .describe('With `thorough` or `ignoreKnown`: each further configuration that both sides were checked in'),
+    .describe('Each further configuration that both sides were checked in'),
   unmodelledFixes: z
     .array(
       z.object({

@@ -69,6 +69,11 @@ export function openIn(job: Bounds, bounds: Bounds): Bounds {
   return Object.fromEntries(Object.entries(bounds).filter(([field]) => isOpen(field)));
 }
 
+/** Whether the user has said at most how much the work may cost, and left the question itself to the diff. */
+export function setsOnlyLimits({ maxSeconds, maxStates, maxMemory, workers, ...question }: Bounds): boolean {
+  return Object.values(question).every((value) => value === undefined || value === false);
+}
+
 export function flagsText(bounds: Bounds): string {
   return Object.entries(bounds)
     .map(([field, value]) => {

@@ -4,7 +4,7 @@ import type { Rung } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { checkBoth, divergenceInTraces, outcomesOnlyIn } from './both-checks.js';
-import { type Bounds, Voters } from './bounds.js';
+import { type Bounds, setsOnlyLimits, Voters } from './bounds.js';
 import { checkConfigurations } from './configurations.js';
 import type { Divergence, Pair } from './divergence.js';
 import { ladderFor } from './ladder.js';
@@ -37,7 +37,7 @@ export interface Comparison {
   readonly reports: Pair<Report>;
   /** The wider step that the reports are about, if they are not about the first bounds. */
   readonly checkedWith?: Attempt;
-  readonly rungs?: Rung[];
+  readonly rungs: Rung[];
   readonly divergence: Divergence | null;
   /** The plan whose budgets the divergence keeps to. One from a property's trace has none. */
   readonly boundedBy?: Plan;
@@ -63,19 +63,18 @@ export async function compare(
   const wider = mayWiden ? await WiderBounds.of(patch, job, voters, limits) : undefined;
   await widening(async () => wider?.sample());
 
-  // Where every step agrees, the checks would take long to tell little. But they decide the exit code under
-  // `ignoreKnown`, and `thorough` leaves nothing out.
-  const keepsFirstChecks = Boolean(job.ignoreKnown || thorough);
+  // Where every step agrees, the checks would take long to tell little. They are left out if nobody asked for them.
   const sampled = wider?.different;
-  if (sampled?.divergence && steps.hasAgreed && !skipsSteps && !keepsFirstChecks) {
-    const there = await patch.plansIfAny({ ...job, ...sampled.bounds, outcomes: true });
+  if (sampled?.divergence && steps.hasAgreed && !thorough && setsOnlyLimits(job)) {
+    const there = await patch.plans({ ...job, ...sampled.bounds, outcomes: true });
     // On `tcp` the checks would seldom finish.
-    if (there && comparesEveryStep(there[0]))
+    if (comparesEveryStep(there[0]))
       return {
         ...first,
         attempts: wider?.attempts ?? [],
         reports: await widening(() => checkBoth(there, limits)),
         checkedWith: sampled,
+        rungs: [],
         divergence: sampled.divergence,
         boundedBy: there[0],
       };
@@ -92,22 +91,19 @@ export async function compare(
 
   const step = widened?.different;
   // A fault that the patch adds is most likely to show where it makes a difference.
+  const checksStep = step && (comparesEveryStep(step.plans[0]) || job.ignoreKnown || thorough);
   const further = [
-    ...(step && keepsFirstChecks ? [{ name: 'the bounds of the difference', bounds: step.bounds }] : []),
+    ...(checksStep ? [{ name: 'the bounds of the difference', bounds: step.bounds }] : []),
     ...(thorough ? ladderFor(job, voters) : []),
   ];
   const checkFurther = () => checkConfigurations(patch, job, further, limits);
-  const beyond = thorough
-    ? await checkFurther()
-    : further.length > 0
-      ? await widening(checkFurther)
-      : undefined;
+  const beyond = await (thorough ? checkFurther() : widening(checkFurther));
   return {
     ...first,
     attempts: widened?.attempts ?? [],
     reports,
-    rungs: beyond?.rungs,
-    divergence: here ?? step?.divergence ?? beyond?.divergence ?? null,
+    rungs: beyond.rungs,
+    divergence: here ?? step?.divergence ?? beyond.divergence,
     boundedBy: withinBounds ? plans[0] : step?.plans[0],
   };
 }

@@ -70,7 +70,7 @@ export async function diff(
       ? reportDivergence(divergence, patch.ruleSets, patch.changed, boundedBy)
       : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
     widened: attempts.map(widerStepOf),
-    ...(rungs && { ladder: rungs }),
+    ...((thorough || rungs.length > 0) && { ladder: rungs }),
     unmodelledFixes: unmodelledBetween(plan.ruleSet.release, plans[1].ruleSet.release).map(
       ({ fix: { issues, says, needs }, side }) => ({ issues: [...issues], says, needs, side }),
     ),

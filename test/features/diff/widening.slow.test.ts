@@ -29,17 +29,24 @@ test.each([
   const rules = patched(overrides);
   const result = await diff('3.9', rules, job);
   expect(diffSchema.safeParse(result).error).toBeUndefined();
-  expect(result).toMatchObject({ same: false, complete: true });
+  expect(result).toMatchObject({ same: false, complete: true, verdicts: [] });
   expect(resultsOf(result)[name]).toBe('different');
   expect(renderDiff(result).replace(/\s+/g, ' ')).toContain(`do not act alike, with ${name}.`);
   expect((await replay(result.rightTrace, { rules })).failure).toBeNull();
 });
 
-test('the verdicts are those of the bounds in which the sides differ', async () => {
+test('both sides are checked where they differ, and the two reports keep the bounds that were stated', async () => {
   const neverCommits = patched(() => ({ commitQuorum: () => false }));
-  const { verdicts, right } = await diff('3.9', neverCommits, TWO);
-  expect(right.config.budgets.writes).toBe(1);
-  expect(verdicts).toContainEqual({ name: 'write-commits', left: 'holds', right: 'violated' });
+  const { ladder, right } = await diff('3.9', neverCommits, TWO);
+  expect(right.config.budgets.writes).toBe(0);
+  expect(ladder[0].verdicts).toContainEqual({ name: 'write-commits', left: 'holds', right: 'violated' });
+});
+
+test('a job that sets only limits is checked in the bounds that differ, and no others', async () => {
+  // These differ only in the finer sync, so nothing is left to compare in the first bounds.
+  const { right, notes } = await diff('3.9.3', '3.9.4', { maxStates: 50, workers: 1 });
+  expect(right.config.until).toBe('replicated');
+  expect(notes.join()).toContain('those with the finer sync');
 });
 
 test('--ignore-known fails for a fault where the sides differ, and has no answer for a rule never called', async () => {
