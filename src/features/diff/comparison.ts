@@ -1,4 +1,4 @@
-// The order of a diff's work. What is cheap and finds most differences comes first, and the checks come last.
+// The order of a diff's work. docs/internals/diff.md lists it.
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { Rung } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
@@ -61,11 +61,11 @@ export async function compare(
   const widening = wideningTime(job, thorough, limits);
   const mayWiden = !exactBounds && !steps.divergence && !sample?.divergence;
   const wider = mayWiden ? await WiderBounds.of(patch, job, voters, limits) : undefined;
-  await widening(async () => wider?.sample());
 
   // Where every step agrees, the checks would take long to tell little. They are left out if nobody asked for them.
+  if (wider && steps.hasAgreed && !thorough && setsOnlyLimits(job)) await widening(() => wider.sample());
   const sampled = wider?.different;
-  if (sampled?.divergence && steps.hasAgreed && !thorough && setsOnlyLimits(job)) {
+  if (sampled?.divergence) {
     const there = await patch.plans({ ...job, ...sampled.bounds, outcomes: true });
     // On `tcp` the checks would seldom finish.
     if (comparesEveryStep(there[0]))
@@ -87,7 +87,7 @@ export async function compare(
   const changesOutcomes =
     [...outcomesOnlyIn(...reports), ...outcomesOnlyIn(reports[1], reports[0])].length > 0;
   const widened = here || changesOutcomes ? undefined : wider;
-  await widening(async () => widened?.search());
+  if (widened) await widening(() => widened.sample().then(() => widened.search()));
 
   const step = widened?.different;
   // A fault that the patch adds is most likely to show where it makes a difference.

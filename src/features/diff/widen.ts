@@ -37,13 +37,13 @@ export class WiderBounds {
 
   /** Random runs go through every step first, because they find most differences at once. */
   async sample(): Promise<void> {
-    for (const attempt of this.attempts) {
-      if (this.limits.stopReason) return;
+    for (const attempt of this.attempts.filter(({ result }) => result === 'not-tried')) {
+      if (this.different || this.limits.stopReason) return;
       const { plans, changed } = attempt;
       const isProvable = comparesEveryStep(plans[0]);
       attempt.sample = await sampleRuns(plans, changed, this.limits, !isProvable);
       attempt.result = isProvable ? 'unfinished' : 'sampled';
-      if (hasShown(attempt, attempt.sample.divergence)) return;
+      noteDivergence(attempt, attempt.sample.divergence);
     }
   }
 
@@ -59,7 +59,8 @@ export class WiderBounds {
         await steps.finish();
       });
       attempt.disputed = steps.disputed;
-      if (!hasShown(attempt, steps.divergence) && !steps.stoppedBy) attempt.result = 'same';
+      if (!steps.stoppedBy) attempt.result = 'same';
+      noteDivergence(attempt, steps.divergence);
     }
   }
 }
@@ -68,10 +69,9 @@ export function widerStepOf({ name, bounds, result }: Attempt): WiderStep {
   return { name, flags: flagsText(bounds), bounds: { ...bounds }, result };
 }
 
-function hasShown(attempt: Attempt, divergence: Divergence | null): boolean {
+function noteDivergence(attempt: Attempt, divergence: Divergence | null): void {
   attempt.divergence = divergence;
   if (divergence) attempt.result = 'different';
-  return divergence !== null;
 }
 
 async function attemptsFor(patch: Patch, job: Bounds, voters: Voters): Promise<Attempt[]> {
