@@ -25,7 +25,7 @@ const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
   rank: 'Only the schedule by rank of zxid ran for recovers. The one by id runs too with --zxids, or for up to four voters.',
 };
 
-const GAPS_NOTE = `A pass of recovers assumes that all gaps of ${WIDEST_GAP} or more between rounds, or between epochs, act alike, counting from 0. --without calm-gaps does not assume it, but may not finish.`;
+export const GAPS_NOTE = `With --schedules all, a pass of recovers assumes that all gaps of ${WIDEST_GAP} or more between rounds, or between epochs, act alike, counting from 0. --without calm-gaps does not assume it, but may not finish.`;
 
 const STOPPED_IN_RECOVERY =
   'Only recovers was still being searched, so a run with --skip recovers would finish.';

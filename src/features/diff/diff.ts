@@ -77,6 +77,7 @@ export async function diff(
     notes: notesOf({
       plan,
       reports,
+      rungs,
       changed,
       ofOtherDepth: patch.changed.filter((rule) => !changed.includes(rule)),
       stoppedBy: steps.stoppedBy,

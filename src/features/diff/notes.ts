@@ -1,8 +1,10 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import type { Rung } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { listOf } from '../../text/wording.js';
+import { GAPS_NOTE } from '../check/report.js';
 import { mayHideCauses } from '../check/text/causes-text.js';
 import { stopText } from '../check/text/report-text.js';
 import type { Pair } from './divergence.js';
@@ -10,6 +12,7 @@ import type { Pair } from './divergence.js';
 interface Result {
   readonly plan: Plan;
   readonly reports: Pair<Report>;
+  readonly rungs: readonly Rung[];
   readonly changed: readonly RuleName[];
   /** Rules in which the releases differ, and that this depth never calls. */
   readonly ofOtherDepth: readonly RuleName[];
@@ -31,6 +34,9 @@ export function notesOf(result: Result): string[] {
   const { budgets, first, job } = plan;
   const stepsAgree = !differs && !stoppedBy && !skipsSteps && changed.length > 0;
   const staysInRound1 = budgets.giveUps + budgets.writes === 0 && job.leaderLost === undefined && !job.from;
+  const triesEverySchedule = [job, ...result.rungs.map(({ bounds }) => bounds)].some(
+    ({ schedules }) => schedules === 'all',
+  );
   const gapIn = (report: Report, side: string): string | false => {
     if (report.stoppedBy)
       return `The ${side} check ${stopText(report.stoppedBy)}, so more verdicts and outcomes may change.`;
@@ -60,6 +66,7 @@ export function notesOf(result: Result): string[] {
       "The schedule is the start of a property's trace. It is not minimal, and may pass the fault budgets.",
     stoppedBy && `The comparison of steps ${stopText(stoppedBy)}.`,
     stepsAgree && reports.some(({ complete }) => !complete) && 'Every step within the bounds agrees.',
+    triesEverySchedule && plan.reductions.has('calm-gaps') && GAPS_NOTE,
     gapIn(reports[0], 'left'),
     gapIn(reports[1], 'right'),
     stepsAgree &&

@@ -135,6 +135,7 @@ test('--thorough goes on after a difference, and says which causes appear and go
     'write-commits appears',
   ]);
   expect((await replay(causes[0].trace, { rules: neverCommits })).failure).toBeNull();
+  expect(there.notes.join()).toContain('--without calm-gaps');
   expect(renderDiff(there, 'markdown')).toContain('| `write-commits` | APPEARS, with no known hazard |');
 });
 

@@ -2,7 +2,7 @@
 import { NO_HAZARD } from '../../../../spec/bugs/causes.js';
 import type { Diff, Rung, WiderStep } from '../../../documents/diff-schema.js';
 import { type Block, paragraph, type Words } from '../../../render/blocks.js';
-import { counted, grouped, listOf } from '../../../text/wording.js';
+import { counted, grouped } from '../../../text/wording.js';
 import { causeTitle } from '../../check/text/causes-text.js';
 
 const WIDER_RESULTS: Readonly<Record<WiderStep['result'], string>> = {
@@ -54,6 +54,11 @@ export function unfinishedText({ widened = [], ladder = [], same }: Diff): strin
   return open.length === 0 ? '' : ` ${counted(open.length, 'further configuration')} did not finish.`;
 }
 
+/** The name of a configuration may have commas and an "and" of its own. */
+export function namesText(names: readonly string[]): string {
+  return names.join('; ');
+}
+
 function widenedListing({ widened = [], same }: Diff): Listing {
   // Once there is a difference, what was left undone no longer matters.
   const shown =
@@ -71,8 +76,8 @@ function ladderListing({ ladder = [] }: Diff): Listing {
     const verdicts = rung.verdicts.map(
       ({ name, left, right }) => `${name}: ${left ?? 'not checked'} to ${right ?? 'not checked'}`,
     );
-    const change = verdicts.join('; ') || (changesIn(rung) ? 'a cause changes' : 'no change');
-    return rung.result === 'finished' ? change : `${change} (unfinished)`;
+    const change = verdicts.join('; ') || (changesIn(rung) && 'a cause changes');
+    return rung.result === 'finished' ? change || 'no change' : `unfinished; ${change || 'no change seen'}`;
   };
   return {
     title: 'Both sides were checked in these configurations',
@@ -92,7 +97,7 @@ function causesListing({ ladder = [] }: Diff): Listing {
       return [
         [{ code: cause.property }],
         `${CHANGES[cause.change]}, ${title}`,
-        listOf(alike.map(({ rung }) => rung)),
+        namesText(alike.map(({ rung }) => rung)),
       ];
     });
   return { title: 'The causes of violations there', head: ['property', 'cause', 'with'], rows };

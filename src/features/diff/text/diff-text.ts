@@ -10,7 +10,7 @@ import { counted, listOf } from '../../../text/wording.js';
 import { causeTitle, shownCauses } from '../../check/text/causes-text.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
 import { boundsOf, conclusionOf, resultOf } from '../../check/text/report-text.js';
-import { changesIn, listingBlocks, listingsOf, unfinishedText } from './beyond-text.js';
+import { changesIn, listingBlocks, listingsOf, namesText, unfinishedText } from './beyond-text.js';
 
 const OUTCOMES_SHOWN = 8;
 
@@ -89,7 +89,7 @@ function rightConclusion(diff: Diff): string {
   const failing = diff.ladder?.filter(({ hasNewFault }) => hasNewFault).map(({ name }) => name) ?? [];
   const result = resultOf(diff.right);
   if (failing.length > 0 && result !== 'failed')
-    return `FAIL: there is a new, uncatalogued fault with ${listOf(failing)}.`;
+    return `FAIL: there is a new, uncatalogued fault with ${namesText(failing)}.`;
   if (result === 'passed' && diff.left.stoppedBy) return 'NO ANSWER: the left check did not finish.';
   return conclusionOf({ ...diff.right, unreachedRules: untestedIn(diff) });
 }
