@@ -9,7 +9,9 @@ import {
   runScenario,
   runScenarioLive,
 } from '../../../src/index.js';
+import { commitInSync } from '../../spec/replication/openings.js';
 import { flecheck, ROOT, scratch } from '../../support/cli.js';
+import { source } from '../../support/story.js';
 import { JAR, withJava } from '../conform/java.js';
 import { BUILDS } from './jars.js';
 
@@ -124,6 +126,12 @@ withJava('whole servers', () => {
       text: 'server 3 takes log first, as a real server must',
     });
     expect(verdict).toBe('passed');
+  });
+
+  test('a leader goes on writing while a learner that has thrown has yet to give up', async () => {
+    const story = `${commitInSync('3.8.0')}; write; give-up 1; settle; expect settled`;
+    const { verdict, live } = await runScenarioLive(source(story), { jar: JAR });
+    expect([verdict, live.departure]).toEqual(['passed', null]);
   });
 
   test('under the rules of another release, the step and both values are named', async () => {

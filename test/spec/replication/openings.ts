@@ -32,3 +32,8 @@ export async function failuresOf(commands) {
 /** 1 acknowledges 1.2 and reconnects. It is sent a TRUNC, and then its old ACK commits the write. */
 export const OLD_ACK = `${serving('3.9.5')}; write; log 3; ack-write 3; read-packet 1; log 1; give-up 1;
   ${rejoin(1)}; sync 1; read-old-ack 1 -> 3; apply; ${read(1, 3)}`;
+
+/** 1 rejoins while 1.2 is outstanding, and 2's ACK commits it before 1's UPTODATE is sent. */
+export const commitInSync = (release) =>
+  `${serving(release)}; give-up 1; write; log 3; ack-write 3; read-packet 2; log 2; ${rejoin(1)}; sync 1;
+   read-ack 2 -> 3; ${read(1, 3)}; store-epoch 1; ack-new-leader 1; read-packet 1`;

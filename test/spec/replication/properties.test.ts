@@ -5,7 +5,7 @@ import { readWhileServing } from '../../../spec/replication/learner-serving.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
 import { diagnoseDisagreement } from '../../../src/ensemble/traces/diagnosis.js';
 import { story } from '../../support/story.js';
-import { ahead, behind, failuresOf, read, rejoin, serving } from './openings.js';
+import { ahead, behind, commitInSync, failuresOf, read, serving } from './openings.js';
 
 /** Today's rules, with a leader whose usual choice is changed. */
 function choosing(change) {
@@ -13,11 +13,6 @@ function choosing(change) {
     syncChoices: (peerZxid, leader) => [change(base.syncChoices(peerZxid, leader)[0], leader)],
   })).rules;
 }
-
-/** 1 rejoins while 1.2 is outstanding, and 2's ACK commits it before 1's UPTODATE is sent. */
-const commitInSync = (release) =>
-  `${serving(release)}; give-up 1; write; log 3; ack-write 3; read-packet 2; log 2; ${rejoin(1)}; sync 1;
-   read-ack 2 -> 3; ${read(1, 3)}; store-epoch 1; ack-new-leader 1; read-packet 1`;
 
 describe('no-needless-election', () => {
   test.each([

@@ -48,8 +48,11 @@ async function readPacket(controls: Controls, { action, step: { event } }: Trans
     if (!(await controls.real.supervisor.waitFor(STEP_SECONDS, () => server.isDown))) return;
     await controls.real.kill(id);
     controls.real.exited.add(id);
-  } else if (event.kind === 'failed') await controls.heldAt(id, 'end');
-  else if (event.kind === 'packet-read' && event.type === 'NEWLEADER')
+  } else if (event.kind === 'failed') {
+    await controls.heldAt(id, 'end');
+    // It is held before it closes its socket, so its leader goes on sending what will never be read.
+    link.isIgnored.leader = true;
+  } else if (event.kind === 'packet-read' && event.type === 'NEWLEADER')
     await controls.until(id, 'stores the history', () => server.heldAt('epoch') ?? server.heldAt('send-ack'));
 }
 
@@ -61,8 +64,11 @@ async function readAck(controls: Controls, { action, before }: Transition): Prom
   const zxid = broadcastOf(leader).handlers.find(
     (one) => one.id === learner && isClosed === Boolean(one.isClosed) && one.phase !== 'acked',
   )?.acks[0];
-  const { oldLinks } = controls.real;
-  const links = isClosed ? oldLinks.filter((link) => link.learner === learner) : [controls.linkOf(learner)];
+  // The link of a learner that has thrown is closed in the spec, but becomes an old one only at its give-up.
+  const { oldLinks, links: current } = controls.real;
+  const links = [...(isClosed ? oldLinks : []), ...current.values()].filter(
+    (link) => link.learner === learner,
+  );
   const placeOn = ({ waiting }: Link): number =>
     waiting.learner.findIndex((packet) => packet.type === 'ACK' && packet.zxid === zxid);
   const link = await controls.until(learner, `has sent ACK ${describeZxid(zxid ?? 0n)}`, () =>
