@@ -190,7 +190,6 @@ function notesOf(plan: Plan): string[] {
       `No quorum is up, so no leader can be established${until !== 'elected' && !checksRecovery ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
     until === 'established' &&
-      Object.values(budgets).some((budget) => budget > 0) &&
       'At this depth memory and disk move together, and a sync has no packets: --until replicated finds what that hides.',
     until === 'replicated' &&
       !checksRecovery &&
