@@ -56,8 +56,8 @@ export default [
     megabytes: 2048,
   }),
   timed(
-    'The same at the depth replicated',
-    `${equal(3)} --crashes 1 --give-ups 1 --writes 1 --until replicated`,
+    '3 at zxid 1.1 with a crash, a give-up and a write, at the depth replicated',
+    '--zxids 1.1,1.1,1.1 --crashes 1 --give-ups 1 --writes 1 --until replicated',
     { seconds: 120, megabytes: 4096 },
   ),
   timed('5 at the defaults without `recovers`, two cores', '--servers 5 --skip recovers', {
