@@ -90,7 +90,7 @@ function requestArrows({ action, client, request }: RecipeStep): Arrow[] {
   return [{ from: String(client), to: TREE, label: request.op, kind }];
 }
 
-export function sentenceOf(step: RecipeStep): string {
+function sentenceOf(step: RecipeStep): string {
   const who = `client ${step.client}`;
   const { session } = step.clients[step.client - 1];
   const request = requestText(step.request);

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { FINDINGS } from '../../spec/bugs/bugs.js';
 import { runScenario } from '../../src/features/scenario/run-scenario.js';
 import { ROOT } from '../support/cli.js';
+import { LATECOMER_AHEAD } from '../support/story.js';
 
 const FOLDER = join(ROOT, 'reports/findings');
 const FILES = readdirSync(FOLDER);
@@ -70,14 +71,7 @@ test.each([
   ['raise-and-step-down', 'expect 3 epoch=4'],
   ['raise-epoch', 'expect 3 FOLLOWING phase=serving epoch=4'],
 ])('with the fix %s, the server that is shut out gets in', async (fix, expectation) => {
-  const text = `servers 3
-    disk 1 zxid=1.1 accepted-epoch=1
-    disk 2 zxid=1.1 accepted-epoch=1
-    disk 3 zxid=1.1 accepted-epoch=3
-    start 1
-    start 2
-    settle
-    start 3
+  const text = `${LATECOMER_AHEAD}
     settle
     expect settled
     ${expectation}`;

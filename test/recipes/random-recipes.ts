@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { resume } from '../../spec/recipes/program.js';
+import { ERROR_CODES } from '../../spec/recipes/service/requests.js';
 import { Stepper } from '../../src/recipes/stepper.js';
 
 export function stepperOf(recipe, bounds, isReduced = true) {
@@ -39,14 +40,7 @@ export function someRequests(paths) {
   return all.map((drawn) => JSON.parse(JSON.stringify(drawn)));
 }
 
-const ERRORS = [
-  'NoNode',
-  'NodeExists',
-  'NotEmpty',
-  'BadVersion',
-  'NoChildrenForEphemerals',
-  'ConnectionLoss',
-];
+const ERRORS = ERROR_CODES.filter((code) => code !== 'SessionExpired');
 
 /** Each client makes its requests in turn. With `reports`, it ends by reporting all that it was told. */
 export function scripted(scripts, { reports = false, ...recipe } = {}) {

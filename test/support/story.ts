@@ -20,3 +20,13 @@ export function story(commands, rules = undefined) {
   const view = (id) => walk.serverOf(id).view;
   return { ...walk, events, event: events.at(-1), view, disk: (id) => view(id).disk };
 }
+
+/** 1 and 2 have established epoch 2, and 3 starts, having accepted epoch 3. */
+export const LATECOMER_AHEAD = `servers 3
+  disk 1 zxid=1.1 accepted-epoch=1
+  disk 2 zxid=1.1 accepted-epoch=1
+  disk 3 zxid=1.1 accepted-epoch=3
+  start 1
+  start 2
+  settle
+  start 3`;

@@ -31,6 +31,8 @@ export type Reduction = (typeof REDUCTIONS)[number];
 export const NAMED_ORDERS = ['statefulset', 'scale'] as const;
 export type NamedOrder = (typeof NAMED_ORDERS)[number];
 
+export const SCHEDULES = ['fixed', 'all'] as const;
+
 /** What to check, as plain JSON. Each field is the flag of the same name, with the same default. */
 export interface Job {
   readonly servers?: number;
@@ -70,7 +72,7 @@ export interface Job {
   readonly wildcardAddresses?: boolean;
   readonly until?: Until;
   /** The calm schedules that `recovers` follows: one or two fixed ones, or every fair one. */
-  readonly schedules?: 'fixed' | 'all';
+  readonly schedules?: (typeof SCHEDULES)[number];
   readonly properties?: readonly string[];
   /** Properties to leave out. */
   readonly skip?: readonly string[];

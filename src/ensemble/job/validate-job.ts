@@ -1,7 +1,7 @@
 import { DEPTHS, FAULTS, NETWORKS } from '../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import { InputError } from '../../text/input-error.js';
-import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, NAMED_ORDERS, REDUCTIONS } from './job.js';
+import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, NAMED_ORDERS, REDUCTIONS, SCHEDULES } from './job.js';
 
 const MAX_WORKERS = 256;
 
@@ -27,7 +27,7 @@ export function validateJob(job: Job): void {
   if (job.faultKinds?.length === 0) throw new InputError('--fault-kinds names no kind');
   if (job.faultKinds && !job.connectionFaults)
     throw new InputError('--fault-kinds needs --connection-faults of at least 1');
-  requireAmong('schedules', job.schedules, ['fixed', 'all']);
+  requireAmong('schedules', job.schedules, SCHEDULES);
   requireAmong('until', job.until, DEPTHS);
   requireAmong('reductions', job.reductions, ['auto', 'generic', 'none']);
   for (const reduction of job.without ?? []) requireAmong('without', reduction, REDUCTIONS);

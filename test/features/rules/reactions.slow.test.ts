@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { LATECOMER_AHEAD } from '../../support/story.js';
 import { answersOf, checked, resultFor } from '../check/checking.js';
 
 test.each(['step-down', 'raise-and-step-down', 'raise-epoch'])(
@@ -14,15 +15,11 @@ test.each(['step-down', 'raise-and-step-down', 'raise-epoch'])(
 );
 
 test('a leader that raises its epoch alone can share it with the next', async () => {
-  const text = `servers 3
-    disk 1 zxid=1.1 accepted-epoch=1
-    disk 2 zxid=1.1 accepted-epoch=1
-    disk 3 zxid=1.1 accepted-epoch=3
-    start 1
-    start 2
-    settle
-    start 3`;
-  const job = { from: { name: 'ahead', text }, giveUps: 2, properties: ['one-leader-per-epoch'] };
+  const job = {
+    from: { name: 'ahead', text: LATECOMER_AHEAD },
+    giveUps: 2,
+    properties: ['one-leader-per-epoch'],
+  };
   const verdictWith = async (reaction) => {
     const reacts = () => ({
       reactToLateReport: ({ disk }, leader) =>

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { DEPTHS, NETWORKS } from '../../../../spec/cluster/setup.js';
 import { CONNECTION_FAULTS } from '../../../../spec/connections/events.js';
-import { type Job, MAX_SERVERS, NAMED_ORDERS, REDUCTIONS } from '../../../ensemble/job/job.js';
+import { type Job, MAX_SERVERS, NAMED_ORDERS, REDUCTIONS, SCHEDULES } from '../../../ensemble/job/job.js';
 import { isRulesFile } from '../../../text/is-rules-file.js';
 import { MAX_SCENARIO_BYTES } from '../../scenario/read/parse-scenario.js';
 import { answerSchema } from '../answer.js';
@@ -48,7 +48,7 @@ const JOB_FIELDS = {
   faultKinds: list(z.enum(CONNECTION_FAULTS)),
   wildcardAddresses: z.boolean(),
   until: z.enum(DEPTHS),
-  schedules: z.enum(['fixed', 'all']),
+  schedules: z.enum(SCHEDULES),
   properties: list(word),
   skip: list(word),
   reductions: z.enum(['auto', 'generic', 'none']),
