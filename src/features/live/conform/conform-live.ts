@@ -10,7 +10,7 @@ import { nothingToCompare } from '../../conform/sources.js';
 import { loadRules } from '../../rules/load-rules.js';
 import { type LiveOptions, playOptionsOf } from '../live-run.js';
 import { Departure, LEFT_OUT, type LeftOut } from '../play/departure.js';
-import { canPlayWrites, onServers, type PlayOptions } from '../play/on-servers.js';
+import { onServers, type PlayOptions } from '../play/on-servers.js';
 import { Supervisor } from '../servers/supervisor.js';
 import { type LiveTrial, randomTrials, scriptedTrials } from './runs.js';
 
@@ -62,8 +62,7 @@ export async function conformLive(options: LiveConformOptions): Promise<LiveConf
   return Supervisor.during(options, async (supervisor) => {
     const { version } = supervisor;
     const ruleSet = named ?? rulesOfJar(jar, version);
-    const hasWrites = canPlayWrites(version);
-    const notes = hasWrites ? [] : [`No client wrote: on ${version} a client's session takes a zxid too.`];
+    const notes: string[] = [];
     const outcomes: Outcome[] = [];
     const sources: { name: string; steps: number }[] = [];
     const isOver = (): boolean => outcomes.some(({ mismatch }) => mismatch);
@@ -73,12 +72,12 @@ export async function conformLive(options: LiveConformOptions): Promise<LiveConf
       return outcome.steps;
     };
 
-    for (const [name, trial] of await scriptedTrials(ruleSet, until, hasWrites)) {
+    for (const [name, trial] of await scriptedTrials(ruleSet, until)) {
       if (!trial) notes.push(`These rules cannot take the scripted run in which ${name}.`);
       else if (!isOver()) sources.push({ name: `scripted: ${name}`, steps: await play(trial, Infinity) });
     }
     const random = { name: 'random runs', steps: 0 };
-    for (const trial of randomTrials(ruleSet, until, seed, hasWrites)) {
+    for (const trial of randomTrials(ruleSet, until, seed)) {
       if (isOver() || random.steps >= wanted) break;
       const taken = await play(trial, wanted - random.steps);
       if (taken === 0 && !isOver()) throw nothingToCompare(ruleSet);

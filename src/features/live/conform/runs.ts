@@ -32,14 +32,11 @@ export interface LiveTrial extends Run {
 export async function scriptedTrials(
   ruleSet: RuleSet,
   until: Until,
-  hasWrites: boolean,
 ): Promise<[name: string, trial: LiveTrial | null][]> {
   const trialOf = async (path: string): Promise<LiveTrial> => {
     const scenario = parseScenario(await readScenario(path));
     const { trace } = await runParsed(scenario, { ruleSet, properties: [] });
-    const { setup, transitions: all } = replayOnSpec(trace, ruleSet.rules);
-    const firstWrite = hasWrites ? -1 : all.findIndex(({ action }) => action.action === 'write');
-    const transitions = firstWrite < 0 ? all : all.slice(0, firstWrite);
+    const { setup, transitions } = replayOnSpec(trace, ruleSet.rules);
     return {
       setup,
       disks: scenario.disks,
@@ -78,7 +75,7 @@ const disks = fc
   .map(([zxid, die]) => makeDisk(zxid, epochOf(zxid), epochOf(zxid) + Number(die === 0)));
 
 /** Elections are `conform`'s own business, so these hurry through them. Each start costs a JVM, so crashes are few. */
-function weights(hasWrites: boolean): fc.Arbitrary<Schedule['weights']> {
+function weights(): fc.Arbitrary<Schedule['weights']> {
   const between = (min: number, max: number): fc.Arbitrary<number> => fc.integer({ min, max });
   return fc.record({
     next: between(150, 300),
@@ -89,22 +86,17 @@ function weights(hasWrites: boolean): fc.Arbitrary<Schedule['weights']> {
     timeout: between(2, 6),
     'give-up': between(3, 12),
     crash: between(0, 3),
-    write: hasWrites ? between(5, 40) : fc.constant(0),
+    write: between(5, 40),
     wipe: fc.constantFrom(0, 0, 1),
   });
 }
 
 /** As many as are asked for. The next step of each is chosen only once the real leader has made its own choices. */
-export function* randomTrials(
-  { rules }: RuleSet,
-  until: Until,
-  seed: number,
-  hasWrites: boolean,
-): Generator<LiveTrial, never> {
+export function* randomTrials({ rules }: RuleSet, until: Until, seed: number): Generator<LiveTrial, never> {
   const trials = ensembles.chain((ensemble) => {
     const size = serverIds(ensemble).length;
     const schedule = fc.record({
-      weights: weights(hasWrites),
+      weights: weights(),
       choices: fc.array(fc.nat(), { minLength: CHOICES, maxLength: CHOICES }),
     });
     return fc

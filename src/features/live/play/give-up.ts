@@ -11,8 +11,11 @@ export async function giveUp(controls: Controls, id: ServerId): Promise<void> {
   const { state } = await controls.stateOf(id);
   controls.real.leave(id);
   if (state === 'LEADING') await server.ask('interrupt');
+  let isWoken = false;
   await controls.until(id, 'looks for a leader again', async () => {
-    const { draining } = await controls.stateOf(id);
+    const { draining, pausing } = await controls.stateOf(id);
+    if (pausing && !isWoken) await server.ask('interrupt');
+    isWoken ||= pausing;
     const due = server
       .holdsOf('present')
       .filter(({ place }) => !ELECTION.includes(place) && (draining || !LOGGING.includes(place)));

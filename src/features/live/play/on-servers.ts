@@ -40,11 +40,6 @@ export function requirePlayable({ ensemble, network, change }: Conditions): void
   if (length > MAX_SERVERS) throw new InputError(`--live plays up to ${MAX_SERVERS} servers, not ${length}`);
 }
 
-/** Before 3.5 there are no local sessions, so a client could not connect without taking a zxid. */
-export function canPlayWrites(version: string): boolean {
-  return !version.startsWith('3.4.');
-}
-
 /** Gives the work a player whose servers are ready for the run's first step. They are gone when this returns. */
 export async function onServers<Result>(
   supervisor: Supervisor,
@@ -59,11 +54,6 @@ export async function onServers<Result>(
   );
   const leader = resumed.actions[0]?.peer;
   const staged = leader === undefined ? undefined : stagedPast(resumed, leader, past);
-  const hasWrites = [...actions, ...(staged?.actions ?? [])].some(({ action }) => action === 'write');
-  if (hasWrites && !canPlayWrites(supervisor.version))
-    throw new InputError(
-      `--live cannot play a write on ${supervisor.version}, where a client's session takes a zxid too`,
-    );
 
   return RealEnsemble.during(supervisor, setup, keep, async (real) => {
     const controls = new Controls(real);

@@ -8,11 +8,8 @@ export function zxidOf({ step: { event } }: Transition): Zxid {
   return zxidFromHex(('zxid' in event && event.zxid) || '0x0');
 }
 
-export async function write(controls: Controls, transition: Transition): Promise<void> {
-  const { id, session } = transition.step.server.view;
-  const { supervisor } = controls.real;
-  const client = `${controls.processOf(id).name}-${session?.role === 'leader' && session.epoch}`;
-  await supervisor.ask('create', client, controls.real.portsOf(id).client, zxidOf(transition));
+export function write({ real }: Controls, transition: Transition): Promise<void> {
+  return real.write(transition.action.server, zxidOf(transition));
 }
 
 /** For `log`, and for a `store-history` that the logging thread does. */
@@ -56,13 +53,7 @@ export async function logNext(controls: Controls, { id, state, proposal }: View)
   if (late) await server.release(late);
   const zxid = BigInt((await controls.releaseWrite(id, 'append')).detail ?? 0);
   controls.logged.set(id, zxid);
-  // Before 3.6, a flush waits until the queue is empty.
-  const next = await controls.until(
-    id,
-    'flushes its log',
-    () => server.heldAt('flush') ?? server.heldAt('append'),
-  );
-  if (next.place === 'flush') await controls.releaseWrite(id, 'flush');
+  await controls.releaseWrite(id, 'flush');
   if (state === 'FOLLOWING') controls.expected.push({ from: id, to: proposal.leader, type: 'ACK', zxid });
   if (state === 'LEADING') await controls.heldAt(id, 'ack');
 }

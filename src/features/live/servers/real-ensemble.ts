@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Conditions, Until } from '../../../../spec/cluster/setup.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
-import { NO_DATA, type Zxid } from '../../../../spec/server/zxid.js';
+import { epochOf, NO_DATA, type Zxid } from '../../../../spec/server/zxid.js';
 import { fileError } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
 import { DATA_FOLDER, type RealDisk, readDisk } from '../../status/disk/data-folder.js';
@@ -12,7 +12,7 @@ import type { Packet } from './packets.js';
 import { type Place, ServerProcess } from './server-process.js';
 import { NO_DATA_PROPERTY, type OwnPorts, PROPERTIES, zooCfg } from './settings.js';
 import { Sockets } from './sockets.js';
-import type { Supervisor } from './supervisor.js';
+import type { ServerBuild, Supervisor } from './supervisor.js';
 import { VoteProxy } from './vote-proxy.js';
 
 const LOG_FILE = 'zookeeper.log';
@@ -25,11 +25,19 @@ export interface SentPacket extends Packet {
   readonly to: ServerId;
 }
 
+export interface Layout extends Pick<Conditions, 'ensemble' | 'until'> {
+  /** In id order. The supervisor's own unless given. */
+  readonly builds?: readonly ServerBuild[];
+  readonly hasGlobalSessions?: boolean;
+}
+
 let processes = 0;
 
 /** Whole servers on this machine, each with its own folder, and the proxies between them. */
 export class RealEnsemble {
   readonly ids: readonly ServerId[];
+  /** What each server's next start runs. Its folder stays the same when this changes, as in an upgrade. */
+  readonly builds: Map<ServerId, ServerBuild>;
   readonly running = new Map<ServerId, ServerProcess>();
   /** Each learner's latest connection. */
   readonly links = new Map<ServerId, Link>();
@@ -45,6 +53,7 @@ export class RealEnsemble {
   readonly votes = new VoteProxy(this.sockets);
   private readonly ports = new Map<ServerId, OwnPorts>();
   private readonly withoutData = new Set<ServerId>();
+  private readonly clients = new Set<string>();
   private folder = '';
   private isFree = false;
 
@@ -52,23 +61,21 @@ export class RealEnsemble {
     readonly supervisor: Supervisor,
     private readonly ensemble: Ensemble,
     private readonly until: Until,
+    builds: readonly ServerBuild[],
   ) {
     this.ids = serverIds(ensemble);
+    this.builds = new Map(this.ids.map((id, at) => [id, builds[at] ?? supervisor.build]));
     supervisor.onEvent = (words) => this.hear(words);
   }
 
   /** No server runs or has data yet. However the work ends, they are stopped, and their files put in `keep`. */
   static async during<Result>(
     supervisor: Supervisor,
-    {
-      ensemble,
-      until,
-      hasGlobalSessions,
-    }: Pick<Conditions, 'ensemble' | 'until'> & { hasGlobalSessions?: boolean },
+    { ensemble, until, builds = [], hasGlobalSessions }: Layout,
     keep: string | undefined,
     work: (real: RealEnsemble) => Promise<Result>,
   ): Promise<Result> {
-    const real = new RealEnsemble(supervisor, ensemble, until);
+    const real = new RealEnsemble(supervisor, ensemble, until, builds);
     try {
       await real.prepare(hasGlobalSessions);
       return await work(real);
@@ -84,6 +91,10 @@ export class RealEnsemble {
     return this.ports.get(id) as OwnPorts;
   }
 
+  buildOf(id: ServerId): ServerBuild {
+    return this.builds.get(id) as ServerBuild;
+  }
+
   diskOf(id: ServerId): RealDisk {
     const disk = readDisk(this.folderOf(id));
     // By default a server takes an empty folder for an empty history.
@@ -95,7 +106,7 @@ export class RealEnsemble {
     const data = join(this.folderOf(id), DATA_FOLDER);
     await this.wipe(id);
     if (disk.zxid === NO_DATA) this.withoutData.add(id);
-    else await this.supervisor.ask('seed', this.folderOf(id), disk.zxid, ...writes);
+    else await this.buildOf(id).seeder.ask('seed', this.folderOf(id), disk.zxid, ...writes);
     for (const name of ['currentEpoch', 'acceptedEpoch'] as const)
       await writeFile(join(data, name), String(disk[name]));
   }
@@ -111,7 +122,7 @@ export class RealEnsemble {
   /** Returns once the server is connected to the proxy, or has refused to boot. */
   async start(id: ServerId): Promise<void> {
     const { supervisor } = this;
-    const server = new ServerProcess(String(++processes), supervisor);
+    const server = new ServerProcess(String(++processes), this.buildOf(id), supervisor);
     this.running.set(id, server);
     this.exited.delete(id);
     const folder = this.folderOf(id);
@@ -126,7 +137,7 @@ export class RealEnsemble {
         return server.isDown || test();
       });
       if (!isDone)
-        throw new InputError(`${supervisor.build.jar}: server ${id} did not start in ${BOOT_SECONDS} s`);
+        throw new InputError(`${server.build.jar}: server ${id} did not start in ${BOOT_SECONDS} s`);
     };
     await waitFor(() => server.heldAt('poll') && server.heldAt('receiver'));
     // It calls the voters with lower ids itself. A second connection would make it repeat its last vote.
@@ -144,6 +155,19 @@ export class RealEnsemble {
     this.running.delete(id);
     this.leave(id);
     await server?.jvm.kill();
+  }
+
+  /** Sends a client's write to a leader. Those of one epoch share a connection, and so keep their order. */
+  async write(leader: ServerId, zxid: Zxid): Promise<void> {
+    const server = this.running.get(leader) as ServerProcess;
+    const client = `${server.name}-${epochOf(zxid)}`;
+    if (!this.clients.has(client)) {
+      // Before 3.5 there are no local sessions, and to open any other kind would take a zxid.
+      const session = server.build.version.startsWith('3.4.') ? (await server.ask('session')).split(' ') : [];
+      await this.supervisor.ask('connect', client, this.portsOf(leader).client, ...session);
+      this.clients.add(client);
+    }
+    await this.supervisor.ask('create', client, zxid);
   }
 
   /** Ends a server's part in its links. A learner does not notice that its leader has gone until it is cut too. */

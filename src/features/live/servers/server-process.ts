@@ -4,7 +4,7 @@ import type { Candidate, PeerState } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import { Jvm } from '../../java/jvm.js';
 import { HOST } from '../../java/member-settings.js';
-import { Conversation, type Supervisor } from './supervisor.js';
+import { Conversation, type ServerBuild, type Supervisor } from './supervisor.js';
 
 /** Where a thread can be held. java/Holds.java has the method of each. */
 export type Place =
@@ -44,6 +44,8 @@ export interface RealState {
   readonly serving: boolean;
   /** It is shutting down, and waits for its logging thread to empty its queue. */
   readonly draining: boolean;
+  /** A leader of 3.4 that gives up waiting for ACKs of NEWLEADER sleeps for a tick before it looks again. */
+  readonly pausing: boolean;
   readonly leader: {
     readonly phase: LeaderSession['phase'];
     readonly epoch: number;
@@ -64,10 +66,11 @@ export class ServerProcess extends Conversation {
 
   constructor(
     readonly name: string,
+    readonly build: ServerBuild,
     private readonly supervisor: Supervisor,
   ) {
     super(
-      new Jvm(supervisor.build, {
+      new Jvm(build, {
         main: 'Launcher',
         // The server calls the debugger, so that it has no debugging port that others could call.
         flags: [`-agentlib:jdwp=transport=dt_socket,suspend=y,address=${HOST}:${supervisor.debugPort}`],

@@ -1,6 +1,7 @@
 package org.apache.zookeeper.server.quorum;
 
 import java.io.IOException;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.Watcher.Event.KeeperState;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
@@ -19,25 +21,32 @@ import org.apache.zookeeper.ZooKeeper;
 final class Clients {
     private static final String PREFIX = "write-";
     /** A write may wait for its quorum through any number of steps. */
-    private static final int SESSION_MILLISECONDS = 1_000_000;
+    static final int SESSION_MILLISECONDS = 1_000_000;
     private static final int READ_SECONDS = 10;
-    private static final Map<String, ZooKeeper> BY_SESSION = new ConcurrentHashMap<>();
+    private static final Map<String, ZooKeeper> BY_NAME = new ConcurrentHashMap<>();
 
     static String pathOf(long zxid) {
         return "/" + PREFIX + Long.toHexString(zxid);
     }
 
-    /** The answer comes as the event "told ZXID CODE". Writes to one leader share a connection, and so keep their order. */
-    static void create(String leader, String port, long zxid) throws IOException {
-        if (!BY_SESSION.containsKey(leader)) {
-            BY_SESSION.put(leader, new ZooKeeper("127.0.0.1:" + port, SESSION_MILLISECONDS, event -> {
-                if (event.getState() == KeeperState.Disconnected) {
-                    close(BY_SESSION.remove(leader));
-                }
-            }));
-        }
-        BY_SESSION.get(leader).create(pathOf(zxid), new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT,
-                (code, path, context, name) -> Lines.event("told " + zxid + " " + Code.get(code)), null);
+    /** `session` is empty, or the id and the password of a session that the server knows. */
+    static void connect(String name, String port, String[] session) throws IOException {
+        String address = "127.0.0.1:" + port;
+        Watcher watcher = event -> {
+            if (event.getState() == KeeperState.Disconnected) {
+                close(BY_NAME.get(name));
+            }
+        };
+        BY_NAME.put(name, session.length == 0
+                ? new ZooKeeper(address, SESSION_MILLISECONDS, watcher)
+                : new ZooKeeper(address, SESSION_MILLISECONDS, watcher,
+                        Long.parseLong(session[0]), Base64.getDecoder().decode(session[1])));
+    }
+
+    /** The answer comes as the event "told ZXID CODE". */
+    static void create(String name, long zxid) {
+        BY_NAME.get(name).create(pathOf(zxid), new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT,
+                (code, path, context, created) -> Lines.event("told " + zxid + " " + Code.get(code)), null);
     }
 
     /** "has" and the zxids, or "failed". A sync comes first, so that the answer is not a stale one. */

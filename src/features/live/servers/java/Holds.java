@@ -20,8 +20,10 @@ import com.sun.jdi.request.EventRequest;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The debugger of one server. It stops single threads as they enter the methods below, which is all that a
@@ -54,6 +56,7 @@ final class Holds {
     private final List<String[]> places = new ArrayList<>(List.of(PLACES));
     private final Thread listener;
     private final Map<String, ThreadReference> held = new HashMap<>();
+    private final Set<ThreadReference> loggers = new HashSet<>();
     private int holds;
     private boolean isFree;
     private boolean watchesPolls;
@@ -143,7 +146,11 @@ final class Holds {
             case "sync":
                 // A handler is named after the address of its connection, whose port tells which that is.
                 return "sync " + threadName.substring(threadName.lastIndexOf(':') + 1);
+            case "batch":
+                thread.forceEarlyReturn(null);
+                return null;
             case "append":
+                endBatches(thread);
                 return "append " + field(field(firstArgument(thread), "hdr"), "zxid");
             case "send-ack":
                 // The first packet that a sync writes is the ACK of NEWLEADER.
@@ -168,10 +175,24 @@ final class Holds {
             return;
         }
         watchesPolls = true;
+        breakAtPoll(peer, "(JLjava/util/concurrent/TimeUnit;)", "poll");
+    }
+
+    /**
+     * Before 3.6 there is no `maxBatchSize`, and the logging thread flushes only when it finds its queue empty. It is
+     * made to find that after each write, as if the next one had come a little later.
+     */
+    private void endBatches(ThreadReference logger) throws Exception {
+        if (loggers.add(logger) && logger.frame(1).location().declaringType().methodsByName("shouldFlush").isEmpty()) {
+            breakAtPoll(logger, "()", "batch");
+        }
+    }
+
+    private void breakAtPoll(ThreadReference thread, String parameters, String place) {
         Method poll = vm.classesByName("java.util.concurrent.LinkedBlockingQueue").get(0)
-                .methodsByName("poll", "(JLjava/util/concurrent/TimeUnit;)Ljava/lang/Object;").get(0);
-        BreakpointRequest request = breakpoint(poll, new String[] {"poll", "", "", ""});
-        request.addThreadFilter(peer);
+                .methodsByName("poll", parameters + "Ljava/lang/Object;").get(0);
+        BreakpointRequest request = breakpoint(poll, new String[] {place, "", "", ""});
+        request.addThreadFilter(thread);
         enable(request);
     }
 

@@ -1,8 +1,11 @@
 package org.apache.zookeeper.server.quorum;
 
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
+import org.apache.zookeeper.server.SessionTracker;
+import org.apache.zookeeper.server.ZooKeeperServer;
 
 /**
  * Runs one whole server, as `QuorumPeerMain` does, and answers questions about it. It ends when its stdin closes.
@@ -10,6 +13,7 @@ import java.util.Base64;
  *   start ID CONFIG LOG [KEY=VALUE...]  boots with these system properties
  *   state                               the server's fields, as JSON
  *   vote FROM BYTES                     delivers a vote that has no connection, such as its own
+ *   session                             has a leader track a new session, and gives its id and password
  *   interrupt                           ends the wait that a leader is in, as its timeout would
  *   tick MILLISECONDS                   sets tickTime
  *
@@ -34,6 +38,8 @@ public final class Launcher extends QuorumPeerMain {
                 ByteBuffer vote = ByteBuffer.wrap(Base64.getDecoder().decode(words[2]));
                 PeerState.managerOf(quorumPeer).addToRecvQueue(new QuorumCnxManager.Message(vote, Long.parseLong(words[1])));
                 break;
+            case "session":
+                return newSession(quorumPeer.getActiveServer());
             case "interrupt":
                 quorumPeer.interrupt();
                 break;
@@ -44,6 +50,14 @@ public final class Launcher extends QuorumPeerMain {
                 throw new IllegalArgumentException(words[0]);
         }
         return "ok";
+    }
+
+    /** This is `ZooKeeperServer.createSession` without the transaction, which would take a zxid. */
+    private static String newSession(ZooKeeperServer server) throws ReflectiveOperationException {
+        long id = ((SessionTracker) PeerState.get(server, "sessionTracker")).createSession(Clients.SESSION_MILLISECONDS);
+        Method password = ZooKeeperServer.class.getDeclaredMethod("generatePasswd", long.class);
+        password.setAccessible(true);
+        return id + " " + Base64.getEncoder().encodeToString((byte[]) password.invoke(server, id));
     }
 
     private void runServer(String config) {

@@ -35,6 +35,7 @@ final class PeerState {
                 "queued", ((Collection<?>) get(election, "recvqueue")).size(),
                 "serving", server != null && server.isRunning(),
                 "draining", isDraining(peer),
+                "pausing", leader != null && leader.isShutdown && isAsleep(peer),
                 "leader", leader == null ? null : handshakeOf(leader, server));
     }
 
@@ -46,6 +47,10 @@ final class PeerState {
     private static boolean isDraining(Thread peer) {
         return peer.getState() == Thread.State.WAITING
                 && Arrays.stream(peer.getStackTrace()).anyMatch(frame -> frame.getClassName().endsWith(".SyncRequestProcessor"));
+    }
+
+    private static boolean isAsleep(Thread peer) {
+        return Arrays.stream(peer.getStackTrace()).anyMatch(frame -> frame.getMethodName().equals("sleep"));
     }
 
     private static String handshakeOf(Leader leader, ZooKeeperServer server) throws ReflectiveOperationException {
@@ -131,7 +136,7 @@ final class PeerState {
         return "\"" + value + "\"";
     }
 
-    private static Object get(Object owner, String name) throws ReflectiveOperationException {
+    static Object get(Object owner, String name) throws ReflectiveOperationException {
         for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 if (field.getName().equals(name)) {

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.Adler32;
 import org.apache.jute.BinaryOutputArchive;
+import org.apache.zookeeper.Version;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.server.DataTree;
 import org.apache.zookeeper.server.persistence.FileHeader;
@@ -19,12 +20,28 @@ import org.apache.zookeeper.server.persistence.Util;
 import org.apache.zookeeper.txn.CreateTxn;
 import org.apache.zookeeper.txn.TxnHeader;
 
-/** Writes the data that a server begins with: an empty snapshot, and a log with one create for each zxid. */
-final class Seeds {
+/**
+ * Writes the data that a server begins with: an empty snapshot, and a log with one create for each zxid.
+ *
+ * For a build that is not the supervisor's it is a program of its own. Its first answer is then ZooKeeper's version,
+ * and its one command is the supervisor's `seed`.
+ */
+public final class Seeds {
     private static final int LOG_FORMAT = 2;
 
+    public static void main(String[] args) {
+        Lines.answer(Version.getVersion());
+        Lines.serve(Seeds::obey, () -> {});
+    }
+
+    static Object obey(String[] words) throws Exception {
+        long[] writes = Arrays.stream(words).skip(3).mapToLong(Long::parseLong).toArray();
+        write(new File(words[1]), Long.parseLong(words[2]), writes);
+        return "ok";
+    }
+
     /** A last zxid that is no write's, such as counter 0 of an epoch, is that of a second snapshot. */
-    static void write(File dataDir, long lastZxid, long[] writes) throws Exception {
+    private static void write(File dataDir, long lastZxid, long[] writes) throws Exception {
         FileTxnSnapLog files = new FileTxnSnapLog(dataDir, dataDir);
         DataTree tree = new DataTree();
         save(files, tree);

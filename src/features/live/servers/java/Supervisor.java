@@ -3,7 +3,6 @@ package org.apache.zookeeper.server.quorum;
 import com.sun.jdi.Bootstrap;
 import com.sun.jdi.connect.Connector;
 import com.sun.jdi.connect.ListeningConnector;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +24,9 @@ import org.apache.zookeeper.Version;
  *   expire NAME HOLD       makes a held poll come back empty
  *   free NAME              holds nothing more
  *   seed DIR ZXID WRITE... writes a data folder
- *   create NAME PORT ZXID  sends a write through that server, whose answer is an event
+ *   connect NAME PORT [ID PASSWORD]
+ *                          connects a client to that server, in a new session unless one is given
+ *   create NAME ZXID       sends a write through that client, whose answer is an event
  *   read PORT              lists the writes that a client of that server sees
  *   session WORD...        a command of `Sessions`
  */
@@ -65,11 +66,12 @@ public final class Supervisor {
                 SERVERS.get(words[1]).free();
                 break;
             case "seed":
-                long[] writes = Arrays.stream(words).skip(3).mapToLong(Long::parseLong).toArray();
-                Seeds.write(new File(words[1]), Long.parseLong(words[2]), writes);
+                return Seeds.obey(words);
+            case "connect":
+                Clients.connect(words[1], words[2], Arrays.copyOfRange(words, 3, words.length));
                 break;
             case "create":
-                Clients.create(words[1], words[2], Long.parseLong(words[3]));
+                Clients.create(words[1], Long.parseLong(words[2]));
                 break;
             case "session":
                 Sessions.obey(Arrays.copyOfRange(words, 1, words.length));
