@@ -3,6 +3,7 @@
 import { HAZARDS, type Hazard } from '../cluster/hazards.js';
 import { RECOVERS } from '../properties/handshake.js';
 import type { World } from '../properties/property.js';
+import { type RunRules, ruleSetsOf } from '../releases/mix.js';
 import type { RuleSet } from '../releases/rule-set.js';
 import { isWithin } from '../releases/versions.js';
 import type { CatalogueEntry } from './bug.js';
@@ -22,7 +23,7 @@ export interface Cause {
   readonly property: string;
   readonly name: string;
   readonly marks: readonly Mark[];
-  /** Each of its marks is a bug of the rules' release, and one of those bugs breaks this property. */
+  /** Each of its marks is a bug of a release that some server runs, and one of those bugs breaks this property. */
   readonly known: boolean;
   /** The entries for its marks that the release has, and for its other marks, those of other releases. */
   readonly bugs: readonly string[];
@@ -34,10 +35,10 @@ export function marksIn(property: string, { servers, history, setup }: World): r
   return property === RECOVERS.name ? bootSymptoms(servers, setup) : (history.hazards ?? []);
 }
 
-export function causeOf(property: string, marks: readonly Mark[], ruleSet: RuleSet): Cause {
+export function causeOf(property: string, marks: readonly Mark[], ruleSet: RunRules): Cause {
   const entries = CATALOGUE.filter(({ covers }) => covers?.marks.some((mark) => marks.includes(mark)));
   const breaksIt = ({ covers }: CatalogueEntry): boolean => covers?.properties.includes(property) ?? false;
-  const ofRelease = entries.filter((entry) => hasBug(ruleSet, entry));
+  const ofRelease = entries.filter((entry) => ruleSetsOf(ruleSet).some((one) => hasBug(one, entry)));
   // A bug that cannot break the property may still pave the way for one that can, as by forcing a give-up.
   const own = ofRelease.some(breaksIt) ? ofRelease : [];
   const others = marks.filter(

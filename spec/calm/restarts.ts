@@ -26,7 +26,7 @@ export function restartsOf(cluster: Cluster, setup: Setup): Action[] {
 
 /** The crashed servers whose refusal to boot leaves no quorum. Empty if a quorum can do without them. */
 export function missedForQuorum(views: readonly View[], setup: Setup): View[] {
-  const refusing = crashedOf(views, setup).filter(({ disk }) => !setup.context.rules.boot(disk));
+  const refusing = crashedOf(views, setup).filter((view) => !setup.contextOf(view).rules.boot(view.disk));
   const canRun = (id: ServerId): boolean =>
     !setup.down.includes(id) && !refusing.some((view) => view.id === id);
   return refusing.length === 0 || includesQuorum(setup.quorum, setup.ids.filter(canRun)) ? [] : refusing;

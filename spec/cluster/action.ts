@@ -14,7 +14,8 @@ import type { Fault } from './setup.js';
 /** What is true of an action wherever it is taken. Whether it is possible is for the moves to say. */
 export interface ActionFacts {
   /**
-   * The part of the spec that has it. All but the first two exist only in a run that asks for them.
+   * The part of the spec that has it. All but the first two exist only in a run that asks for them. An upgrade
+   * has the part `rolling` too.
    */
   readonly part: 'server' | 'handshake' | 'replication' | 'reconfig' | 'rolling' | 'tcp';
   /** The fault budget that it draws on. */

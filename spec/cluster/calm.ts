@@ -27,7 +27,9 @@ export function sendsChatter(
   // Where configurations differ, it is the one who is answered that says who votes, and it may learn better.
   const [{ to, message }] = sent;
   const hearer = setup.change && servers?.find(({ view }) => view.id === to)?.view;
-  const { quorum, rules } = hearer ? setup.contextOf(hearer) : setup.context;
+  const { quorum, rules } = hearer
+    ? setup.contextOf(hearer)
+    : { ...setup.contextOf(server.view), quorum: setup.quorum };
   return !quorum.voters.includes(server.view.id) && !(hearer && offeredConfig(hearer, message, rules));
 }
 

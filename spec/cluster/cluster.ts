@@ -17,6 +17,7 @@ import { withLinkEnded } from './replication.js';
 import { afterRestartOf, mayRestart, restartMoves } from './rolling.js';
 import { type Budgets, NO_FAULTS, type Setup } from './setup.js';
 import { connectionsAfter, faultMoves, resumeConnections, trafficMoves, withTcpTimers } from './tcp-moves.js';
+import { upgradeMoves } from './upgrade.js';
 
 export interface Cluster {
   readonly servers: readonly Server[];
@@ -92,6 +93,7 @@ export function movesBesidesDeliveries(cluster: Cluster, server: Server, setup: 
   const leader = serverOf(cluster, view.proposal.leader)?.view;
   const moves = serverMoves(server, leader, setup);
   const { connections } = cluster;
+  if (setup.upgrade) return [...moves, ...upgradeMoves(view, viewsOf(cluster), setup)];
   if (!connections)
     return moves.filter(
       ({ action }) => action.action !== 'restart' || mayRestart(view.id, viewsOf(cluster), setup),
@@ -208,7 +210,9 @@ function carry(
   let { inFlight, everSent } = before;
   if (before.connections)
     return { inFlight, everSent, connections: connectionsAfter(before.connections, step, setup) };
-  if (losesOwnMessages(step.event)) {
+  // The operator has waited until everyone serves, and by then the links have run empty.
+  if (setup.upgrade && action.action === 'restart') [inFlight, everSent] = [[], []];
+  else if (losesOwnMessages(step.event)) {
     const survives = (envelope: Envelope): boolean => envelope.to !== to || envelope.message.from !== to;
     [inFlight, everSent] = [inFlight.filter(survives), everSent.filter(survives)];
   }

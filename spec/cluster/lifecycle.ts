@@ -7,6 +7,7 @@ import { rebuilt, snapshotted, withFiles, withFirstFiles } from '../replication/
 import { withResumedData } from '../replication/resume.js';
 import { shutDown } from '../replication/shutdown.js';
 import { isMember, withConfigs } from '../server/configuration.js';
+import type { Disk } from '../server/disk.js';
 import type { ServerId } from '../server/ensemble.js';
 import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import { leaderSession, learnerSession } from '../server/session.js';
@@ -22,7 +23,7 @@ export function start(server: Server, context: Context): Step {
   // `QuorumPeer.start` throws if its own file does not list it.
   const disk = (!before.config || isMember(id, before.config.ensemble)) && context.rules.boot(before);
   if (!disk) return { server, sent: [], event: { kind: 'boot-refused' } };
-  const { view } = downServer(id, withConfigs(disk, before.config, before.pending));
+  const { view } = downServer(id, withInstallation(disk, before));
   // The rule decides about the epochs. It cannot change what the files hold.
   return startElection(
     before.files ? rebuilt({ ...view, disk: withFiles(view.disk, before.files) }) : view,
@@ -45,10 +46,14 @@ export function crash({ view }: Server): Step {
   });
 }
 
-/** The configuration files are not in the data directory. */
+/** The configuration files and the installed release are not in the data directory. */
+function withInstallation(data: Disk, { config, pending, upgraded }: Disk): Disk {
+  return withConfigs(upgraded ? { ...data, upgraded } : data, config, pending);
+}
+
 export function wipe({ view }: Server, { rules }: Context): Step {
   const empty = view.disk.files ? withFirstFiles(rules.wipedDisk(), []) : rules.wipedDisk();
-  const disk = withConfigs(empty, view.disk.config, view.disk.pending);
+  const disk = withInstallation(empty, view.disk);
   return withHazardsOfLeaving(view, {
     server: downServer(view.id, disk),
     sent: [],

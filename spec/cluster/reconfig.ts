@@ -90,7 +90,7 @@ export function activate(before: Learner, { config, successor }: Activation, con
 
 /** `QuorumPeer.updateServerState` after a reconfig: a new session by its current vote, with no election. */
 function turnToVote(before: View, context: Context): View {
-  const view = shutDown(before, context.rules);
+  const view = shutDown(before, context.rulesOf(before));
   const proposal = candidateOf(view.currentVote);
   if (proposal.leader === view.id) return beginToLead({ ...view, proposal, state: 'LEADING' }, context);
   const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';

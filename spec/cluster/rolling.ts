@@ -23,13 +23,18 @@ export function restartMoves(server: Server, setup: Setup): Move[] {
   const { change } = setup;
   const { view } = server;
   if (change?.by !== 'rolling' || hasChanged(view, change.to)) return [];
+  return [
+    restartMove(downServer(view.id, withConfigs(view.disk, { version: 0n, ensemble: change.to })), setup),
+  ];
+}
+
+/** `stopped` is the server once the operator has stopped it, and has changed its file or its release. */
+export function restartMove(stopped: Server, setup: Setup): Move {
   const take = (): Step => {
-    const disk = withConfigs(view.disk, { version: 0n, ensemble: change.to });
-    const stopped = downServer(view.id, disk);
     const step = start(stopped, setup.contextOf(stopped.view));
     return { ...step, event: { kind: 'restarted', running: isRunning(step.server.view) } };
   };
-  return [{ action: { action: 'restart', server: view.id }, take }];
+  return { action: { action: 'restart', server: stopped.view.id }, take };
 }
 
 export function mayRestart(id: ServerId, views: readonly View[], setup: Setup): boolean {

@@ -1,10 +1,12 @@
 import type { MembershipChange } from '../membership/change.js';
-import type { Rules } from '../releases/rule-set.js';
+import { isMix, type RunRules, soleRuleSet } from '../releases/mix.js';
+import type { RuleSet, Rules } from '../releases/rule-set.js';
 import type { ReplicationContext } from '../replication/step.js';
 import { quorumsOf } from '../server/configuration.js';
+import { makeDisk } from '../server/disk.js';
 import { type Ensemble, type ServerId, serverIds } from '../server/ensemble.js';
 import { type Quorum, quorumOf } from '../server/quorum.js';
-import type { View } from '../server/server.js';
+import { downServer, type View } from '../server/server.js';
 import { highestZxid, type Zxid } from '../server/zxid.js';
 
 export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
@@ -22,6 +24,7 @@ export const NO_FAULTS: Budgets = { crashes: 0, giveUps: 0, writes: 0, wipes: 0 
 export interface Context extends ReplicationContext {
   readonly rules: Rules;
   readonly until: Until;
+  rulesOf(view: View): Rules;
 }
 
 /** The facts of a run that no step changes. */
@@ -35,6 +38,8 @@ export interface Conditions {
   readonly committed: Zxid;
   /** With one, `ensemble` is everyone who takes part, and each server goes by its own configuration. */
   readonly change?: MembershipChange;
+  /** The operator restarts each server into the next rules of the run's `Mix`, in `order` if there is one. */
+  readonly upgrade?: { readonly order?: readonly ServerId[] };
   /** On `tcp`: each server's own line of its configuration has 0.0.0.0 for a host. */
   readonly wildcardAddresses?: boolean;
 }
@@ -46,16 +51,19 @@ export interface Setup extends Conditions {
   readonly calmOrder: readonly ServerId[];
   /** That of `ensemble`. It is nobody's if there is a `change`. */
   readonly quorum: Quorum;
-  /** What every server goes by, if there is no `change`. */
-  readonly context: Context;
+  readonly ruleSet: RunRules;
   contextOf(view: View): Context;
 }
 
-export function makeSetup(conditions: Conditions, rules: Rules): Setup {
-  const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
+export function makeSetup(conditions: Conditions, ruleSet: RunRules): Setup {
+  const { ensemble, network, until, down, committed, change, upgrade, wildcardAddresses } = conditions;
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
-  const context: Context = { rules, quorum, until, change, down };
+  const rulesOf = (view: View): Rules => contextOf(view).rules;
+  const contextOf = contextsUnder(ruleSet, ids, ({ rules }) => {
+    const context: Context = { rules, rulesOf, quorum, until, change, down };
+    return change ? contextsDuring(change, context) : () => context;
+  });
   return {
     ensemble,
     network,
@@ -63,13 +71,34 @@ export function makeSetup(conditions: Conditions, rules: Rules): Setup {
     down,
     committed,
     change,
+    upgrade,
     wildcardAddresses,
     ids,
     calmOrder: ids,
     quorum,
-    context,
-    contextOf: change ? contextsDuring(change, context) : () => context,
+    ruleSet,
+    contextOf,
   };
+}
+
+/** What every server goes by, for code that is switched off for a mix and for a change of membership. */
+export function soleContext({ ids, ruleSet, contextOf }: Setup): Context {
+  soleRuleSet(ruleSet);
+  return contextOf(downServer(ids[0], makeDisk(0n)).view);
+}
+
+/** In a mix, each server goes by its own rules, or by the next ones once it has been upgraded. */
+function contextsUnder(
+  rules: RunRules,
+  ids: readonly ServerId[],
+  contextsOf: (ruleSet: RuleSet) => Setup['contextOf'],
+): Setup['contextOf'] {
+  if (!isMix(rules)) return contextsOf(rules);
+  const { servers, next } = rules;
+  if (servers.length !== ids.length) throw new Error(`${rules.name} is not for ${ids.length} servers`);
+  const first = servers.map(contextsOf);
+  const upgraded = next && contextsOf(next);
+  return (view) => (upgraded && view.disk.upgraded ? upgraded : first[ids.indexOf(view.id)])(view);
 }
 
 /** Each server goes by the members on its own disk, which are nearly always those before or after the change. */

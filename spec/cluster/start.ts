@@ -1,4 +1,4 @@
-import type { Rules } from '../releases/rule-set.js';
+import type { RunRules } from '../releases/mix.js';
 import type { Disk } from '../server/disk.js';
 import { type ServerId, serverIds } from '../server/ensemble.js';
 import type { Action } from './action.js';
@@ -36,8 +36,8 @@ export function rankOrder({ conditions: { ensemble, down }, disks }: Start): Ser
 }
 
 /** A walk that has taken the prefix. The prefix's faults are not charged to the search's budgets. */
-export function begin({ conditions, disks, prefix }: Start, rules: Rules): Walk {
-  const setup = makeSetup(conditions, rules);
+export function begin({ conditions, disks, prefix }: Start, ruleSet: RunRules): Walk {
+  const setup = makeSetup(conditions, ruleSet);
   const walk = new Walk(coldCluster(setup, disks), setup);
   for (const action of prefix)
     if (!walk.take(action))

@@ -64,7 +64,8 @@ function numberConfig(leader: Leader, { change }: HandshakeContext): Leader {
 }
 
 /** The learner hears the new epoch, and writes acceptedEpoch if that is news. */
-export function answerEpoch(leader: Leader, before: Learner, { rules }: HandshakeContext): HandshakeStep {
+export function answerEpoch(leader: Leader, before: Learner, context: HandshakeContext): HandshakeStep {
+  const rules = context.rulesOf(before);
   const { epoch } = leader.session;
   const result = rules.answerEpoch(epoch, before);
   const stores = result === 'accepted' && rules.storesEpochs();

@@ -3,11 +3,15 @@ import type { MembershipEvent } from '../membership/events.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Quorum } from '../server/quorum.js';
 import type { Leader, Learner } from '../server/roles.js';
+import type { View } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import type { HandshakeRules, Reaction } from './rules.js';
 
 export interface HandshakeContext {
+  /** In a joint step, the leader's. */
   readonly rules: HandshakeRules;
+  /** Any server's own rules, which in a mix of releases may differ. */
+  rulesOf(view: View): HandshakeRules;
   readonly quorum: Quorum;
   /** While a configuration is pending, `quorum` takes both, and this is the active one's. */
   readonly activeQuorum?: Quorum;

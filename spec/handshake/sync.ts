@@ -22,9 +22,10 @@ export function sync(
   context: HandshakeContext,
 ): HandshakeStep {
   const received = receivedBy(leader, before, mode);
-  const appliedLate = mode === 'diff' && !context.rules.appliesDiffWhenLogged();
-  const whole = context.rules.syncPlan(mode, before.state === 'OBSERVING');
-  const plan = context.rules.storesEpochs() ? whole : without(whole, 'store-epoch');
+  const rules = context.rulesOf(before);
+  const appliedLate = mode === 'diff' && !rules.appliesDiffWhenLogged();
+  const whole = rules.syncPlan(mode, before.state === 'OBSERVING');
+  const plan = rules.storesEpochs() ? whole : without(whole, 'store-epoch');
   // NEWLEADER carries the last configuration that the leader has seen, committed or not.
   const syncing = withSession(withPending(before, lastSeen(leader.disk)), {
     phase: 'syncing',
@@ -128,20 +129,16 @@ function storeHistory(learner: Learner): Learner {
   return { ...withDiskInMemory(stored), lastZxid: memoryZxid ?? zxid };
 }
 
-export function storeEpoch<T extends Leader | Learner>(
-  view: T,
-  epoch: number,
-  { rules }: HandshakeContext,
-): T {
-  return rules.storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
+export function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, context: HandshakeContext): T {
+  return context.rulesOf(view).storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
 }
 
 export function refreshVote<T extends Leader | Learner>(
   view: T,
   epoch: number,
-  { rules }: HandshakeContext,
+  context: HandshakeContext,
 ): T {
-  return { ...view, currentVote: voteOf(rules.updateElectionVote(view.currentVote, epoch)) };
+  return { ...view, currentVote: voteOf(context.rulesOf(view).updateElectionVote(view.currentVote, epoch)) };
 }
 
 function finish(learner: Learner, task: SyncTask): Learner {

@@ -66,15 +66,16 @@ export function learnerMoves(
   const { phase, intake } = learner.session;
   if (!intake)
     return phase === 'acked' && leader && isLeader(leader) ? syncMoves(learner, leader, context) : [];
+  const own = { ...context, rules: context.rulesOf(learner) };
   const moves: ReplicationMove[] = [];
   const task = nextTaskOf(learner);
   const handler = handlerFor(learner, leader);
-  if (task) moves.push({ action: task, take: () => onLink(learner, doNextTask(learner, context), leader) });
+  if (task) moves.push({ action: task, take: () => onLink(learner, doNextTask(learner, own), leader) });
   else if (handler?.packets.length && !intake.activates) {
     const [packet, ...packets] = handler.packets;
     const take = (): ReplicationStep => {
       const step =
-        intake.stage === 'serving' ? readWhileServing(learner, packet) : readInSync(learner, packet, context);
+        intake.stage === 'serving' ? readWhileServing(learner, packet) : readInSync(learner, packet, own);
       const hazards =
         packet.type === 'TRUNC' && !step.hazards
           ? hazardsOfTrunc(learner, step.view, leader as Leader, packet.zxid)

@@ -8,6 +8,7 @@ import type { ReplicationRules } from './rules.js';
 
 export interface ReplicationContext extends HandshakeContext {
   readonly rules: HandshakeRules & ReplicationRules;
+  rulesOf(view: View): HandshakeRules & ReplicationRules;
   /** Servers that never start. */
   readonly down: readonly ServerId[];
 }

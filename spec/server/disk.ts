@@ -28,6 +28,8 @@ export interface Disk {
   readonly config?: Configuration;
   /** A newer one that it has heard of: the `.next` file. */
   readonly pending?: Configuration;
+  /** In an upgrade: the next release is installed, and every start from now on runs it. */
+  readonly upgraded?: true;
 }
 
 export function makeDisk(

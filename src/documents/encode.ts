@@ -113,6 +113,7 @@ export function decodeStart({ config }: Trace): Start {
       down,
       committed: zxidFromHex(committed),
       ...(config.change && { change: copyChange(config.change) }),
+      ...(config.nextRules !== undefined && { upgrade: config.order ? { order: config.order } : {} }),
       ...(config.wildcardAddresses && { wildcardAddresses: true }),
     },
     disks,

@@ -19,6 +19,12 @@ export function* configInconsistencies(config: RunConfig, at: Path): Findings {
     yield { path: at, message: `${ids.length} servers are more than the limit of ${MAX_TRACE_SERVERS}` };
   yield* listed(ids, ids, () => at);
   yield* listed(config.down ?? [], ids, (index) => [...at, 'down', index]);
+  yield* listed(config.order ?? [], ids, (index) => [...at, 'order', index]);
+  if (config.serverRules && config.serverRules.length !== ids.length)
+    yield {
+      path: [...at, 'serverRules'],
+      message: `it must have one entry for each of the ${ids.length} servers`,
+    };
 }
 
 export function* traceInconsistencies(trace: Trace, at: Path): Findings {

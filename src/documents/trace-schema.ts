@@ -140,8 +140,14 @@ const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, 
 /** What a trace and a report both say of their run. */
 export const runConfigSchema = ensembleSchema.extend({
   minimalQuorums: z.array(ids).optional(),
-  rules: z.string().describe('A release, or the rules file'),
+  rules: z.string().describe('A release, or the rules file. With `serverRules`, those joined by commas'),
   release: z.string().optional().describe('The release that the rules are, or are built on'),
+  serverRules: z
+    .array(z.string())
+    .optional()
+    .describe("Each server's at the start, in id order, if they differ"),
+  nextRules: z.string().optional().describe('In an upgrade: what a server runs from its `restart` on'),
+  order: ids.optional().describe('In an upgrade: the only order of restarts that was tried'),
   changedRules: z.array(z.string()).optional().describe('What a rules file overrides'),
   network: z.enum(NETWORKS),
   wildcardAddresses: z.boolean().optional().describe('On `tcp`: every server announces 0.0.0.0'),

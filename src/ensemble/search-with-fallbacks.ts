@@ -25,7 +25,7 @@ export async function searchWith(
   start: Start,
   control: Control,
 ): Promise<Findings> {
-  const early = prefixFindings(start, begin(start, plan.ruleSet.rules), plan);
+  const early = prefixFindings(start, begin(start, plan.ruleSet), plan);
   if (plan.job.stopAtViolation && hasFinalViolation(plan, early))
     return { ...noFindings(), ...early, startStates: 1, stoppedBy: 'violation' };
   const findings = await searchWithin(effort, plan, start, control);

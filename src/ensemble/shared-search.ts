@@ -1,6 +1,8 @@
 // The `shared-recovery` reduction: one search of `recovers` for many start states.
 // docs/internals/reductions.md has the argument.
+
 import { begin, type Start } from '../../spec/cluster/start.js';
+import { soleRuleSet } from '../../spec/releases/mix.js';
 import type { Control } from '../checker/limits/control.js';
 import { addCounts, type Counts, countsOf } from '../checker/limits/control.js';
 import { Pacer } from '../engine/pacer.js';
@@ -44,7 +46,7 @@ export class SharedSearch {
     private readonly control: Control,
   ) {
     this.plan = { ...plan, properties: [], added: [], onlySchedule: 'rank' };
-    this.labels = new Labels(starts, plan.ruleSet);
+    this.labels = new Labels(starts, soleRuleSet(plan.ruleSet));
   }
 
   async run(): Promise<Findings> {
@@ -74,7 +76,7 @@ export class SharedSearch {
     // Its test comes after the search, and would have to be made for each start state.
     reductions.delete('strict-order');
     const system = ensembleSystem(labels.start, { ...plan, ruleSet: labels.ruleSet }, reductions, {
-      ...begin(labels.start, labels.ruleSet.rules),
+      ...begin(labels.start, labels.ruleSet),
       widen: (model) => withEveryJointCase(model, labels),
     });
     const ensemble = new EnsembleSearch(system, pacer.poll);

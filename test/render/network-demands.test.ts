@@ -43,7 +43,7 @@ test('a trace asks nothing exactly when it replays on ordered links', () => {
   const answers = Array.from({ length: 150 }, (_, seed) => {
     const trace = randomWalk(seed, 4 + (seed % 12));
     const ordered = { ...trace, config: { ...trace.config, network: 'fifo' } };
-    const replays = replayOnSpec(ordered, TODAY.rules).failure === null;
+    const replays = replayOnSpec(ordered, TODAY).failure === null;
     expect(describeNetworkDemands(trace) === 'nothing but delay', `seed ${seed}`).toBe(replays);
     return replays;
   });

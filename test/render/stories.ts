@@ -71,7 +71,7 @@ export function randomWalk(seed, length, changes = {}) {
     ...{ down: [], committed: 0n, ...changes },
   };
   const disks = serverIds(conditions.ensemble).map((id) => makeDisk(BigInt(id % 2)));
-  const setup = makeSetup(conditions, TODAY.rules);
+  const setup = makeSetup(conditions, TODAY);
   const transitions = [];
   let cluster = coldCluster(setup, disks);
   for (const dice of fc.sample(fc.noBias(fc.nat()), { seed, numRuns: length })) {

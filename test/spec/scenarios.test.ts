@@ -16,5 +16,5 @@ test.each(readdirSync(FOLDER))('%s passes, and its trace replays', async (file) 
   expect(commands.filter(({ passed }) => passed).length).toBeGreaterThan(1);
   expect(verdict).toBe('passed');
   const stored = traceSchema.parse(JSON.parse(JSON.stringify(trace)));
-  expect(replayOnSpec(stored, releaseRuleSet(trace.config.rules).rules).failure).toBeNull();
+  expect(replayOnSpec(stored, releaseRuleSet(trace.config.rules)).failure).toBeNull();
 });

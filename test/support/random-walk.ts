@@ -11,8 +11,8 @@ export function dice(steps) {
 }
 
 /** Random real steps from `from`, or from every server down. `odds` overrides those above. */
-export function randomWalk({ conditions, disks }, rules, throws, { from = undefined, odds = {} } = {}) {
-  const setup = makeSetup(conditions, rules);
+export function randomWalk({ conditions, disks }, ruleSet, throws, { from = undefined, odds = {} } = {}) {
+  const setup = makeSetup(conditions, ruleSet);
   const chances = { ...ODDS, ...odds };
   const transitions = [];
   let cluster = from ?? coldCluster(setup, disks);

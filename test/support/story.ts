@@ -13,8 +13,11 @@ export function source(commands) {
 /** Plays commands on the spec, and shows what a test of the spec looks at. */
 export function story(commands, rules = undefined) {
   const scenario = parseScenario(source(commands));
-  const named = releaseRuleSet(scenario.rules?.name ?? TODAY.name).rules;
-  const walk = new ScenarioWalk(makeSetup(scenario.conditions, rules ?? named), scenario.disks);
+  const named = releaseRuleSet(scenario.rules?.name ?? TODAY.name);
+  const walk = new ScenarioWalk(
+    makeSetup(scenario.conditions, rules ? { ...named, rules } : named),
+    scenario.disks,
+  );
   for (const command of scenario.commands) execute(walk, command);
   const events = walk.transitions.map(({ step }) => step.event);
   const view = (id) => walk.serverOf(id).view;

@@ -9,15 +9,16 @@ import {
 } from '../../features/check/text/report-text.js';
 import { jobOf, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT_OF } from '../command.js';
-import { JSON_FLAG, outFolderFlag, single, toggle, VERBOSE_FLAG, valued } from '../flags.js';
+import { JSON_FLAG, outFolderFlag, toggle, VERBOSE_FLAG } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { jsonText, print, printLines, warn } from '../output.js';
+import { RULES_FLAGS, rulesOf } from '../rules-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>
     withJobFlags(yargs).options({
-      rules: valued('A release or a rules file', '3.9'),
+      ...RULES_FLAGS,
       'stop-at-violation': toggle('End the search at the first violation'),
       'first-safe': toggle('With --rolling: stop at the first safe order, and give its steps'),
       strict: toggle('Exit with 3 for a pass in which nobody can lead, or a changed rule is never reached'),
@@ -31,7 +32,7 @@ export default defineCommand({
     const { outcomes, stopAtViolation, firstSafe, verbose, json } = flags;
     const job = {
       ...(await jobOf(flags)),
-      rules: single('rules', flags.rules),
+      ...rulesOf(flags),
       outcomes,
       stopAtViolation,
       firstSafe,

@@ -1,5 +1,6 @@
 // Which calm schedules `recovers` follows, and in which searches.
 // docs/internals/reductions.md has the argument.
+import { isMix } from '../../../spec/releases/mix.js';
 import { hasOneStart } from './job.js';
 import type { Plan } from './plan.js';
 
@@ -32,6 +33,7 @@ export function sharesRecovery(plan: Plan): boolean {
     goesByRank(plan) &&
     job.schedules !== 'all' &&
     !hasOneStart(job) &&
+    !isMix(ruleSet) &&
     Object.values(budgets).every((budget) => budget === 0) &&
     [...ruleSet.opaque].every((rule) => rule === 'totalOrderPredicate')
   );

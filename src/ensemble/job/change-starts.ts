@@ -1,10 +1,11 @@
 import type { Action } from '../../../spec/cluster/action.js';
+import type { Conditions } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { everyoneIn, type MembershipChange, turnoverOf } from '../../../spec/membership/change.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { isMember } from '../../../spec/server/configuration.js';
 import { makeDisk } from '../../../spec/server/disk.js';
-import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
+import { type Ensemble, type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
 import { InputError } from '../../text/input-error.js';
@@ -19,43 +20,64 @@ const COMMITTED = makeZxid(1, 2);
 
 const MAX_SURVEYED = 7;
 
-/** The old ensemble is established and in step, behind each leader in turn. New servers have yet to start. */
+type Servers = Pick<Conditions, 'ensemble' | 'down'>;
+
+/** New servers have yet to start. */
 export function changeStarts(job: Job): Start[] {
   const unordered = changeOf(job);
   const ensemble = withinLimits('--next-config', everyoneIn(unordered));
   const down = downOf(job, ensemble);
   const order = typeof job.order === 'string' ? namedOrder(job.order, unordered, down) : job.order;
+  if (job.rolling && job.order !== 'scale') requireOrder(order, { ensemble, down });
   const change = { ...unordered, ...(order && { order }) };
-  const members = serverIds(change.from).filter((id) => !down.includes(id));
-  const quorum = quorumOf(change.from);
+  return establishedStarts(job, change.from, { ensemble, down, change });
+}
+
+export function upgradeStarts(job: Job): Start[] {
+  const ensemble = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
+  const down = downOf(job, ensemble);
+  return establishedStarts(job, ensemble, { ensemble, down, upgrade: upgradeOf(job, { ensemble, down }) });
+}
+
+export function upgradeOf(job: Job, { ensemble, down }: Servers): NonNullable<Conditions['upgrade']> {
+  if (job.order === 'scale') throw new InputError('--order scale restarts nobody, so it upgrades nothing');
+  const unchanged = { by: 'rolling', from: ensemble, to: ensemble } as const;
+  const order = typeof job.order === 'string' ? namedOrder(job.order, unchanged, down) : job.order;
+  requireOrder(order, { ensemble, down });
+  return order ? { order } : {};
+}
+
+/** The `old` ensemble is established and in step, behind each leader in turn. */
+function establishedStarts(
+  job: Job,
+  old: Ensemble,
+  run: Servers & Pick<Conditions, 'change' | 'upgrade'>,
+): Start[] {
+  const members = serverIds(old).filter((id) => !run.down.includes(id));
+  const quorum = quorumOf(old);
   if (!includesQuorum(quorum, members))
     throw new InputError('--down: a change begins with a quorum of the old ensemble up');
   const leaders = members.filter((id) => quorum.voters.includes(id) && quorum.weight(id) > 0);
   if (job.leader !== undefined && !leaders.includes(job.leader))
     throw new InputError(`--leader takes one of the old voters that can lead (${leaders.join(', ')})`);
-  const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
-  if (order && job.order !== 'scale' && !isOrderOf(order, restarted))
-    throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
-  if (job.rolling && !change.order && restarted.length > MAX_SURVEYED)
-    throw new InputError(
-      `--rolling tries every order of at most ${MAX_SURVEYED} servers: give one with --order`,
-    );
-
-  const disks = serverIds(ensemble).map((id) =>
-    isMember(id, change.from) ? makeDisk(COMMITTED, 1, 1) : makeDisk(0n, 0, 0),
+  const disks = serverIds(run.ensemble).map((id) =>
+    isMember(id, old) ? makeDisk(COMMITTED, 1, 1) : makeDisk(0n, 0, 0),
   );
   return (job.leader === undefined ? leaders : [job.leader]).map((peer) => ({
-    conditions: {
-      ensemble,
-      down,
-      network: 'any',
-      until: job.until ?? 'established',
-      committed: COMMITTED,
-      change,
-    },
+    conditions: { ...run, network: 'any', until: job.until ?? 'established', committed: COMMITTED },
     disks,
     prefix: members.map((server): Action => ({ action: 'resume', server, peer })),
   }));
+}
+
+function requireOrder(order: readonly ServerId[] | undefined, { ensemble, down }: Servers): void {
+  const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
+  if (order && !isOrderOf(order, restarted))
+    throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
+  if (!order && restarted.length > MAX_SURVEYED)
+    throw new InputError(
+      `--rolling tries every order of at most ${MAX_SURVEYED} servers: give one with --order`,
+    );
 }
 
 function changeOf(job: Job): MembershipChange {

@@ -40,6 +40,10 @@ export interface Job {
   readonly ensemble?: Ensemble;
   /** A release, or the path of a rules file. */
   readonly rules?: string;
+  /** In place of `rules`: one for each server, in id order. */
+  readonly serverRules?: readonly string[];
+  /** An upgrade: the rules that each server is restarted into. It implies `rolling`. */
+  readonly nextRules?: string;
   /** In id order: each decimal, hex, or `EPOCH.COUNTER`. */
   readonly zxids?: 'all' | readonly (string | number)[];
   readonly epochs?: readonly number[];
@@ -98,7 +102,7 @@ export function isChange({ nextServers, nextEnsemble }: Job): boolean {
 
 /** False if it stands for every order of the zxids. */
 export function hasOneStart(job: Job): boolean {
-  return job.from !== undefined || Array.isArray(job.zxids) || isChange(job);
+  return job.from !== undefined || Array.isArray(job.zxids) || isChange(job) || job.nextRules !== undefined;
 }
 
 export interface Progress {

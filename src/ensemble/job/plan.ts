@@ -3,7 +3,7 @@ import type { Start } from '../../../spec/cluster/start.js';
 import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import { QUORUM_CAN_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { CalmSchedule } from './calm-schedules.js';
 import type { Job, Reduction } from './job.js';
@@ -11,7 +11,7 @@ import type { Job, Reduction } from './job.js';
 /** A job with its defaults filled in and its rules loaded. */
 export interface Plan {
   readonly job: Job;
-  readonly ruleSet: RuleSet;
+  readonly ruleSet: RunRules;
   readonly budgets: Budgets;
   /** On `tcp`, and on no other network. */
   readonly connectionFaults?: FaultAllowance;

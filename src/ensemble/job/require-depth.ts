@@ -10,11 +10,11 @@ export function requireFitForDepth(
   { conditions, disks }: Pick<Start, 'conditions' | 'disks'>,
   release: string,
 ): void {
-  const { until, committed, change, network } = conditions;
+  const { until, committed, change, upgrade, network } = conditions;
   if (until !== 'replicated') return;
   const why = [
     isWithin(release, [['3.3.6', '3.3.6']]) && 'needs 3.4.0 or later',
-    change?.by === 'rolling' && 'has no rolling restarts',
+    (change?.by === 'rolling' || upgrade) && 'has no rolling restarts',
     network === 'tcp' && 'has no tcp network',
     committed > 0n &&
       counterOf(committed) === 0 &&

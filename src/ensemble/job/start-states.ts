@@ -6,7 +6,7 @@ import { type Ensemble, type ServerId, serverIds } from '../../../spec/server/en
 import { quorumOf } from '../../../spec/server/quorum.js';
 import { epochOf, LAST_COUNTER, makeZxid, type Zxid } from '../../../spec/server/zxid.js';
 import { InputError } from '../../text/input-error.js';
-import { changeStarts } from './change-starts.js';
+import { changeStarts, upgradeStarts } from './change-starts.js';
 import { isChange, type Job } from './job.js';
 import { downOf, ensembleOf } from './job-ensemble.js';
 import { LAST_EPOCH, parseZxid } from './parse-zxid.js';
@@ -19,6 +19,7 @@ const MAX_EPOCH = LAST_EPOCH - 1000;
 /** The start states that a job's flags describe. There may be too many to hold, so they are made on demand. */
 export function startStates(job: Job): Iterable<Start> {
   if (isChange(job)) return changeStarts(job);
+  if (job.nextRules !== undefined) return upgradeStarts(job);
   const ensemble = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);

@@ -4,6 +4,7 @@ import { InputError } from '../../text/input-error.js';
 import { isChange, type Job, MAX_BUDGET, MAX_VOTERS, NAMED_ORDERS, REDUCTIONS, SCHEDULES } from './job.js';
 
 const MAX_WORKERS = 256;
+const DISK_FIELDS = ['zxids', 'epochs', 'acceptedEpochs', 'committed', 'leaderLost'] as const;
 
 export function flagOf(field: string): string {
   if (field === 'ensemble') return '--config';
@@ -54,14 +55,22 @@ function validateChange(job: Job): void {
   requireWhole('nextServers', job.nextServers, 1, MAX_VOTERS);
   requireAmong('joiners', job.joiners, ['next', 'alone']);
   if (typeof job.order === 'string') requireAmong('order', job.order, NAMED_ORDERS);
-  if (job.firstSafe && !job.rolling) throw new InputError('--first-safe needs --rolling');
+  const isUpgrade = job.nextRules !== undefined;
+  if (job.firstSafe && !job.rolling && !isUpgrade) throw new InputError('--first-safe needs --rolling');
   if (job.firstSafe && job.stopAtViolation)
     throw new InputError('give --first-safe or --stop-at-violation, not both');
+  if (isUpgrade) {
+    validateUpgrade(job);
+    return;
+  }
   if (!isChange(job)) {
     const stray = job.rolling
       ? 'rolling'
       : (['order', 'leader', 'joiners'] as const).find((field) => job[field] !== undefined);
-    if (stray) throw new InputError(`${flagOf(stray)} needs --next-servers or --next-config`);
+    if (stray)
+      throw new InputError(
+        `${flagOf(stray)} needs --next-servers or --next-config${stray === 'joiners' ? '' : ', or --next-rules'}`,
+      );
     return;
   }
   if (job.nextServers !== undefined && job.nextEnsemble)
@@ -69,8 +78,7 @@ function validateChange(job: Job): void {
   if (job.order && !job.rolling) throw new InputError('--order needs --rolling');
   if (job.joiners && job.rolling)
     throw new InputError('--joiners cannot go with --rolling: a new server starts with the next file');
-  const startFields = ['from', 'zxids', 'epochs', 'acceptedEpochs', 'committed', 'leaderLost'] as const;
-  const clash = startFields.find((field) => job[field] !== undefined);
+  const clash = (['from', ...DISK_FIELDS] as const).find((field) => job[field] !== undefined);
   if (clash)
     throw new InputError(
       `${flagOf(clash)} cannot go with a change of membership, which begins established and in step`,
@@ -78,12 +86,28 @@ function validateChange(job: Job): void {
   requireFitForChange(job);
 }
 
+function validateUpgrade(job: Job): void {
+  if (isChange(job) || job.joiners)
+    throw new InputError('--next-rules cannot go with a change of membership: check one, and then the other');
+  if (job.from && job.leader !== undefined)
+    throw new InputError('--leader cannot go with --from: the scenario gives the start state');
+  const clash = DISK_FIELDS.find((field) => job[field] !== undefined);
+  if (clash)
+    throw new InputError(
+      `${flagOf(clash)} cannot go with an upgrade, which begins established and in step; --from begins one elsewhere`,
+    );
+  requireFitForChange(job, 'an upgrade');
+}
+
 /** A change may also come from a scenario, with that scenario's settings. */
-export function requireFitForChange(job: Pick<Job, 'until' | 'network'>): void {
+export function requireFitForChange(
+  job: Pick<Job, 'until' | 'network'>,
+  what = 'a change of membership',
+): void {
   if (job.until === 'elected')
-    throw new InputError('a change of membership needs the handshake, which --until elected leaves out');
+    throw new InputError(`${what} needs the handshake, which --until elected leaves out`);
   if ((job.network ?? 'any') !== 'any')
-    throw new InputError('a change of membership is checked on --network any, which covers the others');
+    throw new InputError(`${what} is checked on --network any, which covers the others`);
 }
 
 export function requireWhole(field: string, value: number | undefined, least: number, most: number): void {

@@ -83,7 +83,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     fault ? budgets[fault] > 0 : action.action !== 'timeout' || network === 'any' || ballots.wait !== 'none';
 
   const mayAdopt = (view: View): boolean =>
-    change?.by === 'reconfig' && isRunning(view) && setup.context.rules.adoptsConfig(view);
+    change?.by === 'reconfig' && isRunning(view) && setup.contextOf(view).rules.adoptsConfig(view);
 
   return {
     key: shortKeys(),

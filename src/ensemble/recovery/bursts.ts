@@ -179,16 +179,15 @@ export class Bursts {
   private handshakeSteps(own: number, leader: number): { action: Action; own: number; leader: number }[] {
     const { abstraction } = this;
     const other = leader === NONE ? undefined : abstraction.serverOf(leader).view;
-    return handshakeMoves(abstraction.serverOf(own).view, other, this.setup.context).map(
-      ({ action, take }) => {
-        const { server, peer } = take();
-        return {
-          action,
-          own: abstraction.exactly(server),
-          leader: peer ? abstraction.exactly(peer) : leader,
-        };
-      },
-    );
+    const { view } = abstraction.serverOf(own);
+    return handshakeMoves(view, other, this.setup.contextOf(other ?? view)).map(({ action, take }) => {
+      const { server, peer } = take();
+      return {
+        action,
+        own: abstraction.exactly(server),
+        leader: peer ? abstraction.exactly(peer) : leader,
+      };
+    });
   }
 
   private actionOf(step: Action | number): Action {

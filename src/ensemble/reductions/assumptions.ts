@@ -1,6 +1,7 @@
 // What the fast paths may assume of a rule set. docs/internals/reductions.md has the arguments.
 
-import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
+import type { RuleName } from '../../../spec/releases/rule-set.js';
 import { isMonotone, type Quorum } from '../../../spec/server/quorum.js';
 
 export interface Assumptions {
@@ -24,7 +25,7 @@ export interface Assumptions {
 
 /** Whoever sets `trustsOrder` must test a user's vote order afterwards, with `isOrderStrict`. */
 export function assumptionsOf(
-  { changed, opaque }: RuleSet,
+  { changed, opaque }: RunRules,
   quorum: Quorum,
   trustsOrder = false,
 ): Assumptions {

@@ -5,7 +5,7 @@ import type { History } from '../../../spec/cluster/history.js';
 import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { type Begun, begin, type Start } from '../../../spec/cluster/start.js';
 import { type Change, changeBy, type World } from '../../../spec/properties/property.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { Server } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import { Exploration } from '../../checker/exploration.js';
@@ -48,11 +48,11 @@ export interface Cover extends Pick<Begun, 'setup' | 'cluster'> {
 
 export function ensembleSystem(
   start: Start,
-  { ruleSet, budgets }: { readonly ruleSet: RuleSet; readonly budgets: Budgets },
+  { ruleSet, budgets }: { readonly ruleSet: RunRules; readonly budgets: Budgets },
   reductions: ReadonlySet<Reduction>,
   cover?: Cover,
 ): EnsembleSystem {
-  const { setup, cluster } = cover ?? begin(start, ruleSet.rules);
+  const { setup, cluster } = cover ?? begin(start, ruleSet);
   const { network, ids } = setup;
   if (network === 'tcp') throw new Error('the engine searches tcp only through its cover');
   const tuning = tuningOf(start, setup, reductions);
@@ -98,7 +98,7 @@ function tuningOf(start: Start, setup: Setup, reductions: ReadonlySet<Reduction>
     forget: reductions.has('supporters') ? (server) => withTalliedSupporters(forget(server)) : forget,
     replyKeyOf,
     ...(reductions.has('handshake-order') && {
-      isIndependent: independentSteps(start, setup.context, reductions),
+      isIndependent: independentSteps(start, setup, reductions),
     }),
     ...(reductions.has('eager-learners') && { isEager: eagerSteps(start, reductions) }),
   };

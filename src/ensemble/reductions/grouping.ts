@@ -4,6 +4,7 @@ import { start as boot, resume } from '../../../spec/cluster/lifecycle.js';
 import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import { rankOrder, type Start } from '../../../spec/cluster/start.js';
 import { hasHistory, standing } from '../../../spec/properties/election.js';
+import { isMix, soleRuleSet } from '../../../spec/releases/mix.js';
 import type { Rules } from '../../../spec/releases/rule-set.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -33,8 +34,9 @@ export function canGroup(plan: Plan): boolean {
   const { reductions, ruleSet, budgets, added, first, job } = plan;
   const { ensemble, until } = first.conditions;
   const { opaque, changed } = ruleSet;
+  if (isMix(ruleSet)) return false;
   if (!reductions.has('grouping') || hasOneStart(job) || until === 'replicated') return false;
-  if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet.rules).quorum))
+  if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet).quorum))
     return false;
   const hasOneEpoch = new Set(job.epochs).size <= 1;
   if (job.leaderLost !== undefined && !hasOneEpoch) return false;
@@ -48,9 +50,9 @@ export function canGroup(plan: Plan): boolean {
 
 /** `ranksStanding` keeps apart start states that `best-loses` could tell apart. */
 export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place {
-  const setup = makeSetup(start.conditions, plan.ruleSet.rules);
+  const setup = makeSetup(start.conditions, plan.ruleSet);
   const { quorum, until, ensemble } = setup;
-  const { rules } = plan.ruleSet;
+  const { rules } = soleRuleSet(plan.ruleSet);
   const viewOf = bootedViews(start, setup);
   const byStanding = quorum.voters.toSorted((a, b) =>
     compareCandidates(standing(viewOf(a)), standing(viewOf(b))),
@@ -92,7 +94,7 @@ export function placeOf(start: Start, plan: Plan, ranksStanding: boolean): Place
 
 /** Start states with one key can share a search of `recovers`: they differ only in ids and in which zxids tie. */
 export function sharingKey(start: Start, plan: Plan): string {
-  const setup = makeSetup(start.conditions, plan.ruleSet.rules);
+  const setup = makeSetup(start.conditions, plan.ruleSet);
   const viewOf = bootedViews(start, setup);
   const voters = rankOrder(start).filter(
     (id) => setup.quorum.voters.includes(id) && !setup.down.includes(id),
@@ -101,8 +103,10 @@ export function sharingKey(start: Start, plan: Plan): string {
   return canonicalKey([labelled(start).start, comparisons(candidates, voters, plan, setup)]);
 }
 
-function bootedViews({ disks }: Start, { ids, context }: Setup): (id: ServerId) => View {
-  const views = ids.map((id, at) => boot(downServer(id, disks[at]), context).server.view);
+function bootedViews({ disks }: Start, { ids, contextOf }: Setup): (id: ServerId) => View {
+  const views = ids
+    .map((id, at) => downServer(id, disks[at]))
+    .map((server) => boot(server, contextOf(server.view)).server.view);
   return (id) => views[ids.indexOf(id)];
 }
 
@@ -121,7 +125,7 @@ function comparisons(
   plan: Plan,
   { quorum, until }: Setup,
 ): string {
-  const { rules, opaque } = plan.ruleSet;
+  const { rules, opaque } = soleRuleSet(plan.ruleSet);
   const lastRound = 1 + plan.budgets.giveUps + Number(plan.job.leaderLost !== undefined);
   const rounds = opaque.size > 0 ? Array.from({ length: lastRound }, (_, at) => at + 1) : [1];
   const states = opaque.size > 0 ? (['LOOKING', 'FOLLOWING', 'LEADING'] as const) : (['LOOKING'] as const);

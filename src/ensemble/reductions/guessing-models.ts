@@ -1,7 +1,10 @@
 // The spec's own steps, with each question to a tally answered from a server's messages instead.
+
 import type { Context, Setup } from '../../../spec/cluster/setup.js';
+import type { Rules } from '../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { NO_BALLOTS, proposalVote, type Server, type View } from '../../../spec/server/server.js';
+import { remembered } from '../../engine/store/memo.js';
 import { ValueNumbers } from '../../engine/store/value-numbers.js';
 import type { ModelStep, ServerModel, SpecModel } from '../model/spec-model.js';
 import type { Assumptions } from './assumptions.js';
@@ -129,12 +132,14 @@ function guess(
 
 function deliveriesOf(setup: Setup): (server: Server) => ScriptedDelivery {
   const numbers = new ValueNumbers();
-  const deliveries: ScriptedDelivery[] = [];
+  const byRules = new Map<Rules, ScriptedDelivery[]>();
   return ({ view }) => {
-    // Servers that go by the same members can share one context.
+    // Servers that go by the same rules and members can share one context.
+    const context = setup.contextOf(view);
+    const deliveries = remembered(byRules, context.rules, () => []);
     const { config, pending } = view.disk;
     const members = config ? 1 + numbers.numberOf([config.ensemble, pending?.ensemble]) : 0;
-    deliveries[members] ??= new ScriptedDelivery(setup.contextOf(view));
+    deliveries[members] ??= new ScriptedDelivery(context);
     return deliveries[members];
   };
 }

@@ -1,5 +1,5 @@
 import type { Step } from '../../../spec/cluster/action.js';
-import type { Context } from '../../../spec/cluster/setup.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { isEstablished } from '../../../spec/server/roles.js';
@@ -12,7 +12,7 @@ import { triesEveryObserverDisk } from './passive-observers.js';
  */
 export function independentSteps(
   start: Start,
-  { rules, quorum }: Context,
+  { contextOf, quorum }: Setup,
   reductions: ReadonlySet<Reduction>,
 ): (step: Step) => boolean {
   const { conditions } = start;
@@ -26,7 +26,7 @@ export function independentSteps(
     const isPassive = reductions.has('passive-observers') && !quorum.voters.includes(view.id);
     const mayWrite = !disksAreRead || (isPassive && triesEveryObserverDisk(reductions));
     const isUncounted = (phase: 'epoch-acks' | 'new-leader-acks'): boolean =>
-      isPassive && !rules.countsInHandshake(view.id, quorum, phase);
+      isPassive && !contextOf(peer?.view ?? view).rules.countsInHandshake(view.id, quorum, phase);
     switch (event.kind) {
       case 'epoch-reported':
         return event.result === 'late';

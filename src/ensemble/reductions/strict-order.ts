@@ -1,4 +1,7 @@
-import type { Context } from '../../../spec/cluster/setup.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { ruleSetsOf } from '../../../spec/releases/mix.js';
+import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { Quorum } from '../../../spec/server/quorum.js';
 import { makeVote, type Notification } from '../../../spec/server/vote.js';
 import { InputError } from '../../text/input-error.js';
 
@@ -6,8 +9,12 @@ import { InputError } from '../../text/input-error.js';
  * Whether, among these messages, adopting a vote always leaves fewer that beat the proposal. Every proposal
  * is broadcast, so the messages of a search hold all of them.
  */
-export function isOrderStrict(messages: readonly Notification[], { rules, quorum }: Context): boolean {
+export function isOrderStrict(messages: readonly Notification[], { ruleSet, quorum }: Setup): boolean {
   const looking = messages.filter(({ state }) => state === 'LOOKING');
+  return ruleSetsOf(ruleSet).every(({ rules }) => isStrictUnder(rules, looking, quorum));
+}
+
+function isStrictUnder(rules: Rules, looking: readonly Notification[], quorum: Quorum): boolean {
   const beating = (proposal: Notification): Set<Notification> => {
     const { round } = proposal;
     const vote = makeVote(proposal, round);

@@ -3,7 +3,7 @@
 import type { Action, Move } from '../../../spec/cluster/action.js';
 import { type Cluster, movesOf, sameEnvelope, serverOf, takeMove } from '../../../spec/cluster/cluster.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
-import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { mix } from '../../engine/store/hash.js';
 import type { Plan } from '../job/plan.js';
@@ -27,19 +27,19 @@ interface Bias {
 }
 
 /** The same runs every time. They begin in each start state in turn. */
-export function* randomRuns(plan: Plan, rules: Rules, count: number): Generator<RandomRun> {
+export function* randomRuns(plan: Plan, ruleSet: RunRules, count: number): Generator<RandomRun> {
   const starts: Start[] = [];
   for (const start of plan.starts) if (starts.push(start) === MOST_STARTS) break;
   let draws = 0;
   const random = (): number => (mix(mix(1, ++draws), draws) >>> 0) / 2 ** 32;
   for (let run = 0; run < count; run++) {
     const start = starts[run % starts.length];
-    yield { start, actions: runFrom(start, plan, rules, random) };
+    yield { start, actions: runFrom(start, plan, ruleSet, random) };
   }
 }
 
-function runFrom(start: Start, plan: Plan, rules: Rules, random: () => number): Action[] {
-  const walk = begin(start, rules);
+function runFrom(start: Start, plan: Plan, ruleSet: RunRules, random: () => number): Action[] {
+  const walk = begin(start, ruleSet);
   const { setup } = walk;
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
   const bias = { faults: pick(ODDS.faults), slowServer: pick([pick(setup.ids), undefined]) };

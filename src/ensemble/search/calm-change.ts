@@ -16,7 +16,7 @@ import type { Plan } from '../job/plan.js';
  * budget, so a run of it counts only if it keeps to the plan's give-ups. Null if none is found.
  */
 export function calmChange({ ruleSet, budgets }: Plan, start: Start): Action[] | null {
-  const { setup, cluster } = begin(start, ruleSet.rules);
+  const { setup, cluster } = begin(start, ruleSet);
   const walk = new Walk(cluster, setup);
   for (const server of setup.change?.order ?? []) {
     const run = cheapestRestart(walk.cluster, server, setup);

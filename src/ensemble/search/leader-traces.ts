@@ -66,7 +66,7 @@ function renamedActions(
   rename: (id: ServerId) => ServerId,
   { ruleSet }: Plan,
 ): Action[] {
-  const walk = begin(start, ruleSet.rules);
+  const walk = begin(start, ruleSet);
   return actions.map(({ message: old, peer, ...rest }) => {
     const server = rename(rest.server);
     const alike = deliverable(walk.cluster, walk.setup)

@@ -109,7 +109,7 @@ export class StartSearch {
     this.confirmLeaders();
     await this.confirmOutcomes();
     if (this.falseAlarms.length > 0) this.settleFalseAlarms();
-    return withCoverage(findings, search, begin(this.start, plan.ruleSet.rules).transitions);
+    return withCoverage(findings, search, begin(this.start, plan.ruleSet).transitions);
   }
 
   /** A search with real tallies takes far longer, so it is made only if the answer depends on it. */
@@ -128,7 +128,7 @@ export class StartSearch {
   private isOrderStrict(): boolean {
     const { tables, setup } = this.ensemble;
     for (const message of this.recoveries.flatMap(({ messages }) => messages)) tables.message(message);
-    return isOrderStrict(tables.messages.values as Notification[], setup.context);
+    return isOrderStrict(tables.messages.values as Notification[], setup);
   }
 
   private giveUp(from: Reduction, what: string): void {

@@ -3,7 +3,7 @@ import { type Cause, causeOf, isHiddenBy, marksIn } from '../../../spec/bugs/cau
 import { symptomsOf } from '../../../spec/bugs/known.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { Property, World } from '../../../spec/properties/property.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { Property as Watched } from '../../checker/protocol.js';
 import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../job/plan.js';
@@ -27,12 +27,12 @@ export function keyOf({ property, name }: Cause): string {
   return `${property}/${name}`;
 }
 
-export function causeIn({ name }: Property, world: World, ruleSet: RuleSet): Cause {
+export function causeIn({ name }: Property, world: World, ruleSet: RunRules): Cause {
   return causeOf(name, marksIn(name, world), ruleSet);
 }
 
 /** Has the monitor keep the violations of this property apart by cause. */
-export function sortedByCause(whole: Property, ruleSet: RuleSet): Watched<EnsembleTypes> {
+export function sortedByCause(whole: Property, ruleSet: RunRules): Watched<EnsembleTypes> {
   if (whole.kind !== 'always') return whole;
   const variants = new Map<string, Variant>();
   const marksOf = (world: World): string => marksIn(whole.name, world).join();
@@ -71,7 +71,7 @@ export function keepViolation({ witnesses, violations }: Kept, cause: Cause, wit
 }
 
 /** Keeps a witness whose calm run does not settle, and returns its cause. */
-export function keepFailureToRecover(findings: Kept, witness: Witness, ruleSet: RuleSet): Cause {
+export function keepFailureToRecover(findings: Kept, witness: Witness, ruleSet: RunRules): Cause {
   const { calm, setup } = calmRunOf(witness, ruleSet);
   const cause = causeOf(RECOVERS.name, symptomsOf(calm, setup), ruleSet);
   keepViolation(findings, cause, witness);
@@ -79,7 +79,7 @@ export function keepFailureToRecover(findings: Kept, witness: Witness, ruleSet: 
 }
 
 /** For a search that makes no more calm runs, though one might fail in another way than those that it made. */
-export function leaveRecoveryUnsettled({ unsettled }: Findings, ruleSet: RuleSet): void {
+export function leaveRecoveryUnsettled({ unsettled }: Findings, ruleSet: RunRules): void {
   for (const marks of [[], ['epoch-refused-for-ever']] as const) {
     const cause = causeOf(RECOVERS.name, marks, ruleSet);
     unsettled.set(keyOf(cause), cause);

@@ -8,7 +8,7 @@ import { Walk } from '../../../spec/cluster/walk.js';
 import { RECOVERS, REFUSES_TO_BOOT } from '../../../spec/properties/handshake.js';
 import { type Property, worldOf } from '../../../spec/properties/property.js';
 import { REPLICAS_AGREE } from '../../../spec/properties/replication.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import type { Plan } from '../job/plan.js';
 import { witnessedBy } from '../model/witnessed-by.js';
@@ -23,18 +23,18 @@ type Rendering = Pick<Plan, 'ruleSet' | 'budgets' | 'connectionFaults'>;
 export function stepsOf(
   property: Property,
   { start, actions }: Witness,
-  { rules }: RuleSet,
+  ruleSet: RunRules,
 ): Transition[] | null {
   const shows = ({ transitions, setup }: Walk): boolean =>
     transitions.length > 0 && witnessedBy(property, transitions[transitions.length - 1], setup);
-  const inOrder = begin(start, rules);
+  const inOrder = begin(start, ruleSet);
   if (inOrder.setup.network !== 'tcp' && takeInOrder(inOrder, actions)) {
     if (shows(inOrder)) return inOrder.transitions;
     // A message that is delivered early may begin a finalize wait, which then has to end.
     for (const { view } of inOrder.cluster.servers.filter(({ ballots }) => ballots.wait === 'finalizing'))
       if (inOrder.take({ action: 'finalize', server: view.id }) && shows(inOrder)) return inOrder.transitions;
   }
-  const asFound = begin(start, rules);
+  const asFound = begin(start, ruleSet);
   return asFound.takeAll(actions) && shows(asFound) ? asFound.transitions : null;
 }
 
@@ -47,7 +47,7 @@ export function traceOf(property: Property, witness: Witness, rendering: Renderi
   const diagnosis = diagnosisOf(
     property,
     transitions[transitions.length - 1],
-    makeSetup(start.conditions, ruleSet.rules),
+    makeSetup(start.conditions, ruleSet),
   );
   const why = diagnosis && { diagnosis };
   return recordTrace(
@@ -62,8 +62,8 @@ function diagnosisOf(property: Property, { step, after }: Transition, setup: Set
 }
 
 /** The witness's steps, up to where the faults stop. */
-export function beforeCalm({ start, actions, stopped = [] }: Witness, { rules }: RuleSet): Walk {
-  const walk = begin(start, rules);
+export function beforeCalm({ start, actions, stopped = [] }: Witness, ruleSet: RunRules): Walk {
+  const walk = begin(start, ruleSet);
   const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
   if (!walk.takeAll([...actions, ...crashes]) || !walk.takeAll(restartsOf(walk.cluster, walk.setup)))
     throw new Error('the steps found for a failure to recover are not possible');
@@ -72,7 +72,7 @@ export function beforeCalm({ start, actions, stopped = [] }: Witness, { rules }:
 
 export function calmRunOf(
   witness: Witness,
-  ruleSet: RuleSet,
+  ruleSet: RunRules,
 ): { before: Transition[]; calm: CalmRun; setup: Setup } {
   const { setup, cluster, transitions: before } = beforeCalm(witness, ruleSet);
   const { schedule, calmOrder = setup.ids } = witness;

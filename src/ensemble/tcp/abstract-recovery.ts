@@ -1,4 +1,5 @@
 import { isSettled } from '../../../spec/cluster/calm.js';
+import { soleContext } from '../../../spec/cluster/setup.js';
 import type { Begun } from '../../../spec/cluster/start.js';
 import { type Connections, type Link, linksOf, withLink } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -105,7 +106,7 @@ export class AbstractRecovery {
         !leadsWithoutPort(views, connections) &&
         !(
           this.skips &&
-          (isHandshaking(views, connections, setup.context) || willDial(views, connections, setup))
+          (isHandshaking(views, connections, soleContext(setup)) || willDial(views, connections, setup))
         ),
     );
   }
@@ -118,7 +119,7 @@ export class AbstractRecovery {
     network: NetworkState,
   ): readonly number[] {
     const { ensemble } = this;
-    const { context } = this.begun.setup;
+    const context = soleContext(this.begun.setup);
     const { view } = ensemble.nodeOf(node);
     if (view.state !== 'LOOKING') return [node];
     const cell = `${node} ${inbox}`;

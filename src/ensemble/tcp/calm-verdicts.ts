@@ -2,6 +2,7 @@ import { liveLinks } from '../../../spec/calm/links.js';
 import { type CalmRun, calmSchedule, settle } from '../../../spec/calm/settle.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import { soleContext } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
@@ -51,7 +52,7 @@ export class CalmVerdicts {
   }
 
   private keyOf({ servers, connections = [] }: Cluster, served: readonly ServerId[]): number {
-    const { quorum, rules } = this.setup.context;
+    const { quorum, rules } = soleContext(this.setup);
     const skipsRepeats = rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1);
     const running = servers.filter(({ view }) => isRunning(view));
     // The links had run empty, so a wire holds only chatter, or the vote that was just sent to oneself.

@@ -48,7 +48,7 @@ export class CoverSearch {
     control: Control,
   ) {
     const properties = watchedBy(plan);
-    this.begun = begin(start, plan.ruleSet.rules);
+    this.begun = begin(start, plan.ruleSet);
     const { setup, cluster } = this.begun;
     const system = ensembleSystem(start, plan, validReductions(plan), coverOf(setup, cluster));
     this.search = new PropertySearch(

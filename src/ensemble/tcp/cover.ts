@@ -10,7 +10,7 @@ import { type Envelope, type Notification, notificationOf } from '../../../spec/
 import type { Cover } from '../reductions/ensemble-search.js';
 
 export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): Cover {
-  const setup = makeSetup({ ...tcp, network: 'any' }, tcp.context.rules);
+  const setup = makeSetup({ ...tcp, network: 'any' }, tcp.ruleSet);
   const everSent = connections
     .flatMap(({ id, links, recvqueue }): Envelope[] => [
       ...recvqueue.map((message) => ({ to: id, message })),
@@ -33,7 +33,8 @@ export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): 
 }
 
 /** On `tcp` a server can answer a message, or end its wait for it, and never count it. `deliver` cannot. */
-function halfDeliveries(server: Server, message: Notification, { context }: Setup): Move[] {
+function halfDeliveries(server: Server, message: Notification, setup: Setup): Move[] {
+  const context = setup.contextOf(server.view);
   const { id, state } = server.view;
   if (state !== 'LOOKING') return [];
   const { reply, answer } = receive(server.view, message, context);

@@ -3,6 +3,7 @@
 
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
+import { soleContext } from '../../../spec/cluster/setup.js';
 import { type FaultAllowance, type Strike, strike, strikesAt } from '../../../spec/connections/faults.js';
 import {
   canTransmit,
@@ -92,7 +93,7 @@ function blanked(connections: Connections, pair: Pair): Connections {
 function stepsOf(node: Node, link: Link, setup: Setup, { restarts }: PairBounds): Node[] {
   const { connections, up, off } = node;
   const { from, to } = link;
-  const { rules, quorum } = setup.context;
+  const { rules, quorum } = soleContext(setup);
   // Every voter is told of each election. An observer is only ever answered, on a connection that it began.
   const isVoter = quorum.voters.includes(to);
   const sent = toSend(connections, { to, message: blankFrom(from) }, rules);

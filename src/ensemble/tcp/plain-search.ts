@@ -29,7 +29,7 @@ interface Visit {
 }
 
 export async function searchPlainly(plan: Plan, start: Start, control: Control): Promise<Findings> {
-  const { setup, cluster, transitions: prefix } = begin(start, plan.ruleSet.rules);
+  const { setup, cluster, transitions: prefix } = begin(start, plan.ruleSet);
   const unconfirmed = nothingUnconfirmed();
   const findings: Findings = { ...noFindings(), unconfirmed };
   const real = new RealRuns(findings, start, setup, watchedBy(plan), plan.ruleSet);

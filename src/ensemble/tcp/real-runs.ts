@@ -9,7 +9,7 @@ import {
   type World,
   worldOf,
 } from '../../../spec/properties/property.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import { isWitness } from '../../checker/verdicts.js';
 import { outcomePart, winIn } from '../model/outcomes.js';
 import type { Findings } from '../search/findings.js';
@@ -22,7 +22,7 @@ export class RealRuns {
     private readonly start: Start,
     private readonly setup: Setup,
     private readonly properties: readonly Property[],
-    private readonly ruleSet: RuleSet,
+    private readonly ruleSet: RunRules,
   ) {}
 
   noteBeginning(cluster: Cluster): void {

@@ -105,13 +105,14 @@ export class TcpRecovery {
   /** Says why the quiescent states may not stand for every state under these rules, or null if they do. */
   private gapInArgument(): string | null {
     const { ruleSet } = this.plan;
-    const { quorum, context, ensemble } = this.begun.setup;
+    const { setup } = this.begun;
+    const { quorum, ensemble } = setup;
     const messages = this.ensemble.tables.messages.values as Notification[];
     const drains =
       assumptionsOf(ruleSet, quorum, true).linksDrain &&
       !ruleSet.changed.has('resendsOnTimeout') &&
       !ruleSet.changed.has('reactToTimeout') &&
-      (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, context));
+      (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, setup));
     if (!drains)
       return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";
     const readsQueues =

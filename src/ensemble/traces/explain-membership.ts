@@ -33,9 +33,10 @@ export function explainMembership(event: MembershipEvent, { action, step, before
         : `${server} cannot connect to ${peer}, which is not in its configuration`;
     case 'restarted': {
       const verb = serverOf(before, server)?.view.state === 'DOWN' ? 'starts' : 'restarts';
+      const change = disk.upgraded ? 'on the next release' : `with ${configText(disk.config)}`;
       return event.running
-        ? `The operator ${verb} ${server} with ${configText(disk.config)}`
-        : `The operator stops ${server}, which cannot start with ${configText(disk.config)}`;
+        ? `The operator ${verb} ${server} ${change}`
+        : `The operator stops ${server}, which cannot start ${change}`;
     }
   }
 }

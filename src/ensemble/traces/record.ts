@@ -2,7 +2,7 @@ import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Budgets, Conditions } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { FaultAllowance } from '../../../spec/connections/faults.js';
-import type { RuleSet } from '../../../spec/releases/rule-set.js';
+import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { minimalQuorums, quorumOf } from '../../../spec/server/quorum.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
@@ -21,7 +21,7 @@ export type TraceHeading = Omit<Trace, 'format' | 'version' | 'config' | 'steps'
 
 export interface Recording {
   readonly start: Pick<Start, 'conditions' | 'disks'>;
-  readonly ruleSet: RuleSet;
+  readonly ruleSet: RunRules;
   readonly budgets?: Budgets;
   readonly connectionFaults?: FaultAllowance;
   /** From every server down. */
@@ -47,16 +47,16 @@ export function recordTrace(
 }
 
 export function recordConfig(
-  { ensemble, network, until, down, change, wildcardAddresses }: Conditions,
-  ruleSet: RuleSet,
+  { ensemble, network, until, down, change, upgrade, wildcardAddresses }: Conditions,
+  ruleSet: RunRules,
   budgets?: Budgets,
   connectionFaults?: FaultAllowance,
 ): RunConfig {
   return {
     ...copyEnsemble(ensemble),
     ...(change ? { change: copyChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
-    rules: ruleSet.name,
-    release: ruleSet.release,
+    ...recordRules(ruleSet),
+    ...(upgrade?.order && { order: [...upgrade.order] }),
     ...(ruleSet.opaque.size > 0 && { changedRules: [...ruleSet.opaque].sort() }),
     network,
     ...(wildcardAddresses && { wildcardAddresses }),
@@ -67,6 +67,15 @@ export function recordConfig(
       connectionFaults: { ...connectionFaults, kinds: [...connectionFaults.kinds] },
     }),
   };
+}
+
+function recordRules(ruleSet: RunRules): Pick<RunConfig, 'rules' | 'release' | 'serverRules' | 'nextRules'> {
+  if (!isMix(ruleSet)) return { rules: ruleSet.name, release: ruleSet.release };
+  const { servers, next } = ruleSet;
+  const names = servers.map(({ name }) => name);
+  const first =
+    new Set(servers).size === 1 ? recordRules(servers[0]) : { rules: names.join(), serverRules: names };
+  return { ...first, ...(next && { nextRules: next.name }) };
 }
 
 function recordStep(transition: Transition): TraceStep {

@@ -10,7 +10,7 @@ import { hostOf } from '../../../spec/connections/state.js';
 import { RESERVED_NAMES, storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
-import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { zxidFromHex, zxidToHex } from '../../../spec/server/zxid.js';
 import { decodeAction, decodeStart, encodeServer } from '../../documents/encode.js';
@@ -28,8 +28,8 @@ export interface Replay {
 }
 
 /** Takes the trace's steps on the unreduced spec, and tests that it still shows what it was written for. */
-export function replayOnSpec(trace: Trace, rules: Rules, added: readonly Property[] = []): Replay {
-  const walk = begin(decodeStart(trace), rules);
+export function replayOnSpec(trace: Trace, ruleSet: RunRules, added: readonly Property[] = []): Replay {
+  const walk = begin(decodeStart(trace), ruleSet);
   const { setup, transitions } = walk;
   const failed = (step: number | null, reason: string): Replay => ({
     setup,

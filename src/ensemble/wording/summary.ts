@@ -1,3 +1,4 @@
+import { serverIds } from '../../../spec/server/ensemble.js';
 import type {
   RunConfig,
   Trace,
@@ -34,10 +35,24 @@ const DEPTH_TEXT = {
   replicated: 'election, handshake and the sync packet by packet',
 };
 
-export function rulesText({ rules, release = rules, changedRules, until = 'elected' }: RunConfig): string {
-  const changes = changedRules?.length ? ` with its own ${listOf(changedRules)}` : '';
-  const base = release === rules && !changes ? '' : ` (${release}${changes})`;
-  return `${rules}${base}, ${DEPTH_TEXT[until]}`;
+export function rulesText(config: RunConfig): string {
+  const { rules, release = rules, serverRules, nextRules, changedRules, until = 'elected' } = config;
+  const changes = changedRules?.length ? listOf(changedRules) : '';
+  if (!serverRules && nextRules === undefined) {
+    const base = release === rules && !changes ? '' : ` (${release}${changes && ` with its own ${changes}`})`;
+    return `${rules}${base}, ${DEPTH_TEXT[until]}`;
+  }
+  const ids = serverIds(config);
+  const runs = (name: string): string =>
+    `${name} on ${listOf(ids.filter((_, at) => serverRules?.[at] === name))}`;
+  const parts = [
+    serverRules ? [...new Set(serverRules)].map(runs).join('; ') : rules,
+    nextRules !== undefined &&
+      `restarted one at a time into ${nextRules}${config.order ? `, in the order ${config.order}` : ''}`,
+    changes && `with a changed ${changes}`,
+    DEPTH_TEXT[until],
+  ];
+  return parts.filter(Boolean).join('; ');
 }
 
 /** With a change of membership, the ensemble is the one before it. */

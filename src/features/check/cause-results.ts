@@ -1,4 +1,5 @@
 import { type Cause, MARKS } from '../../../spec/bugs/causes.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
 import type { CauseResult, PropertyResult } from '../../documents/report-schema.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
@@ -23,7 +24,7 @@ export function violatedResult(
       known,
       bugs: [...bugs],
       looksLike: [...looksLike],
-      says: sentencesOn(violation.cause, ruleSet.release),
+      says: sentencesOn(violation.cause, releasesOf(ruleSet).join(' or ')),
       trace: traceOf(violation),
     };
   });

@@ -1,10 +1,13 @@
-import type { Conditions, Network } from '../../../spec/cluster/setup.js';
+import type { Conditions, Network, Setup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
+import { isMix, releasesOf } from '../../../spec/releases/mix.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
+import { upgradeOf } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
@@ -12,8 +15,9 @@ import { selectProperties } from '../../ensemble/job/select-properties.js';
 import { startStates, zxidOf } from '../../ensemble/job/start-states.js';
 import { requireFitForChange, validateJob } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
-import type { LoadedRules } from '../rules/built-in.js';
-import { loadRules, type RulesSource } from '../rules/load-rules.js';
+import type { RulesSource } from '../rules/load-rules.js';
+import { type LoadedRunRules, loadRunRules, type RulesChoice } from '../rules/load-run-rules.js';
+import type { ScenarioSource } from '../scenario/read/scenario.js';
 
 const GENERIC: readonly Reduction[] = ['fold', 'replies', 'subsume', 'supporters', 'calm-skip', 'cover'];
 const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
@@ -23,34 +27,31 @@ const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
 };
 
 /** A job whose rules may also be what `defineRules` returns. */
-export interface CheckJob extends Omit<Job, 'rules'> {
-  readonly rules?: RulesSource;
-}
+export interface CheckJob extends Omit<Job, keyof RulesChoice>, RulesChoice {}
 
 /** `known` spares loading the job's rules again. */
-export async function planOf({ rules, ...bounds }: CheckJob, known?: LoadedRules): Promise<Plan> {
-  validateJob(bounds);
-  // Functions cannot be sent to another thread.
-  const job: Job = typeof rules === 'object' ? { ...bounds, workers: 1 } : { ...bounds, rules };
-  const scenario = job.from && (await import('../scenario/scenario-start.js'));
-  const loaded =
-    known ?? (await loadRules(rules ?? (job.from && scenario?.scenarioRules(job.from)) ?? '3.9'));
+export async function planOf(given: CheckJob, known?: LoadedRunRules): Promise<Plan> {
+  const job = plainJob(given);
+  validateJob(job);
+  const { loaded, starts } = job.from
+    ? await fromScenario(job.from, given, job, known)
+    : await fromFlags(given, job, known);
   const { ruleSet } = loaded;
-  const starts =
-    job.from && scenario
-      ? [withCommitted(scenario.scenarioStart(job.from, ruleSet.rules, job), job)]
-      : startStates(job);
   const [first] = starts;
-  requireFitForDepth(first, ruleSet.release);
-  const { setup, cluster } = begin(first, ruleSet.rules);
+  for (const release of releasesOf(ruleSet)) {
+    requireFitForDepth(first, release);
+    const refusal = whyNoChange(release, first.conditions.change);
+    if (refusal) throw new InputError(refusal);
+  }
+  const { setup, cluster } = begin(first, ruleSet);
   if (first.prefix.length === 0) throw new InputError('--from: the scenario starts no server');
   if (job.writes && setup.until === 'elected')
     throw new InputError('--writes needs the handshake, which the scenario leaves out');
-  const canRun = ({ id, state, disk }: View): boolean =>
-    state !== 'DOWN' || (!setup.down.includes(id) && ruleSet.rules.boot(disk) !== null);
-  const refusal = whyNoChange(ruleSet.release, setup.change);
-  if (refusal) throw new InputError(refusal);
+  const canRun = (view: View): boolean =>
+    view.state !== 'DOWN' ||
+    (!setup.down.includes(view.id) && setup.contextOf(view).rules.boot(view.disk) !== null);
   if (setup.change) requireFitForChange(setup);
+  if (setup.upgrade) requireFitForChange(setup, 'an upgrade');
   const quorumIsUp = includesQuorum(
     setup.change ? quorumOf(setup.change.to) : setup.quorum,
     cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
@@ -74,6 +75,44 @@ export async function planOf({ rules, ...bounds }: CheckJob, known?: LoadedRules
   };
 }
 
+/** Functions cannot be sent to another thread, so a job with them keeps only their names, and has one thread. */
+function plainJob({ rules, serverRules, nextRules, ...bounds }: CheckJob): Job {
+  const nameOf = (source: RulesSource): string => (typeof source === 'string' ? source : 'defineRules');
+  const isCode = [rules, nextRules, ...(serverRules ?? [])].some((source) => typeof source === 'object');
+  return {
+    ...bounds,
+    ...(rules !== undefined && { rules: nameOf(rules) }),
+    ...(serverRules && { serverRules: serverRules.map(nameOf) }),
+    ...(nextRules !== undefined && { nextRules: nameOf(nextRules) }),
+    ...(isCode && { workers: 1 }),
+  };
+}
+
+interface Opening {
+  readonly loaded: LoadedRunRules;
+  readonly starts: Iterable<Start>;
+}
+
+async function fromFlags(choice: RulesChoice, job: Job, known?: LoadedRunRules): Promise<Opening> {
+  const starts = startStates(job);
+  const [{ conditions }] = starts;
+  return { starts, loaded: known ?? (await loadRunRules(choice, serverIds(conditions.ensemble))) };
+}
+
+async function fromScenario(
+  source: ScenarioSource,
+  choice: RulesChoice,
+  job: Job,
+  known?: LoadedRunRules,
+): Promise<Opening> {
+  const { scenarioRules, scenarioStart } = await import('../scenario/scenario-start.js');
+  const loaded = known ?? (await scenarioRules(source, choice));
+  return {
+    loaded,
+    starts: [withUpgrade(withCommitted(scenarioStart(source, loaded.ruleSet, job), job), job)],
+  };
+}
+
 function requireFitForEverySchedule({ network, until, change }: Conditions): void {
   const why = [
     network !== 'any' && 'is checked on --network any, which has every order of deliveries',
@@ -93,15 +132,27 @@ function allowanceOf(job: Job, { network }: Conditions): FaultAllowance | undefi
   return undefined;
 }
 
+function withUpgrade(start: Start, job: Job): Start {
+  const { conditions } = start;
+  if (job.nextRules === undefined) return start;
+  if (conditions.change)
+    throw new InputError('--next-rules cannot go with a scenario that changes membership');
+  const upgrade = job.order || !conditions.upgrade ? upgradeOf(job, conditions) : conditions.upgrade;
+  return { ...start, conditions: { ...conditions, upgrade } };
+}
+
 function withCommitted(start: Start, { committed }: Job): Start {
   return committed === undefined
     ? start
     : { ...start, conditions: { ...start.conditions, committed: zxidOf('committed', committed) } };
 }
 
-function reductionsOf({ reductions = 'auto', without = [] }: Job, { network }: Conditions): Set<Reduction> {
+function reductionsOf(
+  { reductions = 'auto', without = [] }: Job,
+  { network, ruleSet }: Setup,
+): Set<Reduction> {
   const level = { auto: REDUCTIONS, generic: GENERIC, none: [] }[reductions];
-  if (network === 'tcp' && without.includes('cover')) return new Set();
+  if (network === 'tcp' && (without.includes('cover') || isMix(ruleSet))) return new Set();
   return new Set(
     level.filter((reduction) => !without.includes(reduction) && ON_NETWORK[network].includes(reduction)),
   );

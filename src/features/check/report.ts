@@ -2,6 +2,7 @@ import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import type { MembershipChange } from '../../../spec/membership/change.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
 import { sortIds } from '../../../spec/server/ensemble.js';
 import { zxidToHex } from '../../../spec/server/zxid.js';
 import type { PropertyResult, Report } from '../../documents/report-schema.js';
@@ -155,7 +156,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp, 
     '--zxids all': !hasOneStart(job),
     'servers whose configurations differ': first.conditions.change !== undefined,
     '--network any': network !== 'fifo',
-    '--rules 3.3.6': ruleSet.release === '3.3.6',
+    '--rules 3.3.6': releasesOf(ruleSet).includes('3.3.6'),
     '--config with oraclePath': ensemble.oracle,
     '--config with an observer': ensemble.observers.length > 0,
   };

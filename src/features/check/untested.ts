@@ -4,6 +4,7 @@ import { entryOfRules } from '../../../spec/bugs/bugs.js';
 import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
 import { withCallListener } from '../../../spec/releases/call-listener.js';
+import { mapRuleSets, ruleSetsOf } from '../../../spec/releases/mix.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { UnreachedRule } from '../../documents/report-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
@@ -19,15 +20,25 @@ export function unreachedRulesOf(plan: Plan): UnreachedRule[] {
   const unseen = new Set(ownRulesOf(plan));
   const callable = [...unseen].filter((rule) => !isNeverCalled(rule, plan));
   if (callable.length > 0) {
-    const { rules } = withCallListener(plan.ruleSet, callable, (rule) => unseen.delete(rule));
-    for (const _ of randomRuns(plan, rules, MOST_RUNS)) if (!callable.some((rule) => unseen.has(rule))) break;
+    // In a mix, only a call on a server that has the changed rule counts.
+    const tapped = mapRuleSets(plan.ruleSet, (ruleSet) =>
+      withCallListener(
+        ruleSet,
+        callable.filter((rule) => ruleSet.opaque.has(rule)),
+        (rule) => unseen.delete(rule),
+      ),
+    );
+    for (const _ of randomRuns(plan, tapped, MOST_RUNS))
+      if (!callable.some((rule) => unseen.has(rule))) break;
   }
   return [...unseen].map((rule) => ({ rule, needs: needsOf(rule, plan) }));
 }
 
 /** The fault of a catalogued bug is no change of the user's. */
 function ownRulesOf({ ruleSet }: Plan): RuleName[] {
-  return entryOfRules(ruleSet.name) ? [] : [...ruleSet.opaque];
+  return [
+    ...new Set(ruleSetsOf(ruleSet).flatMap(({ name, opaque }) => (entryOfRules(name) ? [] : [...opaque]))),
+  ];
 }
 
 export function untestedNotes(plan: Plan, findings: Findings): string[] {

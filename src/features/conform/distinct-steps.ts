@@ -1,7 +1,7 @@
 // Every distinct step of one server, a state and an input, that an exhaustive search of an ensemble meets.
 import { type Budgets, FAULTS } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
-import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import type { Edge } from '../../engine/edge.js';
 import { Machine } from '../../engine/machine.js';
 import { Pacer } from '../../engine/pacer.js';
@@ -26,8 +26,12 @@ export interface DistinctSteps {
  * The engine works out each distinct step once, so its memo is the answer. Tallies are stored, and the
  * generic reductions hide no server state and no message: a test holds it to a plain search.
  */
-export async function distinctSteps(start: Start, budgets: Budgets, rules: Rules): Promise<DistinctSteps> {
-  const { setup, cluster } = begin(start, rules);
+export async function distinctSteps(
+  start: Start,
+  budgets: Budgets,
+  ruleSet: RunRules,
+): Promise<DistinctSteps> {
+  const { setup, cluster } = begin(start, ruleSet);
   const model = specModel(setup, budgets);
   const machine = new Machine(model, new Tables(model, 'any'));
   // The pacer's looks depend on the clock, so it only ends a single state's work that runs away.

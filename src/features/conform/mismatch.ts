@@ -42,7 +42,7 @@ async function shrunkMismatch(
   ruleSet: RuleSet,
   { start, steps, divergence: found }: FailedTrial,
 ): Promise<Mismatch> {
-  const cold = begin({ ...start, prefix: [] }, ruleSet.rules);
+  const cold = begin({ ...start, prefix: [] }, ruleSet);
   const { setup, cluster } = cold;
   const isSent = ({ before, action }: Transition): boolean => perform(before, action, setup) !== null;
   const compare = async (run: readonly Transition[]): Promise<Divergence | null> =>

@@ -4,7 +4,7 @@ import { perform } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { type Performer, Walk } from '../../../spec/cluster/walk.js';
-import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { makeVote, notificationOf } from '../../../spec/server/vote.js';
 import { runSchedule, schedules } from '../../ensemble/schedule/schedule.js';
@@ -25,18 +25,22 @@ export interface Trial {
 }
 
 /** Whole ensembles, with every kind of fault and no budget. */
-export function scheduledRuns(from: fc.Arbitrary<Start>, size: number, rules: Rules): fc.Arbitrary<Trial> {
+export function scheduledRuns(
+  from: fc.Arbitrary<Start>,
+  size: number,
+  ruleSet: RunRules,
+): fc.Arbitrary<Trial> {
   return fc.tuple(from, schedules(size * CHOICES_PER_SERVER)).map(([start, schedule]) => {
-    const { setup, transitions, cluster } = begin(start, rules);
+    const { setup, transitions, cluster } = begin(start, ruleSet);
     return { start, steps: [...transitions, ...runSchedule(schedule, cluster, setup)] };
   });
 }
 
 /** One server, and made-up notifications. Only servers whose configurations differ would send some of them. */
-export function strayRuns(from: fc.Arbitrary<Start>, rules: Rules): fc.Arbitrary<Trial> {
+export function strayRuns(from: fc.Arbitrary<Start>, ruleSet: RunRules): fc.Arbitrary<Trial> {
   return from.chain((drawn) => {
     const start: Start = { ...drawn, prefix: [] };
-    const { setup, cluster } = begin(start, rules);
+    const { setup, cluster } = begin(start, ruleSet);
     return strayActions(setup).map((actions) => ({
       start,
       steps: new Walk(cluster, setup).takePossible(actions, performWithStrays).transitions,

@@ -23,7 +23,7 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
     const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, driver.version);
     requireModelled(trace, ruleSet.release);
     const { replay, handshakeRules }: Attempt = named
-      ? { replay: replayOnSpec(trace, ruleSet.rules, named.properties) }
+      ? { replay: replayOnSpec(trace, ruleSet, named.properties) }
       : underRelease(trace, ruleSet);
     const { setup, transitions } = replay;
     const [divergence] = await compareRuns(driver, [{ ...setup, steps: transitions }]);
@@ -43,13 +43,13 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
 /** The jar cannot speak for the handshake. If only that differs, the trace keeps its own, and the result says so. */
 function underRelease(trace: Trace, release: RuleSet): Attempt {
   const own = builtInRules(trace.config.rules, "the trace's config.rules");
-  const replay = replayOnSpec(trace, release.rules, own?.properties);
+  const replay = replayOnSpec(trace, release, own?.properties);
   if (replay.failure && own) {
     const outside = RULE_NAMES.filter((rule) => !RULES_OF_THE_CLASS.includes(rule));
     const mixed = extendRuleSet(release, release.name, () =>
       Object.fromEntries(outside.map((rule) => [rule, own.ruleSet.rules[rule]])),
     );
-    const second = replayOnSpec(trace, mixed.rules, own.properties);
+    const second = replayOnSpec(trace, mixed, own.properties);
     if (!second.failure) return { replay: second, handshakeRules: own.ruleSet.name };
   }
   return { replay };

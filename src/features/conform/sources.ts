@@ -24,7 +24,6 @@ export interface Source {
 
 /** Whole ensembles come first, the plainest first, since a mismatch there makes the clearest trace. */
 export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number): AsyncGenerator<Source> {
-  const { rules } = ruleSet;
   const shapes = [
     { name: '3 plain voters', size: 3, from: plainStarts },
     ...SIZES.map((size) => ({ name: `${size} servers`, size, from: starts(size) })),
@@ -32,10 +31,10 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
   const seeds = fc.sample(fc.integer(), { seed, numRuns: shapes.length, unbiased: true });
   const wanted = (steps * (1 - STRAY_SHARE)) / shapes.length;
   for (const [at, { name, size, from }] of shapes.entries()) {
-    const batches = sampled(scheduledRuns(from, size, rules), wanted, seeds[at], ruleSet);
+    const batches = sampled(scheduledRuns(from, size, ruleSet), wanted, seeds[at], ruleSet);
     yield { name: `random schedules of ${name}`, batches };
   }
-  const strays = fc.oneof(...SIZES.map((size) => strayRuns(starts(size), rules)));
+  const strays = fc.oneof(...SIZES.map((size) => strayRuns(starts(size), ruleSet)));
   yield {
     name: 'made-up notifications to one server',
     batches: sampled(strays, steps * STRAY_SHARE, seed, ruleSet),
@@ -45,7 +44,7 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
     yield { name, batches: sampled(trials, steps * share, seed, ruleSet) };
 
   for (const { name, start, budgets } of SEARCHES) {
-    const { complete, count, walks } = await distinctSteps(start, budgets, rules);
+    const { complete, count, walks } = await distinctSteps(start, budgets, ruleSet);
     const batches = Array.from({ length: Math.ceil(walks.length / WALKS_PER_BATCH) }, (_, batch) =>
       walks
         .slice(batch * WALKS_PER_BATCH, (batch + 1) * WALKS_PER_BATCH)
@@ -59,20 +58,21 @@ export async function* sourcesOf(ruleSet: RuleSet, steps: number, seed: number):
 /** Runs of a kind of their own. Their `share` of the steps comes on top. */
 type Extension = [name: string, trials: fc.Arbitrary<Trial>, share: number];
 
-function extensionsOf({ rules, release }: RuleSet): Extension[] {
+function extensionsOf(ruleSet: RuleSet): Extension[] {
+  const { release } = ruleSet;
   const onTcp = starts(3).map(
     (start): Start => ({ ...start, conditions: { ...start.conditions, network: 'tcp' } }),
   );
   const [rolling, reconfig] = [changeStarts('rolling'), changeStarts('reconfig')];
   // A message takes three steps on `tcp`, so those runs are longer.
   const extensions: Extension[] = [
-    ['random schedules of 3 servers on tcp', scheduledRuns(onTcp, 6, rules), 0.05],
+    ['random schedules of 3 servers on tcp', scheduledRuns(onTcp, 6, ruleSet), 0.05],
   ];
   if (!whyNoChange(release, { by: 'rolling' }))
-    extensions.push(['random schedules of rolling restarts', scheduledRuns(rolling, 2, rules), 0.02]);
+    extensions.push(['random schedules of rolling restarts', scheduledRuns(rolling, 2, ruleSet), 0.02]);
   if (hasReconfig(release)) {
-    extensions.push(['random schedules of reconfigs', scheduledRuns(reconfig, 4, rules), 0.1]);
-    extensions.push(['made-up configurations to one server', strayRuns(reconfig, rules), 0.03]);
+    extensions.push(['random schedules of reconfigs', scheduledRuns(reconfig, 4, ruleSet), 0.1]);
+    extensions.push(['made-up configurations to one server', strayRuns(reconfig, ruleSet), 0.03]);
   }
   return extensions;
 }

@@ -91,6 +91,6 @@ function causesIn([left, right]: Pair<Report>, plans: Pair<Plan>): Rung['causes'
 
 /** The same steps are not enough: a run that is stuck under one side's rules may go on under the other's. */
 function isViolationUnder(trace: Trace, { ruleSet, added }: Plan): boolean {
-  const { failure, propertyChecked } = replayOnSpec(trace, ruleSet.rules, added);
+  const { failure, propertyChecked } = replayOnSpec(trace, ruleSet, added);
   return failure === null && propertyChecked;
 }

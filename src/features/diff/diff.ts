@@ -1,3 +1,4 @@
+import { soleRuleSet } from '../../../spec/releases/mix.js';
 import { unmodelledBetween } from '../../../spec/releases/unmodelled.js';
 import type { Diff } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
@@ -17,7 +18,9 @@ import { widerStepOf } from './widen.js';
 const THOROUGH_SECONDS = 600;
 
 /** As for `check`, but with one give-up by default. The limits cover the whole diff. */
-export interface DiffJob extends Omit<Job, 'rules' | 'stopAtViolation'>, Reach {}
+export interface DiffJob
+  extends Omit<Job, 'rules' | 'serverRules' | 'nextRules' | 'stopAtViolation'>,
+    Reach {}
 
 /** Compares two releases or rules files. Rejects with an `InputError` for bad input. */
 export async function diff(
@@ -71,9 +74,10 @@ export async function diff(
       : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
     widened: attempts.map(widerStepOf),
     ...((thorough || rungs.length > 0) && { ladder: rungs }),
-    unmodelledFixes: unmodelledBetween(plan.ruleSet.release, plans[1].ruleSet.release).map(
-      ({ fix: { issues, says, needs }, side }) => ({ issues: [...issues], says, needs, side }),
-    ),
+    unmodelledFixes: unmodelledBetween(
+      soleRuleSet(plan.ruleSet).release,
+      soleRuleSet(plans[1].ruleSet).release,
+    ).map(({ fix: { issues, says, needs }, side }) => ({ issues: [...issues], says, needs, side })),
     notes: notesOf({
       plan,
       reports,

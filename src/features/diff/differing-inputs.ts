@@ -34,7 +34,7 @@ export class DifferingInputs {
     sides: Sides,
     private readonly poll: () => void,
   ) {
-    const other = specModel(makeSetup(conditions, sides.other.rules), sides.budgets);
+    const other = specModel(makeSetup(conditions, sides.other), sides.budgets);
     this.machines = [real, new Machine(other as AnyModel, real.tables)];
     this.guessed = searched === real ? null : new GuessedDeliveries(searched, conditions, sides, poll);
   }

@@ -27,7 +27,7 @@ export function divergenceOn(
   actions: readonly Action[],
   ruleSets: Pair<RuleSet>,
 ): Divergence | null {
-  const setups = ruleSets.map(({ rules }) => makeSetup(start.conditions, rules));
+  const setups = ruleSets.map((ruleSet) => makeSetup(start.conditions, ruleSet));
   const walk = new Walk(coldCluster(setups[0], start.disks), setups[0]);
   for (const action of [...start.prefix, ...actions]) {
     const [left, right] = setups.map((setup) => perform(walk.cluster, action, setup));
@@ -45,7 +45,7 @@ export function divergenceAfter(
   actions: readonly Action[],
   ruleSets: Pair<RuleSet>,
 ): Divergence {
-  const walk = begin(start, ruleSets[0].rules);
+  const walk = begin(start, ruleSets[0]);
   const inOrder =
     walk.setup.network !== 'tcp' && takeInOrder(walk, actions)
       ? walk.actions.slice(start.prefix.length)
@@ -64,10 +64,10 @@ export function decisiveRules(
 ): RuleName[] {
   const decisive = new Set<RuleName>();
   for (const [side, ruleSet] of ruleSets.entries()) {
-    const { rules } = withCallListener(ruleSet, changed, (rule, args, answer) => {
+    const tapped = withCallListener(ruleSet, changed, (rule, args, answer) => {
       if (!sameValue(answer, (ruleSets[1 - side].rules[rule] as AnyRule)(...args))) decisive.add(rule);
     });
-    perform(before, action, makeSetup(start.conditions, rules));
+    perform(before, action, makeSetup(start.conditions, tapped));
   }
   return [...decisive].sort();
 }

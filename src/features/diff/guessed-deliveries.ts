@@ -60,7 +60,7 @@ export class GuessedDeliveries {
     { guide, other, changed }: Sides,
     private readonly poll: () => void,
   ) {
-    this.setups = [guide, other].map(({ rules }) => makeSetup(conditions, rules));
+    this.setups = [guide, other].map((ruleSet) => makeSetup(conditions, ruleSet));
     this.assumes = [guide, other].map((ruleSet) => assumptionsOf(ruleSet, this.setups[0].quorum));
     this.unsure = new Set([...changed, ...guide.opaque, ...other.opaque]);
   }

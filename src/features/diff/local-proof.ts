@@ -47,7 +47,7 @@ class LocalProof {
     private readonly sides: Sides,
     private readonly limits: SharedLimits,
   ) {
-    const { setup, cluster, transitions } = begin(start, sides.guide.rules);
+    const { setup, cluster, transitions } = begin(start, sides.guide);
     const model = specModel(setup, sides.budgets);
     const guessing = tallyFreeModel(model, setup, assumptionsOf(sides.guide, setup.quorum));
     // Whatever ordered links can deliver, `any` can too.

@@ -1,4 +1,5 @@
 import type { Action } from '../../../spec/cluster/action.js';
+import { soleRuleSet } from '../../../spec/releases/mix.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { randomRuns } from '../../ensemble/schedule/random-runs.js';
@@ -27,14 +28,14 @@ export async function sampleRuns(
 ): Promise<Sample> {
   const [reached, disputed] = [new Set<RuleName>(), new Set<RuleName>()];
   if (changed.length === 0) return { divergence: null, reached, disputed };
-  const ruleSets: Pair<RuleSet> = [plans[0].ruleSet, plans[1].ruleSet];
+  const ruleSets: Pair<RuleSet> = [soleRuleSet(plans[0].ruleSet), soleRuleSet(plans[1].ruleSet)];
   const heard = crossChecked(ruleSets, changed, (rule, agrees) => {
     reached.add(rule);
     if (!agrees) disputed.add(rule);
   });
   const callable = changed.filter((rule) => !isNeverCalled(rule, plans[0]));
   let runs = 0;
-  for (const { start, actions } of randomRuns(plans[0], ruleSets[0].rules, MOST_RUNS)) {
+  for (const { start, actions } of randomRuns(plans[0], ruleSets[0], MOST_RUNS)) {
     const divergence = divergenceOn(start, actions, heard);
     if (divergence) return { divergence: shortened(divergence, ruleSets), reached, disputed };
     const hasEnough = !isAllThereIs && ++runs >= LEAST_RUNS && callable.every((rule) => reached.has(rule));

@@ -1,4 +1,5 @@
 import type { Start } from '../../../spec/cluster/start.js';
+import { soleRuleSet } from '../../../spec/releases/mix.js';
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Stop } from '../../documents/verdict-schema.js';
@@ -46,7 +47,7 @@ export class StepComparison {
     private readonly limits: SharedLimits,
   ) {
     const [{ budgets, reductions }] = plans;
-    this.ruleSets = [plans[0].ruleSet, plans[1].ruleSet];
+    this.ruleSets = [soleRuleSet(plans[0].ruleSet), soleRuleSet(plans[1].ruleSet)];
     // More may be assumed of a release's rules than of a user's, so the side with fewer of the latter is
     // searched.
     const heard = crossChecked(this.ruleSets, changed, (rule, agrees) => agrees || this.suspect.add(rule));

@@ -26,3 +26,12 @@ export function listIn(flag: string, given: Given): string[] | undefined {
   if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
   return items.length > 0 ? items : undefined;
 }
+
+/** The same for a list of files, whose names may have spaces if commas are what separates them. */
+export function pathsIn(flag: string, given: Given): string[] | undefined {
+  const values = [given ?? []].flat();
+  if (values.length < 2 && !/[,;]/.test(values.join())) return listIn(flag, given);
+  const items = values.flatMap((value) => value.trim().split(/\s*[,;]\s*/));
+  if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
+  return items;
+}

@@ -26,7 +26,7 @@ export async function replayLive(trace: Trace, options: LiveOptions): Promise<Li
   return Supervisor.during(options, async (supervisor) => {
     const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, supervisor.version);
     requireModelled(trace, ruleSet.release);
-    const planned = replayOnSpec(trace, ruleSet.rules, properties);
+    const planned = replayOnSpec(trace, ruleSet, properties);
     const { setup, transitions } = planned;
     const actions = transitions.map(({ action }) => action);
 

@@ -39,7 +39,7 @@ export async function runScenarioLive(
     let run = await runParsed(scenario, rules);
     const actions = run.trace.steps.map(decodeAction);
     const laterThan = new Map(run.commands.map(({ line, stepsTaken }) => [line, actions.slice(stepsTaken)]));
-    const setup = makeSetup(scenario.conditions, rules.ruleSet.rules);
+    const setup = makeSetup(scenario.conditions, rules.ruleSet);
 
     return onServers(supervisor, { setup, disks: scenario.disks, actions }, playOptions, async (player) => {
       const plan = new PlanPlayer(player);

@@ -43,7 +43,7 @@ export async function replay(trace: Trace, options: ReplayOptions = {}): Promise
   const { ruleSet, properties } =
     options.rules === undefined ? ownRules(trace) : await loadRules(options.rules);
   requireModelled(trace, ruleSet.release);
-  return resultOf(trace, ruleSet.name, replayOnSpec(trace, ruleSet.rules, properties));
+  return resultOf(trace, ruleSet.name, replayOnSpec(trace, ruleSet, properties));
 }
 
 /** Refuses a trace whose kind of run is not modelled on the release. */

@@ -67,7 +67,7 @@ export async function runParsed(
   const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
   if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
   requireFitForDepth(scenario, ruleSet.release);
-  const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet.rules), scenario.disks);
+  const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet), scenario.disks);
   const known = storyProperties(scenario.conditions.change !== undefined, properties);
   const expectations = new Expectations(walk, known);
   const commands: CommandResult[] = [];

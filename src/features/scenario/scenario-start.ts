@@ -1,8 +1,10 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import type { Rules } from '../../../spec/releases/rule-set.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { InputError } from '../../text/input-error.js';
 import { builtInRules } from '../rules/built-in.js';
+import { type LoadedRunRules, loadRunRules, type RulesChoice } from '../rules/load-run-rules.js';
 import { execute } from './execute.js';
 import { lineError, quoted } from './read/line.js';
 import { parseScenario } from './read/parse-scenario.js';
@@ -12,11 +14,14 @@ import { Impossible, ScenarioWalk } from './scenario-walk.js';
 /** What a scenario says in place of a release when it was written for a rules file. */
 export const CUSTOM_RULES = 'custom';
 
-/** The built-in rules that a scenario names, for when the user has named none. Never a file: that is code. */
-export function scenarioRules(source: ScenarioSource): string | undefined {
-  return ownRules(parseScenario(source));
+/** The rules that the user has named, or else the scenario's own. */
+export function scenarioRules(source: ScenarioSource, choice: RulesChoice): Promise<LoadedRunRules> {
+  const scenario = parseScenario(source);
+  const rules = choice.rules ?? (choice.serverRules ? undefined : ownRules(scenario));
+  return loadRunRules({ ...choice, rules }, serverIds(scenario.conditions.ensemble));
 }
 
+/** The built-in rules that a scenario names. Never a file: that is code. */
 export function ownRules({ name, rules }: Scenario): string | undefined {
   if (!rules || builtInRules(rules.name, `${name}, line ${rules.line}`)) return rules?.name;
   const cause = rules.name === CUSTOM_RULES ? 'it needs custom rules' : `${quoted(rules.name)} is no release`;
@@ -30,7 +35,7 @@ export function ownRules({ name, rules }: Scenario): string | undefined {
 /** Where a scenario ends, as its real steps. Its `expect` lines are not tested, and a partition is healed. */
 export function scenarioStart(
   source: ScenarioSource,
-  rules: Rules,
+  ruleSet: RunRules,
   overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> = {},
 ): Start {
   const { name, disks, commands, conditions: own } = parseScenario(source);
@@ -46,7 +51,7 @@ export function scenarioStart(
     );
   if (own.wildcardAddresses && conditions.network !== 'tcp')
     throw new InputError(`${name}: its wildcard addresses need --network tcp`);
-  const walk = new ScenarioWalk(makeSetup(conditions, rules), disks);
+  const walk = new ScenarioWalk(makeSetup(conditions, ruleSet), disks);
   for (const command of commands) {
     try {
       if (command.kind === 'inject') throw new Impossible('a search cannot start after a made-up message');

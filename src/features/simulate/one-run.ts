@@ -40,7 +40,7 @@ export async function runOnce(
 ): Promise<RunFindings | null> {
   const { episodes, random } = planRun(seed, run);
   const start = randomStart(plan, random);
-  const begun = begin(start, plan.ruleSet.rules);
+  const begun = begin(start, plan.ruleSet);
   const { setup, cluster, transitions: prefix } = begun;
   const { witnesses } = prefixFindings(start, begun, plan);
   const found: RunFindings = { steps: 0, witnesses, leaders: new Set(), branches: new Set() };

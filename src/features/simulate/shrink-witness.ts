@@ -43,7 +43,7 @@ export async function shrinkWitness(
   pacer: Pacer,
 ): Promise<Witness> {
   const { start, actions } = witness;
-  const begun = begin(start, plan.ruleSet.rules);
+  const begun = begin(start, plan.ruleSet);
   const { setup, cluster } = begun;
   const affordable: Performer = (before, action) => {
     const transition = perform(before, action, setup) ?? performAlike(before, action, setup);

@@ -142,7 +142,7 @@ async function planWithDefaults({ seed, runs, ...job }: SimulationJob): Promise<
 }
 
 function causeShownBy(property: Property, { start, actions }: Witness, { ruleSet }: Plan): Cause {
-  const { cluster, setup } = begin(start, ruleSet.rules).takePossible(actions);
+  const { cluster, setup } = begin(start, ruleSet).takePossible(actions);
   return causeIn(property, worldOf(cluster, setup), ruleSet);
 }
 

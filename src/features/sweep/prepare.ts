@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
+import { soleRuleSet } from '../../../spec/releases/mix.js';
 import { targetOf } from '../../checker/threads/describe.js';
 import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
 import type { Job } from '../../ensemble/job/job.js';
@@ -65,7 +66,13 @@ export async function prepare(
       for (const warning of diskWarnings(first)) warnings.add(`${cell.matrix}: ${warning}`);
       const task = await taskOf(job);
       const names = [...properties, ...(checksRecovery ? [RECOVERS] : [])].map(({ name }) => name);
-      entries.push({ cell, task, key: keyOf(task), release: ruleSet.release, properties: names });
+      entries.push({
+        cell,
+        task,
+        key: keyOf(task),
+        release: soleRuleSet(ruleSet).release,
+        properties: names,
+      });
     } catch (error) {
       throw error instanceof InputError ? jobFault(cell, error.message) : error;
     }

@@ -33,7 +33,7 @@ it('short keys are equal just when canonical keys are, for values that hash alik
 it('and for the servers, views and messages of a run', async () => {
   const { first, ruleSet } = await planWith({ zxids: ['1.1', '1.2', '1.2'] });
   const dice = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: 1, numRuns: 1000 });
-  const { transitions } = randomWalk(first, ruleSet.rules, dice);
+  const { transitions } = randomWalk(first, ruleSet, dice);
   expectCanonical(transitions.flatMap(({ step: { server, sent } }) => [server, server.view, ...sent]));
 });
 

@@ -37,9 +37,9 @@ test.each([
   expect((await runScenario({ name: 'livelock', text: traceToScenario(trace) }, { rules })).verdict).toBe(
     'passed',
   );
-  expect(replayOnSpec(trace, TODAY.rules).failure).not.toBeNull();
+  expect(replayOnSpec(trace, TODAY).failure).not.toBeNull();
   // Part of a cycle is no cycle.
-  const { rules: own } = (await planWith(job, overrides)).ruleSet;
+  const own = (await planWith(job, overrides)).ruleSet;
   if (trace.loop < trace.steps.length - 1)
     expect(replayOnSpec({ ...trace, loop: trace.loop + 1 }, own).failure).toMatchObject({ step: null });
 });

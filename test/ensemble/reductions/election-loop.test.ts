@@ -35,8 +35,8 @@ beforeAll(async () => {
   const cases = fc.tuple(job, fc.array(anyMutation, { maxLength: 1 }), dice(80));
   for (const [drawn, mutations, throws] of fc.sample(cases, seeded(150))) {
     const { first, ruleSet } = await planWith(drawn, mutations.length ? overridesOf(mutations) : undefined);
-    const start = begin(first, ruleSet.rules);
-    const { setup, transitions } = randomWalk(first, ruleSet.rules, throws, {
+    const start = begin(first, ruleSet);
+    const { setup, transitions } = randomWalk(first, ruleSet, throws, {
       from: start.cluster,
       odds: ODDS,
     });
@@ -176,8 +176,8 @@ describe('the messages that may be in a tally', () => {
     async (rules) => {
       const ensemble = { voters: [1, 2, 3], observers: [4] };
       const { first, ruleSet } = await planWith({ ensemble, zxids: [0, 0, 0], until: 'elected', rules });
-      const { cluster, setup } = begin(first, ruleSet.rules);
-      const { context } = setup;
+      const { cluster, setup } = begin(first, ruleSet);
+      const context = setup.contextOf(cluster.servers[0].view);
       const server = { view: { ...serverOf(cluster, 2).view, round: 2 }, ballots: NO_BALLOTS };
       const messages = ['LOOKING', 'FOLLOWING', 'LEADING', 'OBSERVING'].flatMap((state) =>
         [1, 2, 3].flatMap((round) =>

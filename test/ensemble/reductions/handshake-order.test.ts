@@ -41,7 +41,7 @@ it.each([[['1.1', '1.1', '1.1']], [['1.1', '1.2', '1.3']]])(
 it('a server that starts late can still hear the vote that a follower had before UPTODATE', async () => {
   const plan = await planWith({ ...EQUAL, skip: ['recovers'] });
   const two = { ...plan.first, prefix: plan.first.prefix.slice(0, 2) };
-  const { cluster, setup } = begin(two, plan.ruleSet.rules);
+  const { cluster, setup } = begin(two, plan.ruleSet);
   const actions = settle(cluster, setup).transitions.map(({ action }) => action);
   expect(actions.pop()).toEqual({ action: 'up-to-date', server: 1, peer: 2 });
   const mailOfThird = ({ tables, space }, state) =>

@@ -37,7 +37,7 @@ it.each([
 /** What a search that keeps in `recvset` only the votes for `keeper(server, message)` would lose. */
 async function lostBy(keeper, job, overrides = undefined) {
   const { first, ruleSet } = await planWith(job, overrides);
-  const { setup, cluster } = begin(first, ruleSet.rules);
+  const { setup, cluster } = begin(first, ruleSet);
   const real = specModel(setup, NO_FAULTS);
   const trimmed = ({ view, ballots }, message) => {
     const kept = [...ballots.recvset].filter(([, { leader }]) => leader === keeper(view, message));

@@ -11,10 +11,7 @@ import { runSchedule, schedules } from '../../../src/ensemble/schedule/schedule.
 
 function three(network, down = []) {
   const conditions = { ensemble: majorityEnsemble(3), network, until: 'established', down, committed: 0n };
-  const { setup, cluster } = begin(
-    { conditions, disks: Array(3).fill(makeDisk(0n)), prefix: [] },
-    TODAY.rules,
-  );
+  const { setup, cluster } = begin({ conditions, disks: Array(3).fill(makeDisk(0n)), prefix: [] }, TODAY);
   return { setup, cluster };
 }
 

@@ -9,7 +9,7 @@ import { planWith } from '../../features/check/checking.js';
 async function calmEnd(servers, nextServers, order, leader, more = {}) {
   const job = { servers, nextServers, rolling: true, order: [...order].map(Number), leader, ...more };
   const plan = await planWith(job);
-  const { setup, cluster } = begin(plan.first, plan.ruleSet.rules);
+  const { setup, cluster } = begin(plan.first, plan.ruleSet);
   const end = calmChange(plan, plan.first)?.reduce((at, action) => perform(at, action, setup).after, cluster);
   return end && { completes: CHANGE_COMPLETES.test(worldOf(end, setup)), giveUps: end.spent.giveUps };
 }

@@ -3,6 +3,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { settle } from '../../../spec/calm/settle.js';
+import { soleContext } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { linkOf } from '../../../spec/connections/state.js';
@@ -58,7 +59,7 @@ it('every quiescent state of a real run passes the tests for one, and has one of
   const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
     const plan = await planWith(drawn);
     const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
-    const { setup, cluster } = begin(plan.first, plan.ruleSet.rules);
+    const { setup, cluster } = begin(plan.first, plan.ruleSet);
     const networks = new NetworkStates(cluster, setup, bounds);
     const outlines = new Map();
     for (const throws of walks) {
@@ -75,14 +76,14 @@ it('every quiescent state of a real run passes the tests for one, and has one of
           const ids = views.map(({ id }) => id);
           const looking = running.filter(({ view }) => view.state === 'LOOKING');
           expect({
-            isHandshaking: isHandshaking(views, connections, setup.context),
+            isHandshaking: isHandshaking(views, connections, soleContext(setup)),
             leadsWithoutPort: leadsWithoutPort(views, connections),
             willDial: willDial(views, connections, setup),
             isChangedByMail: looking.some((server) =>
               isChangedByMail(
                 server,
-                resentMail(server.view, views, connections, setup.context),
-                setup.context,
+                resentMail(server.view, views, connections, soleContext(setup)),
+                soleContext(setup),
               ),
             ),
           }).toEqual({
@@ -99,7 +100,7 @@ it('every quiescent state of a real run passes the tests for one, and has one of
             const heard = steps.flatMap(({ action }) =>
               action.action === 'poll' && action.server === server.view.id ? action.message : [],
             );
-            expect(missesOwnVote(server, heard, setup.context)).toBe(false);
+            expect(missesOwnVote(server, heard, soleContext(setup))).toBe(false);
           }
           if (!outlines.has(`${ids}`))
             outlines.set(

@@ -22,7 +22,7 @@ export function walkDice(walks, steps) {
 
 /** A few servers and kinds of step are slow throughout, so that queues fill and dials come late. */
 export function walk({ first, ruleSet, budgets, connectionFaults }, [slowness, ...throws]) {
-  const { setup, cluster: beginning } = begin(first, ruleSet.rules);
+  const { setup, cluster: beginning } = begin(first, ruleSet);
   const transitions = [];
   let [cluster, struck] = [beginning, 0];
   const oddsOf = ({ action: { action, server }, fault, connectionFault }) => {

@@ -21,7 +21,7 @@ export async function reportFor(plan) {
   for (const { name, verdict, trace } of report.properties) {
     expect(trace !== undefined, `${name} has a trace`).toBe(['violated', 'possible'].includes(verdict));
     if (!trace) continue;
-    const { failure, propertyChecked } = replayOnSpec(trace, plan.ruleSet.rules, plan.properties);
+    const { failure, propertyChecked } = replayOnSpec(trace, plan.ruleSet, plan.properties);
     expect({ name, failure, propertyChecked }).toEqual({ name, failure: null, propertyChecked: true });
   }
   return report;

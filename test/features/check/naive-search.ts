@@ -18,7 +18,7 @@ export function naiveSearch({ starts, ruleSet, budgets, properties, checksRecove
   let recovers = 'holds';
   let states = 0;
   for (const start of starts) {
-    const { setup, cluster: root, transitions: prefix } = begin(start, ruleSet.rules);
+    const { setup, cluster: root, transitions: prefix } = begin(start, ruleSet);
     let isOpening = true;
     for (const transition of prefix) {
       const { action } = transition.action;

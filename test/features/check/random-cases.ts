@@ -117,10 +117,12 @@ export async function planOfCase({ job, mutations, walk }, flags = {}) {
   );
   const properties = [...plan.properties, ...(job.until === 'elected' ? [] : PROBES)];
   if (walk.steps === 0) return { ...plan, properties };
-  const { rules } = plan.ruleSet;
   const dice = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: walk.seed, numRuns: walk.steps });
-  const from = begin(plan.first, rules).cluster;
-  const { transitions } = randomWalk(plan.first, rules, dice, { from, odds: { 'give-up': 0.1, wipe: 0 } });
+  const from = begin(plan.first, plan.ruleSet).cluster;
+  const { transitions } = randomWalk(plan.first, plan.ruleSet, dice, {
+    from,
+    odds: { 'give-up': 0.1, wipe: 0 },
+  });
   const first = { ...plan.first, prefix: [...plan.first.prefix, ...transitions.map(({ action }) => action)] };
   return { ...plan, properties, first, starts: [first] };
 }

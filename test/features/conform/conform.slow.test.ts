@@ -76,7 +76,7 @@ withJava('conform on ZooKeeper 3.8.0', () => {
         const [mismatch] = (await conformOn(driver, ruleSet, 60_000, 1)).mismatches;
         expect(mismatch, rule).toBeDefined();
         expect(mismatch.trace.steps.length, rule).toBeLessThanOrEqual(40);
-        expect(replayOnSpec(mismatch.trace, ruleSet.rules).failure, rule).toBeNull();
+        expect(replayOnSpec(mismatch.trace, ruleSet).failure, rule).toBeNull();
         // Servers of one configuration never vote for a non-voter, and seldom show a tally that was not cleared.
         const hasStrays = mismatch.trace.steps.some(({ stray }) => stray);
         if (rule !== 'clearsTallyInHigherRound') expect(hasStrays, rule).toBe(rule === 'acceptsNotification');

@@ -9,7 +9,7 @@ import { distinctSteps } from '../../../src/features/conform/distinct-steps.js';
 
 /** Each (state, input) that a plain search of whole clusters meets. */
 function naiveSteps(start, budgets) {
-  const { setup, cluster: first } = begin(start, TODAY.rules);
+  const { setup, cluster: first } = begin(start, TODAY);
   const keyOf = ({ servers, everSent, spent }) =>
     canonicalKey([servers, everSent.map(canonicalKey).sort(), spent]);
   const clusters = new Map([[keyOf(first), first]]);
@@ -39,8 +39,8 @@ test.each([
   const conditions = { ensemble, network: 'any', until: 'elected', down: [], committed: 0n };
   const start = { conditions, disks: [makeDisk(0n), makeDisk(0n)], prefix: [] };
   const budgets = { ...NO_FAULTS, ...faults };
-  const { complete, count, walks } = await distinctSteps(start, budgets, TODAY.rules);
-  const down = begin(start, TODAY.rules).cluster.servers;
+  const { complete, count, walks } = await distinctSteps(start, budgets, TODAY);
+  const down = begin(start, TODAY).cluster.servers;
   const walked = new Set(
     walks.flatMap((walk) =>
       walk.map(({ action }, at) =>

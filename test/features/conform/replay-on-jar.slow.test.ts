@@ -35,7 +35,7 @@ function expectAllToReplay(traces) {
   return withDriver({ jar: JAR }, async (driver) => {
     for (const [name, trace] of traces) {
       const { ruleSet, properties } = builtInRules(trace.config.rules, name);
-      const { failure, setup, transitions } = replayOnSpec(trace, ruleSet.rules, properties);
+      const { failure, setup, transitions } = replayOnSpec(trace, ruleSet, properties);
       expect(failure, name).toBeNull();
       expect(await compareRuns(driver, [{ ...setup, steps: transitions }]), name).toEqual([null]);
     }

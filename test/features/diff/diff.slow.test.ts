@@ -30,7 +30,7 @@ async function diffed(left, right, job, options = undefined) {
     [left, result.trace],
     [right, result.rightTrace],
   ])
-    if (trace) expect(replayOnSpec(trace, (await loadRules(rules)).ruleSet.rules).failure).toBeNull();
+    if (trace) expect(replayOnSpec(trace, (await loadRules(rules)).ruleSet).failure).toBeNull();
   return result;
 }
 

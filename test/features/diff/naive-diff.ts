@@ -8,7 +8,7 @@ const effectOf = ({ step, after }) => canonicalKey([after.servers, after.history
 
 /** `differ`, `same`, or `too big` if there are more states than that and none of them differs. */
 export function naiveDiff(start, ruleSets, budgets, maxStates) {
-  const setups = ruleSets.map(({ rules }) => makeSetup(start.conditions, rules));
+  const setups = ruleSets.map((ruleSet) => makeSetup(start.conditions, ruleSet));
   let root = coldCluster(setups[0], start.disks);
   for (const action of start.prefix) {
     const [left, right] = setups.map((setup) => perform(root, action, setup));

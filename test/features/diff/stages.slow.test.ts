@@ -64,8 +64,8 @@ async function compare(plans) {
     changed,
     plans[0],
   );
-  expect(replayOnSpec(trace, ruleSets[0].rules).failure).toBeNull();
-  expect(replayOnSpec(rightTrace, ruleSets[1].rules).failure).toBeNull();
+  expect(replayOnSpec(trace, ruleSets[0]).failure).toBeNull();
+  expect(replayOnSpec(rightTrace, ruleSets[1]).failure).toBeNull();
   expect(decisiveRules).not.toEqual([]);
   expect(differences.length > 0 || trace.steps.length !== rightTrace.steps.length).toBe(true);
   return 'differ';
@@ -150,11 +150,11 @@ test('with three servers and a fault, a difference that a random run meets is fo
     fc.asyncProperty(job, rareMutation, fc.nat(99_999), async (job, mutation, seed) => {
       const plans = await plansOf(job, mutation);
       const [{ first, ruleSet, budgets }, { ruleSet: other }] = plans;
-      const from = begin(first, ruleSet.rules).cluster;
+      const from = begin(first, ruleSet).cluster;
       const odds = { 'give-up': budgets.giveUps, crash: budgets.crashes / 20, wipe: 0, stale: 0.2 };
       const divergences = Array.from({ length: 6 }, (_, walk) => {
         const dice = fc.sample(fc.noBias(fc.nat(2 ** 30 - 1)), { seed: seed + walk, numRuns: 50 });
-        const actions = randomWalk(first, ruleSet.rules, dice, { from, odds })
+        const actions = randomWalk(first, ruleSet, dice, { from, odds })
           .transitions.filter(({ after }) => FAULTS.every((fault) => after.spent[fault] <= budgets[fault]))
           .map(({ action }) => action);
         return divergenceOn(first, actions, [ruleSet, other]);

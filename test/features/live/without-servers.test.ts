@@ -20,7 +20,7 @@ const zxids = (text) => text.split(' ').map(parseZxid);
 
 async function walkOf(text) {
   const { trace } = await runScenario({ name: 'story', text });
-  const { setup, transitions } = replayOnSpec(trace, TODAY.rules);
+  const { setup, transitions } = replayOnSpec(trace, TODAY);
   const walk = new Walk(transitions[0].before, setup);
   for (const transition of transitions) walk.record(transition);
   return walk;

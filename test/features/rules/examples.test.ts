@@ -17,7 +17,7 @@ const SCHEDULES = fc.sample(fc.array(fc.nat(999), { minLength: 120, maxLength: 1
 
 /** Whether two rule sets take the same steps on every one of the random schedules. */
 function actAlike(pair, until, faults) {
-  const [left, right] = pair.map((rules) => makeSetup({ ...CONDITIONS, until }, rules));
+  const [left, right] = pair.map((rules) => makeSetup({ ...CONDITIONS, until }, { rules }));
   return SCHEDULES.every((choices) => {
     let cluster = coldCluster(left, [makeDisk(1n), makeDisk(1n), makeDisk(1n)]);
     return choices.every((choice) => {

@@ -19,7 +19,7 @@ test.each([
   ['next-servers 4; rolling; order 4 1 2 3', { nextServers: 4, rolling: true, order: [4, 1, 2, 3] }],
   ['next-observers 4', { nextEnsemble: { voters: [1, 2, 3], observers: [4] } }],
 ])('%s starts where check does', (commands, job) => {
-  const start = scenarioStart(source(`${commands}; established 2; disk all zxid=1.2`), TODAY.rules);
+  const start = scenarioStart(source(`${commands}; established 2; disk all zxid=1.2`), TODAY);
   expect([start]).toEqual([...startStates({ ...job, leader: 2 })]);
 });
 

@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { begin } from '../../../spec/cluster/start.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
+import { parseScenario } from '../../../src/features/scenario/read/parse-scenario.js';
 import { runScenario } from '../../../src/features/scenario/run-scenario.js';
-import { scenarioRules, scenarioStart } from '../../../src/features/scenario/scenario-start.js';
+import { ownRules, scenarioStart } from '../../../src/features/scenario/scenario-start.js';
 import { source, story } from '../../support/story.js';
 
 const run = (commands, options = {}) => runScenario(source(commands), options);
@@ -144,12 +145,12 @@ describe('rules', () => {
   });
 
   test('a scenario can name a release or a reported bug, and nothing else', () => {
-    expect(scenarioRules(source('rules 3.5.4'))).toBe('3.5.4');
-    expect(scenarioRules(source('rules ZOOKEEPER-1419-fixed'))).toBe('zookeeper-1419-fixed');
-    expect(() => scenarioRules(source('rules ZOOKEEPER-1'))).toThrow('story, line 1: ');
-    expect(scenarioRules(source('servers 3'))).toBeUndefined();
+    expect(ownRules(parseScenario(source('rules 3.5.4')))).toBe('3.5.4');
+    expect(ownRules(parseScenario(source('rules ZOOKEEPER-1419-fixed')))).toBe('zookeeper-1419-fixed');
+    expect(() => ownRules(parseScenario(source('rules ZOOKEEPER-1')))).toThrow('story, line 1: ');
+    expect(ownRules(parseScenario(source('servers 3')))).toBeUndefined();
     for (const name of ['custom', 'fix.ts', './fix', '/tmp/my rules.js', '3.1'])
-      expect(() => scenarioRules(source(`rules ${name}`))).toThrow(/line 1: .*--rules/);
+      expect(() => ownRules(parseScenario(source(`rules ${name}`)))).toThrow(/line 1: .*--rules/);
   });
 });
 
@@ -157,14 +158,14 @@ describe('as the start of a search', () => {
   const FAILOVER = 'established 2; disk all zxid=1.3; crash 2; partition 1; settle; expect leader 1';
 
   test('its real steps lead to where it ends, whatever it expects', async () => {
-    const { cluster, transitions } = begin(scenarioStart(source(FAILOVER), TODAY.rules), TODAY.rules);
+    const { cluster, transitions } = begin(scenarioStart(source(FAILOVER), TODAY), TODAY);
     expect(transitions).toHaveLength((await run(FAILOVER)).trace.steps.length);
     expect(cluster.servers.map(({ view }) => view.state)).toEqual(['LOOKING', 'DOWN', 'LOOKING']);
   });
 
   test('it is played on the network and to the stage that the search uses', () => {
     const own = source('network fifo; start all; settle');
-    const { conditions, prefix } = scenarioStart(own, TODAY.rules, { until: 'elected', network: undefined });
+    const { conditions, prefix } = scenarioStart(own, TODAY, { until: 'elected', network: undefined });
     expect(conditions).toMatchObject({ network: 'fifo', until: 'elected' });
     expect(prefix.map(({ action }) => action)).not.toContain('report-epoch');
   });
@@ -173,6 +174,6 @@ describe('as the start of a search', () => {
     ['start 1; start 1', 'line 2: 1 cannot start'],
     ['start 1; inject 2 -> 1 LOOKING vote=2 zxid=0 epoch=0 round=1', 'line 2: a search cannot start after'],
   ])('%s is refused', (commands, message) => {
-    expect(() => scenarioStart(source(commands), TODAY.rules)).toThrow(message);
+    expect(() => scenarioStart(source(commands), TODAY)).toThrow(message);
   });
 });

@@ -76,7 +76,7 @@ test.each([
   ['next-servers 4', { network: 'tcp' }, 'a network other than tcp'],
   ['next-servers 4', { until: 'elected' }, 'needs the handshake'],
 ])('a search from %s with %o is refused', (commands, overrides, message) => {
-  expect(() => scenarioStart(source(commands), TODAY.rules, overrides)).toThrow(message);
+  expect(() => scenarioStart(source(commands), TODAY, overrides)).toThrow(message);
 });
 
 test('the queues are printed', async () => {

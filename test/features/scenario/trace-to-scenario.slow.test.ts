@@ -43,10 +43,10 @@ test('any walk of the spec becomes a scenario that passes, and gives the same tr
   const taken = new Set();
   for (const commands of STARTS) {
     const ruleSet = releaseRuleSet(/rules ([\d.]+)/.exec(commands)?.[1] ?? TODAY.name);
-    const start = scenarioStart(source(commands), ruleSet.rules);
-    const begun = begin(start, ruleSet.rules);
+    const start = scenarioStart(source(commands), ruleSet);
+    const begun = begin(start, ruleSet);
     for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 6 })) {
-      const walk = randomWalk(start, ruleSet.rules, throws, { from: begun.cluster, odds });
+      const walk = randomWalk(start, ruleSet, throws, { from: begun.cluster, odds });
       const transitions = [...begun.transitions, ...walk.transitions];
       const trace = recordTrace({ property: null }, { start, ruleSet, transitions });
       const again = await run(traceToScenario(trace));
@@ -87,8 +87,8 @@ test.each([
   'a failure to recover that ends as %s is left to settle, which other rules then pass',
   async (end, commands, release) => {
     const ruleSet = releaseRuleSet(release);
-    const start = scenarioStart(source(commands), ruleSet.rules);
-    const { setup, cluster, transitions } = begin(start, ruleSet.rules);
+    const start = scenarioStart(source(commands), ruleSet);
+    const { setup, cluster, transitions } = begin(start, ruleSet);
     const calm = settle(startOfCalm(cluster, setup), setup);
     const calmFrom = transitions.length;
     const heading = {
@@ -113,9 +113,9 @@ test.each([
 test.each(['any', 'fifo', 'tcp'])(
   'on %s, settle takes the very steps that recovers does',
   async (network) => {
-    const start = scenarioStart(source(`network ${network}`), TODAY.rules);
+    const start = scenarioStart(source(`network ${network}`), TODAY);
     for (const throws of fc.sample(dice(30), { seed: 1, numRuns: 10 })) {
-      const { setup, cluster, transitions } = randomWalk(start, TODAY.rules, throws);
+      const { setup, cluster, transitions } = randomWalk(start, TODAY, throws);
       const calm = settle(startOfCalm(cluster, setup), setup);
       const trace = recordTrace(
         { property: 'recovers', calmFrom: transitions.length },

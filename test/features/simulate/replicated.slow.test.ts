@@ -14,7 +14,7 @@ test("a random run takes the spec's own steps, with its links closed at each fau
   const taken = new Set();
   for (let run = 0; run < 12; run++) {
     const { episodes, random } = planRun(1, run);
-    const walk = begin(plan.first, plan.ruleSet.rules);
+    const walk = begin(plan.first, plan.ruleSet);
     const transitions = [...new RandomScheduler(walk.cluster, walk.setup, plan, random).run(episodes)];
     expect(walk.takeAll(transitions.map(({ action }) => action))).toBe(true);
     if (transitions.length > 0) expect(walk.cluster.servers).toEqual(transitions.at(-1).after.servers);

@@ -16,7 +16,7 @@ function latecomer(disk, rules, size = 3) {
   const prefix = ensemble.voters.map((server) =>
     server === size ? { action: 'start', server } : { action: 'resume', server, peer: 2 },
   );
-  return begin({ conditions, disks, prefix }, rules);
+  return begin({ conditions, disks, prefix }, { rules });
 }
 
 const today = releaseRuleSet('3.9').rules;

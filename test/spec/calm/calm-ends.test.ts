@@ -85,11 +85,11 @@ test("a voter's timers fire while it and an observer of a higher round answer ea
 });
 
 test("on today's rules, random runs with no wipe are safe, and end on one history or in the cycle of 4040", () => {
-  const start = scenarioStart(source('servers 3'), TODAY.rules);
+  const start = scenarioStart(source('servers 3'), TODAY);
   const always = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].filter(({ kind }) => kind === 'always');
   let commits = 0;
   const isSafeAndLive = fc.property(dice(150), (throws) => {
-    const { setup, transitions, cluster } = randomWalk(start, TODAY.rules, throws, { odds: { wipe: 0 } });
+    const { setup, transitions, cluster } = randomWalk(start, TODAY, throws, { odds: { wipe: 0 } });
     const run = settle(startOfCalm(cluster, setup), setup);
     const steps = [...transitions, ...run.transitions];
     expect(always.filter((property) => steps.some((step) => witnessedBy(property, step, setup)))).toEqual([]);

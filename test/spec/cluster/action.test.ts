@@ -24,11 +24,11 @@ const STARTS = {
 };
 
 function* enabledMoves(commands) {
-  const { rules } = releaseRuleSet(/rules ([\d.]+)/.exec(commands)?.[1] ?? TODAY.name);
-  const start = scenarioStart(source(commands), rules);
-  const from = begin(start, rules).cluster;
+  const ruleSet = releaseRuleSet(/rules ([\d.]+)/.exec(commands)?.[1] ?? TODAY.name);
+  const start = scenarioStart(source(commands), ruleSet);
+  const from = begin(start, ruleSet).cluster;
   for (const throws of fc.sample(dice(150), { seed: 1, numRuns: 4 })) {
-    const { setup, transitions } = randomWalk(start, rules, throws, { from });
+    const { setup, transitions } = randomWalk(start, ruleSet, throws, { from });
     for (const { before } of transitions)
       for (const server of before.servers)
         for (const move of movesOf(before, server, setup)) yield { ...move, state: server.view.state };

@@ -84,9 +84,9 @@ test('with no handshake, a decided server has no session and writes no epoch', (
 });
 
 test("begin takes a start's steps free of charge, and refuses one that is impossible", () => {
-  const start = scenarioStart(source('established 3; crash 3'), TODAY.rules);
-  const { cluster } = begin(start, TODAY.rules);
+  const start = scenarioStart(source('established 3; crash 3'), TODAY);
+  const { cluster } = begin(start, TODAY);
   expect(cluster.servers.map(({ view }) => view.state)).toEqual(['FOLLOWING', 'FOLLOWING', 'DOWN']);
   expect(cluster.spent.crashes).toBe(0);
-  expect(() => begin({ ...start, prefix: start.prefix.slice(-1) }, TODAY.rules)).toThrow('impossible crash');
+  expect(() => begin({ ...start, prefix: start.prefix.slice(-1) }, TODAY)).toThrow('impossible crash');
 });

@@ -36,7 +36,7 @@ export class ObserverDisks {
     if (this.seen.has(observer)) return;
     this.seen.add(observer);
     // Its run will begin with a give-up, which in some releases reloads its memory from its disk.
-    const { id, disk, lastZxid, applied } = giveUp(observer, this.setup.context).server.view;
+    const { id, disk, lastZxid, applied } = giveUp(observer, this.setup.contextOf(observer.view)).server.view;
     const data = { id, disk, lastZxid, ...(applied && { applied }) };
     this.disks.set(canonicalKey(data), data);
   }

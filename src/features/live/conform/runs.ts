@@ -36,7 +36,7 @@ export async function scriptedTrials(
   const trialOf = async (path: string): Promise<LiveTrial> => {
     const scenario = parseScenario(await readScenario(path));
     const { trace } = await runParsed(scenario, { ruleSet, properties: [] });
-    const { setup, transitions } = replayOnSpec(trace, ruleSet.rules);
+    const { setup, transitions } = replayOnSpec(trace, ruleSet);
     return {
       setup,
       disks: scenario.disks,
@@ -92,7 +92,7 @@ function weights(): fc.Arbitrary<Schedule['weights']> {
 }
 
 /** As many as are asked for. The next step of each is chosen only once the real leader has made its own choices. */
-export function* randomTrials({ rules }: RuleSet, until: Until, seed: number): Generator<LiveTrial, never> {
+export function* randomTrials(ruleSet: RuleSet, until: Until, seed: number): Generator<LiveTrial, never> {
   const trials = ensembles.chain((ensemble) => {
     const size = serverIds(ensemble).length;
     const schedule = fc.record({
@@ -102,7 +102,7 @@ export function* randomTrials({ rules }: RuleSet, until: Until, seed: number): G
     return fc
       .tuple(fc.array(disks, { minLength: size, maxLength: size }), schedule)
       .map(([disks, schedule]) => ({
-        setup: makeSetup(startOf(ensemble, disks, until).conditions, rules),
+        setup: makeSetup(startOf(ensemble, disks, until).conditions, ruleSet),
         disks,
         actions: [],
         async play(player: Player, most: number): Promise<void> {

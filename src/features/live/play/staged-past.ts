@@ -56,7 +56,7 @@ export function stagedPast(
 
   const setup = makeSetup(
     { ...later, until: later.until === 'elected' ? 'established' : later.until, down: [] },
-    later.context.rules,
+    later.ruleSet,
   );
   const disks = setup.ids.map(() => makeDisk(earlier, epoch - 1));
   const walk = new Walk(coldCluster(setup, disks), setup);

@@ -1,0 +1,22 @@
+// The flags that say which rules each server runs.
+import type { InferredOptionTypes } from 'yargs';
+import type { Job } from '../ensemble/job/job.js';
+import { pathsIn } from '../features/flags/values.js';
+import { DEFAULT_RULES } from '../features/rules/load-run-rules.js';
+import { single, valued } from './flags.js';
+
+export const RULES_FLAGS = {
+  rules: valued('A release or a rules file', DEFAULT_RULES),
+  'server-rules': valued('A release or a rules file for each server, in id order'),
+  'next-rules': valued('Upgrade: restart one server at a time into this release or rules file'),
+};
+
+export function rulesOf(
+  flags: Partial<InferredOptionTypes<typeof RULES_FLAGS>>,
+): Pick<Job, 'rules' | 'serverRules' | 'nextRules'> {
+  return {
+    rules: single('rules', flags.rules),
+    serverRules: pathsIn('server-rules', flags['server-rules']),
+    nextRules: single('next-rules', flags['next-rules']),
+  };
+}
