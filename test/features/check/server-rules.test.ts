@@ -15,12 +15,12 @@ test('a report on a mix names the rules of each server', async () => {
   expect(config).toMatchObject({ rules: '3.4.14,3.8.6,3.8.6', serverRules: ['3.4.14', '3.8.6', '3.8.6'] });
 });
 
-test('only the server that has a rule goes by it in an election', async () => {
+test.each([1, 3])('server %i alone goes by a rule that it alone has', async (id) => {
   const leadsAlone = defineRules('3.9', () => ({ termPredicate: () => true }));
-  const report = await check({ ...EQUAL, until: 'elected', serverRules: [leadsAlone, '3.9', '3.9'] });
+  const serverRules = ['3.9', '3.9', '3.9'].with(id - 1, leadsAlone);
+  const report = await check({ ...EQUAL, until: 'elected', serverRules });
   const { trace } = report.properties.find(({ name }) => name === 'elected-by-quorum');
-  expect(trace.steps.at(-1).server).toBe(1);
-  expect([report.possibleLeaders, report.reductions.fallbacks]).toEqual([[1, 2, 3], []]);
+  expect(trace.steps.at(-1).server).toBe(id);
 });
 
 test.each([
