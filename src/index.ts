@@ -48,7 +48,7 @@ export {
   type LiveConformance,
   type LiveConformOptions,
 } from './features/live/conform/conform-live.js';
-export type { LiveOptions, LiveRun } from './features/live/live-run.js';
+export type { LiveOptions, LiveRun, MixedLiveOptions } from './features/live/live-run.js';
 export { type LiveReplayResult, replayLive } from './features/live/replay-live.js';
 export { type LiveScenarioRun, runScenarioLive } from './features/live/run-live.js';
 export { explainLogs, type LogsOptions } from './features/logs/explain-logs.js';

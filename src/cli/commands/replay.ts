@@ -7,7 +7,7 @@ import { replayText } from '../../features/replay/replay-text.js';
 import { defineCommand, EXIT } from '../command.js';
 import { withFile } from '../file-list.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
-import { liveOptions, liveRun, withLiveFlags } from '../live-flags.js';
+import { liveRun, MIXED_JAR_FLAGS, mixedLiveOptions, withLiveFlags } from '../live-flags.js';
 import { printAnswer } from '../output.js';
 
 export default defineCommand({
@@ -19,10 +19,16 @@ export default defineCommand({
           'jar',
           valued("Also run it on this ZooKeeper jar or folder, by default under that release's rules"),
         ),
-    ).option('json', JSON_FLAG),
+    )
+      .options(MIXED_JAR_FLAGS)
+      .option('json', JSON_FLAG),
 
   async run(flags) {
-    const [rules, jar, live] = [single('rules', flags.rules), single('jar', flags.jar), liveOptions(flags)];
+    const [rules, jar, live] = [
+      single('rules', flags.rules),
+      single('jar', flags.jar),
+      mixedLiveOptions(flags),
+    ];
     const trace = await readTrace(flags.trace);
     if (live) {
       const result = await liveRun(live, (options) => replayLive(trace, options));

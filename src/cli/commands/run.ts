@@ -3,11 +3,17 @@ import { runScenarioLive } from '../../features/live/run-live.js';
 import { readScenario } from '../../features/scenario/read/parse-scenario.js';
 import { runScenario, type ScenarioRun } from '../../features/scenario/run-scenario.js';
 import { runText } from '../../features/scenario/run-text.js';
-import { InputError } from '../../text/input-error.js';
 import { defineCommand, EXIT, EXIT_OF, type ExitCode } from '../command.js';
 import { withFile } from '../file-list.js';
 import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
-import { liveOptions, liveRun, withLiveFlags } from '../live-flags.js';
+import {
+  inputsOf,
+  liveRun,
+  MIXED_JAR_FLAGS,
+  mixedLiveOptions,
+  requireLiveFor,
+  withLiveFlags,
+} from '../live-flags.js';
 import { outFile, save } from '../out.js';
 import { jsonText, printAnswer } from '../output.js';
 
@@ -21,13 +27,14 @@ export default defineCommand({
           valued('With --live, a ZooKeeper jar, or the folder of an unpacked release or a build'),
         ),
     )
+      .options(MIXED_JAR_FLAGS)
       .option('out', outFileFlag('the trace'))
       .option('json', JSON_FLAG),
 
   async run({ scenario, json, ...flags }) {
-    const [rules, live] = [single('rules', flags.rules), liveOptions(flags)];
-    if (!live && flags.jar !== undefined) throw new InputError('--jar needs --live');
-    const out = await outFile(flags.out, [scenario, rules, live?.jar]);
+    const [rules, live] = [single('rules', flags.rules), mixedLiveOptions(flags)];
+    requireLiveFor(flags, ['jar']);
+    const out = await outFile(flags.out, [scenario, rules, ...inputsOf(live)]);
     const source = await readScenario(scenario);
     const finish = async <Run extends ScenarioRun>(
       run: Run,

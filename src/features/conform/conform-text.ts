@@ -14,14 +14,14 @@ export function numberText(value: number): string {
 /** `jar` is the path that was given, and `traceFile` is where a mismatch's trace was written, if it was. */
 export function conformText(result: Conformance, jar: string, traceFile?: string): string {
   const [mismatch] = result.mismatches;
-  const nextStep = nextStepLine(result, jar, traceFile);
+  const nextStep = nextStepLine(traceFile, ['--jar', jar, '--rules', result.rules]);
   const lines = mismatch ? [...mismatchLines(result, mismatch), '', nextStep] : agreementLines(result);
   return [...lines, ...result.notes].map(printable).join('\n');
 }
 
-export function nextStepLine({ rules }: Conformance, jar: string, traceFile?: string, flags = ''): string {
+export function nextStepLine(traceFile: string | undefined, flags: readonly string[]): string {
   return traceFile
-    ? `To repeat it: flecheck replay ${shellWord(traceFile)}${flags} --jar ${shellWord(jar)} --rules ${shellWord(rules)}`
+    ? `To repeat it: flecheck replay ${[traceFile, ...flags].map(shellWord).join(' ')}`
     : 'Pass --out FILE to save the trace.';
 }
 

@@ -24,10 +24,10 @@ export const RULES_OF_THE_CLASS: readonly RuleName[] = [
 ];
 
 /** A snapshot of a release that is known is held to that release. Of any other, nothing is guessed. */
-export function rulesOfJar(jar: string, version: string): RuleSet {
+export function rulesOfJar(jar: string, version: string, flag = '--rules'): RuleSet {
   const ruleSet = releaseRuleSet(version.replace(/-SNAPSHOT$/, ''));
   if (ruleSet) return ruleSet;
-  throw new InputError(`${jar}: its version ${version} ${UNKNOWN_RELEASE}; name the rules with --rules`);
+  throw new InputError(`${jar}: its version ${version} ${UNKNOWN_RELEASE}; name the rules with ${flag}`);
 }
 
 /** The election's branches, less those that the release has no code for. */

@@ -94,6 +94,6 @@ function* sampled(
   }
 }
 
-export function nothingToCompare({ name }: RuleSet): InputError {
+export function nothingToCompare({ name }: Pick<RuleSet, 'name'>): InputError {
   return new InputError(`${name}: no server starts under these rules, so there is nothing to compare`);
 }

@@ -5,10 +5,12 @@ import { makeFolder, requireRoomIn } from '../../text/files.js';
 import { InputError } from '../../text/input-error.js';
 import type { JarOptions } from '../java/jvm.js';
 import type { RulesSource } from '../rules/load-rules.js';
+import type { RulesChoice } from '../rules/load-run-rules.js';
 import { Departure, type Difference, LEFT_OUT } from './play/departure.js';
 import { type Ending, letGo } from './play/ending.js';
 import type { PlayOptions } from './play/on-servers.js';
 import type { Detour, PlanPlayer } from './play/plan-player.js';
+import type { JarChoice, Versions } from './servers/lineup.js';
 
 export interface LiveOptions extends JarOptions {
   /** A release or a rules file. The jar's own release unless given. */
@@ -21,9 +23,11 @@ export interface LiveOptions extends JarOptions {
   readonly onProgress?: (progress: { readonly steps: number; readonly seconds: number }) => void;
 }
 
+/** The same, where servers may differ in their builds and rules. One of `jar` and `serverJars` is needed. */
+export interface MixedLiveOptions extends Omit<LiveOptions, 'jar'>, JarChoice, RulesChoice {}
+
 /** What happened on whole servers. */
-export interface LiveRun {
-  readonly version: string;
+export interface LiveRun extends Versions {
   /** How many steps they took as the spec does. */
   readonly steps: number;
   readonly detours: readonly Detour[];
@@ -38,7 +42,7 @@ export interface LiveRun {
 }
 
 /** Refuses now a folder that could not take the servers' files later. */
-export async function playOptionsOf({ keep, onProgress }: LiveOptions): Promise<PlayOptions> {
+export async function playOptionsOf({ keep, onProgress }: MixedLiveOptions): Promise<PlayOptions> {
   if (keep !== undefined) {
     await makeFolder(keep);
     if ((await readdir(keep)).length > 0) throw new InputError(`--keep: ${keep} is not empty`);
@@ -53,18 +57,21 @@ export async function playOptionsOf({ keep, onProgress }: LiveOptions): Promise<
 }
 
 /** `play` says whether the run has come to its end, and the servers are to be let go. */
-export async function liveRunOf(plan: PlanPlayer, play: () => Promise<boolean>): Promise<LiveRun> {
+export async function liveRunOf(
+  versions: Versions,
+  plan: PlanPlayer,
+  play: () => Promise<boolean>,
+): Promise<LiveRun> {
   const { player, detours } = plan;
-  const { version } = player.real.supervisor;
   try {
     const isOver = await play();
     await player.finish();
     const ending = isOver ? await letGo(player) : null;
-    return { version, steps: player.agreed, detours, departure: null, ending };
+    return { ...versions, steps: player.agreed, detours, departure: null, ending };
   } catch (error) {
     if (!(error instanceof Departure)) throw error;
     const { differences, leftOut } = error;
     const departure = { step: plan.step, differences, ...(leftOut && { leftOut: LEFT_OUT[leftOut] }) };
-    return { version, steps: player.agreed, detours, departure, ending: null };
+    return { ...versions, steps: player.agreed, detours, departure, ending: null };
   }
 }

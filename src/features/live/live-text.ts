@@ -8,10 +8,11 @@ import type { Difference } from './play/departure.js';
 import { type Ending, JOIN_SECONDS } from './play/ending.js';
 import type { LiveReplayResult } from './replay-live.js';
 import type { LiveScenarioRun } from './run-live.js';
+import { buildsText } from './servers/lineup.js';
 
 export function liveReplayText(result: LiveReplayResult, trace: Trace): string {
   const { live, failure, rules, steps, property, propertyChecked, notes } = result;
-  const where = `on whole servers of ZooKeeper ${live.version}, under rules ${rules}`;
+  const where = `on whole servers of ${buildsText(live)}, under rules ${rules}`;
   const verb = trace.kind && trace.kind !== 'sometimes' ? 'violates' : 'shows';
   const lines = detourLines(live);
   if (live.departure) {
@@ -31,13 +32,11 @@ export function liveReplayText(result: LiveReplayResult, trace: Trace): string {
 }
 
 export function liveRunText(run: LiveScenarioRun): string {
-  const { version, steps, departure, ending } = run.live;
+  const { steps, departure, ending } = run.live;
+  const servers = `Whole servers of ${buildsText(run.live)}`;
   const verdict = departure
-    ? [
-        `Whole servers of ZooKeeper ${version} leave the scenario at step ${departure.step}.`,
-        ...departureLines(departure),
-      ]
-    : [`Whole servers of ZooKeeper ${version} took ${counted(steps, 'step')} as the spec does.`];
+    ? [`${servers} leave the scenario at step ${departure.step}.`, ...departureLines(departure)]
+    : [`${servers} took ${counted(steps, 'step')} as the spec does.`];
   const lines = [...detourLines(run.live), ...verdict, ...endingLines(ending)];
   return [runText(run), '', ...lines.map(printable)].join('\n');
 }

@@ -1,40 +1,41 @@
+import type { Property } from '../../../spec/properties/property.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeStart } from '../../documents/encode.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec, stillShows } from '../../ensemble/traces/replay.js';
-import { rulesOfJar } from '../conform/jar-rules.js';
 import { type ReplayResult, requireModelled, resultOf } from '../replay/replay.js';
 import { builtInRules } from '../rules/built-in.js';
-import { loadRules } from '../rules/load-rules.js';
-import { type LiveOptions, type LiveRun, liveRunOf, playOptionsOf } from './live-run.js';
+import { type LiveRun, liveRunOf, type MixedLiveOptions, playOptionsOf } from './live-run.js';
 import { describeDifferences } from './play/departure.js';
 import { onServers, requirePlayable } from './play/on-servers.js';
 import { PlanPlayer } from './play/plan-player.js';
-import { Supervisor } from './servers/supervisor.js';
+import { requireJarForUpgrade, rulesOfLineup, withLineup } from './servers/lineup.js';
 
 export interface LiveReplayResult extends ReplayResult {
   readonly live: LiveRun;
 }
 
-/** Does the trace happen on whole servers of this build? The spec is held to the trace, and they to the spec. */
-export async function replayLive(trace: Trace, options: LiveOptions): Promise<LiveReplayResult> {
+/** Does the trace happen on whole servers of these builds? The spec is held to the trace, and they to the spec. */
+export async function replayLive(trace: Trace, options: MixedLiveOptions): Promise<LiveReplayResult> {
   const { conditions, disks } = decodeStart(trace);
   requirePlayable(conditions);
-  const named = options.rules === undefined ? undefined : await loadRules(options.rules);
-  const { properties = [] } = named ?? builtInRules(trace.config.rules, "the trace's config.rules") ?? {};
+  requireJarForUpgrade(conditions, options, 'the trace');
   const playOptions = await playOptionsOf(options);
 
-  return Supervisor.during(options, async (supervisor) => {
-    const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, supervisor.version);
-    requireModelled(trace, ruleSet.release);
+  return withLineup(options, serverIds(conditions.ensemble), async (lineup) => {
+    const ruleSet = rulesOfLineup(lineup);
+    const { properties = ownProperties(trace) } = lineup;
+    for (const release of releasesOf(ruleSet)) requireModelled(trace, release);
     const planned = replayOnSpec(trace, ruleSet, properties);
     const { setup, transitions } = planned;
     const actions = transitions.map(({ action }) => action);
 
-    return onServers(supervisor, { setup, disks, actions }, playOptions, async (player) => {
+    return onServers(lineup, { setup, disks, actions }, playOptions, async (player) => {
       const plan = new PlanPlayer(player);
       const { calmFrom = transitions.length } = trace;
       let calmFromNow = 0;
-      const live = await liveRunOf(plan, async () => {
+      const live = await liveRunOf(lineup.versions, plan, async () => {
         await plan.play(transitions.slice(0, calmFrom), actions.slice(calmFrom));
         calmFromNow = player.walk.transitions.length;
         await plan.play(transitions.slice(calmFrom));
@@ -61,6 +62,12 @@ export async function replayLive(trace: Trace, options: LiveOptions): Promise<Li
       return { ...resultOf(trace, ruleSet.name, outcome), live };
     });
   });
+}
+
+/** Those that come with the built-in rules which the trace names, such as a bug's. */
+function ownProperties({ config: { rules, serverRules = [rules], nextRules } }: Trace): Property[] {
+  const names = new Set([serverRules, nextRules ?? []].flat());
+  return [...names].flatMap((name) => builtInRules(name, "the trace's config.rules")?.properties ?? []);
 }
 
 function leavesTrace({ failure }: Replay): boolean {

@@ -1,19 +1,18 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeAction } from '../../documents/encode.js';
-import { rulesOfJar } from '../conform/jar-rules.js';
-import { loadRules } from '../rules/load-rules.js';
 import { execute } from '../scenario/execute.js';
 import { parseScenario } from '../scenario/read/parse-scenario.js';
 import type { ScenarioSource } from '../scenario/read/scenario.js';
 import { CannotGoOn, type Executor, runParsed, type ScenarioRun } from '../scenario/run-scenario.js';
 import { ownRules } from '../scenario/scenario-start.js';
 import { Impossible } from '../scenario/scenario-walk.js';
-import { type LiveOptions, type LiveRun, liveRunOf, playOptionsOf } from './live-run.js';
+import { type LiveRun, liveRunOf, type MixedLiveOptions, playOptionsOf } from './live-run.js';
 import { Departure } from './play/departure.js';
 import { onServers, requirePlayable } from './play/on-servers.js';
 import { PlanPlayer } from './play/plan-player.js';
-import { Supervisor } from './servers/supervisor.js';
+import { requireJarForUpgrade, rulesOfLineup, withLineup } from './servers/lineup.js';
 
 /** A calm schedule that goes round in a cycle could take the same detour for ever. */
 const MAX_SETTLES = 5;
@@ -25,25 +24,25 @@ export interface LiveScenarioRun extends ScenarioRun {
 /** Runs a scenario on whole servers. Its expectations are tested on the run as they took it. */
 export async function runScenarioLive(
   source: ScenarioSource,
-  options: LiveOptions,
+  options: MixedLiveOptions,
 ): Promise<LiveScenarioRun> {
   const scenario = parseScenario(source);
   requirePlayable(scenario.conditions);
-  const named = options.rules === undefined ? undefined : await loadRules(options.rules);
+  requireJarForUpgrade(scenario.conditions, options, scenario.name);
   // The jar's release replaces the scenario's own, but one that needs a rules file is still refused without it.
-  if (!named) ownRules(scenario);
+  if (options.rules === undefined && !options.serverRules) ownRules(scenario);
   const playOptions = await playOptionsOf(options);
 
-  return Supervisor.during(options, async (supervisor) => {
-    const rules = named ?? { ruleSet: rulesOfJar(options.jar, supervisor.version), properties: [] };
+  return withLineup(options, serverIds(scenario.conditions.ensemble), async (lineup) => {
+    const rules = { ruleSet: rulesOfLineup(lineup), properties: lineup.properties ?? [] };
     let run = await runParsed(scenario, rules);
     const actions = run.trace.steps.map(decodeAction);
     const laterThan = new Map(run.commands.map(({ line, stepsTaken }) => [line, actions.slice(stepsTaken)]));
     const setup = makeSetup(scenario.conditions, rules.ruleSet);
 
-    return onServers(supervisor, { setup, disks: scenario.disks, actions }, playOptions, async (player) => {
+    return onServers(lineup, { setup, disks: scenario.disks, actions }, playOptions, async (player) => {
       const plan = new PlanPlayer(player);
-      const live = await liveRunOf(plan, async () => {
+      const live = await liveRunOf(lineup.versions, plan, async () => {
         let departure: unknown;
         const executor = onRealServers(plan, (line) => laterThan.get(line) ?? []);
         run = await runParsed(scenario, rules, (walk, command) =>

@@ -2,13 +2,14 @@ import type { CalmRun } from '../../../spec/calm/settle.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { storyProperties } from '../../../spec/properties/built-in.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
-import type { LoadedRules } from '../rules/built-in.js';
 import { loadRules, type RulesSource } from '../rules/load-rules.js';
+import type { LoadedRunRules } from '../rules/load-run-rules.js';
 import { execute } from './execute.js';
 import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
@@ -61,12 +62,14 @@ export async function runScenario(source: ScenarioSource, options: RunOptions = 
 
 export async function runParsed(
   scenario: Scenario,
-  { ruleSet, properties }: Pick<LoadedRules, 'ruleSet' | 'properties'>,
+  { ruleSet, properties }: LoadedRunRules,
   executor: Executor = execute,
 ): Promise<ScenarioRun> {
-  const refusal = whyNoChange(ruleSet.release, scenario.conditions.change);
-  if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
-  requireFitForDepth(scenario, ruleSet.release);
+  for (const release of releasesOf(ruleSet)) {
+    const refusal = whyNoChange(release, scenario.conditions.change);
+    if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
+    requireFitForDepth(scenario, release);
+  }
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet), scenario.disks);
   const known = storyProperties(scenario.conditions.change !== undefined, properties);
   const expectations = new Expectations(walk, known);

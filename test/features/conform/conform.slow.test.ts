@@ -99,7 +99,7 @@ withJava('conform on ZooKeeper 3.8.0', () => {
 
 describe('conform with no Java', () => {
   test.each([
-    [[], 'Missing required argument: jar'],
+    [[], 'conform needs --jar, the build of ZooKeeper to test'],
     [['--jar', 'nowhere.jar'], 'nowhere.jar: cannot read it: no such file or directory'],
     [['--jar', 'a', '--jar', 'b'], '--jar: give one value'],
     [['--jar', 'a', '--steps', 'many'], '--steps: "many" is not a number'],

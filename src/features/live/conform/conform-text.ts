@@ -1,3 +1,4 @@
+import type { Trace } from '../../../documents/trace-schema.js';
 import { printable } from '../../../text/printable.js';
 import { counted } from '../../../text/wording.js';
 import {
@@ -8,15 +9,16 @@ import {
   stepLines,
 } from '../../conform/conform-text.js';
 import { differenceLines } from '../live-text.js';
+import { buildsText, type JarChoice } from '../servers/lineup.js';
 import type { LiveConformance } from './conform-live.js';
 
 /** A live run is not shrunk, since each trial would start its servers again. */
 const STEPS_SHOWN = 12;
 
-/** `jar` is the path that was given, and `traceFile` is where a mismatch's trace was written, if it was. */
-export function liveConformText(result: LiveConformance, jar: string, traceFile?: string): string {
+/** `jars` are the paths that were given, and `traceFile` is where a mismatch's trace was written, if it was. */
+export function liveConformText(result: LiveConformance, jars: JarChoice, traceFile?: string): string {
   const { rules, seed, steps, live, notes, mismatches } = result;
-  const servers = `Whole servers of ZooKeeper ${result.jar.version}`;
+  const servers = `Whole servers of ${buildsText({ ...live, ...result.jar })}`;
   const [mismatch] = mismatches;
   const lines = mismatch
     ? [
@@ -30,11 +32,14 @@ export function liveConformText(result: LiveConformance, jar: string, traceFile?
         'After the last step, these differ:',
         ...differenceLines(mismatch.differences.map((one) => ({ server: mismatch.server, ...one }))),
         '',
-        nextStepLine(result, jar, traceFile, ' --live'),
+        nextStepLine(traceFile, replayFlags(jars, mismatch.trace)),
         ...notes,
       ]
     : [
         ...coverageLines(result, 'handshake'),
+        ...(live.upgraded === undefined
+          ? []
+          : [`${live.upgraded} of ${counted(live.runs, 'run')} came to rest with every server upgraded.`]),
         ...live.endedEarly.map(
           ({ leftOut, runs }) =>
             `${runs} of ${counted(live.runs, 'run')} ended at what the model leaves out: ${leftOut}.`,
@@ -43,4 +48,16 @@ export function liveConformText(result: LiveConformance, jar: string, traceFile?
         `${servers} conform to rules ${rules}, at the depth ${live.until}: ${numberText(steps)} steps, no mismatch (seed ${seed}).`,
       ];
   return lines.map(printable).join('\n');
+}
+
+function replayFlags({ jar, serverJars, nextJar }: JarChoice, { config }: Trace): string[] {
+  const values = {
+    jar,
+    'server-jars': serverJars?.join(),
+    'next-jar': nextJar,
+    [config.serverRules ? 'server-rules' : 'rules']: config.rules,
+    'next-rules': config.nextRules,
+  };
+  const given = Object.entries(values).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
+  return ['--live', ...given];
 }

@@ -5,6 +5,7 @@ import type { Link, Sender } from '../servers/link.js';
 import type { Packet, PacketType } from '../servers/packets.js';
 import type { RealEnsemble, SentPacket } from '../servers/real-ensemble.js';
 import type { Hold, Place, RealState, ServerProcess } from '../servers/server-process.js';
+import type { ServerBuild } from '../servers/supervisor.js';
 import { packetDifferences } from './compare.js';
 import { Departure, type LeftOut } from './departure.js';
 
@@ -40,7 +41,11 @@ export class Controls {
   /** The last write that each server's logging thread was let through with, in its present session. */
   readonly logged = new Map<ServerId, Zxid>();
 
-  constructor(readonly real: RealEnsemble) {}
+  /** `nextBuild` is what an upgrade restarts each server on. */
+  constructor(
+    readonly real: RealEnsemble,
+    readonly nextBuild?: ServerBuild,
+  ) {}
 
   async until<Value>(
     server: ServerId,

@@ -8,8 +8,8 @@ import { isRunning } from '../../../../spec/server/server.js';
 import { requirePast } from '../../../ensemble/job/require-depth.js';
 import { InputError } from '../../../text/input-error.js';
 import { performWithStrays } from '../../conform/random-runs.js';
+import type { Lineup } from '../servers/lineup.js';
 import { RealEnsemble } from '../servers/real-ensemble.js';
-import type { Supervisor } from '../servers/supervisor.js';
 import { Controls } from './controls.js';
 import { entriesOf } from './expected-packets.js';
 import { Player } from './player.js';
@@ -42,7 +42,7 @@ export function requirePlayable({ ensemble, network, change }: Conditions): void
 
 /** Gives the work a player whose servers are ready for the run's first step. They are gone when this returns. */
 export async function onServers<Result>(
-  supervisor: Supervisor,
+  { supervisor, servers, next }: Lineup,
   { setup, disks, actions }: Run,
   { keep, onStep }: PlayOptions,
   work: (player: Player) => Promise<Result>,
@@ -55,8 +55,9 @@ export async function onServers<Result>(
   const leader = resumed.actions[0]?.peer;
   const staged = leader === undefined ? undefined : stagedPast(resumed, leader, past);
 
-  return RealEnsemble.during(supervisor, setup, keep, async (real) => {
-    const controls = new Controls(real);
+  const builds = servers.map(({ build }) => build);
+  return RealEnsemble.during(supervisor, { ...setup, builds }, keep, async (real) => {
+    const controls = new Controls(real, next?.build);
     const seed = (id: ServerId, disk: Disk): Promise<void> => real.seed(id, disk, entriesOf(disk.log, past));
     for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);
 

@@ -7,7 +7,7 @@ import { isAttached } from '../../../../spec/server/roles.js';
 import type { Server } from '../../../../spec/server/server.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
 
-const ENDS_SESSION: readonly ActionName[] = ['give-up', 'crash', 'wipe'];
+const ENDS_SESSION: readonly ActionName[] = ['give-up', 'crash', 'wipe', 'restart'];
 
 /** Whether a learner's session is going to end in a give-up, as far as these later actions tell. */
 export function givesUpNext(id: ServerId, later: readonly Action[]): boolean {

@@ -37,6 +37,11 @@ const LAST_PAUSE_MS = 100;
 
 const DRIVES: Partial<Record<ActionName, Drive>> = {
   start: ({ real }, { action }) => real.start(action.server),
+  async restart({ real, nextBuild }, { action: { server } }) {
+    await real.kill(server);
+    if (nextBuild) real.builds.set(server, nextBuild);
+    await real.start(server);
+  },
   crash: ({ real }, { action }) => real.kill(action.server),
   wipe: ({ real }, { action }) => real.wipe(action.server),
   'give-up': (controls, { action }) => giveUp(controls, action.server),
