@@ -9,7 +9,7 @@ import { isSettled } from './calm.js';
 import { restartMove } from './rolling.js';
 import type { Setup } from './setup.js';
 
-/** The restart of this server, if it is its turn. A crashed server's restart is its next start. */
+/** The restart of this server, if it is its turn. */
 export function upgradeMoves(view: View, views: readonly View[], setup: Setup): Move[] {
   if (!dueForUpgrade(views, setup).includes(view.id) || !isAtRest(views, setup)) return [];
   return [restartMove(downServer(view.id, { ...view.disk, upgraded: true }), setup)];
@@ -24,12 +24,10 @@ export function dueForUpgrade(views: readonly View[], { upgrade, ids, down }: Se
   return upgrade.order ? left.slice(0, 1) : left;
 }
 
-/** What the operator waits for: every running server serves, and has logged all that is committed. */
+/** What the operator waits for: every server serves, and has logged all that is committed. */
 export function isAtRest(views: readonly View[], setup: Setup): boolean {
   const leader = views.find(isEstablished);
-  return (
-    leader !== undefined &&
-    isSettled(views, setup) &&
-    !views.some((view) => isRunning(view) && lagsCommits(leader, view))
-  );
+  const isInStep = (view: View): boolean =>
+    setup.down.includes(view.id) || (leader !== undefined && isRunning(view) && !lagsCommits(leader, view));
+  return isSettled(views, setup) && views.every(isInStep);
 }

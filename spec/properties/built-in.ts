@@ -1,9 +1,11 @@
 // Which property a name stands for.
+import type { Conditions } from '../cluster/setup.js';
 import { ELECTION_PROPERTIES } from './election.js';
 import { HANDSHAKE_PROPERTIES } from './handshake.js';
 import { MEMBERSHIP_PROPERTIES } from './membership.js';
 import type { Property } from './property.js';
 import { REPLICATION_PROPERTIES } from './replication.js';
+import { UPGRADE_PROPERTIES } from './upgrade.js';
 
 /**
  * The names that a rules file may not take, so code may know these properties by name. The list never grows:
@@ -31,10 +33,22 @@ export function withOwnProperties(builtIn: readonly Property[], own: readonly Pr
 }
 
 /**
- * Those that a scenario or a trace can name. A change of membership gives some names a meaning of its own,
+ * Those that a scenario or a trace can name. A change of membership or an upgrade gives some names a meaning of its own,
  * so the first with a name is the one that is meant.
  */
-export function storyProperties(hasChange: boolean, own: readonly Property[] = []): Property[] {
+export function storyProperties(
+  { change, upgrade }: Pick<Conditions, 'change' | 'upgrade'>,
+  own: readonly Property[] = [],
+): Property[] {
   const usual = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...REPLICATION_PROPERTIES];
-  return withOwnProperties(hasChange ? [...MEMBERSHIP_PROPERTIES, ...usual] : usual, own);
+  return withOwnProperties([...(propertiesDuring({ change, upgrade }) ?? []), ...usual], own);
+}
+
+/** Those that take the place of the usual ones while an operator changes the ensemble. */
+export function propertiesDuring({
+  change,
+  upgrade,
+}: Pick<Conditions, 'change' | 'upgrade'>): readonly Property[] | undefined {
+  if (change) return MEMBERSHIP_PROPERTIES;
+  return upgrade && UPGRADE_PROPERTIES;
 }

@@ -1,9 +1,11 @@
 // The flags that describe a job. `check` and `diff` share them.
+
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
+import { serverIds } from '../../spec/server/ensemble.js';
 import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
 import { ensembleIn } from '../features/flags/ensemble-in.js';
-import { jobOfFlags, namedOrderIn } from '../features/flags/job-of-flags.js';
+import { type JobFlags, jobOfFlags, namedOrderIn } from '../features/flags/job-of-flags.js';
 import { toggle, valued } from './flags.js';
 import { warn } from './output.js';
 
@@ -11,7 +13,12 @@ function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
 }
 
-const [START, CHANGE, FAULTS, SEARCH] = ['Start state:', 'Change of membership:', 'Faults:', 'Search:'];
+const [START, CHANGE, FAULTS, SEARCH] = [
+  'Start state:',
+  'Change of membership, or upgrade:',
+  'Faults:',
+  'Search:',
+];
 
 export const JOB_FLAGS = {
   servers: grouped(START, 'Voters 1..N, with majority quorums', '3'),
@@ -68,17 +75,24 @@ export const JOB_FLAGS = {
 
 type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
 
+/** An election of more servers than this, with a write on its way, is out of reach. */
+const MOST_UPGRADED_WITH_A_WRITE = 3;
+
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
-  const writes = { ...JOB_FLAGS.writes, defaultDescription: '0, or 1 with --rolling' };
+  const defaultDescription = `0, or 1 with --rolling, but for an upgrade of over ${MOST_UPGRADED_WITH_A_WRITE} servers`;
+  const writes = { ...JOB_FLAGS.writes, defaultDescription };
   return (yargs.options({ ...JOB_FLAGS, writes }) as Argv<T & Flags>).middleware(
     (flags: Flags & { firstSafe?: boolean }) => {
       if (namedOrderIn(flags) || flags.firstSafe) flags.rolling = true;
-      // Clients go on writing through a rolling change, and some orders of it are safe only if none does.
-      if (flags.rolling) flags.writes ??= '1';
     },
   );
 }
 
-export function jobOf(flags: Flags): Promise<Job> {
-  return jobOfFlags(flags, (...request) => ensembleIn(warn, ...request));
+/** Clients go on writing through a rolling change, and some orders of it are safe only if none does. */
+export async function jobOf(flags: JobFlags): Promise<Job> {
+  const job = await jobOfFlags(flags, (...request) => ensembleIn(warn, ...request));
+  const size = job.ensemble ? serverIds(job.ensemble).length : (job.servers ?? 3);
+  const writes =
+    flags['next-rules'] === undefined ? job.rolling : !job.from && size <= MOST_UPGRADED_WITH_A_WRITE;
+  return writes ? { ...job, writes: job.writes ?? 1 } : job;
 }

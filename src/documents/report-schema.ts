@@ -110,12 +110,15 @@ export const reportSchema = z.object({
     .optional()
     .describe('On `tcp`: what its cover reaches, and no real steps were found for'),
   properties: z.array(propertyResultSchema),
-  orders: z.array(orderResultSchema).optional().describe('Each order of a rolling restart'),
+  orders: z.array(orderResultSchema).optional().describe('Each order of a rolling restart or an upgrade'),
   safeOrder: z
     .array(idSchema)
     .nullable()
     .optional()
-    .describe('With `firstSafe`: the order that the report is about, or null if none proved safe'),
+    .describe(
+      'With `firstSafe`, the order that the report is about. In an upgrade, the order to follow. Null if none proved safe',
+    ),
+  notChecked: z.array(z.string()).optional().describe('In an upgrade: what else can go wrong in one'),
   unreached: z.array(z.object({ branch: z.string(), does: z.string(), needs: z.string() })),
   unreachedRules: z
     .array(unreachedRuleSchema)

@@ -39,6 +39,7 @@ export function sharesRecovery(plan: Plan): boolean {
   );
 }
 
-function goesByRank({ reductions }: Plan): boolean {
-  return reductions.has('shared-recovery') && reductions.has('grouping');
+/** An upgrade begins with equal zxids, where the ranks are the ids. */
+function goesByRank({ reductions, first }: Plan): boolean {
+  return !first.conditions.upgrade && reductions.has('shared-recovery') && reductions.has('grouping');
 }

@@ -24,6 +24,7 @@ export const REDUCTIONS = [
   'calm-gaps',
   'cover',
   'pooled-mail',
+  'alike-rests',
 ] as const;
 export type Reduction = (typeof REDUCTIONS)[number];
 

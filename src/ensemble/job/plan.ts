@@ -24,6 +24,8 @@ export interface Plan {
   readonly checksRecovery: boolean;
   /** In place of those that `ownSchedulesOf` would choose. */
   readonly onlySchedule?: CalmSchedule;
+  /** In a stage of an upgrade: `recovers` is checked only just after the restart, and in the states at rest. */
+  readonly recoversAtEnds?: boolean;
   readonly quorumIsUp: boolean;
   /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
   readonly absent: readonly ServerId[];

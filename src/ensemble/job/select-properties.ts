@@ -1,5 +1,5 @@
 import type { Conditions, Setup } from '../../../spec/cluster/setup.js';
-import { withOwnProperties } from '../../../spec/properties/built-in.js';
+import { propertiesDuring, withOwnProperties } from '../../../spec/properties/built-in.js';
 import { ELECTION_PROPERTIES, QUORUMS_INTERSECT } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS, WRITE_COMMITS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
@@ -12,7 +12,7 @@ import type { Job } from './job.js';
 /** The properties that apply and that the job asks for. */
 export function selectProperties(
   { properties: only = [], skip = [], writes = 0 }: Job,
-  { until, change, ids, down, quorum }: Setup,
+  { until, change, upgrade, ids, down, quorum }: Setup,
   added: readonly Property[],
 ): { properties: Property[]; checksRecovery: boolean } {
   const hasHandshake = until !== 'elected';
@@ -20,7 +20,10 @@ export function selectProperties(
   const usual = [...ELECTION_PROPERTIES, ...(hasHandshake ? HANDSHAKE_PROPERTIES : [])].filter(
     (property) => property !== WRITE_COMMITS || (writes > 0 && until === 'established'),
   );
-  const applicable = withOwnProperties([...(change ? MEMBERSHIP_PROPERTIES : usual), ...finer], added);
+  const applicable = withOwnProperties(
+    [...(propertiesDuring({ change, upgrade }) ?? usual), ...finer],
+    added,
+  );
   // A server that refuses to boot is no reason to leave `recovers` out: that is a way to violate it.
   const meantToRun = ids.filter((id) => !down.includes(id));
   const mayRecover = hasHandshake && !change && includesQuorum(quorum, meantToRun);
@@ -43,7 +46,7 @@ export function selectProperties(
   }
   const inapplicable = only.find((name) => !names.includes(name));
   if (inapplicable)
-    throw new InputError(`--property: ${inapplicable} ${whyNot(inapplicable, { until, change })}`);
+    throw new InputError(`--property: ${inapplicable} ${whyNot(inapplicable, { until, change, upgrade })}`);
   // At the finest depth `recovers` takes many times as long as all the rest, so it has to be asked for.
   const usually = names.filter((name) => name !== RECOVERS.name || until !== 'replicated');
   const wanted = (only.length > 0 ? only : usually).filter((name) => !skip.includes(name));
@@ -66,12 +69,16 @@ function oncePerSetup(property: Property): Property {
   return { ...property, test };
 }
 
-function whyNot(name: string, { until, change }: Pick<Conditions, 'until' | 'change'>): string {
+function whyNot(
+  name: string,
+  { until, change, upgrade }: Pick<Conditions, 'until' | 'change' | 'upgrade'>,
+): string {
   if (REPLICATION_PROPERTIES.some((property) => property.name === name)) return 'needs --until replicated';
   if (change) return 'is not checked during a change of membership';
+  if (upgrade) return 'is not checked during an upgrade';
   if (name === WRITE_COMMITS.name) return 'needs --writes 1 and --until established';
   if (![...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name))
-    return 'needs --next-servers or --next-config';
+    return 'needs --next-servers, --next-config or --next-rules';
   return until === 'elected'
     ? 'needs the handshake, which --until elected leaves out'
     : 'needs a quorum that is up';

@@ -23,8 +23,8 @@ export function rollingBarrier(setup: Setup): Barrier<Server> {
   };
 }
 
-/** `progressOf`, for a run with a change. A deserted server has its election yet to come. */
+/** `progressOf`, for a run with a change. */
 export function changeProgress(view: View, { change, ids }: Setup): number {
   const restarted = change && hasChanged(view, change.to) ? PROGRESS_OF_A_RESTART : 0;
-  return restarted + (view.session?.deserted ? 0 : progressOf(view, ids));
+  return restarted + progressOf(view, ids);
 }

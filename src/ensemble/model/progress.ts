@@ -23,7 +23,8 @@ const INTAKE_STAGES = { header: 0, diff: 1, trunc: 1, snap: 1, 'new-leader': 2, 
 
 /** How far a server has come. It only orders a search, so a wrong guess costs time and nothing else. */
 export function progressOf(view: View, ids: readonly ServerId[]): number {
-  if (view.state === 'DOWN' || view.session?.phase === 'orphaned') return 0;
+  // An orphaned or deserted server has its election yet to come.
+  if (view.state === 'DOWN' || view.session?.phase === 'orphaned' || view.session?.deserted) return 0;
   if (view.state !== 'LOOKING') return DECIDED + handshakeProgress(view);
   const { leader, zxid, peerEpoch } = view.proposal;
   const rank =

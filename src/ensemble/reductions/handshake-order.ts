@@ -19,7 +19,7 @@ export function independentSteps(
   const allHaveAsked = haveAllAsked(start, reductions);
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const disksAreRead = reductions.has('calm-skip');
-  const zxidsAreRead = disksAreRead || conditions.change !== undefined;
+  const zxidsAreRead = disksAreRead || conditions.change !== undefined || conditions.upgrade !== undefined;
   return ({ event, peer, server: { view }, hazards }) => {
     // Taken first, a hazard would be in the cause of violations that happen without it.
     if (hazards) return false;

@@ -3,6 +3,7 @@ import { REPLICATION_RULE_NAMES } from '../../../spec/replication/rules.js';
 import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
+import { mayMerge } from '../upgrade/rest-key.js';
 import { canGroup } from './grouping.js';
 
 /** The rules that are not handed the server's view, and have no say in replies or rounds. */
@@ -16,8 +17,8 @@ const SEE_NO_VIEW: readonly RuleName[] = [
 /** The reductions that are switched on and whose arguments hold for this plan. */
 export function validReductions(plan: Plan): Set<Reduction> {
   const { reductions, ruleSet, added, budgets, first } = plan;
-  const checksRecovery = ownSchedulesOf(plan).length > 0;
-  const { ensemble, until, change } = first.conditions;
+  const checksRecovery = ownSchedulesOf(plan).length > 0 && !plan.recoversAtEnds;
+  const { ensemble, until, change, upgrade } = first.conditions;
   // A user's rule or property is handed whole views, and may read any part of one.
   const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
   const answersAsToday = !ruleSet.opaque.has('replyWhenDecided') && !ruleSet.opaque.has('replyToNonVoter');
@@ -40,13 +41,14 @@ export function validReductions(plan: Plan): Set<Reduction> {
     'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
     'dead-data': readsAreKnown,
     'handshake-order': ordersHandshake,
-    'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change,
+    'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change && !upgrade,
     'eager-learners':
       until === 'replicated' && added.length === 0 && answersAsToday && !change && !checksRecovery,
     grouping: canGroup(plan),
     'calm-skip': checksRecovery,
     'calm-gaps': ownSchedulesOf(plan).includes('all'),
     cover: true,
+    'alike-rests': upgrade !== undefined && mayMerge(plan),
     // Each of these is a search of its own.
     'shared-recovery': false,
     'pooled-mail': false,

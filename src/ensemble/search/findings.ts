@@ -8,6 +8,7 @@ import type { OrderResult } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Reduction } from '../job/job.js';
 import type { ChosenSchedule } from '../recovery/failing-schedule.js';
+import type { Rest } from '../upgrade/rests.js';
 import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
 
 /** Real steps from a start state to a violation or an example. */
@@ -36,6 +37,8 @@ export interface Findings extends Counts {
   recoveryIsOpen: boolean;
   /** For a rolling restart. */
   orders?: OrderResult[];
+  /** From the search of one stage of an upgrade: where it can end. */
+  rests?: Rest[];
   /** From a finished search of pooled states: who may lead, with no real steps behind it. */
   pooled?: { readonly leaders: Set<ServerId>; readonly established: Set<ServerId> };
   readonly witnesses: Map<string, Witness>;

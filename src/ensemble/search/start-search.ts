@@ -16,6 +16,7 @@ import { TooManyRuns } from '../recovery/bursts.js';
 import { type Alarm, Recovery } from '../recovery/recovery.js';
 import { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { isOrderStrict } from '../reductions/strict-order.js';
+import { Rests } from '../upgrade/rests.js';
 import { type ServerSearch, withCoverage } from './coverage.js';
 import { addAll, type Findings, noFindings, type Witness } from './findings.js';
 import { winProperty } from './leader-traces.js';
@@ -54,6 +55,8 @@ export class StartSearch {
   private readonly ensemble: EnsembleSearch;
   /** One for each calm schedule. */
   private recoveries: readonly Recovery[];
+  /** In a stage of an upgrade. */
+  private readonly rests: Rests | undefined;
   private expanded = 0;
   private unconfirmedSchedules = 0;
   private readonly falseAlarms: { recovery: Recovery; id: number }[] = [];
@@ -72,7 +75,8 @@ export class StartSearch {
       control,
     );
     this.ensemble = this.search.exploration;
-    const { ids } = this.ensemble.setup;
+    const { ids, upgrade } = this.ensemble.setup;
+    this.rests = upgrade && new Rests(this.ensemble, plan);
     const byRank = rankOrder(start);
     const orders = ownSchedulesOf(plan).map((schedule) => {
       if (schedule === 'all') return schedule;
@@ -87,7 +91,9 @@ export class StartSearch {
     const bestLoses = plan.properties.find(({ name }) => name === 'best-loses');
     await search.run({
       onExpand: (state, id) => {
-        for (const recovery of this.recoveries) this.checkRecovery(recovery, state, id);
+        const isAnEnd = this.rests?.note(state, id) || this.expanded === 0;
+        if (isAnEnd || !plan.recoversAtEnds)
+          for (const recovery of this.recoveries) this.checkRecovery(recovery, state, id);
         if (++this.expanded % CONFIRM_EVERY === 0) this.confirmProperties(false);
       },
       // Only `best-loses` can lose its example when a learner's steps are taken early.
@@ -108,6 +114,7 @@ export class StartSearch {
     this.confirmProperties(true);
     this.confirmLeaders();
     await this.confirmOutcomes();
+    this.confirmRests();
     if (this.falseAlarms.length > 0) this.settleFalseAlarms();
     return withCoverage(findings, search, begin(this.start, plan.ruleSet).transitions);
   }
@@ -257,6 +264,13 @@ export class StartSearch {
       findings.outcomes.add(outcome);
       addAll(leaders, leadersIn(outcome));
     }
+  }
+
+  private confirmRests(): void {
+    if (!this.rests || this.search.stoppedBy !== null) return;
+    const rests = this.rests.confirmed();
+    if (rests) this.findings.rests = rests;
+    else this.giveUp('tallies', 'the end of a stage');
   }
 
   private confirm(met: readonly AbstractWitness[], what: string): Unfolded | null {

@@ -78,8 +78,9 @@ export function stillShows(
 }
 
 /** A rules file's property may have the name of a built-in one. The trace's claim tells which it is about. */
-function propertyOf({ property, claim, config }: Trace, added: readonly Property[]): Property | undefined {
-  const builtIn = storyProperties(config.change !== undefined).find(({ name }) => name === property);
+function propertyOf(trace: Trace, added: readonly Property[]): Property | undefined {
+  const { property, claim } = trace;
+  const builtIn = storyProperties(decodeStart(trace).conditions).find(({ name }) => name === property);
   const isBuiltIn = builtIn && (RESERVED_NAMES.includes(builtIn.name) || claim === builtIn.claim);
   if (isBuiltIn) return builtIn;
   return added.find(({ name }) => name === property) ?? (claim === undefined ? builtIn : undefined);

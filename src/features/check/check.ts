@@ -1,6 +1,7 @@
 import type { Report } from '../../documents/report-schema.js';
 import type { CheckOptions } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import type { Findings } from '../../ensemble/search/findings.js';
 import { leaderTracesOf } from '../../ensemble/search/leader-traces.js';
 import { type CheckJob, planOf } from './plan-of.js';
 import { reportOf } from './report.js';
@@ -20,10 +21,8 @@ export async function checkPlan(
   began = performance.now(),
 ): Promise<Report> {
   const findings = await searchAll(searched, options);
-  const safeOrder = searched.job.firstSafe
-    ? (findings.orders?.find(({ verdict }) => verdict === 'safe')?.order ?? null)
-    : undefined;
-  const plan = safeOrder ? planForOrder(searched, safeOrder) : searched;
+  const safeOrder = safeOrderOf(searched, findings);
+  const plan = safeOrder && searched.job.firstSafe ? planForOrder(searched, safeOrder) : searched;
   const unreachedRules = findings.stoppedBy ? [] : unreachedRulesOf(plan);
   return {
     ...reportOf(plan, findings, began),
@@ -31,4 +30,12 @@ export async function checkPlan(
     leaderTraces: leaderTracesOf(plan, findings),
     ...(safeOrder !== undefined && { safeOrder }),
   };
+}
+
+function safeOrderOf({ job, first }: Plan, { orders = [] }: Findings): Report['safeOrder'] {
+  if (!job.firstSafe && !first.conditions.upgrade) return undefined;
+  const safe = orders.find(({ verdict }) => verdict === 'safe');
+  // Null fails the run, which an order that only a known bug breaks must not do.
+  const isExcused = !job.firstSafe && job.ignoreKnown && orders.some(({ verdict }) => verdict === 'unsafe');
+  return safe?.order ?? (isExcused ? undefined : null);
 }

@@ -15,7 +15,8 @@ import { WIDEST_GAP } from '../../ensemble/recovery/all-calm-runs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
 import { recordConfig } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
-import { untestedNotes } from './untested.js';
+import { uncheckedNote, untestedNotes } from './untested.js';
+import { notCheckedIn, upgradeNotes } from './upgrade-notes.js';
 import { verdictsOf } from './verdicts.js';
 
 const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
@@ -59,8 +60,10 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     ...(unconfirmed && { unconfirmed }),
     properties,
     ...(findings.orders && { orders: findings.orders }),
+    ...(first.conditions.upgrade && { notChecked: notCheckedIn(plan) }),
     unreached: unreachedOf(plan, findings),
     notes: [
+      ...(first.conditions.upgrade ? upgradeNotes(plan, findings) : []),
       ...notesOf(plan),
       ...(findings.used.has('calm-gaps') && !properties.some(failsToRecover) ? [GAPS_NOTE] : []),
       ...untestedNotes(plan, findings),
@@ -147,6 +150,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp, 
   const { ensemble, network } = first.conditions;
   if (first.conditions.change && /^--(zxids|epochs|from)|oracle/.test(needs))
     return 'a run with no change of membership';
+  if (first.conditions.upgrade && /^--(zxids|epochs)/.test(needs)) return 'a run that is no upgrade';
   const isGiven: Record<string, boolean | undefined> = {
     'a quorum of three or more servers': first.disks.length - absent.length >= 3,
     '--give-ups 1': budgets.giveUps >= 1,
@@ -163,12 +167,10 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp, 
   return isGiven[needs] ? 'more servers or faults, or other rules' : needs;
 }
 
-function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: Plan): (string | false)[] {
-  const unchecked = MEMBERSHIP_PROPERTIES.filter(({ name }) => !properties.some((one) => one.name === name));
+function changeNotes({ by }: MembershipChange, plan: Plan): (string | false)[] {
+  const { job, quorumIsUp } = plan;
   return [
-    job.rolling === true &&
-      unchecked.length > 0 &&
-      `An order that is called safe may still fail what was not checked: ${listOf(unchecked.map(({ name }) => name))}.`,
+    job.rolling === true && uncheckedNote(MEMBERSHIP_PROPERTIES, plan),
     !quorumIsUp && 'No quorum of the next ensemble is up, so the change cannot complete.',
     by === 'rolling'
       ? 'The operator restarts a server only once the ensemble is quiet. The elections that follow cost no give-ups.'
@@ -181,9 +183,14 @@ function changeNotes({ by }: MembershipChange, { job, properties, quorumIsUp }: 
 
 function notesOf(plan: Plan): string[] {
   const { first, budgets, job, quorumIsUp, reductions, checksRecovery, connectionFaults } = plan;
-  const { until, ensemble, network, change } = first.conditions;
+  const { until, ensemble, network, change, upgrade } = first.conditions;
   const staysInRound1 =
-    budgets.giveUps === 0 && budgets.writes === 0 && job.leaderLost === undefined && !job.from && !change;
+    budgets.giveUps === 0 &&
+    budgets.writes === 0 &&
+    job.leaderLost === undefined &&
+    !job.from &&
+    !change &&
+    !upgrade;
   return [
     ...(change ? changeNotes(change, plan) : []),
     !quorumIsUp &&
@@ -198,6 +205,7 @@ function notesOf(plan: Plan): string[] {
       'At this depth recovers is checked only with --property recovers.',
     staysInRound1 && 'With no give-ups, the search keeps every server in round 1.',
     job.from &&
+      !upgrade &&
       budgets.giveUps === 0 &&
       'With no give-ups, a server that has decided never looks again, even if its leader is gone: try --give-ups.',
     checksRecovery && SCHEDULE_NOTES[schedulesOf(plan).join()],

@@ -1,4 +1,5 @@
 // Which orders of a rolling restart are safe. Each order is searched apart, behind each leader.
+
 import type { Start } from '../../../spec/cluster/start.js';
 import { turnoverOf } from '../../../spec/membership/change.js';
 import { CHANGE_COMPLETES } from '../../../spec/properties/membership.js';
@@ -11,6 +12,7 @@ import { type Findings, mergeInto, noFindings } from '../../ensemble/search/find
 import { canPool } from '../../ensemble/search/pooled-search.js';
 import { hasFinalViolation } from '../../ensemble/search/violations.js';
 import type { Effort } from '../../ensemble/search-with-fallbacks.js';
+import { leaderAt, type Order, permutations } from './orders.js';
 import type { Searchers } from './searchers.js';
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
@@ -39,8 +41,6 @@ const EARLY_PASSES = PASSES.slice(0, 3);
 const IDLE_PASSES = [pooled(1_000_000), exact(1_000_000)].map((effort) => ({ ...effort, omitsWrites: true }));
 /** Those of three servers. So few are all settled about as soon as one is. */
 const FEW_ORDERS = 6;
-
-type Order = readonly ServerId[];
 
 interface Case {
   readonly start: Start;
@@ -233,8 +233,7 @@ function violationsIn({ witnesses }: Findings, { properties }: Plan): Violation[
     const witness = kind === 'always' && witnesses.get(name);
     if (!witness) return [];
     const after = witness.actions.filter(({ action }) => action === 'restart').map(({ server }) => server);
-    const [{ server, peer: leader = server }] = witness.start.prefix;
-    return { property: name, leader, after };
+    return { property: name, leader: leaderAt(witness.start), after };
   });
 }
 
@@ -244,15 +243,8 @@ function ordersOf({ conditions: { ensemble, down, change } }: Start): (readonly 
     : permutations(serverIds(ensemble).filter((id) => !down.includes(id)));
 }
 
-function permutations(ids: readonly ServerId[]): ServerId[][] {
-  if (ids.length === 0) return [[]];
-  return ids.flatMap((id, at) => permutations(ids.toSpliced(at, 1)).map((rest) => [id, ...rest]));
-}
-
 function inOrder(start: Start, order: readonly ServerId[]): Start {
   const { conditions } = start;
-  return {
-    ...start,
-    conditions: { ...conditions, change: conditions.change && { ...conditions.change, order } },
-  };
+  const ordered = conditions.change ? { change: { ...conditions.change, order } } : { upgrade: { order } };
+  return { ...start, conditions: { ...conditions, ...ordered } };
 }

@@ -7,6 +7,7 @@ import { type Findings, noFindings } from '../../ensemble/search/findings.js';
 import { Dispatch } from './dispatch.js';
 import { surveyOrders } from './restart-orders.js';
 import { Searchers } from './searchers.js';
+import { surveyUpgrade } from './upgrade-orders.js';
 
 const PROGRESS_EVERY_MS = 250;
 
@@ -37,9 +38,9 @@ export async function searchAll(plan: Plan, { signal, onProgress }: CheckOptions
   };
   const ticker = setInterval(report, PROGRESS_EVERY_MS);
   try {
-    await (plan.job.rolling
-      ? surveyOrders(plan, searchers, total, onSafe)
-      : new Dispatch(plan, searchers, total).run());
+    if (plan.first.conditions.upgrade) await surveyUpgrade(plan, searchers, total);
+    else if (plan.job.rolling) await surveyOrders(plan, searchers, total, onSafe);
+    else await new Dispatch(plan, searchers, total).run();
     return total;
   } finally {
     clearInterval(ticker);

@@ -7,10 +7,11 @@ import { withCallListener } from '../../../spec/releases/call-listener.js';
 import { mapRuleSets, ruleSetsOf } from '../../../spec/releases/mix.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import type { UnreachedRule } from '../../documents/report-schema.js';
-import type { Plan } from '../../ensemble/job/plan.js';
+import { type Plan, watchedBy } from '../../ensemble/job/plan.js';
 import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
 import { randomRuns } from '../../ensemble/schedule/random-runs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
+import { listOf } from '../../text/wording.js';
 
 /** A rule that the bounds let a run call is nearly always called in the first few. */
 export const MOST_RUNS = 120;
@@ -52,10 +53,20 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
     ...(lacksFailover(plan, findings)
       ? ['No leader comes after the one that commits a write, so a lost write cannot show: try --crashes 1.']
       : []),
-    ...(plan.first.conditions.change && plan.budgets.writes === 0
+    ...((plan.first.conditions.change || plan.first.conditions.upgrade) && plan.budgets.writes === 0
       ? ['No client wrote during the search, and a change can be safe for that reason alone: try --writes 1.']
       : []),
   ];
+}
+
+/** `all` are the properties that an order of restarts is usually held to. */
+export function uncheckedNote(all: readonly { readonly name: string }[], plan: Plan): string | false {
+  const checked = watchedBy(plan).map(({ name }) => name);
+  const unchecked = all.map(({ name }) => name).filter((name) => !checked.includes(name));
+  return (
+    unchecked.length > 0 &&
+    `An order that is called safe may still fail what was not checked: ${listOf(unchecked)}.`
+  );
 }
 
 /** Only where the bounds alone make it certain. A scenario's steps may have called any rule. */
@@ -76,6 +87,7 @@ function lacksFailover({ budgets, job, first }: Plan, { branches }: Findings): b
     crashes + giveUps + wipes > 0 ||
     job.from !== undefined ||
     first.conditions.change !== undefined ||
+    first.conditions.upgrade !== undefined ||
     branches.has('rolled-over');
   return branches.has('committed') && !mayElectAgain;
 }

@@ -126,6 +126,8 @@ function whatWouldReach(property: Property, { budgets, quorumIsUp, first }: Plan
   if (!quorumIsUp) return false;
   if (name === 'all-agree' && first.conditions.change?.by === 'reconfig')
     return 'A leader refuses a reconfig until a quorum of the new voters follow it; observers do not count.';
+  if (name === 'all-agree' && first.conditions.upgrade)
+    return 'After some restart, not every server serves again. If that only takes a timeout, try --give-ups 1.';
   if (name === 'follows-dead-server' || property === REFUSES_TO_BOOT)
     return budgets.crashes === 0 && 'Try --crashes 1.';
   const lacksFailover = budgets.writes === 0 || budgets.crashes + budgets.giveUps === 0;

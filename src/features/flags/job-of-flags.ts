@@ -5,7 +5,7 @@ import { type Given, listIn, numberOf, single, singleNumber } from './values.js'
 // biome-ignore format: a list
 type Valued =
   | 'servers' | 'config' | 'zxids' | 'epochs' | 'accepted-epochs' | 'committed' | 'down' | 'leader-lost' | 'from'
-  | 'next-servers' | 'next-config' | 'order' | 'leader' | 'joiners'
+  | 'next-rules' | 'next-servers' | 'next-config' | 'order' | 'leader' | 'joiners'
   | 'network' | 'crashes' | 'give-ups' | 'writes' | 'wipes' | 'connection-faults' | 'fault-kinds'
   | 'until' | 'schedules' | 'property' | 'skip' | 'reductions' | 'without'
   | 'max-seconds' | 'max-states' | 'max-memory' | 'workers';
@@ -26,10 +26,12 @@ export async function jobOfFlags(flags: JobFlags, readEnsemble: EnsembleReader):
   const numbers = (flag: Valued): number[] | undefined => list(flag)?.map((item) => numberOf(flag, item));
   const [config, nextConfig, from] = [text('config'), text('next-config'), text('from')];
   const [rolling, leader] = [flags.rolling || undefined, number('leader')];
+  // An upgrade leaves each file as it is, so any file will do.
+  const editsFiles = flags['next-rules'] === undefined ? rolling : undefined;
   return {
     servers: number('servers'),
     ensemble:
-      config === undefined ? undefined : await readEnsemble(config, rolling && { side: 'old', leader }),
+      config === undefined ? undefined : await readEnsemble(config, editsFiles && { side: 'old', leader }),
     zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
     epochs: numbers('epochs'),
     acceptedEpochs: numbers('accepted-epochs'),

@@ -71,7 +71,7 @@ export async function runParsed(
     requireFitForDepth(scenario, release);
   }
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet), scenario.disks);
-  const known = storyProperties(scenario.conditions.change !== undefined, properties);
+  const known = storyProperties(scenario.conditions, properties);
   const expectations = new Expectations(walk, known);
   const commands: CommandResult[] = [];
   const hasFailed = (): boolean => commands.some(({ passed }) => passed === false);

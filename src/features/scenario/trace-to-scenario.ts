@@ -124,8 +124,9 @@ function expectServer(server: TraceServer, { config }: Trace): string {
 }
 
 /** A rules file may give its property a name that is not one word, which a scenario cannot spell. */
-function expectProperty({ property, kind: recorded, config }: Trace): string[] {
-  const known = storyProperties(config.change !== undefined).find(({ name }) => name === property);
+function expectProperty(trace: Trace): string[] {
+  const { property, kind: recorded } = trace;
+  const known = storyProperties(decodeStart(trace).conditions).find(({ name }) => name === property);
   const kind = recorded ?? known?.kind;
   if (!property || !ONE_WORD.test(property) || (kind !== 'always' && kind !== 'sometimes')) return [];
   return [`expect ${kind === 'always' ? 'violated' : 'possible'} ${property}`];

@@ -14,6 +14,7 @@ import { causeLines, ignoredBugs } from './causes-text.js';
 import { noQuorumText, whyNoQuorum } from './no-quorum.js';
 import { oldFileText, orderLines, stepLines } from './orders-text.js';
 import { unreachedLines } from './unreached-text.js';
+import { upgradeLines, upgradeScope } from './upgrade-text.js';
 
 export interface ReportStyle {
   /** The folder that holds the traces, if they were written. */
@@ -50,6 +51,7 @@ export function renderReport(report: Report, { out, verbose = false, color }: Re
     conclusionOf(report),
     ...stepLines(report),
     ...nextSteps(report.config, files, out),
+    ...upgradeLines(report),
   ];
   return answerText(findings, traced[0]?.trace, ending, color);
 }
@@ -103,9 +105,9 @@ export function unconfirmedText({ unconfirmed }: Report): string[] {
 }
 
 function startText(config: Report['config']): string {
-  const { zxids, epochs, acceptedEpochs, committed, leaderLost, from, change, leader } = config;
-  if (change && from === undefined)
-    return `established and in step behind ${leader ?? 'each voter in turn'}; a new server's disk is empty`;
+  const { zxids, epochs, acceptedEpochs, committed, leaderLost, from, change, nextRules, leader } = config;
+  if ((change || nextRules !== undefined) && from === undefined)
+    return `established and in step behind ${leader ?? 'each voter in turn'}${change ? "; a new server's disk is empty" : ''}`;
   return [
     from !== undefined && `where ${from} ends`,
     leaderLost !== undefined && `leader ${leaderLost} is lost`,
@@ -204,10 +206,13 @@ function untestedText({ unreachedRules = [] }: Report): string | undefined {
   return clauses.length > 0 ? listOf(clauses) : undefined;
 }
 
-function passText({ config, safeOrder }: Report): string {
+function passText(report: Report): string {
+  const { config, safeOrder } = report;
   const { change, budgets } = config;
-  const scope = safeOrder ? `, in the order ${safeOrder}. Another order may be unsafe` : '';
-  const caveat = change && budgets?.writes === 0 ? ' No client wrote during the search.' : '';
+  const isUpgrade = config.nextRules !== undefined;
+  const ofChange = safeOrder ? `, in the order ${safeOrder}. Another order may be unsafe` : '';
+  const scope = isUpgrade ? upgradeScope(report) : ofChange;
+  const caveat = (change || isUpgrade) && budgets?.writes === 0 ? ' No client wrote during the search.' : '';
   return `PASS: no violation within these bounds${scope}.${caveat}${oldFileText(config)}`;
 }
 
@@ -217,7 +222,11 @@ function leaderlessText(report: Report): string | undefined {
   const why = whyNoQuorum(report);
   if (why) return noQuorumText(why, config, possibleLeaders.length > 0);
   // A scenario or a change may start behind a leader that is established already.
-  const lacksEstablished = establishedLeaders?.length === 0 && config.from === undefined && !config.change;
+  const lacksEstablished =
+    establishedLeaders?.length === 0 &&
+    config.from === undefined &&
+    !config.change &&
+    config.nextRules === undefined;
   if (possibleLeaders.length > 0 && !lacksEstablished) return undefined;
   const stage = possibleLeaders.length === 0 ? 'elected' : 'established';
   return `NO LEADER: nothing that was checked is violated, but nobody is ever ${stage}.`;

@@ -1,0 +1,78 @@
+// Where a stage of an upgrade can end: the states in which the operator would restart the next server.
+import type { Action } from '../../../spec/cluster/action.js';
+import { type Budgets, FAULTS } from '../../../spec/cluster/setup.js';
+import { dueForUpgrade, isAtRest } from '../../../spec/cluster/upgrade.js';
+import type { State } from '../../engine/space.js';
+import { stepsTo } from '../../engine/unfolding.js';
+import type { Plan } from '../job/plan.js';
+import { labelOf } from '../model/spec-model.js';
+import type { EnsembleSearch } from '../reductions/ensemble-search.js';
+import { type RestKeys, restKeysOf } from './rest-key.js';
+
+export interface Rest extends RestKeys {
+  /** Real steps from the start of the stage. None are given once every server has been upgraded. */
+  readonly actions: readonly Action[];
+  readonly budgetsLeft: Budgets;
+}
+
+type Met = Omit<Rest, 'actions'> & { readonly ids: number[]; readonly isLast: boolean };
+
+/** The same state may be met by several guesses, of which the first may have no real steps. */
+const TRIES = 4;
+
+/** Watches the search of one stage. */
+export class Rests {
+  private readonly met = new Map<string, Met>();
+
+  constructor(
+    private readonly ensemble: EnsembleSearch,
+    private readonly plan: Plan,
+  ) {}
+
+  /** Whether the state is at rest. */
+  note(state: State, id: number): boolean {
+    const { ensemble } = this;
+    const { space, setup } = ensemble;
+    if (!this.mayBeAtRest(state)) return false;
+    const world = ensemble.worldOf(state);
+    if (!isAtRest(world.servers, setup)) return false;
+    const left = FAULTS.map((_, at) => space.budgets.left(state[space.spentAt], at));
+    const budgetsLeft = Object.fromEntries(FAULTS.map((fault, at) => [fault, left[at]])) as Budgets;
+    const keys = restKeysOf(world, this.plan, budgetsLeft.crashes > 0);
+    const [key, keyButZxids] = [left + keys.key, left + keys.keyButZxids];
+    const isLast = dueForUpgrade(world.servers, setup).length === 0;
+    const met = this.met.get(key) ?? { key, keyButZxids, budgetsLeft, isLast, ids: [] };
+    if (met.ids.length < TRIES) met.ids.push(id);
+    this.met.set(key, met);
+    return true;
+  }
+
+  /** Null if one of them has no real steps behind it. */
+  confirmed(): Rest[] | null {
+    const rests: Rest[] = [];
+    for (const { ids, isLast, ...rest } of this.met.values()) {
+      const actions = this.stepsToOneOf(ids);
+      if (!actions) return null;
+      if (isLast) return [{ ...rest, actions: [] }];
+      rests.push({ ...rest, actions });
+    }
+    return rests;
+  }
+
+  private stepsToOneOf(ids: readonly number[]): Action[] | undefined {
+    for (const id of ids) {
+      const end = this.ensemble.unfolding.reach(id);
+      if (end) return stepsTo(end).map(({ edge }) => labelOf(edge).action);
+    }
+    return undefined;
+  }
+
+  /** A quick test that nearly every state fails. */
+  private mayBeAtRest(state: State): boolean {
+    for (let index = 0; index < this.ensemble.space.size; index++) {
+      const { state: role, session } = this.ensemble.nodeOf(state[index]).view;
+      if (role !== 'DOWN' && session?.phase !== 'serving' && session?.phase !== 'established') return false;
+    }
+    return true;
+  }
+}

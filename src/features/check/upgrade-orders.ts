@@ -1,0 +1,186 @@
+// Which orders of an upgrade are safe. Orders that have restarted the same servers share the stages that follow.
+import type { Budgets } from '../../../spec/cluster/setup.js';
+import { begin, type Start } from '../../../spec/cluster/start.js';
+import { dueForUpgrade } from '../../../spec/cluster/upgrade.js';
+import { worldOf } from '../../../spec/properties/property.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { OrderResult } from '../../documents/report-schema.js';
+import type { Stop } from '../../documents/verdict-schema.js';
+import { remembered } from '../../engine/store/memo.js';
+import type { Plan } from '../../ensemble/job/plan.js';
+import { type Findings, mergeInto, noFindings } from '../../ensemble/search/findings.js';
+import { hasFinalViolation } from '../../ensemble/search/violations.js';
+import { fromTheBeginning, sharesRecoveryOfStages } from '../../ensemble/upgrade/stage.js';
+import { leaderAt, type Order, permutations } from './orders.js';
+import type { Searchers } from './searchers.js';
+
+/** A state from which a stage begins, with the real steps that first reached it. */
+interface Place {
+  readonly origin: Start;
+  readonly start: Start;
+  readonly budgets: Budgets;
+  readonly keyButZxids?: string;
+  /** By the server that is restarted. The first stage restarts nobody. */
+  readonly stages: Map<ServerId | undefined, StageResult>;
+}
+
+interface StageResult {
+  readonly ends: Place[];
+  violated?: string;
+  /** False for a violation that `ignoreKnown` lets pass. */
+  isFinal?: boolean;
+  isFinished?: boolean;
+}
+
+/** How far one order has come. */
+interface Trial {
+  readonly order: Order;
+  /** Where the ensemble may be now, for each start state. */
+  places: readonly (readonly Place[])[];
+  violation?: OrderResult['violation'];
+  /** A stage was stopped, or was not searched. */
+  isCutShort?: boolean;
+}
+
+export async function surveyUpgrade(plan: Plan, searchers: Searchers, total: Findings): Promise<void> {
+  const orders = ordersOf(plan);
+  if (!plan.job.firstSafe) return new Survey(plan, searchers, total).run(orders);
+  const results: OrderResult[] = [];
+  for (const order of orders) {
+    const own = noFindings();
+    await new Survey(plan, searchers, own).run([order]);
+    mergeInto(total, own);
+    results.push(...(own.orders ?? []));
+    if (own.orders?.[0].verdict !== 'safe') continue;
+    Object.assign(total, own, { states: total.states, transitions: total.transitions });
+    return;
+  }
+  total.orders = results;
+}
+
+/** Those that restart the leader last come first, since they hold the fewest elections. */
+function ordersOf({ first, ruleSet, job: { leader } }: Plan): Order[] {
+  const { cluster, setup } = begin(first, ruleSet);
+  const left = dueForUpgrade(worldOf(cluster, setup).servers, { ...setup, upgrade: {} });
+  const named = setup.upgrade?.order?.filter((id) => left.includes(id));
+  const place = (order: Order): number => (leader === undefined ? 0 : order.indexOf(leader));
+  return named ? [named] : permutations(left).sort((a, b) => place(b) - place(a));
+}
+
+class Survey {
+  private stop: Stop | null = null;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly searchers: Searchers,
+    private readonly total: Findings,
+  ) {}
+
+  async run(orders: readonly Order[]): Promise<void> {
+    const { plan, total } = this;
+    const places = [...plan.starts].map((start) => [
+      { origin: start, start, budgets: plan.budgets, stages: new Map() },
+    ]);
+    const trials = orders.map((order): Trial => ({ order, places }));
+    for (let restarts = 0; restarts <= orders[0].length; restarts++) {
+      const open = trials.filter(({ isCutShort }) => !isCutShort);
+      // Orders that begin alike are in the same places, so one of them is followed for all.
+      const leading = new Map<string, Trial>();
+      const leadOf = (trial: Trial): Trial =>
+        remembered(leading, `${trial.order.slice(0, restarts)}`, () => trial);
+      const leads = [...new Set(open.map(leadOf))];
+      await this.searchStages(leads, restarts);
+      for (const lead of leads) this.advance(lead, restarts);
+      for (const trial of open) Object.assign(trial, { ...leadOf(trial), order: trial.order });
+    }
+    mergeInto(total, { ...noFindings(), startStates: places.length });
+    total.orders = trials.map((trial) => this.resultOf(trial));
+    if (trials.some(({ isCutShort }) => isCutShort)) total.stoppedBy = this.stop ?? 'violation';
+  }
+
+  /** Searches each stage that these orders come to next, and merges what is found in a fixed order. */
+  private async searchStages(trials: readonly Trial[], restarts: number): Promise<void> {
+    const { plan, searchers, total } = this;
+    const due: { place: Place; server?: ServerId; result: StageResult }[] = [];
+    for (const { order, places } of trials) {
+      const server: ServerId | undefined = order[restarts - 1];
+      for (const place of places.flat()) {
+        if (place.stages.has(server)) continue;
+        const result = { ends: [] };
+        place.stages.set(server, result);
+        due.push({ place, server, result });
+      }
+    }
+    searchers.timeLeft.expected.own += due.length;
+
+    const checkedInFull = new Set<string>();
+    const reached = new Map<string, Place>();
+    let merging = Promise.resolve();
+    for (const { place, server, result } of due) {
+      await searchers.haveRoom();
+      // Even a job that is stopped at once has one search, so that its report has something to say.
+      if (restarts > 0 || place !== due[0].place) this.stop ??= searchers.stopReason();
+      if (plan.job.stopAtViolation) await merging;
+      if (this.stop) break;
+      const alike = `${server} ${place.keyButZxids}`;
+      const recoversAtEnds = server !== undefined && sharesRecoveryOfStages(plan) && checkedInFull.has(alike);
+      checkedInFull.add(alike);
+      if (recoversAtEnds) total.used.add('shared-recovery');
+      const restart = server === undefined ? [] : [{ action: 'restart', server } as const];
+      const start = { ...place.start, prefix: [...place.start.prefix, ...restart] };
+      const search = searchers.run({ start, stage: { budgets: place.budgets, recoversAtEnds } });
+      // A failure is reported when `merging` is awaited. Until then it only keeps more searches from starting.
+      search.catch(() => (this.stop ??= 'interrupt'));
+      merging = merging.then(async () => this.keep(await search, { ...place, start }, result, reached));
+      merging.catch(() => {});
+    }
+    await merging;
+  }
+
+  private keep(
+    findings: Findings,
+    { origin, start }: Place,
+    result: StageResult,
+    reached: Map<string, Place>,
+  ): void {
+    const { plan, total } = this;
+    mergeInto(total, { ...fromTheBeginning(findings, origin), stoppedBy: null, startStates: 0 });
+    const causes = [...findings.violations.values()].map(({ cause }) => cause);
+    result.violated = (causes.find(({ known }) => !known) ?? causes.at(0))?.property;
+    result.isFinal = hasFinalViolation(plan, findings);
+    result.isFinished = findings.stoppedBy === null && !findings.recoveryIsOpen;
+    this.stop ??= findings.stoppedBy;
+    for (const { key, keyButZxids, actions, budgetsLeft: budgets } of findings.rests ?? []) {
+      const make = (): Place => {
+        const further = { ...start, prefix: [...start.prefix, ...actions] };
+        return { origin, start: further, budgets, keyButZxids, stages: new Map() };
+      };
+      result.ends.push(remembered(reached, key, make));
+    }
+  }
+
+  /** An order goes no further than its first violation. */
+  private advance(trial: Trial, restarts: number): void {
+    const starts = [...this.plan.starts];
+    const server: ServerId | undefined = trial.order[restarts - 1];
+    trial.places = trial.places.map((places, at) => {
+      const results = places.flatMap(({ stages }) => stages.get(server) ?? []);
+      const failed = results.find(({ isFinal }) => isFinal) ?? results.find(({ violated }) => violated);
+      if (failed?.violated)
+        trial.violation ??= {
+          property: failed.violated,
+          leader: leaderAt(starts[at]),
+          after: trial.order.slice(0, restarts),
+        };
+      const isLast = restarts === trial.order.length;
+      trial.isCutShort ||= results.some(({ isFinal, isFinished }) => !isFinished || (isFinal && !isLast));
+      return [...new Set(results.flatMap(({ ends }) => ends))];
+    });
+  }
+
+  private resultOf({ order, places, violation, isCutShort }: Trial): OrderResult {
+    if (violation) return { order: [...order], verdict: 'unsafe', violation };
+    if (isCutShort) return { order: [...order], verdict: 'incomplete' };
+    return { order: [...order], verdict: places.some(({ length }) => length === 0) ? 'stalls' : 'safe' };
+  }
+}
