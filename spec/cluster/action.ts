@@ -8,6 +8,7 @@ import type { ServerId } from '../server/ensemble.js';
 import type { Server } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import type { Envelope, Notification } from '../server/vote.js';
+import type { Misreading, Unread } from '../wire/arrival.js';
 import type { Hazard } from './hazards.js';
 import type { Fault } from './setup.js';
 
@@ -106,7 +107,13 @@ export type LifecycleEvent =
   | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
 
 export type Event =
-  ElectionEvent | HandshakeEvent | ReplicationEvent | LifecycleEvent | MembershipEvent | ConnectionEvent;
+  | ElectionEvent
+  | HandshakeEvent
+  | ReplicationEvent
+  | LifecycleEvent
+  | MembershipEvent
+  | ConnectionEvent
+  | Unread;
 
 export interface Step {
   readonly server: Server;
@@ -118,6 +125,8 @@ export interface Step {
   readonly connections?: Connections;
   /** For a timeout on `tcp`: `haveDelivered` was false. */
   readonly undelivered?: true;
+  /** If the message that it takes is read as something other than was sent. */
+  readonly misreading?: Misreading;
   /** Absent if it has none. A step that has one changes a view. */
   readonly hazards?: readonly Hazard[];
 }

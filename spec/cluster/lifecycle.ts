@@ -3,6 +3,7 @@
 import { lookForLeader } from '../election/look-for-leader.js';
 import type { ElectionStep } from '../election/step.js';
 import { enterEpoch } from '../handshake/epochs.js';
+import { refreshVote } from '../handshake/sync.js';
 import { rebuilt, snapshotted, withFiles, withFirstFiles } from '../replication/database.js';
 import { withResumedData } from '../replication/resume.js';
 import { shutDown } from '../replication/shutdown.js';
@@ -13,6 +14,7 @@ import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from 
 import { leaderSession, learnerSession } from '../server/session.js';
 import { makeVote, voteOf } from '../server/vote.js';
 import { makeZxid } from '../server/zxid.js';
+import { withPastCalls } from '../wire/arrival.js';
 import type { Step } from './action.js';
 import { withHazardsOfLeaving } from './hazards.js';
 import type { Context } from './setup.js';
@@ -115,9 +117,9 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
   const epoch = disk.currentEpoch;
   const peerEpoch = Math.max(0, epoch - 1);
   const proposal = { leader: past.leader, zxid: makeZxid(peerEpoch, 0), peerEpoch };
-  const currentVote = voteOf(rules.updateElectionVote(rules.decidedVote(makeVote(proposal, 1)), epoch));
+  const currentVote = voteOf(rules.decidedVote(makeVote(proposal, 1)));
   const decided = { id, round: 1, proposal, currentVote, lastZxid: disk.zxid, disk };
-  const view: View =
+  const elected: View =
     id === past.leader
       ? enterEpoch({
           ...decided,
@@ -137,6 +139,7 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
           state: quorum.voters.includes(id) ? 'FOLLOWING' : 'OBSERVING',
           session: learnerSession(past.lost ? 'orphaned' : 'serving'),
         };
+  const view = withPastCalls(refreshVote(elected, epoch, context), past.members, context.wire);
   const learners = past.members.filter((member) => member.id !== past.leader);
   return {
     server: { view: disk.files ? withResumedData(view, learners, context) : view, ballots: NO_BALLOTS },

@@ -15,6 +15,7 @@ import { isLeader, isLearner, type Leader } from '../server/roles.js';
 import { isDecided, isRunning, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import type { Notification } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
+import { arrive } from '../wire/arrival.js';
 import { ACTIONS, type ActionName, type Move, type Step } from './action.js';
 import { withHazardsOfSync } from './hazards.js';
 import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
@@ -25,8 +26,24 @@ import type { Context } from './setup.js';
 export function deliveryMove(server: Server, message: Notification, context: Context): Move {
   return {
     action: { action: 'deliver', server: server.view.id, message },
-    take: () => receiveMessage(server, message, context),
+    take: () =>
+      context.wire
+        ? onceRead(server, message, context, (reader, read) => receiveMessage(reader, read, context))
+        : receiveMessage(server, message, context),
   };
+}
+
+/** The step that `handle` takes with the message as the server reads it, if the server does. */
+export function onceRead(
+  server: Server,
+  sent: Notification,
+  { wire }: Context,
+  handle: (server: Server, read: Notification) => Step,
+): Step {
+  const arrival = arrive(server, sent, wire);
+  if ('event' in arrival) return { ...arrival, sent: [] };
+  const step = handle(arrival.server, arrival.message);
+  return arrival.misreading ? { ...step, misreading: arrival.misreading } : step;
 }
 
 /** A newer configuration comes first. If its members differ, the notification goes no further. */

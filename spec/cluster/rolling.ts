@@ -2,7 +2,6 @@
 
 import { castDraft } from 'immer';
 import { timeout } from '../election/look-for-leader.js';
-import { deliver } from '../election/receiver.js';
 import { lagsCommits } from '../handshake/writes.js';
 import { hasChanged } from '../membership/change.js';
 import { sameValue } from '../server/canonical-key.js';
@@ -16,6 +15,7 @@ import { learnerSession } from '../server/session.js';
 import type { Move, Step } from './action.js';
 import { followersOf, lacksQuorum, serves } from './calm.js';
 import { start } from './lifecycle.js';
+import { deliveryMove } from './moves.js';
 import type { Setup } from './setup.js';
 
 /** For a new server this is its first start, and one that the new file leaves out stays down. */
@@ -82,7 +82,8 @@ function resendsTell(looking: readonly View[], setup: Setup): boolean {
     timeout(alone(sender), setup.contextOf(sender)).sent.some(({ to, message }) => {
       const hearer = looking.find(({ id }) => id === to);
       return (
-        hearer && !sameValue(deliver(alone(hearer), message, setup.contextOf(hearer)).server.view, hearer)
+        hearer &&
+        !sameValue(deliveryMove(alone(hearer), message, setup.contextOf(hearer)).take().server.view, hearer)
       );
     }),
   );

@@ -1,6 +1,7 @@
 import type { MembershipChange } from '../membership/change.js';
-import { isMix, type RunRules, soleRuleSet } from '../releases/mix.js';
+import { isMix, type RunRules } from '../releases/mix.js';
 import type { RuleSet, Rules } from '../releases/rule-set.js';
+import { wireOf } from '../releases/wire-of.js';
 import type { ReplicationContext } from '../replication/step.js';
 import { quorumsOf } from '../server/configuration.js';
 import { makeDisk } from '../server/disk.js';
@@ -8,6 +9,7 @@ import { type Ensemble, type ServerId, serverIds } from '../server/ensemble.js';
 import { type Quorum, quorumOf } from '../server/quorum.js';
 import { downServer, type View } from '../server/server.js';
 import { highestZxid, type Zxid } from '../server/zxid.js';
+import type { Wire } from '../wire/wire.js';
 
 export const NETWORKS = ['any', 'fifo', 'tcp'] as const;
 export type Network = (typeof NETWORKS)[number];
@@ -52,6 +54,8 @@ export interface Setup extends Conditions {
   /** That of `ensemble`. It is nobody's if there is a `change`. */
   readonly quorum: Quorum;
   readonly ruleSet: RunRules;
+  /** That of every context. */
+  readonly wire?: Wire;
   contextOf(view: View): Context;
 }
 
@@ -59,9 +63,10 @@ export function makeSetup(conditions: Conditions, ruleSet: RunRules): Setup {
   const { ensemble, network, until, down, committed, change, upgrade, wildcardAddresses } = conditions;
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
+  const wire = wireOf(ruleSet, ensemble, network === 'tcp');
   const rulesOf = (view: View): Rules => contextOf(view).rules;
   const contextOf = contextsUnder(ruleSet, ids, ({ rules }) => {
-    const context: Context = { rules, rulesOf, quorum, until, change, down };
+    const context: Context = { rules, rulesOf, quorum, until, change, down, wire };
     return change ? contextsDuring(change, context) : () => context;
   });
   return {
@@ -77,14 +82,14 @@ export function makeSetup(conditions: Conditions, ruleSet: RunRules): Setup {
     calmOrder: ids,
     quorum,
     ruleSet,
+    wire,
     contextOf,
   };
 }
 
-/** What every server goes by, for code that is switched off for a mix and for a change of membership. */
-export function soleContext({ ids, ruleSet, contextOf }: Setup): Context {
-  soleRuleSet(ruleSet);
-  return contextOf(downServer(ids[0], makeDisk(0n)).view);
+/** What a server goes by on `tcp`, where neither its rules nor its members ever change. */
+export function contextOfId({ contextOf }: Setup, id: ServerId): Context {
+  return contextOf(downServer(id, makeDisk(0n)).view);
 }
 
 /** In a mix, each server goes by its own rules, or by the next ones once it has been upgraded. */

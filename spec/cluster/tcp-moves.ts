@@ -3,11 +3,11 @@
 import { FAULT_ACTIONS } from '../connections/events.js';
 import { type Strike, strike, strikesAt } from '../connections/faults.js';
 import { canTransmit, connect, shutDown, toSend, transmit } from '../connections/manager.js';
-import { type Connections, hostOf, linkOf, withBothLinks } from '../connections/state.js';
+import { type Connections, hostOf, type Link, linkOf, withBothLinks } from '../connections/state.js';
 import type { ServerId } from '../server/ensemble.js';
 import { isRunning, type Server } from '../server/server.js';
 import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
-import type { Setup } from './setup.js';
+import { contextOfId, type Setup } from './setup.js';
 import { poll, receiveFrom, timeOut } from './tcp-threads.js';
 
 /** The steps of its connection threads, its receiver thread and its election loop. */
@@ -30,11 +30,10 @@ export function trafficMoves(
     const { to: peer } = link;
     if (link.dialling) {
       const peerIsUp = servers.some((other) => other.view.id === peer && isRunning(other.view));
-      const call = { from: id, to: peer, peerIsUp, announcesWildcard: setup.wildcardAddresses === true };
       offer({ action: 'connect', peer }, () => ({
         server,
         sent: [],
-        ...connect(connections, call, context.rules),
+        ...dial(connections, link, peerIsUp, setup),
       }));
     }
     if (canTransmit(link)) {
@@ -53,6 +52,19 @@ export function trafficMoves(
   if (recvqueue.length > 0)
     offer({ action: 'poll', message: recvqueue[0] }, () => poll(server, connections, context));
   return moves;
+}
+
+/** A link's dial ends. Each of the two servers goes by its own rules. */
+export function dial(
+  connections: Connections,
+  { from, to }: Link,
+  peerIsUp: boolean,
+  setup: Setup,
+): ReturnType<typeof connect> {
+  const opening = setup.wire?.opening({ id: from }, { id: to });
+  const announcesWildcard = setup.wildcardAddresses === true && opening?.addresses.length !== 0;
+  const call = { from, to, peerIsUp, announcesWildcard, isUnreadable: opening === null };
+  return connect(connections, call, (id) => contextOfId(setup, id).rules);
 }
 
 export function faultMoves(server: Server, connections: Connections): Move[] {
@@ -92,14 +104,15 @@ export function connectionsAfter(before: Connections, step: Step, setup: Setup):
     .reduce((connections, envelope) => toSend(connections, envelope, rules), step.connections ?? before);
 }
 
-/** The election before the run left a connection between every two servers of which one votes. */
+/** The election before the run left a connection between every two servers of which one votes, if they can have one. */
 export function resumeConnections(
   before: Connections,
   id: ServerId,
   servers: readonly Server[],
-  { quorum: { voters } }: Setup,
+  { quorum: { voters }, wire }: Setup,
 ): Connections {
   return servers
     .filter(({ view }) => isRunning(view) && (voters.includes(id) || voters.includes(view.id)))
+    .filter(({ view }) => wire?.contact({ id }, view) !== 'cut-off')
     .reduce((all, { view }) => withBothLinks(all, id, view.id, { socket: 'open', queue: [] }), before);
 }

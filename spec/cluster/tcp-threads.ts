@@ -6,9 +6,11 @@ import { handleNotification, timeout } from '../election/look-for-leader.js';
 import { receive } from '../election/receiver.js';
 import { produce } from '../server/produce.js';
 import type { Server } from '../server/server.js';
-import { type Notification, notificationOf } from '../server/vote.js';
+import { type Notification, notificationFrom } from '../server/vote.js';
+import { asRead } from '../wire/arrival.js';
 import type { Step } from './action.js';
 import { withSessionIfDecided } from './lifecycle.js';
+import { onceRead } from './moves.js';
 import type { Context } from './setup.js';
 
 /** `WorkerReceiver.run` takes the next message of a wire, answers it, and queues it if the server is LOOKING. */
@@ -16,25 +18,35 @@ export function receiveFrom(server: Server, link: Link, before: Connections, con
   const { id } = server.view;
   const [message, ...wire] = link.wire;
   const taken = withLink(before, link.from, id, { wire });
+  const step = onceRead(server, message, context, (reader, read) => answerAndQueue(reader, read, context));
+  const { recvqueue } = hostOf(taken, id);
+  // The queue holds the message as it was sent, so that a trace can follow it. `poll` reads it again.
+  const isQueued = step.event.kind === 'queued';
+  return {
+    ...step,
+    connections: isQueued ? withHost(taken, id, { recvqueue: [...recvqueue, message] }) : taken,
+  };
+}
+
+export function answerAndQueue(server: Server, message: Notification, context: Context): Step {
   const { reply, answer } = receive(server.view, message, context);
-  const sent = answer ? [{ to: link.from, message: notificationOf(id, answer) }] : [];
+  const sent = answer ? [{ to: message.from, message: notificationFrom(server.view, answer) }] : [];
   const replied = answer && { reply };
-  if (reply !== 'while-looking') {
-    const why = reply === 'to-non-voter' ? 'non-voter' : 'decided';
-    return { server, sent, event: { kind: 'not-queued', why, ...replied }, connections: taken };
-  }
-  const connections = withHost(taken, id, { recvqueue: [...hostOf(taken, id).recvqueue, message] });
-  return { server, sent, event: { kind: 'queued', ...replied }, connections };
+  if (reply === 'while-looking') return { server, sent, event: { kind: 'queued', ...replied } };
+  const why = reply === 'to-non-voter' ? 'non-voter' : 'decided';
+  return { server, sent, event: { kind: 'not-queued', why, ...replied } };
 }
 
 /** `recvqueue.poll` returns a notification. One that ends the finalize wait goes behind all the others. */
 export function poll(server: Server, before: Connections, context: Context): Step {
   const { view } = server;
   const [message, ...rest] = hostOf(before, view.id).recvqueue;
-  const putBack = endWait(server, message, context);
+  const read = asRead(view, message, context.wire);
+  if (typeof read === 'string') throw new Error(`a message in recvqueue is ${read}`);
+  const putBack = endWait(server, read, context);
   if (putBack)
     return { ...putBack, connections: withHost(before, view.id, { recvqueue: [...rest, message] }) };
-  const step = withSessionIfDecided(handleNotification(server, message, context), context);
+  const step = withSessionIfDecided(handleNotification(server, read, context), context);
   // `leaveInstance` throws away whatever else is waiting.
   const recvqueue = step.event.kind === 'decided' ? [] : rest;
   return { ...step, connections: withHost(before, view.id, { recvqueue }) };

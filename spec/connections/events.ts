@@ -25,8 +25,8 @@ export type ConnectionEvent =
 
 export interface Dialled {
   readonly kind: 'dialled';
-  /** `kept` is for a higher id, and the two call-backs for a lower. */
-  readonly result: 'peer-down' | 'blocked' | 'kept' | 'call-back' | 'call-back-looped';
+  /** `kept` is for a higher id, and the two call-backs for a lower. `unreadable` is of its opening message. */
+  readonly result: 'peer-down' | 'blocked' | 'unreadable' | 'kept' | 'call-back' | 'call-back-looped';
   /** It ended an open connection, with all that was on its wires. */
   readonly closed: boolean;
   /** The ends that began the new connection with their last message. */

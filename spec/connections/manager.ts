@@ -51,18 +51,20 @@ export interface Call {
   readonly peerIsUp: boolean;
   /** The caller's own line of its configuration has 0.0.0.0, which is then the address that it announces. */
   readonly announcesWildcard: boolean;
+  /** The peer cannot read the caller's opening message. It hangs up, and keeps any connection that it has. */
+  readonly isUnreadable?: boolean;
 }
 
 /** `initiateConnection` at the caller, and `handleConnection` at its peer. */
 export function connect(
   before: Connections,
-  { from, to, peerIsUp, announcesWildcard }: Call,
-  rules: ConnectionRules,
+  { from, to, peerIsUp, announcesWildcard, isUnreadable }: Call,
+  rulesOf: (id: ServerId) => ConnectionRules,
 ): { connections: Connections; event: Dialled } {
   const { blocked, socket } = linkOf(before, from, to);
   const dialled = withLink(before, from, to, { dialling: false });
-  if (blocked || !peerIsUp) {
-    const result = blocked ? 'blocked' : 'peer-down';
+  if (blocked || !peerIsUp || isUnreadable) {
+    const result = (blocked && 'blocked') || (peerIsUp ? 'unreadable' : 'peer-down');
     return { connections: dialled, event: { kind: 'dialled', result, closed: false, repeated: [] } };
   }
   // Whichever of them called, the peer gives up any connection that it had with the caller.
@@ -76,12 +78,15 @@ export function connect(
   const [ours, theirs] = [linkOf(cleared, from, to), linkOf(cleared, to, from)];
   if (from > to) {
     const ends = [theirs, ours];
-    const opened = ends.reduce((all, end) => withLink(all, end.from, end.to, open(end, rules)), cleared);
-    const repeated = ends.filter((end) => repeatsLast(end, rules)).map((end) => end.from);
+    const opened = ends.reduce(
+      (all, end) => withLink(all, end.from, end.to, open(end, rulesOf(end.from))),
+      cleared,
+    );
+    const repeated = ends.filter((end) => repeatsLast(end, rulesOf(end.from))).map((end) => end.from);
     return done(opened, 'kept', repeated);
   }
   // A wildcard address reaches the peer's own listener, and the peer takes that socket for the caller's.
-  if (announcesWildcard && rules.callsBackWildcard() && !theirs.dialling) {
+  if (announcesWildcard && rulesOf(to).callsBackWildcard() && !theirs.dialling) {
     const looped = withLink(cleared, to, from, { socket: 'looped', queue: theirs.queue ?? [] });
     return done(looped, 'call-back-looped');
   }

@@ -17,7 +17,7 @@ import {
   type Envelope,
   NOBODY,
   type Notification,
-  notificationOf,
+  notificationFrom,
   type Tally,
   type Vote,
   voteOf,
@@ -176,7 +176,7 @@ function decide(
 
 /** `sendNotifications`. Observers are not told: they hear only the answers to their own questions. */
 function broadcast(view: View, { quorum }: ElectionContext): Envelope[] {
-  const message = notificationOf(view.id, proposalVote(view), view.disk.config);
+  const message = notificationFrom(view, proposalVote(view));
   return quorum.voters.map((to) => ({ to, message }));
 }
 

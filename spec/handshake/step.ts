@@ -5,6 +5,7 @@ import type { Quorum } from '../server/quorum.js';
 import type { Leader, Learner } from '../server/roles.js';
 import type { View } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
+import type { Wire } from '../wire/wire.js';
 import type { HandshakeRules, Reaction } from './rules.js';
 
 export interface HandshakeContext {
@@ -16,6 +17,8 @@ export interface HandshakeContext {
   /** While a configuration is pending, `quorum` takes both, and this is the active one's. */
   readonly activeQuorum?: Quorum;
   readonly change?: MembershipChange;
+  /** Absent where every server reads just what was sent. */
+  readonly wire?: Wire;
 }
 
 /** A leader's own step, or a joint step of a learner and its leader. It writes to at most one disk. */

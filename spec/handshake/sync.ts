@@ -6,10 +6,11 @@ import { hasChanged } from '../membership/change.js';
 import { lastSeen } from '../server/configuration.js';
 import { withId } from '../server/ensemble.js';
 import type { Leader, Learner } from '../server/roles.js';
-import { historyInMemory, withDiskInMemory } from '../server/server.js';
+import { historyInMemory, type View, withDiskInMemory } from '../server/server.js';
 import { SYNC_TASKS, type SyncMode, type SyncPlan, type SyncTask } from '../server/session.js';
 import { voteOf } from '../server/vote.js';
 import { zxidToHex } from '../server/zxid.js';
+import { partyOf } from '../wire/wire.js';
 import { count, enterEpoch, withDisk, withSession } from './epochs.js';
 import { receivedBy, syncedZxid } from './received.js';
 import type { HandshakeContext, HandshakeEvent, HandshakeStep } from './step.js';
@@ -133,12 +134,11 @@ export function storeEpoch<T extends Leader | Learner>(view: T, epoch: number, c
   return context.rulesOf(view).storesEpochs() ? withDisk(view, { currentEpoch: epoch }) : view;
 }
 
-export function refreshVote<T extends Leader | Learner>(
-  view: T,
-  epoch: number,
-  context: HandshakeContext,
-): T {
-  return { ...view, currentVote: voteOf(context.rulesOf(view).updateElectionVote(view.currentVote, epoch)) };
+/** `QuorumPeer.updateElectionVote`. */
+export function refreshVote<T extends View>(view: T, epoch: number, context: HandshakeContext): T {
+  const refreshed = voteOf(context.rulesOf(view).updateElectionVote(view.currentVote, epoch));
+  const keepsOld = context.wire?.needsBcVote(partyOf(view));
+  return { ...view, currentVote: keepsOld ? { ...refreshed, bcVote: voteOf(view.currentVote) } : refreshed };
 }
 
 function finish(learner: Learner, task: SyncTask): Learner {

@@ -4,6 +4,7 @@ import * as election from './old-election.js';
 import * as handshake from './old-handshake.js';
 import * as replication from './old-replication.js';
 import { layerOf, type OldRules } from './old-rules.js';
+import * as wire from './old-wire.js';
 import type { Layer } from './rule-set.js';
 import type { Span } from './versions.js';
 
@@ -21,6 +22,7 @@ function difference(old: OldRules, says: string, endedBy: number | null, ...span
 
 const ONLY_3_3: Span = ['3.3.6', '3.3.6'];
 const UP_TO_3_4_5: Span = ['3.3.6', '3.4.5'];
+const LATE_3_4: Span = ['3.4.6', '3.4.14'];
 const EARLY_3_5: Span = ['3.5.0', '3.5.4'];
 const BEFORE_3_6: Span = ['3.3.6', '3.5.10'];
 
@@ -77,4 +79,17 @@ export const DIFFERENCES: readonly Difference[] = [
 
   difference(connections.longSendQueues, 'a send queue holds 100, and a new connection always repeats', null, ONLY_3_3),
   difference(connections.wildcardIsCalledBack, 'a wildcard address is called back', 2164, ['3.5.0', '3.5.7'], ['3.6.0', '3.6.0']),
+
+  difference(wire.notificationsOf28Bytes, 'a notification has 28 bytes', 335, ONLY_3_3),
+  difference(wire.notificationsOf36Bytes, 'a notification has 36 bytes', 1808, ['3.4.0', '3.4.5']),
+  difference(wire.notificationsOf40Bytes, 'a notification has 40 bytes', null, LATE_3_4),
+  difference(wire.oldPeersGetBcVote, 'a peer that sends no version is told the vote as elected', null, LATE_3_4),
+  difference(wire.shortNotificationIsFatal, 'a notification that ends too soon kills the receiver thread', 3769, ['3.3.6', '3.5.7'], ['3.6.0', '3.6.0']),
+  difference(wire.opensWithId, "a connection opens with the caller's id alone", 107, ['3.3.6', '3.4.14']),
+  difference(wire.readsOnlyAnId, 'it hangs up on any other opening', 1633, UP_TO_3_4_5),
+  difference(wire.skipsCallersAddress, "it skips a caller's address", null, LATE_3_4),
+  difference(wire.skipsUnknownOpening, 'it keeps only the id of an opening with several addresses', 2186, ['3.5.0', '3.5.0']),
+  difference(wire.refusesSeveralAddresses, 'it hangs up on an opening with several addresses', 3188, ['3.5.1', '3.5.10']),
+  difference(wire.learnerSendsOnlyId, 'FOLLOWERINFO has no protocol version', 335, ONLY_3_3),
+  difference(wire.learnerSendsNoConfigVersion, 'FOLLOWERINFO has no configuration version', 107, ['3.4.0', '3.4.14']),
 ];

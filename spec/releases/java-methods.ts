@@ -10,6 +10,7 @@ const SETTLED: Homes = { '3.3.6': LOOP, '3.8.0': 'FastLeaderElection.receivedFol
 const RECEIVER = always('WorkerReceiver.run');
 const VALID_VOTER = 'FastLeaderElection.validVoter';
 const NEW_LEADER = 'Leader.waitForNewLeaderAck';
+const START = 'QuorumCnxManager.startConnection';
 const PARTICIPANT = 'Leader.isParticipant';
 
 // biome-ignore format: a table
@@ -68,6 +69,13 @@ const RULES: Readonly<Record<RuleName, readonly [decides: string, homes: Homes]>
   repeatsLastMessage: ['whether a new connection repeats', always('SendWorker.run')],
   reactToTimeout: ['whether a timeout resends or dials', always(LOOP)],
   callsBackWildcard: ['whether it calls back 0.0.0.0', { '3.5.0': 'QuorumCnxManager.receiveConnection', '3.5.1': 'InitialMessage.parse' }],
+
+  notificationFormat: ['the bytes of a notification', { '3.3.6': 'WorkerSender.process', '3.4.6': 'FastLeaderElection.buildMsg' }],
+  survivesShortNotification: ['whether it outlives a short one', RECEIVER],
+  keepsBcVote: ['whether old peers get the vote as elected', { '3.4.6': 'QuorumPeer.getBCVote', '3.5.0': null }],
+  openingFormat: ['how it opens a connection', { '3.3.6': 'QuorumCnxManager.initiateConnection', '3.4.10': START, '3.5.0': 'QuorumCnxManager.initiateConnection', '3.5.4': START }],
+  openingReader: ['which openings it can read', { '3.3.6': 'QuorumCnxManager.receiveConnection', '3.4.10': 'QuorumCnxManager.handleConnection', '3.5.0': 'QuorumCnxManager.receiveConnection', '3.5.1': 'InitialMessage.parse' }],
+  learnerInfoFormat: ['what FOLLOWERINFO holds', always('Learner.registerWithLeader')],
 };
 
 export function purposeOf(rule: RuleName): string {

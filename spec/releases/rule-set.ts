@@ -2,8 +2,9 @@ import { type ConnectionRules, connectionRules } from '../connections/rules.js';
 import { type ElectionRules, electionRules } from '../election/rules.js';
 import { type HandshakeRules, handshakeRules } from '../handshake/rules.js';
 import { type ReplicationRules, replicationRules } from '../replication/rules.js';
+import { type WireRules, wireRules } from '../wire/rules.js';
 
-export interface Rules extends ElectionRules, HandshakeRules, ReplicationRules, ConnectionRules {}
+export interface Rules extends ElectionRules, HandshakeRules, ReplicationRules, ConnectionRules, WireRules {}
 export type RuleName = keyof Rules;
 
 /** `base` is the rules below this layer. `rules` is the finished set, to be called only from inside a rule. */
@@ -34,7 +35,14 @@ export interface RuleSet {
 /** Lays each layer over today's rules, in order. */
 export function buildRuleSet(name: string, release: string, layers: readonly Layer[]): RuleSet {
   const rules = {} as Rules;
-  Object.assign(rules, electionRules(rules), handshakeRules(), replicationRules(), connectionRules());
+  Object.assign(
+    rules,
+    electionRules(rules),
+    handshakeRules(),
+    replicationRules(),
+    connectionRules(),
+    wireRules(),
+  );
   const changed = new Set<RuleName>();
   const opaque = new Set<RuleName>();
   for (const layer of layers) {

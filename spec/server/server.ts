@@ -2,7 +2,15 @@ import type { Disk, Log } from './disk.js';
 import type { ServerId } from './ensemble.js';
 import { logOf, type Memory } from './replica.js';
 import type { Session } from './session.js';
-import { type Candidate, EMPTY_CANDIDATE, makeVote, type PeerState, type Tally, type Vote } from './vote.js';
+import {
+  type Candidate,
+  type DecidedVote,
+  EMPTY_CANDIDATE,
+  makeVote,
+  type PeerState,
+  type Tally,
+  type Vote,
+} from './vote.js';
 import type { Zxid } from './zxid.js';
 
 export interface Server {
@@ -19,7 +27,7 @@ export interface View {
   /** Whom it proposes, or has decided for. */
   readonly proposal: Candidate;
   /** `QuorumPeer.currentVote`: its last decision, which a return to LOOKING does not clear. */
-  readonly currentVote: Vote;
+  readonly currentVote: DecidedVote;
   /**
    * `getLastLoggedZxid`, which in spite of its name is the zxid in memory. It is ahead of the disk's once a
    * leader has been established, and behind it while there is an `applied`, or after a TRUNC that has left
@@ -33,6 +41,10 @@ export interface View {
   readonly disk: Disk;
   /** Null while it is LOOKING or down, and whenever the handshake is not modelled. */
   readonly session: Session | null;
+  /** A notification that it could not parse has ended its receiver thread. Only a restart brings that back. */
+  readonly deaf?: true;
+  /** Which of the higher ids that cannot read its opening message have dialled it since it started. Not on `tcp`. */
+  readonly calledBy?: readonly ServerId[];
 }
 
 /** The local variables of `lookForLeader`. */

@@ -1,4 +1,5 @@
 import type { Configuration } from './configuration.js';
+import type { Disk } from './disk.js';
 import type { ServerId } from './ensemble.js';
 import type { Zxid } from './zxid.js';
 
@@ -23,6 +24,14 @@ export interface Notification extends Vote {
   readonly from: ServerId;
   /** The sender's, if it has a version. One without can never be the newer. */
   readonly config?: Configuration;
+  /** In an upgrade: its sender ran the next release, and so wrote that release's bytes. */
+  readonly upgraded?: true;
+}
+
+/** `QuorumPeer.currentVote`. */
+export interface DecidedVote extends Vote {
+  /** The vote as it was elected, once a sync has raised its peerEpoch. Only a mix of releases needs it. */
+  readonly bcVote?: Vote;
 }
 
 export interface Envelope {
@@ -36,7 +45,7 @@ export type Tally = ReadonlyMap<ServerId, Vote>;
 /** `Long.MIN_VALUE`, which a double holds exactly. */
 export const NOBODY = -(2 ** 63);
 export const EMPTY_CANDIDATE: Candidate = { leader: NOBODY, zxid: BigInt(NOBODY), peerEpoch: NOBODY };
-/** `Notification.CURRENTVERSION`. */
+/** `Notification.CURRENTVERSION`. Every message is made with it, and spec/wire says what a reader finds. */
 export const MESSAGE_VERSION = 2;
 
 export function candidateOf({ leader, zxid, peerEpoch }: Candidate): Candidate {
@@ -68,6 +77,12 @@ export function notificationOf(from: ServerId, vote: Vote, config?: Configuratio
   const { leader, zxid, peerEpoch, round, state } = vote;
   const notification = { from, leader, zxid, peerEpoch, round, state, version: MESSAGE_VERSION };
   return config?.version ? { ...notification, config } : notification;
+}
+
+/** What a server with this disk sends. */
+export function notificationFrom({ id, disk }: { id: ServerId; disk: Disk }, vote: Vote): Notification {
+  const notification = notificationOf(id, vote, disk.config);
+  return disk.upgraded ? { ...notification, upgraded: true } : notification;
 }
 
 export function withVote(tally: Tally, from: ServerId, vote: Vote): Tally {

@@ -86,6 +86,7 @@ export function encodeServer({ view, ballots }: Server): TraceServer {
       writes: disk.log.writes.map(({ zxid }) => zxidToHex(zxid)),
     },
     ...(disk.files && { replica: encodeReplica(view) }),
+    ...(view.deaf && { deaf: true }),
     ...(session && { phase: session.phase }),
     ...(session?.role === 'leader' && session.phase !== 'epoch-reports' && { epoch: session.epoch }),
     ...(disk.config && { config: encodeConfiguration(disk.config) }),

@@ -3,6 +3,8 @@ import type { Event } from '../../spec/cluster/action.js';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 import { REACTIONS } from '../../spec/handshake/rules.js';
 import { FAILURES } from '../../spec/replication/step.js';
+import { UNREAD_CAUSES } from '../../spec/wire/arrival.js';
+import { NOTIFICATION_FORMATS } from '../../spec/wire/rules.js';
 
 export const idSchema = z.int({ abort: true });
 export const zxidSchema = z
@@ -20,6 +22,7 @@ export const packetTypeSchema = z.enum([
   'UPTODATE',
 ]);
 export const connectionFaultSchema = z.enum(CONNECTION_FAULTS);
+export const notificationFormatSchema = z.enum(NOTIFICATION_FORMATS);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();
 const reply = z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional();
@@ -94,7 +97,7 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('restarted'), running: z.boolean() }),
   z.object({
     kind: z.literal('dialled'),
-    result: z.enum(['peer-down', 'blocked', 'kept', 'call-back', 'call-back-looped']),
+    result: z.enum(['peer-down', 'blocked', 'unreadable', 'kept', 'call-back', 'call-back-looped']),
     closed: z.boolean(),
     repeated: ids,
   }),
@@ -103,4 +106,5 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('put-back') }),
   z.object({ kind: z.literal('reconnecting'), peers: ids }),
   z.object({ kind: z.literal('connection-fault'), fault: connectionFaultSchema }),
+  z.object({ kind: z.literal('unread'), why: z.enum(UNREAD_CAUSES), format: notificationFormatSchema }),
 ]);

@@ -5,6 +5,7 @@ import {
   connectionFaultSchema,
   eventSchema,
   idSchema,
+  notificationFormatSchema,
   packetTypeSchema,
   syncModeSchema,
   zxidSchema,
@@ -97,6 +98,7 @@ const serverSchema = z.object({
   replica: replicaSchema
     .optional()
     .describe('At the depth `replicated`. An empty list but `log` and `memory` is left out'),
+  deaf: z.boolean().optional().describe('Its receiver thread has died'),
   phase: z.string().optional().describe('Where it is in the handshake'),
   epoch: z.int().optional().describe("A leader's new epoch"),
   config: configurationSchema.optional().describe('What it goes by, during a change of membership'),
@@ -121,12 +123,26 @@ const hostSchema = z.object({
   links: z.array(linkSchema),
 });
 
+const misreadingSchema = z.object({
+  format: notificationFormatSchema.describe("The sender's"),
+  fields: z.array(
+    z.object({
+      field: z.enum(['peerEpoch', 'version']),
+      sent: z.number().nullable().describe("Null if the sender's format lacks it"),
+      read: z.number().nullable().describe("Null if the reader's release lacks it"),
+    }),
+  ),
+});
+
 const stepSchema = z.object({
   action: z.enum(ACTION_NAMES),
   server: idSchema,
   peer: idSchema.optional().describe('The leader in a joint step, or the other end of a connection'),
   mode: syncModeSchema.optional(),
   message: messageSchema.optional(),
+  misreading: misreadingSchema
+    .optional()
+    .describe('Where the message was read as something other than was sent'),
   stray: z.boolean().optional().describe('No server of this trace sent the message'),
   reason: z.string().optional().describe('The event as a sentence'),
   event: eventSchema.optional(),

@@ -1,5 +1,8 @@
+import type { Conditions } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
+import type { RunRules } from '../../../spec/releases/mix.js';
 import { isWithin } from '../../../spec/releases/versions.js';
+import { whyNoHandshake } from '../../../spec/releases/wire-of.js';
 import { MAX_PAST_WRITES, pastWrites } from '../../../spec/replication/past.js';
 import type { Disk } from '../../../spec/server/disk.js';
 import { counterOf, describeZxid, type Zxid } from '../../../spec/server/zxid.js';
@@ -22,6 +25,12 @@ export function requireFitForDepth(
   ].find(Boolean);
   if (why) throw new InputError(`the depth replicated ${why}`);
   requirePast('the depth replicated', committed, disks);
+}
+
+/** Refuses a mix that the model can follow only as far as its election. */
+export function requireHandshake({ until }: Pick<Conditions, 'until'>, rules: RunRules): void {
+  const refusal = until !== 'elected' && whyNoHandshake(rules);
+  if (refusal) throw new InputError(refusal);
 }
 
 /** The history from before the run, write by write. `who` is what needs it. */

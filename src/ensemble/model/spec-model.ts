@@ -89,7 +89,8 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     key: shortKeys(),
     senderOf: ({ from }) => ids.indexOf(from),
     viewOf: ({ view }) => tuning.viewOf?.(view) ?? view,
-    replyKeyOf: ({ view }) => (view.state === 'LOOKING' || mayAdopt(view) ? undefined : replyKeyOf(view)),
+    replyKeyOf: ({ view }) =>
+      view.state === 'LOOKING' || mayAdopt(view) || setup.wire?.leavesMarks ? undefined : replyKeyOf(view),
     stepOf: (move) => stepOf(move),
     receive: (server, message) =>
       isRunning(server.view) ? [stepOf(deliveryMove(server, message, setup.contextOf(server.view)))] : [],

@@ -4,7 +4,7 @@ import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Server } from '../../../spec/server/server.js';
-import { EMPTY_CANDIDATE, makeVote, type Notification, notificationOf } from '../../../spec/server/vote.js';
+import { EMPTY_CANDIDATE, makeVote, type Notification, notificationFrom } from '../../../spec/server/vote.js';
 import { NONE, numberMail } from '../../engine/edge.js';
 import type { AnyModel } from '../../engine/model.js';
 import { EMPTY_INBOX } from '../../engine/network/network.js';
@@ -281,7 +281,7 @@ export class ServerSets {
     const isBlank = this.hidesProposals && state === 'LOOKING' && !this.setup.quorum.voters.includes(id);
     const mail = numberMail(step, this.tables).slice();
     for (let at = 1; isBlank && at < mail.length; at += 2) {
-      mail[at] = this.tables.message(notificationOf(id, makeVote(EMPTY_CANDIDATE, 0)));
+      mail[at] = this.tables.message(notificationFrom(step.node.view, makeVote(EMPTY_CANDIDATE, 0)));
       this.isBlank[mail[at]] = true;
     }
     const envelopes: number[] = [];

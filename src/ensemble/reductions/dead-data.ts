@@ -21,8 +21,9 @@ export function withoutDeadData({
   return {
     forget: (server) =>
       isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
-    replyKeyOf: ({ id, state, round, currentVote, disk: { config, pending }, session }) => ({
+    replyKeyOf: ({ id, state, round, currentVote, disk: { config, pending, upgraded }, session }) => ({
       ...{ id, state, round, currentVote },
+      ...(upgraded && { upgraded }),
       ...(change && { config, pending, isStopped: session?.electionStopped }),
     }),
   };

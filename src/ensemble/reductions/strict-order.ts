@@ -7,10 +7,12 @@ import { InputError } from '../../text/input-error.js';
 
 /**
  * Whether, among these messages, adopting a vote always leaves fewer that beat the proposal. Every proposal
- * is broadcast, so the messages of a search hold all of them.
+ * is broadcast, so the messages of a search hold all of them. In a mix each order is tested on every reading.
  */
-export function isOrderStrict(messages: readonly Notification[], { ruleSet, quorum }: Setup): boolean {
-  const looking = messages.filter(({ state }) => state === 'LOOKING');
+export function isOrderStrict(messages: readonly Notification[], { ruleSet, quorum, wire }: Setup): boolean {
+  const looking = messages
+    .filter(({ state }) => state === 'LOOKING')
+    .flatMap((message) => wire?.everyReadingOf(message) ?? message);
   return ruleSetsOf(ruleSet).every(({ rules }) => isStrictUnder(rules, looking, quorum));
 }
 

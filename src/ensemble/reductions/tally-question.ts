@@ -4,6 +4,7 @@ import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { NO_BALLOTS, proposalVote, type View } from '../../../spec/server/server.js';
 import { type Notification, type Tally, type Vote, voteOf } from '../../../spec/server/vote.js';
+import { asRead } from '../../../spec/wire/arrival.js';
 import type { Assumptions } from './assumptions.js';
 
 /**
@@ -138,8 +139,11 @@ export class TallyQuestion {
   private entriesOf(message: Notification): Record<TallyName, Entry | null> {
     let entries = this.entries.get(message);
     if (!entries) {
-      const recvset = this.entryOf(message, 'recvset', this.asked.recvset);
-      const outOfElection = this.entryOf(message, 'outOfElection', this.asked.outOfElection);
+      // A server that is deaf now may have counted the message before.
+      const read = asRead(this.asked.self, message, this.context.wire);
+      if (typeof read === 'string') return NO_ENTRIES;
+      const recvset = this.entryOf(read, 'recvset', this.asked.recvset);
+      const outOfElection = this.entryOf(read, 'outOfElection', this.asked.outOfElection);
       entries = recvset || outOfElection ? { recvset, outOfElection } : NO_ENTRIES;
       if (entries !== NO_ENTRIES) this.entries.set(message, entries);
     }

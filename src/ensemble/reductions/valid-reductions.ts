@@ -1,5 +1,7 @@
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { wireOf } from '../../../spec/releases/wire-of.js';
 import { REPLICATION_RULE_NAMES } from '../../../spec/replication/rules.js';
+import { WIRE_RULE_NAMES } from '../../../spec/wire/rules.js';
 import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
@@ -12,13 +14,16 @@ const SEE_NO_VIEW: readonly RuleName[] = [
   'termPredicate',
   'sameVote',
   ...REPLICATION_RULE_NAMES,
+  ...WIRE_RULE_NAMES,
 ];
 
 /** The reductions that are switched on and whose arguments hold for this plan. */
 export function validReductions(plan: Plan): Set<Reduction> {
   const { reductions, ruleSet, added, budgets, first } = plan;
   const checksRecovery = ownSchedulesOf(plan).length > 0 && !plan.recoversAtEnds;
-  const { ensemble, until, change, upgrade } = first.conditions;
+  const { ensemble, until, change, upgrade, network } = first.conditions;
+  // Several arguments need a message to a decided server to do no more than draw a reply.
+  const mailOnlyAsks = !wireOf(ruleSet, ensemble, network === 'tcp')?.leavesMarks;
   // A user's rule or property is handed whole views, and may read any part of one.
   const readsAreKnown = added.length === 0 && [...ruleSet.opaque].every((rule) => SEE_NO_VIEW.includes(rule));
   const answersAsToday = !ruleSet.opaque.has('replyWhenDecided') && !ruleSet.opaque.has('replyToNonVoter');
@@ -27,6 +32,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
   const ordersHandshake =
     reductions.has('handshake-order') &&
     readsAreKnown &&
+    mailOnlyAsks &&
     until === 'established' &&
     budgets.writes === 0 &&
     !ownSchedulesOf(plan).includes('all') &&
@@ -39,13 +45,18 @@ export function validReductions(plan: Plan): Set<Reduction> {
     supporters: !guesses,
     tallies: guesses,
     'strict-order': ruleSet.opaque.has('totalOrderPredicate'),
-    'dead-data': readsAreKnown,
+    'dead-data': readsAreKnown && mailOnlyAsks,
     'handshake-order': ordersHandshake,
     'passive-observers': ordersHandshake && ensemble.observers.length > 0 && !change && !upgrade,
     'eager-learners':
-      until === 'replicated' && added.length === 0 && answersAsToday && !change && !checksRecovery,
+      until === 'replicated' &&
+      added.length === 0 &&
+      answersAsToday &&
+      mailOnlyAsks &&
+      !change &&
+      !checksRecovery,
     grouping: canGroup(plan),
-    'calm-skip': checksRecovery,
+    'calm-skip': checksRecovery && (mailOnlyAsks || !ownSchedulesOf(plan).includes('all')),
     'calm-gaps': ownSchedulesOf(plan).includes('all'),
     cover: true,
     'alike-rests': upgrade !== undefined && mayMerge(plan),

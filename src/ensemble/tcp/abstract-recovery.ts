@@ -1,5 +1,4 @@
 import { isSettled } from '../../../spec/cluster/calm.js';
-import { soleContext } from '../../../spec/cluster/setup.js';
 import type { Begun } from '../../../spec/cluster/start.js';
 import { type Connections, type Link, linksOf, withLink } from '../../../spec/connections/state.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -104,10 +103,7 @@ export class AbstractRecovery {
     return survivors.networks.filter(
       ({ connections }) =>
         !leadsWithoutPort(views, connections) &&
-        !(
-          this.skips &&
-          (isHandshaking(views, connections, soleContext(setup)) || willDial(views, connections, setup))
-        ),
+        !(this.skips && (isHandshaking(views, connections, setup) || willDial(views, connections, setup))),
     );
   }
 
@@ -119,15 +115,16 @@ export class AbstractRecovery {
     network: NetworkState,
   ): readonly number[] {
     const { ensemble } = this;
-    const context = soleContext(this.begun.setup);
+    const { setup } = this.begun;
     const { view } = ensemble.nodeOf(node);
+    const context = setup.contextOf(view);
     if (view.state !== 'LOOKING') return [node];
     const cell = `${node} ${inbox}`;
     const closure = remembered(this.closures, cell, () => [
       ...quietClosure(ensemble.real, node, inbox).keys(),
     ]);
     if (!this.skips) return closure;
-    const mail = resentMail(view, views, network.connections, context);
+    const mail = resentMail(view, views, network.connections, setup);
     const mailKey = mail.map((message) => ensemble.tables.message(message)).join();
     const ifQuiescent = (other: number): readonly number[] =>
       remembered(this.quiescent, `${other} on ${mailKey}`, () =>

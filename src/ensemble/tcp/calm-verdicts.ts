@@ -2,8 +2,8 @@ import { liveLinks } from '../../../spec/calm/links.js';
 import { type CalmRun, calmSchedule, settle } from '../../../spec/calm/settle.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
-import { soleContext } from '../../../spec/cluster/setup.js';
 import { Walk } from '../../../spec/cluster/walk.js';
+import { ruleSetsOf } from '../../../spec/releases/mix.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
@@ -25,8 +25,14 @@ export function stopsOf({ servers }: Cluster, { quorum }: Setup): ServerId[][] {
 export class CalmVerdicts {
   private readonly numberOf = shortKeys();
   private readonly settling = new Set<number>();
+  /** If true, no server repeats its last message while another waits. */
+  private readonly skipsRepeats: boolean;
 
-  constructor(private readonly setup: Setup) {}
+  constructor(private readonly setup: Setup) {
+    this.skipsRepeats = ruleSetsOf(setup.ruleSet).every(
+      ({ rules }) => rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1),
+    );
+  }
 
   endOf(cluster: Cluster, stopped: readonly ServerId[] = []): CalmRun['end'] {
     const crashes = stopped.map((server) => ({ action: 'crash', server }) as const);
@@ -52,12 +58,11 @@ export class CalmVerdicts {
   }
 
   private keyOf({ servers, connections = [] }: Cluster, served: readonly ServerId[]): number {
-    const { quorum, rules } = soleContext(this.setup);
-    const skipsRepeats = rules.sendCapacity() === 1 && !rules.repeatsLastMessage(1);
+    const { quorum } = this.setup;
     const running = servers.filter(({ view }) => isRunning(view));
     // The links had run empty, so a wire holds only chatter, or the vote that was just sent to oneself.
     const links = liveLinks(connections, servers, ({ from }) => !quorum.voters.includes(from)).map((link) =>
-      skipsRepeats && link.queue?.length ? { ...link, last: null } : link,
+      this.skipsRepeats && link.queue?.length ? { ...link, last: null } : link,
     );
     return this.numberOf([running, links, connections.map(({ cannotBind }) => cannotBind), served]);
   }

@@ -2,15 +2,16 @@
 // docs/internals/reductions.md has the argument.
 import type { Move } from '../../../spec/cluster/action.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
-import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
-import { endWait } from '../../../spec/cluster/tcp-threads.js';
-import { receive } from '../../../spec/election/receiver.js';
+import type { Setup } from '../../../spec/cluster/setup.js';
+import { answerAndQueue, endWait } from '../../../spec/cluster/tcp-threads.js';
 import type { Server } from '../../../spec/server/server.js';
-import { type Envelope, type Notification, notificationOf } from '../../../spec/server/vote.js';
+import type { Envelope, Notification } from '../../../spec/server/vote.js';
+import { asRead } from '../../../spec/wire/arrival.js';
 import type { Cover } from '../reductions/ensemble-search.js';
 
 export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): Cover {
-  const setup = makeSetup({ ...tcp, network: 'any' }, tcp.ruleSet);
+  // It keeps the wire of `tcp`, on which a server need not remember who has dialled it.
+  const setup: Setup = { ...tcp, network: 'any' };
   const everSent = connections
     .flatMap(({ id, links, recvqueue }): Envelope[] => [
       ...recvqueue.map((message) => ({ to: id, message })),
@@ -35,19 +36,15 @@ export function coverOf(tcp: Setup, { connections = [], ...cluster }: Cluster): 
 /** On `tcp` a server can answer a message, or end its wait for it, and never count it. `deliver` cannot. */
 function halfDeliveries(server: Server, message: Notification, setup: Setup): Move[] {
   const context = setup.contextOf(server.view);
-  const { id, state } = server.view;
-  if (state !== 'LOOKING') return [];
-  const { reply, answer } = receive(server.view, message, context);
-  if (reply !== 'while-looking') return [];
+  const { id, state, deaf } = server.view;
+  const read = asRead(server.view, message, context.wire);
+  if (state !== 'LOOKING' || deaf || typeof read === 'string') return [];
+  const queued = answerAndQueue(server, read, context);
+  if (queued.event.kind !== 'queued') return [];
   const moves: Move[] = [];
-  if (answer) {
-    const sent = [{ to: message.from, message: notificationOf(id, answer) }];
-    moves.push({
-      action: { action: 'receive', server: id, message },
-      take: () => ({ server, sent, event: { kind: 'queued', reply } }),
-    });
-  }
-  const interrupted = endWait(server, message, context);
+  if (queued.sent.length > 0)
+    moves.push({ action: { action: 'receive', server: id, message }, take: () => queued });
+  const interrupted = endWait(server, read, context);
   if (interrupted) moves.push({ action: { action: 'poll', server: id, message }, take: () => interrupted });
   return moves;
 }

@@ -3,16 +3,10 @@
 
 import type { Cluster } from '../../../spec/cluster/cluster.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
-import { soleContext } from '../../../spec/cluster/setup.js';
+import { contextOfId } from '../../../spec/cluster/setup.js';
+import { dial } from '../../../spec/cluster/tcp-moves.js';
 import { type FaultAllowance, type Strike, strike, strikesAt } from '../../../spec/connections/faults.js';
-import {
-  canTransmit,
-  connect,
-  connectAll,
-  shutDown,
-  toSend,
-  transmit,
-} from '../../../spec/connections/manager.js';
+import { canTransmit, connectAll, shutDown, toSend, transmit } from '../../../spec/connections/manager.js';
 import { type Connections, type Link, linkOf } from '../../../spec/connections/state.js';
 import { canonicalKey } from '../../../spec/server/canonical-key.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -93,7 +87,7 @@ function blanked(connections: Connections, pair: Pair): Connections {
 function stepsOf(node: Node, link: Link, setup: Setup, { restarts }: PairBounds): Node[] {
   const { connections, up, off } = node;
   const { from, to } = link;
-  const { rules, quorum } = soleContext(setup);
+  const { rules, quorum } = contextOfId(setup, from);
   // Every voter is told of each election. An observer is only ever answered, on a connection that it began.
   const isVoter = quorum.voters.includes(to);
   const sent = toSend(connections, { to, message: blankFrom(from) }, rules);
@@ -108,11 +102,10 @@ function stepsOf(node: Node, link: Link, setup: Setup, { restarts }: PairBounds)
     };
     return off.includes(from) ? [started] : [];
   }
-  const call = { from, to, peerIsUp: up.includes(to), announcesWildcard: setup.wildcardAddresses === true };
   const results = [
     sent,
     connectAll(connections, from),
-    ...(link.dialling ? [connect(connections, call, rules).connections] : []),
+    ...(link.dialling ? [dial(connections, link, up.includes(to), setup).connections] : []),
     ...(canTransmit(link) ? [transmit(connections, link)] : []),
   ];
   return [

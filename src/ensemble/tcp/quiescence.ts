@@ -11,13 +11,14 @@ import { receive } from '../../../spec/election/receiver.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { proposalVote, type Server, type View } from '../../../spec/server/server.js';
 import { type Notification, notificationOf } from '../../../spec/server/vote.js';
+import { asRead } from '../../../spec/wire/arrival.js';
 
 /** `views` are those of the running servers. */
-export function isHandshaking(views: readonly View[], connections: Connections, context: Context): boolean {
+export function isHandshaking(views: readonly View[], connections: Connections, setup: Setup): boolean {
   const inTouch = views.filter((view) => !failsToLead(connections, view));
   return inTouch.some((view) => {
     const leader = inTouch.find(({ id }) => id === view.proposal.leader);
-    return handshakeMoves(view, leader, context).length > 0;
+    return handshakeMoves(view, leader, setup.contextOf(leader ?? view)).length > 0;
   });
 }
 
@@ -27,37 +28,46 @@ export function leadsWithoutPort(views: readonly View[], connections: Connection
 }
 
 /** Whether a LOOKING server's next timeout will give it, or a voter, a socket that it lacks. */
-export function willDial(views: readonly View[], connections: Connections, { quorum }: Setup): boolean {
+export function willDial(views: readonly View[], connections: Connections, { quorum, wire }: Setup): boolean {
   return linksOf(connections).some(
     ({ from, to }) =>
       from !== to &&
       quorum.voters.includes(to) &&
       views.some(({ id, state }) => id === from && state === 'LOOKING') &&
       views.some(({ id }) => id === to) &&
+      (!wire || wire.contact({ id: from }, { id: to }) === 'open') &&
       [linkOf(connections, from, to), linkOf(connections, to, from)].every(
         ({ socket, blocked }) => socket === 'none' && !blocked,
       ),
   );
 }
 
-/** What reaches a LOOKING server's loop in each round of resends, for as long as no view changes. */
+/** What reaches a LOOKING server's loop in each round of resends, as it reads it, for as long as no view changes. */
 export function resentMail(
   self: View,
   views: readonly View[],
   connections: Connections,
-  context: Context,
+  setup: Setup,
 ): Notification[] {
   const voteOf = (view: View): Notification => notificationOf(view.id, proposalVote(view));
-  const votes = (view: View): boolean => context.quorum.voters.includes(view.id);
+  const votes = (view: View): boolean => setup.quorum.voters.includes(view.id);
   const peers = views.filter(({ id }) => linkOf(connections, self.id, id).socket === 'open');
   const heard = peers.filter(votes).flatMap((peer) => {
     if (peer.state === 'LOOKING' && votes(self)) return voteOf(peer);
-    const { answer } = receive(peer, voteOf(self), context);
+    const context = setup.contextOf(peer);
+    const [question] = heardBy(peer, [voteOf(self)], context);
+    const answer = question && receive(peer, question, context).answer;
     return answer ? notificationOf(peer.id, answer) : [];
   });
   // If no send queue is empty, a timeout only dials, so the server does not even hear its own vote.
   const resends = linksOf(connections).some(({ from, socket }) => from === self.id && socket !== 'none');
-  return votes(self) && resends ? [voteOf(self), ...heard] : heard;
+  return heardBy(self, votes(self) && resends ? [voteOf(self), ...heard] : heard, setup.contextOf(self));
+}
+
+/** Those of the messages that get past the server's receiver thread now, as it reads them. */
+function heardBy(self: View, messages: readonly Notification[], { wire }: Context): Notification[] {
+  if (self.deaf) return [];
+  return messages.map((message) => asRead(self, message, wire)).filter((read) => typeof read !== 'string');
 }
 
 /** Whether the mail from `resentMail` is sure to change the server, in whatever order it arrives. */
@@ -85,8 +95,8 @@ export function isChangedByMail(server: Server, mail: readonly Notification[], c
 export function missesOwnVote(server: Server, everSent: readonly Notification[], context: Context): boolean {
   const { view, ballots } = server;
   const { rules, quorum } = context;
-  if (!quorum.voters.includes(view.id)) return false;
-  const own = notificationOf(view.id, proposalVote(view));
+  const [own] = heardBy(view, [notificationOf(view.id, proposalVote(view))], context);
+  if (!own || !quorum.voters.includes(view.id)) return false;
   const { server: after, event } = handleNotification(server, own, context);
   // A settled vote joins `recvset` with no test for a quorum. Without one, the last test was on this tally.
   const wins = event.kind === 'decided' || after.ballots.wait === 'finalizing';
@@ -98,6 +108,8 @@ export function missesOwnVote(server: Server, everSent: readonly Notification[],
     sameValue(proposalVote(handleNotification(server, message, context).server.view), proposalVote(view));
   return (
     isMissing &&
-    !everSent.some((message) => rules.interruptsWait(message, view, quorum) && keepsProposal(message))
+    !heardBy(view, everSent, context).some(
+      (message) => rules.interruptsWait(message, view, quorum) && keepsProposal(message),
+    )
   );
 }

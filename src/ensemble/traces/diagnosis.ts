@@ -13,6 +13,7 @@ import { isRunning, type View } from '../../../spec/server/server.js';
 import { epochOf, NO_DATA } from '../../../spec/server/zxid.js';
 import { listOf } from '../../text/wording.js';
 import { zxidText } from '../wording/values.js';
+import { blameWire } from './blame-wire.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
 export function diagnose(run: CalmRun, setup: Setup): string {
@@ -26,7 +27,8 @@ export function diagnose(run: CalmRun, setup: Setup): string {
   const what = leader
     ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
     : `No leader is ever established among ${who}`;
-  return `${what}: ${blameConnections(run) ?? causeOf(run, out)}.`;
+  const causes = [...blameWire(run.cluster, out, setup), blameConnections(run) ?? causeOf(run, out)];
+  return `${what}: ${causes.join('; ')}.`;
 }
 
 /** A clause on why a server does not start from its disk. */

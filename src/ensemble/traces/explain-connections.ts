@@ -53,6 +53,7 @@ function explainDial({ result, closed, repeated }: Dialled, server: ServerId, pe
   return {
     'peer-down': `${server} dials ${peer}, which is down`,
     blocked: `${server} dials ${peer}, and cannot get through`,
+    unreadable: `${server} dials ${peer}, which cannot read its opening message and hangs up`,
     kept: `${server} dials ${peer} and keeps the connection${closed ? ' in place of the open one' : ''}, since its id is higher${repeats}`,
     'call-back': `${hangsUp} will call back`,
     'call-back-looped': `${hangsUp} calls back the wildcard address that ${server} announced, and reaches itself`,

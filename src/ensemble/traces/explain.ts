@@ -10,10 +10,18 @@ import { explainConnection, explainDrops } from './explain-connections.js';
 import { explainElection } from './explain-election.js';
 import { explainMembership, explainSideEffects } from './explain-membership.js';
 import { explainDataChange, explainReplication } from './explain-replication.js';
+import { explainMisreading, explainUnread } from './explain-wire.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition): string {
-  const parts = [explainEvent, explainMemory, explainDataChange, explainSideEffects, explainDrops];
+  const parts = [
+    explainEvent,
+    explainMisreading,
+    explainMemory,
+    explainDataChange,
+    explainSideEffects,
+    explainDrops,
+  ];
   return parts.map((explain) => explain(transition)).join('');
 }
 
@@ -110,6 +118,8 @@ function explainEvent(transition: Transition): string {
     case 'reconnecting':
     case 'connection-fault':
       return explainConnection(event, transition);
+    case 'unread':
+      return explainUnread(event, transition);
     case 'sync-begun':
     case 'sync-refused':
     case 'packet-read':

@@ -81,12 +81,14 @@ function recordRules(ruleSet: RunRules): Pick<RunConfig, 'rules' | 'release' | '
 function recordStep(transition: Transition): TraceStep {
   const { action, server, peer, mode, message } = transition.action;
   const { connections } = transition.after;
+  const { misreading } = transition.step;
   return {
     action,
     server,
     ...(peer !== undefined && { peer }),
     ...(mode && { mode }),
     ...(message && { message: encodeMessage(message) }),
+    ...(misreading && { misreading: { ...misreading, fields: [...misreading.fields] } }),
     reason: explainTransition(transition),
     event: transition.step.event,
     sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeMessage(message) })),

@@ -94,7 +94,12 @@ export function deliverStray(
 ): Transition | null {
   const server = serverOf(cluster, id);
   if (!server || !message || !isRunning(server.view)) return null;
-  return takeMove(cluster, deliveryMove(server, message, setup.contextOf(server.view)), setup);
+  const upgraded = serverOf(cluster, message.from)?.view.disk.upgraded;
+  return takeMove(
+    cluster,
+    deliveryMove(server, upgraded ? { ...message, upgraded } : message, setup.contextOf(server.view)),
+    setup,
+  );
 }
 
 function whyImpossible(

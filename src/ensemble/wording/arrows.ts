@@ -68,6 +68,7 @@ function dialsOf({ action, server, peer, event }: TraceStep): Arrow[] {
   const results = {
     'peer-down': cut('no answer'),
     blocked: cut('blocked'),
+    unreadable: cut('not understood'),
     kept: dial('connects'),
     'call-back': dial('dials, hangs up'),
     'call-back-looped': [...dial('dials, hangs up'), { ...dial('calls itself')[0], from: to }],

@@ -3,6 +3,7 @@ import { grouped, idSet, listOf } from '../../text/wording.js';
 import type { Flight } from './flights.js';
 import type { FullStep } from './full-steps.js';
 import { idText, zxidText } from './values.js';
+import { misreadingText } from './wire-text.js';
 
 /** What a notification says of its sender, in two words. */
 export function stanceText({ state, leader }: Pick<TraceMessage, 'state' | 'leader'>): string {
@@ -62,11 +63,15 @@ export function networkNotes({ step, arrival, lost }: FullStep): string[] {
 }
 
 /** Each message that a step handles or sends, in full. */
-export function trafficDetails({ step: { action, peer, message, sent = [] }, after }: FullStep): string[] {
+export function trafficDetails({
+  step: { action, peer, message, misreading, sent = [] },
+  after,
+}: FullStep): string[] {
   const way = action === 'transmit' ? `to ${peer}` : `from ${message?.from}`;
   const fate = after.hosts.length > 0 ? 'queued for' : 'to';
   return [
     ...(message ? [`${way}: ${messageText(message)}`] : []),
+    ...(misreading ? [misreadingText(misreading)] : []),
     ...[...grouped(sent, messageText)].map(
       ([text, copies]) => `${fate} ${listOf(copies.map(({ to }) => to))}: ${text}`,
     ),

@@ -63,6 +63,7 @@ export function smallChanges(before: TraceServer, after: TraceServer): string[] 
   const isNewRound = after.state !== 'DOWN' && after.round !== (before.state === 'DOWN' ? 1 : before.round);
   return [
     ...(isNewRound ? [`round ${after.round}`] : []),
+    ...(after.deaf && !before.deaf ? ['deaf'] : []),
     ...diskChanges(before, after),
     ...memoryChanges(before, after),
     ...configChanges(before, after),
@@ -96,6 +97,7 @@ function factsOf(server: TraceServer): Record<string, string> {
   const inEpoch = epoch === undefined ? '' : `, epoch ${epoch}`;
   return {
     ...(state !== 'DOWN' && { vote: voteText(server) }),
+    ...(server.deaf && { receiver: 'its thread has died' }),
     ...(recvset && { recvset: tallyText(recvset, server) }),
     ...(outOfElection && { outofelection: tallyText(outOfElection, server) }),
     ...(phase && { handshake: `${PHASES.get(phase) ?? phase}${inEpoch}` }),

@@ -3,14 +3,14 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
 import type { FaultAllowance } from '../../../spec/connections/faults.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
-import { isMix, releasesOf } from '../../../spec/releases/mix.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
 import { upgradeOf } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
+import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
 import { selectProperties } from '../../ensemble/job/select-properties.js';
 import { startStates, zxidOf } from '../../ensemble/job/start-states.js';
 import { requireFitForChange, validateJob } from '../../ensemble/job/validate-job.js';
@@ -43,6 +43,7 @@ export async function planOf(given: CheckJob, known?: LoadedRunRules): Promise<P
     const refusal = whyNoChange(release, first.conditions.change);
     if (refusal) throw new InputError(refusal);
   }
+  requireHandshake(first.conditions, ruleSet);
   const { setup, cluster } = begin(first, ruleSet);
   if (first.prefix.length === 0) throw new InputError('--from: the scenario starts no server');
   if (job.writes && setup.until === 'elected')
@@ -147,12 +148,9 @@ function withCommitted(start: Start, { committed }: Job): Start {
     : { ...start, conditions: { ...start.conditions, committed: zxidOf('committed', committed) } };
 }
 
-function reductionsOf(
-  { reductions = 'auto', without = [] }: Job,
-  { network, ruleSet }: Setup,
-): Set<Reduction> {
+function reductionsOf({ reductions = 'auto', without = [] }: Job, { network }: Setup): Set<Reduction> {
   const level = { auto: REDUCTIONS, generic: GENERIC, none: [] }[reductions];
-  if (network === 'tcp' && (without.includes('cover') || isMix(ruleSet))) return new Set();
+  if (network === 'tcp' && without.includes('cover')) return new Set();
   return new Set(
     level.filter((reduction) => !without.includes(reduction) && ON_NETWORK[network].includes(reduction)),
   );

@@ -84,6 +84,7 @@ export async function diff(
       rungs,
       changed,
       ofOtherDepth: patch.changed.filter((rule) => !changed.includes(rule)),
+      ofWire: patch.ofWire,
       stoppedBy: steps.stoppedBy,
       skipsSteps,
       checkedWith: comparison.checkedWith?.name,

@@ -16,6 +16,7 @@ interface Result {
   readonly changed: readonly RuleName[];
   /** Rules in which the releases differ, and that this depth never calls. */
   readonly ofOtherDepth: readonly RuleName[];
+  readonly ofWire: readonly RuleName[];
   /** Of the comparison of steps. */
   readonly stoppedBy: Stop | null;
   readonly skipsSteps: boolean;
@@ -48,7 +49,10 @@ export function notesOf(result: Result): string[] {
   return [
     result.checkedWith &&
       `Every step within the first bounds agrees, so the bounds, verdicts and outcomes here are those with ${result.checkedWith}.`,
-    changed.length + ofOtherDepth.length === 0 && 'The two sides have the very same rules.',
+    changed.length + ofOtherDepth.length + result.ofWire.length === 0 &&
+      'The two sides have the very same rules.',
+    result.ofWire.length > 0 &&
+      `On the wire the two differ in ${listOf(result.ofWire)}, which shows only where they run together.`,
     // The rules of the finest depth say all that those of the coarse sync do, so nothing is missed there.
     ofOtherDepth.length > 0 &&
       first.conditions.until !== 'replicated' &&

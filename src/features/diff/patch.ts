@@ -1,4 +1,5 @@
 import type { RuleName, RuleSet } from '../../../spec/releases/rule-set.js';
+import { isWireRule } from '../../../spec/wire/rules.js';
 import type { Job } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { depthNeededBy } from '../../ensemble/job/rule-needs.js';
@@ -14,13 +15,19 @@ export class Patch {
   readonly ruleSets: Pair<RuleSet>;
   /** At any depth. */
   readonly changed: readonly RuleName[];
+  /** The rules of the wire in which the two differ, and that no user has changed. Only a mix shows them. */
+  readonly ofWire: readonly RuleName[];
 
   private constructor(
     private readonly sources: Pair<RulesSource>,
     private readonly loaded: Pair<LoadedRules>,
   ) {
     this.ruleSets = [loaded[0].ruleSet, loaded[1].ruleSet];
-    this.changed = changedRules(...this.ruleSets);
+    const all = changedRules(...this.ruleSets);
+    this.ofWire = all.filter(
+      (rule) => isWireRule(rule) && !this.ruleSets.some(({ opaque }) => opaque.has(rule)),
+    );
+    this.changed = all.filter((rule) => !this.ofWire.includes(rule));
   }
 
   static async load(left: RulesSource, right: RulesSource): Promise<Patch> {

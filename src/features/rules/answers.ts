@@ -5,6 +5,12 @@ import type { RuleName, Rules } from '../../../spec/releases/rule-set.js';
 import { SHUTDOWN_STEPS } from '../../../spec/replication/rules.js';
 import { NEW_LEADER_TASKS } from '../../../spec/server/replica.js';
 import { SYNC_TASKS } from '../../../spec/server/session.js';
+import {
+  LEARNER_INFO_FORMATS,
+  NOTIFICATION_FORMATS,
+  OPENING_FORMATS,
+  OPENING_READERS,
+} from '../../../spec/wire/rules.js';
 import { syncModeSchema } from '../../documents/event-schema.js';
 
 export interface Answer<T = unknown> {
@@ -93,6 +99,10 @@ const ANSWERS: { readonly [Name in NonBooleanRule]: Answer<ReturnType<Rules[Name
   boot: { expected: 'a disk or null', schema: disk.nullable() },
   wipedDisk: { expected: 'a disk', schema: disk },
   sendCapacity: { expected: 'a whole number of at least 1', schema: z.int().min(1) },
+  notificationFormat: oneOf(...NOTIFICATION_FORMATS),
+  openingFormat: oneOf(...OPENING_FORMATS),
+  openingReader: oneOf(...OPENING_READERS),
+  learnerInfoFormat: oneOf(...LEARNER_INFO_FORMATS),
 };
 
 export function expectedAnswerOf(rule: RuleName): Answer {

@@ -3,7 +3,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { settle } from '../../../spec/calm/settle.js';
-import { soleContext } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
 import { linkOf } from '../../../spec/connections/state.js';
@@ -76,14 +75,14 @@ it('every quiescent state of a real run passes the tests for one, and has one of
           const ids = views.map(({ id }) => id);
           const looking = running.filter(({ view }) => view.state === 'LOOKING');
           expect({
-            isHandshaking: isHandshaking(views, connections, soleContext(setup)),
+            isHandshaking: isHandshaking(views, connections, setup),
             leadsWithoutPort: leadsWithoutPort(views, connections),
             willDial: willDial(views, connections, setup),
             isChangedByMail: looking.some((server) =>
               isChangedByMail(
                 server,
-                resentMail(server.view, views, connections, soleContext(setup)),
-                soleContext(setup),
+                resentMail(server.view, views, connections, setup),
+                setup.contextOf(server.view),
               ),
             ),
           }).toEqual({
@@ -100,7 +99,7 @@ it('every quiescent state of a real run passes the tests for one, and has one of
             const heard = steps.flatMap(({ action }) =>
               action.action === 'poll' && action.server === server.view.id ? action.message : [],
             );
-            expect(missesOwnVote(server, heard, soleContext(setup))).toBe(false);
+            expect(missesOwnVote(server, heard, setup.contextOf(server.view))).toBe(false);
           }
           if (!outlines.has(`${ids}`))
             outlines.set(

@@ -129,6 +129,13 @@ export const MUTATIONS = {
   repeatsLastMessage: YES_OR_NO,
   callsBackWildcard: { opposite: YES_OR_NO.opposite },
   reactToTimeout: { resend: () => 'resend', both: () => 'both' },
+
+  notificationFormat: { '28': () => '28-bytes', '36': () => '36-bytes', '40': () => '40-bytes' },
+  survivesShortNotification: { opposite: YES_OR_NO.opposite },
+  keepsBcVote: { opposite: YES_OR_NO.opposite },
+  openingFormat: { id: () => 'id', addresses: () => 'addresses' },
+  openingReader: { 'id-only': () => 'id-only', 'one-address': () => 'one-address' },
+  learnerInfoFormat: { protocol: () => 'protocol' },
 };
 
 /** The same, for the rules that only the depth `replicated` calls. */

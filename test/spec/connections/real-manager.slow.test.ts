@@ -48,7 +48,7 @@ function script(chosen, rules) {
         const dialled = connect(
           connections,
           { from, to, peerIsUp: received.has(to), announcesWildcard: false },
-          rules,
+          () => rules,
         );
         connections = dialled.connections;
         events.push(dialled.event);
