@@ -11,6 +11,16 @@ export const RULES_FLAGS = {
   'next-rules': valued('Upgrade: restart one server at a time into this release or rules file'),
 };
 
+/** The same flags, for a command whose `input` names rules of its own. */
+export function rulesFlagsOver(input: string): typeof RULES_FLAGS {
+  const own = `the ${input}'s own`;
+  return {
+    rules: { ...RULES_FLAGS.rules, defaultDescription: own },
+    'server-rules': { ...RULES_FLAGS['server-rules'], defaultDescription: own },
+    'next-rules': valued('In an upgrade, the release or rules file that a restart leads to', own),
+  };
+}
+
 export function rulesOf(
   flags: Partial<InferredOptionTypes<typeof RULES_FLAGS>>,
 ): Pick<Job, 'rules' | 'serverRules' | 'nextRules'> {

@@ -18,7 +18,9 @@ export function storyMermaid({ title, claim, facts = {}, keyStep, columns, steps
   const banner = (...paragraphs: (string | undefined)[]): string =>
     `Note over ${everyone}: ${label(BANNER_WIDTH, ...paragraphs)}`;
   const lines = [
-    ...columns.map((column) => `participant ${idOf(column.name)} as ${label(Infinity, labelOf(column))}`),
+    ...columns.map(
+      (column) => `participant ${idOf(column.name)} as ${label(Infinity, labelOf(column), column.subtitle)}`,
+    ),
     banner(`Trace: ${title}`, claim, ...Object.entries(facts).map((fact) => fact.join(': '))),
     ...steps
       .slice(1)

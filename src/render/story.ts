@@ -34,6 +34,8 @@ export interface Column {
   readonly kind?: string;
   /** The heading in text and in Mermaid, if that is not the kind and the name. */
   readonly label?: string;
+  /** A word or two below the heading, for what sets it apart from the other columns of its kind. */
+  readonly subtitle?: string;
   /** The paragraphs on its last state that end the text, if they are not its last cell's status and facts. */
   readonly atEnd?: readonly string[];
 }

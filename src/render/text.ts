@@ -39,7 +39,10 @@ function headingLines({ title, claim, keyStep }: Story): Line[] {
 }
 
 function tableLines({ columns, steps: [start, ...steps], cycle, vocabulary }: Story): Line[] {
-  const headings = columns.map((column) => [span(` ${labelOf(column)} `, 'bold')]);
+  const headings = columns.map((column) => [
+    span(` ${labelOf(column)} `, 'bold'),
+    ...(column.subtitle ? [span(` ${column.subtitle} `)] : []),
+  ]);
   const rows = steps.map(({ cells }, at) =>
     cells.map((cell, lane) => cellSpans((steps[at - 1] ?? start).cells[lane], cell)),
   );

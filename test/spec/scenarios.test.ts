@@ -1,9 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { releaseRuleSet } from '../../spec/releases/releases.js';
 import { traceSchema } from '../../src/documents/trace-schema.js';
-import { replayOnSpec } from '../../src/ensemble/traces/replay.js';
+import { replay } from '../../src/features/replay/replay.js';
 import { readScenario } from '../../src/features/scenario/read/parse-scenario.js';
 import { runScenario } from '../../src/features/scenario/run-scenario.js';
 import { ROOT } from '../support/cli.js';
@@ -16,5 +15,5 @@ test.each(readdirSync(FOLDER))('%s passes, and its trace replays', async (file) 
   expect(commands.filter(({ passed }) => passed).length).toBeGreaterThan(1);
   expect(verdict).toBe('passed');
   const stored = traceSchema.parse(JSON.parse(JSON.stringify(trace)));
-  expect(replayOnSpec(stored, releaseRuleSet(trace.config.rules)).failure).toBeNull();
+  expect((await replay(stored)).failure).toBeNull();
 });

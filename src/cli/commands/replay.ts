@@ -9,12 +9,13 @@ import { withFile } from '../file-list.js';
 import { JSON_FLAG, single, valued } from '../flags.js';
 import { liveRun, MIXED_JAR_FLAGS, mixedLiveOptions, withLiveFlags } from '../live-flags.js';
 import { printAnswer } from '../output.js';
+import { rulesFlagsOver, rulesOf } from '../rules-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>
     withLiveFlags(
       withFile(yargs, 'trace', 'A trace file')
-        .option('rules', valued("A release or a rules file, in place of the trace's own rules"))
+        .options(rulesFlagsOver('trace'))
         .option(
           'jar',
           valued("Also run it on this ZooKeeper jar or folder, by default under that release's rules"),
@@ -24,11 +25,7 @@ export default defineCommand({
       .option('json', JSON_FLAG),
 
   async run(flags) {
-    const [rules, jar, live] = [
-      single('rules', flags.rules),
-      single('jar', flags.jar),
-      mixedLiveOptions(flags),
-    ];
+    const [rules, jar, live] = [rulesOf(flags), single('jar', flags.jar), mixedLiveOptions(flags)];
     const trace = await readTrace(flags.trace);
     if (live) {
       const result = await liveRun(live, (options) => replayLive(trace, options));
@@ -36,7 +33,7 @@ export default defineCommand({
       printAnswer(flags.json, result, () => liveReplayText(result, trace));
       return result.replays ? EXIT.ok : EXIT.finding;
     }
-    const result = await (jar === undefined ? replay(trace, { rules }) : replayOnJar(trace, { rules, jar }));
+    const result = await (jar === undefined ? replay(trace, rules) : replayOnJar(trace, { ...rules, jar }));
     printAnswer(flags.json, result, () => replayText(result, trace.kind));
     return result.replays ? EXIT.ok : EXIT.finding;
   },

@@ -5,7 +5,7 @@ import { runScenario, type ScenarioRun } from '../../features/scenario/run-scena
 import { runText } from '../../features/scenario/run-text.js';
 import { defineCommand, EXIT, EXIT_OF, type ExitCode } from '../command.js';
 import { withFile } from '../file-list.js';
-import { JSON_FLAG, outFileFlag, single, valued } from '../flags.js';
+import { JSON_FLAG, outFileFlag, valued } from '../flags.js';
 import {
   inputsOf,
   liveRun,
@@ -16,12 +16,13 @@ import {
 } from '../live-flags.js';
 import { outFile, save } from '../out.js';
 import { jsonText, printAnswer } from '../output.js';
+import { rulesFlagsOver, rulesOf } from '../rules-flags.js';
 
 export default defineCommand({
   flags: (yargs) =>
     withLiveFlags(
       withFile(yargs, 'scenario', 'A scenario file')
-        .option('rules', valued("A release or a rules file, in place of the scenario's own rules line"))
+        .options(rulesFlagsOver('scenario'))
         .option(
           'jar',
           valued('With --live, a ZooKeeper jar, or the folder of an unpacked release or a build'),
@@ -32,9 +33,9 @@ export default defineCommand({
       .option('json', JSON_FLAG),
 
   async run({ scenario, json, ...flags }) {
-    const [rules, live] = [single('rules', flags.rules), mixedLiveOptions(flags)];
+    const [rules, live] = [rulesOf(flags), mixedLiveOptions(flags)];
     requireLiveFor(flags, ['jar']);
-    const out = await outFile(flags.out, [scenario, rules, ...inputsOf(live)]);
+    const out = await outFile(flags.out, [scenario, ...inputsOf(live ?? rules)]);
     const source = await readScenario(scenario);
     const finish = async <Run extends ScenarioRun>(
       run: Run,
@@ -44,7 +45,7 @@ export default defineCommand({
       printAnswer(json, run, () => textOf(run));
       return EXIT_OF[run.verdict];
     };
-    if (!live) return finish(await runScenario(source, { rules }), runText);
+    if (!live) return finish(await runScenario(source, rules), runText);
     const run = await liveRun(live, (options) => runScenarioLive(source, options));
     return run ? finish(run, liveRunText) : EXIT.noAnswer;
   },

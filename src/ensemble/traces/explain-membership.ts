@@ -6,7 +6,12 @@ import type { View } from '../../../spec/server/server.js';
 import { idSet } from '../../text/wording.js';
 import { zxidText } from '../wording/values.js';
 
-export function explainMembership(event: MembershipEvent, { action, step, before }: Transition): string {
+/** `nextRules` names what an upgrade restarts a server into. */
+export function explainMembership(
+  event: MembershipEvent,
+  { action, step, before }: Transition,
+  nextRules?: string,
+): string {
   const { server, peer, message } = action;
   const { disk, state } = step.server.view;
   switch (event.kind) {
@@ -33,7 +38,7 @@ export function explainMembership(event: MembershipEvent, { action, step, before
         : `${server} cannot connect to ${peer}, which is not in its configuration`;
     case 'restarted': {
       const verb = serverOf(before, server)?.view.state === 'DOWN' ? 'starts' : 'restarts';
-      const change = disk.upgraded ? 'on the next release' : `with ${configText(disk.config)}`;
+      const change = nextRules === undefined ? `with ${configText(disk.config)}` : `on ${nextRules}`;
       return event.running
         ? `The operator ${verb} ${server} ${change}`
         : `The operator stops ${server}, which cannot start ${change}`;

@@ -13,19 +13,12 @@ import { explainDataChange, explainReplication } from './explain-replication.js'
 import { explainMisreading, explainUnread } from './explain-wire.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
-export function explainTransition(transition: Transition): string {
-  const parts = [
-    explainEvent,
-    explainMisreading,
-    explainMemory,
-    explainDataChange,
-    explainSideEffects,
-    explainDrops,
-  ];
-  return parts.map((explain) => explain(transition)).join('');
+export function explainTransition(transition: Transition, nextRules?: string): string {
+  const parts = [explainMisreading, explainMemory, explainDataChange, explainSideEffects, explainDrops];
+  return explainEvent(transition, nextRules) + parts.map((explain) => explain(transition)).join('');
 }
 
-function explainEvent(transition: Transition): string {
+function explainEvent(transition: Transition, nextRules?: string): string {
   const { action, server: actor, peer } = transition.action;
   const { event } = transition.step;
   const [server, leader] = ACTIONS[action].hasSender ? [peer, actor] : [actor, peer ?? actor];
@@ -110,7 +103,7 @@ function explainEvent(transition: Transition): string {
     case 'handed-over':
     case 'turned-away':
     case 'restarted':
-      return explainMembership(event, transition);
+      return explainMembership(event, transition, nextRules);
     case 'dialled':
     case 'transmitted':
     case 'queued':

@@ -42,7 +42,7 @@ export function recordTrace(
       committed: zxidToHex(conditions.committed),
       disks: serverIds(conditions.ensemble).map((id, index) => ({ id, ...encodeDisk(disks[index]) })),
     },
-    steps: transitions.map(recordStep),
+    steps: transitions.map((transition) => recordStep(transition, ruleSet)),
   };
 }
 
@@ -78,7 +78,7 @@ function recordRules(ruleSet: RunRules): Pick<RunConfig, 'rules' | 'release' | '
   return { ...first, ...(next && { nextRules: next.name }) };
 }
 
-function recordStep(transition: Transition): TraceStep {
+function recordStep(transition: Transition, ruleSet: RunRules): TraceStep {
   const { action, server, peer, mode, message } = transition.action;
   const { connections } = transition.after;
   const { misreading } = transition.step;
@@ -89,7 +89,7 @@ function recordStep(transition: Transition): TraceStep {
     ...(mode && { mode }),
     ...(message && { message: encodeMessage(message) }),
     ...(misreading && { misreading: { ...misreading, fields: [...misreading.fields] } }),
-    reason: explainTransition(transition),
+    reason: explainTransition(transition, isMix(ruleSet) ? ruleSet.next?.name : undefined),
     event: transition.step.event,
     sent: transition.step.sent.map(({ to, message }) => ({ to, ...encodeMessage(message) })),
     servers: transition.after.servers.map(encodeServer),

@@ -7,6 +7,7 @@ import { connectionChanges, hostLines } from './connection-text.js';
 import { type FullStep, fullStepsOf, openingOf } from './full-steps.js';
 import { handledText, networkNotes, trafficDetails } from './message-text.js';
 import { cellOf, diskChanges, endParagraphs, smallChanges } from './server-text.js';
+import { withServerRules } from './story-rules.js';
 import { traceFacts } from './summary.js';
 import { MARKS, vocabularyOf } from './vocabulary.js';
 
@@ -27,7 +28,7 @@ export function storyOf(trace: Trace): Story {
   const steps: Step[] = [{ sentence: 'Every server is down, on the disk that it starts with', cells }];
   for (const [index, fullStep] of fullSteps.entries())
     steps.push(stepOf(fullStep, steps[index], milestonesAt(index)));
-  return {
+  const story: Story = {
     ...headingOf(trace),
     facts: traceFacts(trace),
     columns: servers.map((server, lane) => ({
@@ -41,6 +42,7 @@ export function storyOf(trace: Trace): Story {
     cycle: loop === undefined ? undefined : { from: loop + 1, caveat: 'up to a shift of rounds and epochs' },
     vocabulary: vocabularyOf(config),
   };
+  return withServerRules(story, trace);
 }
 
 function stepOf(fullStep: FullStep, previous: Step, milestones: string[]): Step {

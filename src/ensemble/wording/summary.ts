@@ -10,6 +10,7 @@ import { counted, grouped, idSet, listOf } from '../../text/wording.js';
 import { recordsSends } from './flights.js';
 import { openingOf } from './full-steps.js';
 import { describeNetworkDemands } from './network-demands.js';
+import { placementText } from './server-rules.js';
 import { zxidText } from './values.js';
 
 const MOST_LISTED = 6;
@@ -42,11 +43,8 @@ export function rulesText(config: RunConfig): string {
     const base = release === rules && !changes ? '' : ` (${release}${changes && ` with its own ${changes}`})`;
     return `${rules}${base}, ${DEPTH_TEXT[until]}`;
   }
-  const ids = serverIds(config);
-  const runs = (name: string): string =>
-    `${name} on ${listOf(ids.filter((_, at) => serverRules?.[at] === name))}`;
   const parts = [
-    serverRules ? [...new Set(serverRules)].map(runs).join('; ') : rules,
+    serverRules ? placementText(serverIds(config), serverRules) : rules,
     nextRules !== undefined &&
       `restarted one at a time into ${nextRules}${config.order ? `, in the order ${config.order}` : ''}`,
     changes && `with a changed ${changes}`,

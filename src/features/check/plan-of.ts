@@ -30,7 +30,8 @@ const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
 export interface CheckJob extends Omit<Job, keyof RulesChoice>, RulesChoice {}
 
 /** `known` spares loading the job's rules again. */
-export async function planOf(given: CheckJob, known?: LoadedRunRules): Promise<Plan> {
+export async function planOf(asked: CheckJob, known?: LoadedRunRules): Promise<Plan> {
+  const given = known ? asked : await withScenarioRules(asked);
   const job = plainJob(given);
   validateJob(job);
   const { loaded, starts } = job.from
@@ -76,6 +77,13 @@ export async function planOf(given: CheckJob, known?: LoadedRunRules): Promise<P
   };
 }
 
+/** A scenario's own rules count as the job's, so that its `next-rules` make the job an upgrade. */
+async function withScenarioRules(job: CheckJob): Promise<CheckJob> {
+  if (!job.from) return job;
+  const { scenarioUnder } = await import('../scenario/scenario-start.js');
+  return { ...job, ...scenarioUnder(job.from, job).choice };
+}
+
 /** Functions cannot be sent to another thread, so a job with them keeps only their names, and has one thread. */
 function plainJob({ rules, serverRules, nextRules, ...bounds }: CheckJob): Job {
   const nameOf = (source: RulesSource): string => (typeof source === 'string' ? source : 'defineRules');
@@ -106,8 +114,8 @@ async function fromScenario(
   job: Job,
   known?: LoadedRunRules,
 ): Promise<Opening> {
-  const { scenarioRules, scenarioStart } = await import('../scenario/scenario-start.js');
-  const loaded = known ?? (await scenarioRules(source, choice));
+  const { loadScenario, scenarioStart } = await import('../scenario/scenario-start.js');
+  const loaded = known ?? (await loadScenario(source, choice)).loaded;
   return {
     loaded,
     starts: [withUpgrade(withCommitted(scenarioStart(source, loaded.ruleSet, job), job), job)],
@@ -136,9 +144,7 @@ function allowanceOf(job: Job, { network }: Conditions): FaultAllowance | undefi
 function withUpgrade(start: Start, job: Job): Start {
   const { conditions } = start;
   if (job.nextRules === undefined) return start;
-  if (conditions.change)
-    throw new InputError('--next-rules cannot go with a scenario that changes membership');
-  const upgrade = job.order || !conditions.upgrade ? upgradeOf(job, conditions) : conditions.upgrade;
+  const upgrade = job.order || !conditions.upgrade?.order ? upgradeOf(job, conditions) : conditions.upgrade;
   return { ...start, conditions: { ...conditions, upgrade } };
 }
 

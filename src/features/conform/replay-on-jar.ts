@@ -1,6 +1,7 @@
 import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
+import { InputError } from '../../text/input-error.js';
 import type { JarOptions } from '../java/jvm.js';
 import { type ReplayOptions, type ReplayResult, requireModelled, resultOf } from '../replay/replay.js';
 import { builtInRules } from '../rules/built-in.js';
@@ -18,6 +19,7 @@ interface Attempt {
 
 /** Does the trace happen on this build of ZooKeeper? The spec is held to the trace, and the class to the spec. */
 export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOptions): Promise<ReplayResult> {
+  requireOneBuild(trace, options);
   const named = options.rules === undefined ? undefined : await loadRules(options.rules);
   return withDriver(options, async (driver) => {
     const ruleSet = named?.ruleSet ?? rulesOfJar(options.jar, driver.version);
@@ -38,6 +40,15 @@ export async function replayOnJar(trace: Trace, options: ReplayOptions & JarOpti
       jar: { version: driver.version, checked, applied, ...(handshakeRules && { handshakeRules }) },
     };
   });
+}
+
+/** One jar is one build, for every server and throughout. With `rules`, a trace of a mix is replayed as no mix. */
+function requireOneBuild({ config }: Trace, { rules, serverRules, nextRules }: ReplayOptions): void {
+  const isUpgrade = config.nextRules !== undefined || nextRules !== undefined;
+  if (!isUpgrade && !serverRules && (!config.serverRules || rules !== undefined)) return;
+  throw new InputError(
+    `--jar gives every server one build's election class, so it cannot replay ${isUpgrade ? 'an upgrade' : 'a mix'}; leave it out, or use --live`,
+  );
 }
 
 /** The jar cannot speak for the handshake. If only that differs, the trace keeps its own, and the result says so. */

@@ -30,6 +30,7 @@ export async function diff(
   options: CheckOptions = {},
 ): Promise<Diff> {
   if (exactBounds && thorough) throw new InputError('give --exact-bounds or --thorough, not both');
+  await requireUniform(stated);
   const job = thorough ? { ...stated, maxSeconds: stated.maxSeconds ?? THOROUGH_SECONDS } : stated;
   const limits = new SharedLimits(job, options);
   const patch = await Patch.load(left, right);
@@ -102,4 +103,15 @@ export async function diff(
     if (unreached.length > 0) return 'rule-unreached';
     return disputed.length > 0 ? 'rule-disputed' : 'verdict-open';
   }
+}
+
+/** Each side is an ensemble in which every server keeps one set of rules. */
+async function requireUniform({ serverRules, nextRules, from }: Job): Promise<void> {
+  if (serverRules || nextRules !== undefined)
+    throw new InputError('diff takes no --server-rules or --next-rules: check does');
+  const scenario = from && (await import('../scenario/read/parse-scenario.js')).parseScenario(from);
+  if (scenario?.nextRules)
+    throw new InputError(
+      `${scenario.name}, line ${scenario.nextRules.line}: diff cannot start from an upgrade, though check can`,
+    );
 }

@@ -1,17 +1,20 @@
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeStart } from '../../documents/encode.js';
 import type { Trace } from '../../documents/trace-schema.js';
-import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
+import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
+import { flagOf } from '../../ensemble/job/validate-job.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
+import { rulesName } from '../../ensemble/wording/server-rules.js';
 import { InputError } from '../../text/input-error.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
-import { builtInRules, type LoadedRules, UNKNOWN_RELEASE } from '../rules/built-in.js';
-import { loadRules, type RulesSource } from '../rules/load-rules.js';
+import { UNKNOWN_RELEASE } from '../rules/built-in.js';
+import { loadRunRules, type RulesChoice } from '../rules/load-run-rules.js';
+import { isBuiltIn, withStoredRules } from '../rules/stored-rules.js';
 
-export interface ReplayOptions {
-  /** A release or a rules file, in place of the trace's own rules. */
-  readonly rules?: RulesSource;
-}
+/** In place of the trace's own. `rules` or `serverRules` replaces what every server runs at the start. */
+export interface ReplayOptions extends RulesChoice {}
 
 /** Steps are numbered from 1, as `show` numbers them. */
 export interface ReplayResult {
@@ -40,29 +43,37 @@ export interface ReplayResult {
 
 /** Does the trace still happen, under its own rules or under others? */
 export async function replay(trace: Trace, options: ReplayOptions = {}): Promise<ReplayResult> {
-  const { ruleSet, properties } =
-    options.rules === undefined ? ownRules(trace) : await loadRules(options.rules);
-  requireModelled(trace, ruleSet.release);
+  const { ruleSet, properties } = await loadRunRules(ownRules(trace, options), serverIds(trace.config));
+  for (const release of releasesOf(ruleSet)) requireModelled(trace, release);
+  requireHandshake(decodeStart(trace).conditions, ruleSet);
   return resultOf(trace, ruleSet.name, replayOnSpec(trace, ruleSet, properties));
 }
 
 /** Refuses a trace whose kind of run is not modelled on the release. */
 export function requireModelled(trace: Trace, release: string): void {
+  const { change, nextRules, network } = trace.config;
+  if (nextRules !== undefined && (change || network === 'tcp'))
+    throw new InputError(
+      'the trace is an upgrade, which is not modelled on tcp or in a change of membership',
+    );
   requireFitForDepth(decodeStart(trace), release);
-  const refusal = whyNoChange(release, trace.config.change);
+  const refusal = whyNoChange(release, change);
   if (refusal) throw new InputError(`the trace changes membership, and ${refusal}`);
 }
 
-/** A trace may come from anyone, so a name in it never causes a file to be run. */
-function ownRules({ config: { rules } }: Trace): LoadedRules {
-  const source = "the trace's config.rules";
-  const loaded = builtInRules(rules, source);
-  if (loaded) return loaded;
-  throw new InputError(
-    isRulesFile(rules)
-      ? `${source}: ${rules} is a rules file, which is code and is run only if you pass it with --rules`
-      : `${source}: ${rules} ${UNKNOWN_RELEASE}; name the rules with --rules`,
-  );
+/** The rules that the user has named, and for the rest the trace's own. Those are never a file. */
+export function ownRules({ config }: Trace, choice: RulesChoice): RulesChoice {
+  if (choice.nextRules !== undefined && config.nextRules === undefined)
+    throw new InputError('--next-rules: the trace is not of an upgrade, so no server would run them');
+  return withStoredRules(choice, config, (name, field) => {
+    const source = `the trace's config.${field}`;
+    if (isBuiltIn(name, source)) return name;
+    throw new InputError(
+      isRulesFile(name)
+        ? `${source}: ${name} is a rules file, which is code and is run only if you pass it with ${flagOf(field)}`
+        : `${source}: ${name} ${UNKNOWN_RELEASE}; name the rules with ${flagOf(field)}`,
+    );
+  });
 }
 
 export function resultOf(trace: Trace, rules: string, { failure, propertyChecked }: Replay): ReplayResult {
@@ -71,7 +82,7 @@ export function resultOf(trace: Trace, rules: string, { failure, propertyChecked
   const notes = [
     failure !== null &&
       property !== null &&
-      rules !== trace.config.rules &&
+      rules !== rulesName(trace.config) &&
       `That rules out this trace alone. flecheck check searches for any other way to the same end.`,
     strays > 0 && `No server of the trace sent ${strays} of the messages that it delivers.`,
     !failure &&

@@ -3,25 +3,20 @@ import { makeSetup } from '../../../spec/cluster/setup.js';
 import { storyProperties } from '../../../spec/properties/built-in.js';
 import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { releasesOf } from '../../../spec/releases/mix.js';
-import { TODAY } from '../../../spec/releases/rule-set.js';
 import type { Trace } from '../../documents/trace-schema.js';
-import { requireFitForDepth } from '../../ensemble/job/require-depth.js';
+import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
 import { recordTrace } from '../../ensemble/traces/record.js';
 import { InputError } from '../../text/input-error.js';
-import { loadRules, type RulesSource } from '../rules/load-rules.js';
-import type { LoadedRunRules } from '../rules/load-run-rules.js';
+import type { LoadedRunRules, RulesChoice } from '../rules/load-run-rules.js';
 import { execute } from './execute.js';
 import { Expectations } from './expectations.js';
 import { lineError } from './read/line.js';
-import { parseScenario } from './read/parse-scenario.js';
 import type { Command, Scenario, ScenarioSource } from './read/scenario.js';
-import { ownRules } from './scenario-start.js';
+import { loadScenario } from './scenario-start.js';
 import { Impossible, ScenarioWalk } from './scenario-walk.js';
 
-export interface RunOptions {
-  /** A release or the path of a rules file, in place of the scenario's own `rules` line. */
-  readonly rules?: RulesSource;
-}
+/** In place of the scenario's own lines. `rules` or `serverRules` replaces both `rules` and `server-rules`. */
+export interface RunOptions extends RulesChoice {}
 
 export interface CommandResult {
   readonly line: number;
@@ -56,8 +51,8 @@ export class CannotGoOn extends Error {}
 
 /** Runs a scenario on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
-  const scenario = parseScenario(source);
-  return runParsed(scenario, await loadRules(options.rules ?? ownRules(scenario) ?? TODAY.name));
+  const { scenario, loaded } = await loadScenario(source, options);
+  return runParsed(scenario, loaded);
 }
 
 export async function runParsed(
@@ -70,6 +65,7 @@ export async function runParsed(
     if (refusal) throw new InputError(`${scenario.name}: ${refusal}`);
     requireFitForDepth(scenario, release);
   }
+  requireHandshake(scenario.conditions, ruleSet);
   const walk = new ScenarioWalk(makeSetup(scenario.conditions, ruleSet), scenario.disks);
   const known = storyProperties(scenario.conditions, properties);
   const expectations = new Expectations(walk, known);

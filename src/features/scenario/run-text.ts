@@ -3,6 +3,7 @@ import type { Trace, TraceMessage, TraceServer, TraceStep } from '../../document
 import { hostLines } from '../../ensemble/wording/connection-text.js';
 import { configText } from '../../ensemble/wording/message-text.js';
 import { memoryText, snapshotText, writesText } from '../../ensemble/wording/replica-text.js';
+import { rulesByStep, rulesName, shortName } from '../../ensemble/wording/server-rules.js';
 import { idText, zxidText } from '../../ensemble/wording/values.js';
 import { columns } from '../../text/columns.js';
 import { printable } from '../../text/printable.js';
@@ -21,12 +22,13 @@ const FEW_STEPS = 5;
 
 /** Each command, what it did, and the servers after it. */
 export function runText({ verdict, commands, trace }: ScenarioRun): string {
-  const lines = [`Rules ${trace.config.rules}, network ${trace.config.network}`];
+  const lines = [`Rules ${rulesName(trace.config)}, network ${trace.config.network}`];
+  const rules = rulesByStep(trace);
   for (const [at, result] of commands.entries()) {
     const previous = commands[at - 1];
     const steps = trace.steps.slice(previous?.stepsTaken ?? 0, result.stepsTaken);
     if (!result.passed || previous?.passed === undefined) lines.push('');
-    for (const line of commandLines(result, steps, trace)) lines.push(line);
+    for (const line of commandLines(result, steps, trace, rules?.[result.stepsTaken])) lines.push(line);
   }
   const failed = commands.filter(({ passed }) => passed === false).map(({ line }) => line);
   const met = counted(commands.filter(({ passed }) => passed).length, 'expectation');
@@ -35,7 +37,13 @@ export function runText({ verdict, commands, trace }: ScenarioRun): string {
   return lines.map(printable).join('\n');
 }
 
-function commandLines(result: CommandResult, steps: readonly TraceStep[], trace: Trace): string[] {
+/** `rules` are each server's after the command, in a mix or an upgrade. */
+function commandLines(
+  result: CommandResult,
+  steps: readonly TraceStep[],
+  trace: Trace,
+  rules?: readonly string[],
+): string[] {
   const { line, command, end, passed, failure } = result;
   const title = `${String(line).padStart(3)}  ${command}`;
   if (passed !== undefined) return [`${title}: ${passed ? 'ok' : `FAILED, ${failure}`}`];
@@ -45,7 +53,7 @@ function commandLines(result: CommandResult, steps: readonly TraceStep[], trace:
   const body = [
     ...shown.map(({ reason }) => reason),
     total && (end ? `${total}, ${ENDS[end]}` : total),
-    ...(servers ? table(servers, trace) : []),
+    ...(servers ? table(servers, trace, rules) : []),
     ...connections.flatMap((host) => hostLines(host).map((text) => `${host.id}'s ${text}`)),
   ];
   return [title, ...body.filter(Boolean).map((text) => `       ${text}`)];
@@ -80,12 +88,16 @@ function isTurningPoint({ action, event }: TraceStep): boolean {
   }
 }
 
-function table(servers: readonly TraceServer[], { config }: Trace): string[] {
+function table(servers: readonly TraceServer[], { config }: Trace, rules?: readonly string[]): string[] {
   const header = ['id', 'state', 'round', 'vote', 'epoch', 'accepted', 'zxid', 'phase', 'ballot box'];
   let all = [header, ...servers.map(row)];
   if (config.until === 'replicated') {
     const data = [['log', 'snapshot', 'memory'], ...servers.map(dataCells)];
     all = all.map((cells, at) => cells.toSpliced(header.indexOf('zxid'), 1, ...data[at]));
+  }
+  if (rules) {
+    const names = ['runs', ...rules.map((name) => shortName(name, config))];
+    all = all.map((cells, at) => cells.toSpliced(1, 0, names[at]));
   }
   if (config.change) {
     const configs = ['configuration', ...servers.map(configCell)];

@@ -1,10 +1,11 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import type { RunRules } from '../../../spec/releases/mix.js';
+import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
+import { flagOf } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
-import { builtInRules } from '../rules/built-in.js';
 import { type LoadedRunRules, loadRunRules, type RulesChoice } from '../rules/load-run-rules.js';
+import { isBuiltIn, withStoredRules } from '../rules/stored-rules.js';
 import { execute } from './execute.js';
 import { lineError, quoted } from './read/line.js';
 import { parseScenario } from './read/parse-scenario.js';
@@ -14,22 +15,31 @@ import { Impossible, ScenarioWalk } from './scenario-walk.js';
 /** What a scenario says in place of a release when it was written for a rules file. */
 export const CUSTOM_RULES = 'custom';
 
-/** The rules that the user has named, or else the scenario's own. */
-export function scenarioRules(source: ScenarioSource, choice: RulesChoice): Promise<LoadedRunRules> {
-  const scenario = parseScenario(source);
-  const rules = choice.rules ?? (choice.serverRules ? undefined : ownRules(scenario));
-  return loadRunRules({ ...choice, rules }, serverIds(scenario.conditions.ensemble));
+/** The rules that the user has named, and for the rest the scenario's own. Those are never a file: that is code. */
+export function ownRules(scenario: Scenario, choice: RulesChoice = {}): RulesChoice {
+  return withStoredRules(choice, scenario, ({ name, line }, field) => {
+    if (isBuiltIn(name, `${scenario.name}, line ${line}`)) return name;
+    const cause = name === CUSTOM_RULES ? 'it needs custom rules' : `${quoted(name)} is no release`;
+    const remedy = `a rules file is loaded only when you pass it with ${flagOf(field)}`;
+    throw lineError(scenario.name, line, `${cause}, and ${remedy}`);
+  });
 }
 
-/** The built-in rules that a scenario names. Never a file: that is code. */
-export function ownRules({ name, rules }: Scenario): string | undefined {
-  if (!rules || builtInRules(rules.name, `${name}, line ${rules.line}`)) return rules?.name;
-  const cause = rules.name === CUSTOM_RULES ? 'it needs custom rules' : `${quoted(rules.name)} is no release`;
-  throw lineError(
-    name,
-    rules.line,
-    `${cause}, and a rules file is loaded only when you pass it with --rules`,
-  );
+/** A scenario as it reads under the user's choice of rules, and the rules to run it under. */
+export function scenarioUnder(
+  source: ScenarioSource,
+  choice: RulesChoice,
+): { scenario: Scenario; choice: RulesChoice } {
+  const scenario = parseScenario(source, choice.nextRules !== undefined);
+  return { scenario, choice: ownRules(scenario, choice) };
+}
+
+export async function loadScenario(
+  source: ScenarioSource,
+  chosen: RulesChoice,
+): Promise<{ scenario: Scenario; loaded: LoadedRunRules }> {
+  const { scenario, choice } = scenarioUnder(source, chosen);
+  return { scenario, loaded: await loadRunRules(choice, serverIds(scenario.conditions.ensemble)) };
 }
 
 /** Where a scenario ends, as its real steps. Its `expect` lines are not tested, and a partition is healed. */
@@ -38,7 +48,12 @@ export function scenarioStart(
   ruleSet: RunRules,
   overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> = {},
 ): Start {
-  const { name, disks, commands, conditions: own } = parseScenario(source);
+  const {
+    name,
+    disks,
+    commands,
+    conditions: own,
+  } = parseScenario(source, isMix(ruleSet) && ruleSet.next !== undefined);
   const conditions = {
     ...own,
     network: overrides.network ?? own.network,
@@ -49,6 +64,8 @@ export function scenarioStart(
     throw new InputError(
       `${name}: its change of membership needs the handshake, and a network other than tcp`,
     );
+  if (own.upgrade && (conditions.network === 'tcp' || conditions.until !== 'established'))
+    throw new InputError(`${name}: its upgrade needs --until established, and a network other than tcp`);
   if (own.wildcardAddresses && conditions.network !== 'tcp')
     throw new InputError(`${name}: its wildcard addresses need --network tcp`);
   const walk = new ScenarioWalk(makeSetup(conditions, ruleSet), disks);

@@ -1,6 +1,7 @@
 import { ACTIONS, type Action } from '../../../spec/cluster/action.js';
 import { movesBesidesDeliveries } from '../../../spec/cluster/cluster.js';
 import { isQuiet } from '../../../spec/cluster/rolling.js';
+import { isAtRest } from '../../../spec/cluster/upgrade.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { hasChanged } from '../../../spec/membership/change.js';
 import { broadcastOf } from '../../../spec/replication/handlers.js';
@@ -75,6 +76,12 @@ function needsOf({ action }: ServerCommand): string {
 
 function whyNoRestart({ cluster, setup }: ScenarioWalk, { view }: Server): string {
   const views = cluster.servers.map((server) => server.view);
+  if (setup.upgrade) {
+    if (view.disk.upgraded) return 'it runs the next rules already';
+    return isAtRest(views, setup)
+      ? `the order is ${setup.upgrade.order?.join(', ')}`
+      : 'the operator first waits for every server to run, to serve and to log what is committed; try "start" and "settle"';
+  }
   if (setup.change && hasChanged(view, setup.change.to)) return 'it has the next file already';
   return isQuiet(views, setup)
     ? `the order is ${setup.change?.order?.join(', ')}`

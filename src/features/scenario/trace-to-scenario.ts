@@ -5,7 +5,7 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { type Ensemble, serverIds } from '../../../spec/server/ensemble.js';
 import { describeZxid } from '../../../spec/server/zxid.js';
 import { decodeStart } from '../../documents/encode.js';
-import type { Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
+import type { RunConfig, Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { printable, sectionsText } from '../../text/printable.js';
 import { shellWord } from '../../text/shell-word.js';
@@ -27,17 +27,13 @@ function heading({ property, claim, diagnosis }: Trace): string[] {
 function settings(trace: Trace): string[] {
   const { conditions, disks } = decodeStart(trace);
   const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
-  const { rules } = trace.config;
-  const isBuiltIn = ONE_WORD.test(rules) && !isRulesFile(rules);
   const diskLines = serverIds(ensemble).map((id, at) => {
     const { zxid, currentEpoch, acceptedEpoch } = disks[at];
     return `disk ${id} zxid=${describeZxid(zxid)} epoch=${currentEpoch} accepted-epoch=${acceptedEpoch}`;
   });
   return [
     ...(change ? changeLines(change) : ensembleLines(ensemble)),
-    isBuiltIn
-      ? `rules ${rules}`
-      : `rules ${CUSTOM_RULES}  ${comment(`run it with --rules ${shellWord(rules)}`)}`,
+    ...rulesLines(trace.config),
     `network ${network}`,
     wildcardAddresses && 'wildcard-addresses',
     `until ${until}`,
@@ -45,6 +41,19 @@ function settings(trace: Trace): string[] {
     ...diskLines,
     `committed ${describeZxid(committed)}`,
   ].filter((line) => typeof line === 'string');
+}
+
+function rulesLines({ rules, serverRules, nextRules, order }: RunConfig): string[] {
+  const lineOf = (setting: string, names: readonly string[]): string => {
+    const words = names.map((name) => (ONE_WORD.test(name) && !isRulesFile(name) ? name : CUSTOM_RULES));
+    const hint = `  ${comment(`run it with --${setting} ${shellWord(names.join())}`)}`;
+    return `${setting} ${words.join(' ')}${words.includes(CUSTOM_RULES) ? hint : ''}`;
+  };
+  return [
+    serverRules ? lineOf('server-rules', serverRules) : lineOf('rules', [rules]),
+    ...(nextRules === undefined ? [] : [lineOf('next-rules', [nextRules])]),
+    ...(nextRules !== undefined && order ? [`order ${order.join(' ')}`] : []),
+  ];
 }
 
 function ensembleLines({ voters, observers, groups = [], oracle }: Ensemble): string[] {

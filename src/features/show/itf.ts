@@ -11,6 +11,7 @@ import type {
   TraceStep,
 } from '../../documents/trace-schema.js';
 import { fullStepsOf, openingOf, type State } from '../../ensemble/wording/full-steps.js';
+import { rulesByStep } from '../../ensemble/wording/server-rules.js';
 import { headingOf } from '../../render/phrases.js';
 
 type Value = boolean | string | readonly Value[] | Fields;
@@ -28,7 +29,8 @@ export function traceToItf(trace: Trace): Itf {
   const fullSteps = fullStepsOf(trace);
   const isDetailed = fullSteps.every(({ after }) => after.servers.every(({ disk }) => disk));
   const [hasChange, isTcp] = [trace.config.change !== undefined, trace.config.network === 'tcp'];
-  const whole = (server: TraceServer): Value => ({
+  const rules = rulesByStep(trace);
+  const whole = (server: TraceServer): Fields => ({
     ...serverValue(server, isDetailed),
     ...(trace.config.until === 'replicated' && { replica: option(server.replica, replicaValue) }),
     ...(hasChange && {
@@ -38,7 +40,12 @@ export function traceToItf(trace: Trace): Itf {
   });
   const state = (index: number, { servers, hosts }: State, step?: TraceStep): object => ({
     '#meta': { index, ...(step?.reason && { reason: step.reason }) },
-    servers: map(servers.map((server) => [server.id, whole(server)])),
+    servers: map(
+      servers.map((server, lane) => [
+        server.id,
+        { ...whole(server), ...(rules && { rules: rules[index][lane] }) },
+      ]),
+    ),
     step: option(step, (taken) => ({
       ...stepValue(taken),
       ...(hasChange && { config: option(taken.message?.config, configValue) }),

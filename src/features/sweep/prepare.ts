@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { soleRuleSet } from '../../../spec/releases/mix.js';
+import { releasesOf } from '../../../spec/releases/mix.js';
 import { targetOf } from '../../checker/threads/describe.js';
 import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
 import type { Job } from '../../ensemble/job/job.js';
@@ -70,7 +70,7 @@ export async function prepare(
         cell,
         task,
         key: keyOf(task),
-        release: soleRuleSet(ruleSet).release,
+        release: releasesOf(ruleSet).join(),
         properties: names,
       });
     } catch (error) {

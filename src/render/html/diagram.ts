@@ -32,8 +32,8 @@ export function drawDiagram({ story, caption, ending }: Run, keyStep?: number): 
     const height = sizes('height', ({ rowHeights }) => rowHeights[number]);
     return html`${milestones.map(divider)}<li data-step="${number}" class="${kinds.join(' ')}" style="${height}"><b>${number}</b><p>${sentence}</p></li>`;
   });
-  const heading = ({ name, kind }: Column): Markup =>
-    html`<span style="${sizes('x', ({ x }) => x(name))}">${kind && wide.lane >= 72 && html`<i>${kind} </i>`}${name}</span>`;
+  const heading = ({ name, kind, subtitle }: Column): Markup =>
+    html`<span style="${sizes('x', ({ x }) => x(name))}">${kind && wide.lane >= 72 && html`<i>${kind} </i>`}${name}${subtitle && html`<small style="max-width:${wide.lane - 4}px" title="${subtitle}">${subtitle}</small>`}</span>`;
 
   const widths = sizes('lanes', ({ width }) => width) + sizes('least', ({ leastWidth }) => leastWidth);
   return html`<div class="run" style="${widths}">

@@ -9,7 +9,7 @@ ${scope} .${shown} { display: block; }
 ${scope} .${hidden} { display: none; }`;
 
 const narrow = (scope: string): string => `${layout(scope, 'narrow', 'wide')}
-${scope} .lanes i { display: none; }
+${scope} .lanes i, ${scope} .lanes small { display: none; }
 ${scope} .steps li b { width: 30px; padding: 0; }`;
 
 export const DIAGRAM_STYLE = `
@@ -22,6 +22,8 @@ export const DIAGRAM_STYLE = `
 .run + .run { border-left: 1px solid var(--rule); }
 .lanes { position: sticky; top: 0; z-index: 2; height: 32px; border-block: 1px solid var(--rule); background: var(--panel); font-weight: 600; line-height: 30px; white-space: nowrap; }
 .lanes span { position: absolute; transform: translateX(-50%); }
+.lanes span:has(small) { padding-top: 1px; line-height: 16px; text-align: center; }
+.lanes small { display: block; overflow: hidden; text-overflow: ellipsis; color: var(--accent); font-size: 11px; line-height: 13px; }
 .lanes i { font-style: normal; }
 .lanes h2 { margin-left: var(--lanes); overflow: hidden; text-overflow: ellipsis; color: var(--accent); font-size: inherit; }
 .steps { position: relative; padding-bottom: 24px; }

@@ -26,6 +26,7 @@ function hasTodaysElection({ config }) {
   const changed = builtInRules(config.rules, 'a report')?.ruleSet.changed;
   return (
     changed &&
+    !config.nextRules &&
     !RULES_OF_THE_CLASS.some((rule) => changed.has(rule) && (rule !== 'consultsOracle' || config.oracle))
   );
 }

@@ -145,10 +145,10 @@ describe('rules', () => {
   });
 
   test('a scenario can name a release or a reported bug, and nothing else', () => {
-    expect(ownRules(parseScenario(source('rules 3.5.4')))).toBe('3.5.4');
-    expect(ownRules(parseScenario(source('rules ZOOKEEPER-1419-fixed')))).toBe('zookeeper-1419-fixed');
+    expect(ownRules(parseScenario(source('rules 3.5.4'))).rules).toBe('3.5.4');
+    expect(ownRules(parseScenario(source('rules ZOOKEEPER-1419-fixed'))).rules).toBe('zookeeper-1419-fixed');
     expect(() => ownRules(parseScenario(source('rules ZOOKEEPER-1')))).toThrow('story, line 1: ');
-    expect(ownRules(parseScenario(source('servers 3')))).toBeUndefined();
+    expect(ownRules(parseScenario(source('servers 3'))).rules).toBeUndefined();
     for (const name of ['custom', 'fix.ts', './fix', '/tmp/my rules.js', '3.1'])
       expect(() => ownRules(parseScenario(source(`rules ${name}`)))).toThrow(/line 1: .*--rules/);
   });

@@ -2,11 +2,11 @@ import type { LeaderTrace, PropertyResult, Report } from '../../../documents/rep
 import type { Trace } from '../../../documents/trace-schema.js';
 import type { Stop } from '../../../documents/verdict-schema.js';
 import { describeNetworkDemands } from '../../../ensemble/wording/network-demands.js';
+import { rulesFileFlags } from '../../../ensemble/wording/server-rules.js';
 import { renderTraceText } from '../../../ensemble/wording/story-of.js';
 import { membersFacts, rulesText } from '../../../ensemble/wording/summary.js';
 import { zxidText } from '../../../ensemble/wording/values.js';
 import { columns, factLines } from '../../../text/columns.js';
-import { isRulesFile } from '../../../text/is-rules-file.js';
 import { sectionsText } from '../../../text/printable.js';
 import { shellWord } from '../../../text/shell-word.js';
 import { counted, listOf, WIDTH, wrap } from '../../../text/wording.js';
@@ -241,9 +241,10 @@ function uncommittedText({ config, unreached }: Report): string | undefined {
 }
 
 /** `files` are where the traces of the failures lie if `out` was given. */
-export function nextSteps({ rules }: Report['config'], files: readonly string[], out?: string): string[] {
+export function nextSteps(config: Report['config'], files: readonly string[], out?: string): string[] {
   if (out === undefined && files.length > 0)
     return ['Add --out DIR to keep the traces, for flecheck replay and flecheck show.'];
-  const flag = isRulesFile(rules) ? ` --rules ${shellWord(rules)}` : '';
-  return files.map((file) => `Replay it: flecheck replay ${shellWord(file)}${flag}`);
+  return files.map((file) =>
+    ['Replay it: flecheck replay', shellWord(file), ...rulesFileFlags(config)].join(' '),
+  );
 }

@@ -8,7 +8,14 @@ import {
 import type { Conditions } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { decodeMessage } from '../../../documents/encode.js';
-import { NO_CHANGE, NOT_REPLICATED, NOT_TCP, readMessageFacts, readWholeMessage } from './facts.js';
+import {
+  NO_CHANGE,
+  NO_RESTARTS,
+  NOT_REPLICATED,
+  NOT_TCP,
+  readMessageFacts,
+  readWholeMessage,
+} from './facts.js';
 import type { Line } from './line.js';
 import { readExpectation } from './read-expectation.js';
 import type { Instruction, MessagePattern, ServerCommand } from './scenario.js';
@@ -18,13 +25,15 @@ type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => 
 /** The servers that take the action. Where only a leader can, it need not be named. */
 const serverStep =
   (action: ServerCommand['action']): Reader =>
-  (line, ids, { change, until }) => {
+  (line, ids, { change, upgrade, until }) => {
     const { part, byLeader, hasSender } = ACTIONS[action];
     if (part === 'replication' && until !== 'replicated') line.fail(NOT_REPLICATED);
     if (hasSender)
       return { kind: 'server', action, peer: line.server(ids), servers: [readReceiver(line, ids)] };
-    if ((part === 'reconfig' || part === 'rolling') && (change ?? line.fail(NO_CHANGE)).by !== part)
-      line.fail(part === 'rolling' ? 'this needs the line "rolling"' : 'a rolling restart has no reconfig');
+    if (part === 'reconfig' && (change ?? line.fail(NO_CHANGE)).by !== part)
+      line.fail('a rolling restart has no reconfig');
+    if (part === 'rolling' && !upgrade && (change ?? line.fail(NO_RESTARTS)).by !== part)
+      line.fail('this needs the line "rolling"');
     if (byLeader && !line.peek()) return { kind: 'server', action, servers: 'only' };
     if (byLeader || part === 'rolling') return { kind: 'server', action, servers: [line.server(ids)] };
     return { kind: 'server', action, servers: line.accept('all') ? 'all' : line.servers(ids) };

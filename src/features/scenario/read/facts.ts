@@ -14,6 +14,8 @@ import { type Line, quoted } from './line.js';
 
 export const NO_CHANGE = 'this needs a change of membership: add "next-servers" or "next-voters"';
 
+export const NO_RESTARTS = `${NO_CHANGE}; or an upgrade: add "next-rules"`;
+
 export const NOT_TCP = 'this needs the line "network tcp"';
 
 export const NOT_REPLICATED = 'this needs the line "until replicated"';

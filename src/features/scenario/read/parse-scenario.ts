@@ -10,6 +10,7 @@ import { Line, lineError } from './line.js';
 import { readChange, withOrder } from './read-change.js';
 import { readEnsemble } from './read-ensemble.js';
 import { readPast } from './read-past.js';
+import { readRules, readUpgrade } from './read-rules.js';
 import type { Command, Scenario, ScenarioSource } from './scenario.js';
 import { SETTING_NAMES, Settings } from './settings.js';
 
@@ -22,16 +23,20 @@ export async function readScenario(path: string): Promise<ScenarioSource> {
   return { name: path === '-' ? 'stdin' : path, text: await readText(path, MAX_SCENARIO_BYTES) };
 }
 
-/** Finds every mistake that can be seen without running the scenario. */
-export function parseScenario(source: ScenarioSource): Scenario {
+/**
+ * Finds every mistake that can be seen without running the scenario. If the user `hasNextRules` for it, it
+ * is an upgrade even with no such line.
+ */
+export function parseScenario(source: ScenarioSource, hasNextRules = false): Scenario {
   const { settings, commandLines } = sortLines(source);
   const first = readEnsemble(settings);
-  const change = readChange(settings, first);
+  const isUpgrade = hasNextRules || settings.first('next-rules') !== undefined;
+  const change = readChange(settings, first, isUpgrade);
   const ensemble = change ? everyoneIn(change) : first;
   const ids = serverIds(ensemble);
   const down = settings.one('down', (line) => sortIds(line.servers(ids))) ?? [];
   const { disks, commands } = readPast(settings, ids, first, down);
-  const conditions = {
+  const common = {
     ensemble,
     network: settings.one('network', (line) => line.choice('network', NETWORKS)) ?? 'any',
     until: settings.one('until', (line) => line.choice('stage', DEPTHS)) ?? 'established',
@@ -42,20 +47,18 @@ export function parseScenario(source: ScenarioSource): Scenario {
     ...(change && { change: withOrder(settings, change, down) }),
     ...settings.one('wildcard-addresses', () => ({ wildcardAddresses: true })),
   };
+  const conditions = isUpgrade ? { ...common, upgrade: readUpgrade(settings, common) } : common;
   if (conditions.network !== 'tcp') settings.first('wildcard-addresses')?.fail(NOT_TCP);
   else if (change) settings.first('network')?.fail('a change of membership is not modelled on tcp');
   if (change && conditions.until === 'elected')
     settings.first('until')?.fail('a change of membership needs the handshake');
-  const rules = settings.one('rules', (line) => ({
-    name: line.rest('a release').join(' '),
-    line: line.number,
-  }));
+  const rules = readRules(settings, ids);
   const written = commandLines.map(([name, line]): Command => {
     const instruction = COMMANDS[name](line, ids, conditions);
     line.end();
     return { ...instruction, line: line.number, text: line.text };
   });
-  return { name: source.name, rules, conditions, disks, commands: [...commands, ...written] };
+  return { name: source.name, ...rules, conditions, disks, commands: [...commands, ...written] };
 }
 
 function sortLines({ name, text }: ScenarioSource): { settings: Settings; commandLines: [string, Line][] } {

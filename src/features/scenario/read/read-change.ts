@@ -2,19 +2,25 @@ import { everyoneIn, type MembershipChange, turnoverOf } from '../../../../spec/
 import { sameValue } from '../../../../spec/server/canonical-key.js';
 import { type Ensemble, type ServerId, serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../../ensemble/job/job.js';
-import { NO_CHANGE } from './facts.js';
+import { NO_CHANGE, NO_RESTARTS } from './facts.js';
 import { readEnsemble } from './read-ensemble.js';
 import type { Settings } from './settings.js';
 
 const NEXT = ['next-servers', 'next-voters', 'next-observers', 'next-group', 'next-weight'] as const;
 
 /** The `next-…`, `rolling` and `joiners` lines. */
-export function readChange(settings: Settings, from: Ensemble): MembershipChange | undefined {
+export function readChange(
+  settings: Settings,
+  from: Ensemble,
+  isUpgrade: boolean,
+): MembershipChange | undefined {
   const line = settings.first(...NEXT);
   if (!line) {
-    settings.first('rolling', 'joiners', 'order')?.fail(NO_CHANGE);
+    settings.first('joiners')?.fail(NO_CHANGE);
+    if (!isUpgrade) settings.first('rolling', 'order')?.fail(NO_RESTARTS);
     return undefined;
   }
+  if (isUpgrade) line.fail('a change of membership cannot go with an upgrade: play one, and then the other');
   settings.first('oracle')?.fail('an oracle cannot go with a change of membership');
   const to = readEnsemble(settings, from);
   if (sameValue(from, to)) line.fail('the next ensemble is the same as the first');
@@ -29,22 +35,30 @@ export function readChange(settings: Settings, from: Ensemble): MembershipChange
   return change;
 }
 
-/** The `order` line, which lists those that are not down: all of them, or only those that come or go. */
 export function withOrder(
   settings: Settings,
   change: MembershipChange,
   down: readonly ServerId[],
 ): MembershipChange {
-  const ids = serverIds(everyoneIn(change));
+  const order = readOrder(settings, serverIds(everyoneIn(change)), down, turnoverOf(change).kept);
+  return order ? { ...change, order } : change;
+}
+
+/** The `order` line, which lists those that are not down: all of them, or all but the `kept` ones. */
+export function readOrder(
+  settings: Settings,
+  ids: readonly ServerId[],
+  down: readonly ServerId[],
+  kept: readonly ServerId[] = [],
+): ServerId[] | undefined {
   const restarted = ids.filter((id) => !down.includes(id));
-  const order = settings.one('order', (line) => {
+  return settings.one('order', (line) => {
     const listed = line.servers(ids);
     const isAllOf = (wanted: readonly ServerId[]): boolean => sameValue(sortIds(listed), wanted);
-    if (!isAllOf(restarted) && !isAllOf(restarted.filter((id) => !turnoverOf(change).kept.includes(id))))
+    if (!isAllOf(restarted) && !isAllOf(restarted.filter((id) => !kept.includes(id))))
       line.fail(`"order" takes each of the servers once (${restarted.join(', ')})`);
     return listed;
   });
-  return order ? { ...change, order } : change;
 }
 
 function readJoiners(settings: Settings): MembershipChange['joiners'] {

@@ -12,10 +12,18 @@ export interface ScenarioSource {
   readonly text: string;
 }
 
+/** Only a name: reading a scenario loads nothing. */
+export interface RulesName {
+  readonly name: string;
+  readonly line: number;
+}
+
 export interface Scenario extends Pick<Start, 'conditions' | 'disks'> {
   readonly name: string;
-  /** Only a name: reading a scenario loads nothing. */
-  readonly rules?: { readonly name: string; readonly line: number };
+  readonly rules?: RulesName;
+  /** In place of `rules`: one for each server, in id order. */
+  readonly serverRules?: readonly RulesName[];
+  readonly nextRules?: RulesName;
   readonly commands: readonly Command[];
 }
 

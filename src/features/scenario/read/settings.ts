@@ -4,7 +4,7 @@ import type { Line } from './line.js';
 export const SETTING_NAMES = [
   'servers', 'voters', 'observers', 'group', 'weight', 'oracle',
   'next-servers', 'next-voters', 'next-observers', 'next-group', 'next-weight', 'rolling', 'joiners', 'order',
-  'rules', 'network', 'wildcard-addresses', 'until',
+  'rules', 'server-rules', 'next-rules', 'network', 'wildcard-addresses', 'until',
   'disk', 'established', 'down', 'committed',
 ] as const;
 export type SettingName = (typeof SETTING_NAMES)[number];
