@@ -14,15 +14,22 @@ export function numberText(value: number): string {
 /** `jar` is the path that was given, and `traceFile` is where a mismatch's trace was written, if it was. */
 export function conformText(result: Conformance, jar: string, traceFile?: string): string {
   const [mismatch] = result.mismatches;
-  const nextStep = nextStepLine(traceFile, ['--jar', jar, '--rules', result.rules]);
+  const nextStep = nextStepLine(traceFile, { jar, rules: result.rules });
   const lines = mismatch ? [...mismatchLines(result, mismatch), '', nextStep] : agreementLines(result);
   return [...lines, ...result.notes].map(printable).join('\n');
 }
 
-export function nextStepLine(traceFile: string | undefined, flags: readonly string[]): string {
-  return traceFile
-    ? `To repeat it: flecheck replay ${[traceFile, ...flags].map(shellWord).join(' ')}`
-    : 'Pass --out FILE to save the trace.';
+/** `values` are those of the flags of `replay`, by name. */
+export function nextStepLine(
+  traceFile: string | undefined,
+  values: Readonly<Record<string, string | undefined>>,
+  toggles = '',
+): string {
+  if (!traceFile) return 'Pass --out FILE to save the trace.';
+  const flags = Object.entries(values).map(([flag, value]) =>
+    value ? ` --${flag} ${shellWord(value)}` : '',
+  );
+  return `To repeat it: flecheck replay ${shellWord(traceFile)}${toggles}${flags.join('')}`;
 }
 
 function agreementLines(result: Conformance): string[] {

@@ -2,15 +2,23 @@ import { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { begin } from '../../../spec/cluster/start.js';
 import { Walk } from '../../../spec/cluster/walk.js';
+import { mixOf } from '../../../spec/releases/mix.js';
+import { releaseRuleSet } from '../../../spec/releases/releases.js';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { pastWrites } from '../../../spec/replication/past.js';
+import { makeDisk } from '../../../spec/server/disk.js';
+import { majorityEnsemble } from '../../../spec/server/ensemble.js';
+import { makeVote, notificationOf } from '../../../spec/server/vote.js';
 import { describeZxid } from '../../../spec/server/zxid.js';
 import { parseZxid } from '../../../src/ensemble/job/parse-zxid.js';
 import { replayOnSpec } from '../../../src/ensemble/traces/replay.js';
+import { startOf } from '../../../src/features/conform/random-starts.js';
 import { endingLines } from '../../../src/features/live/live-text.js';
 import { packetsOf, packetText } from '../../../src/features/live/play/expected-packets.js';
 import { stagedPast } from '../../../src/features/live/play/staged-past.js';
+import { wireDifferences } from '../../../src/features/live/play/wire-differences.js';
 import { packetLength, readPacket } from '../../../src/features/live/servers/packets.js';
 import { onFrames } from '../../../src/features/live/servers/sockets.js';
 import { runScenario } from '../../../src/index.js';
@@ -112,5 +120,36 @@ test('an ending claims nothing of a server that was not asked, and puts the wors
     'Server 3 has not joined after 20 s.',
     'The replicas differ: clients see write 1.2 on server 2, and not on 1.',
     'Write 2.3: the client was told that the write succeeded, and no server that serves has it.',
+  ]);
+});
+
+test("bytes that are not those of their sender's rules are shown", () => {
+  const mix = mixOf(['3.4.14', '3.8.0'].map(releaseRuleSet));
+  const { conditions, disks } = startOf(majorityEnsemble(2), [makeDisk(0n), makeDisk(0n)], 'established');
+  const { cluster, setup } = begin({ conditions, disks, prefix: [] }, mix);
+  const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
+  /** Each server sends what 3.4.14 would. */
+  const of = (from) => ({
+    vote: {
+      message: notificationOf(from, makeVote({ leader: 2, zxid: 3n, peerEpoch: 5 }, 4)),
+      bytes: hex('00000000 0000000000000002 0000000000000003 0000000000000004 0000000000000005 00000001'),
+    },
+    opening: { from, bytes: hex(`000000000000000${from}`) },
+    info: { from, type: 'FOLLOWERINFO', learnerInfo: hex(`000000000000000${from} 00010000`) },
+  });
+  const sent = [of(1), of(2), of(2)];
+  const real = {
+    votes: { fresh: sent.map(({ vote }) => vote), freshOpenings: sent.map(({ opening }) => opening) },
+    freshPackets: sent.map(({ info }) => info),
+    portsOf: () => ({ election: 3888 }),
+  };
+  expect(wireDifferences(real, cluster, setup)).toMatchObject([
+    { server: 2, what: 'bytes of a vote', spec: expect.stringMatching(/^44 bytes: .* 00000002 00000000$/) },
+    { server: 2, what: 'bytes of an opening message', jar: '8 bytes: 00000000 00000002' },
+    {
+      server: 2,
+      what: 'bytes of FOLLOWERINFO',
+      spec: '20 bytes: 00000000 00000002 00010000 00000000 00000000',
+    },
   ]);
 });

@@ -32,7 +32,7 @@ export function liveConformText(result: LiveConformance, jars: JarChoice, traceF
         'After the last step, these differ:',
         ...differenceLines(mismatch.differences.map((one) => ({ server: mismatch.server, ...one }))),
         '',
-        nextStepLine(traceFile, replayFlags(jars, mismatch.trace)),
+        nextStepLine(traceFile, replayFlags(jars, mismatch.trace), ' --live'),
         ...notes,
       ]
     : [
@@ -50,14 +50,15 @@ export function liveConformText(result: LiveConformance, jars: JarChoice, traceF
   return lines.map(printable).join('\n');
 }
 
-function replayFlags({ jar, serverJars, nextJar }: JarChoice, { config }: Trace): string[] {
-  const values = {
+function replayFlags(
+  { jar, serverJars, nextJar }: JarChoice,
+  { config }: Trace,
+): Record<string, string | undefined> {
+  return {
     jar,
     'server-jars': serverJars?.join(),
     'next-jar': nextJar,
     [config.serverRules ? 'server-rules' : 'rules']: config.rules,
     'next-rules': config.nextRules,
   };
-  const given = Object.entries(values).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []));
-  return ['--live', ...given];
 }

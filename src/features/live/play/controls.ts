@@ -1,4 +1,5 @@
 import type { Transition } from '../../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { describeZxid, type Zxid } from '../../../../spec/server/zxid.js';
 import type { Link, Sender } from '../servers/link.js';
@@ -32,6 +33,7 @@ const ABOUT_TO: Record<Place, string> = {
 export type Drive = (
   controls: Controls,
   transition: Transition,
+  setup: Setup,
 ) => Promise<LeftOut | undefined> | Promise<void>;
 
 /** The means of making real servers take a step. Each throws a `Departure` if a server does not play its part. */

@@ -1,12 +1,20 @@
+import { serverOf, type Transition } from '../../../../spec/cluster/cluster.js';
+import type { Setup } from '../../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
-import type { Envelope } from '../../../../spec/server/vote.js';
+import type { Notification } from '../../../../spec/server/vote.js';
 import type { Controls } from './controls.js';
 
 /** The receiver thread handles the vote, and then the election loop does, if it was queued. */
-export async function deliver(controls: Controls, envelope: Envelope): Promise<void> {
-  const { to, message } = envelope;
+export async function deliver(
+  controls: Controls,
+  { action, before, step }: Transition,
+  setup: Setup,
+): Promise<void> {
+  const [to, message] = [action.server, action.message as Notification];
+  // A stranger's vote, which only a scenario can make up, has its reader's format.
+  const { view } = serverOf(before, message.from) ?? step.server;
   const { votes } = controls.real;
-  const bytes = votes.bytesOf(envelope);
+  const bytes = votes.bytesOf({ to, message }, setup.contextOf(view).rules.notificationFormat());
   if (controls.real.ids.includes(message.from) && message.from !== to) votes.send(message.from, to, bytes);
   else await controls.processOf(to).ask('vote', message.from, bytes.toString('base64'));
   await controls.until(to, 'receives the vote', async () => (await controls.stateOf(to)).received > 0);

@@ -2,12 +2,15 @@ import type { Action } from '../../../../spec/cluster/action.js';
 import { coldCluster } from '../../../../spec/cluster/cluster.js';
 import type { Conditions, Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
+import type { RuleSet } from '../../../../spec/releases/rule-set.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { isRunning } from '../../../../spec/server/server.js';
+import { decodeOpening, encodeOpening } from '../../../../spec/wire/opening.js';
 import { requirePast } from '../../../ensemble/job/require-depth.js';
 import { InputError } from '../../../text/input-error.js';
 import { performWithStrays } from '../../conform/random-runs.js';
+import { HOST } from '../../java/member-settings.js';
 import type { Lineup } from '../servers/lineup.js';
 import { RealEnsemble } from '../servers/real-ensemble.js';
 import { Controls } from './controls.js';
@@ -40,6 +43,18 @@ export function requirePlayable({ ensemble, network, change }: Conditions): void
   if (length > MAX_SERVERS) throw new InputError(`--live plays up to ${MAX_SERVERS} servers, not ${length}`);
 }
 
+/** The proxy is connected to every server, so it would pass on votes that no real connection could carry. */
+function requireInTouch(ruleSets: readonly RuleSet[]): void {
+  for (const caller of ruleSets) {
+    const opening = encodeOpening(caller.rules.openingFormat(), { id: 1, addresses: [`${HOST}:1`] });
+    const listener = ruleSets.find(({ rules }) => !decodeOpening(opening, rules.openingReader()));
+    if (listener)
+      throw new InputError(
+        `--live cannot play ${listener.name} with ${caller.name}, whose opening message it cannot read: the proxy takes the place of the connections`,
+      );
+  }
+}
+
 /** Gives the work a player whose servers are ready for the run's first step. They are gone when this returns. */
 export async function onServers<Result>(
   { supervisor, servers, next }: Lineup,
@@ -47,6 +62,8 @@ export async function onServers<Result>(
   { keep, onStep }: PlayOptions,
   work: (player: Player) => Promise<Result>,
 ): Promise<Result> {
+  const members = next ? [...servers, next] : servers;
+  requireInTouch(members.map(({ ruleSet }) => ruleSet));
   const past = requirePast('--live', setup.committed, disks);
   const walk = new Walk(coldCluster(setup, disks), setup);
   const resumed = new Walk(walk.cluster, setup).takePossible(
@@ -56,7 +73,8 @@ export async function onServers<Result>(
   const staged = leader === undefined ? undefined : stagedPast(resumed, leader, past);
 
   const builds = servers.map(({ build }) => build);
-  return RealEnsemble.during(supervisor, { ...setup, builds }, keep, async (real) => {
+  const openings = new Map(members.map(({ build, ruleSet }) => [build, ruleSet.rules.openingFormat()]));
+  return RealEnsemble.during(supervisor, { ...setup, builds, openings }, keep, async (real) => {
     const controls = new Controls(real, next?.build);
     const seed = (id: ServerId, disk: Disk): Promise<void> => real.seed(id, disk, entriesOf(disk.log, past));
     for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);

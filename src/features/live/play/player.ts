@@ -10,7 +10,7 @@ import type { Performer, Walk } from '../../../../spec/cluster/walk.js';
 import { nextTaskOf } from '../../../../spec/replication/learner-sync.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { isLearner } from '../../../../spec/server/roles.js';
-import type { Envelope, Notification } from '../../../../spec/server/vote.js';
+import type { Envelope } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
 import { packetDifferences, serverDifferences, voteDifferences } from './compare.js';
@@ -31,22 +31,19 @@ import {
 } from './handshake-steps.js';
 import { owedStep } from './owed-steps.js';
 import { canLogLate, FINER_DRIVES } from './replication-steps.js';
+import { wireDifferences } from './wire-differences.js';
 import { ackWrite, log, write } from './write-steps.js';
 
 const LAST_PAUSE_MS = 100;
 
 const DRIVES: Partial<Record<ActionName, Drive>> = {
   start: ({ real }, { action }) => real.start(action.server),
-  async restart({ real, nextBuild }, { action: { server } }) {
-    await real.kill(server);
-    if (nextBuild) real.builds.set(server, nextBuild);
-    await real.start(server);
-  },
+  restart: ({ real, nextBuild }, { action: { server } }) =>
+    real.restart(server, nextBuild ?? real.buildOf(server)),
   crash: ({ real }, { action }) => real.kill(action.server),
   wipe: ({ real }, { action }) => real.wipe(action.server),
   'give-up': (controls, { action }) => giveUp(controls, action.server),
-  deliver: (controls, { action }) =>
-    deliver(controls, { to: action.server, message: action.message as Notification }),
+  deliver,
   finalize: (controls, { action }) => poll(controls, action.server, 'expire'),
   timeout: (controls, { action }) => poll(controls, action.server, 'expire'),
   'report-epoch': reportEpoch,
@@ -131,13 +128,16 @@ export class Player {
     let differences: Difference[] = [];
     const agrees = async (): Promise<boolean> => {
       differences = await this.stateDifferences(this.walk.cluster);
+      // No waiting can mend bytes that have been sent.
+      const wrongBytes = wireDifferences(real, this.walk.cluster, this.walk.setup);
+      if (wrongBytes.length > 0) throw new Departure(wrongBytes);
       differences.push(
         ...voteDifferences(votes, real.votes.fresh),
         ...packetDifferences(controls.expected, real.freshPackets),
       );
       if (differences.length > 0) return false;
       // Whatever else is still on its way shows up in the next comparison.
-      [real.votes.fresh, real.freshPackets, controls.expected] = [[], [], []];
+      [real.votes.fresh, real.votes.freshOpenings, real.freshPackets, controls.expected] = [[], [], [], []];
       return true;
     };
     if (!(await real.supervisor.waitFor(leftOut ? 0 : STEP_SECONDS, agrees)))
@@ -163,7 +163,7 @@ export class Player {
     if (step.event.kind === 'decided') controls.logged.delete(action.server);
     const drive =
       (this.walk.setup.until === 'replicated' && FINER_DRIVES[action.action]) || DRIVES[action.action];
-    const leftOut = await drive?.(controls, transition);
+    const leftOut = await drive?.(controls, transition, this.walk.setup);
     controls.expected.push(...packetsOf(transition, this.past));
     // Nothing holds a learner between its snapshot and its log, so it is compared once it has written both.
     const { view } = step.server;

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
-import { type Packet, packetLength, type RealPacket, readPacket, senderOf } from './packets.js';
+import { decodeLearnerInfo } from '../../../../spec/wire/learner-info.js';
+import { type Packet, packetLength, type RealPacket, readPacket } from './packets.js';
 import { onFrames } from './sockets.js';
 
 export type Sender = 'learner' | 'leader';
@@ -79,7 +80,7 @@ export class Link {
   private listen(sender: Sender, socket: Socket): void {
     onFrames(socket, packetLength, (frame) => {
       const packet = readPacket(frame);
-      if (Number.isNaN(this.learner)) this.learner = senderOf(packet);
+      if (packet.learnerInfo) this.learner = decodeLearnerInfo(packet.learnerInfo, 'id').id;
       this.waiting[sender].push(packet);
       if (this.isDelayingLeader && sender === 'leader') return;
       if (this.isRelaying) this.pass(sender, 1);

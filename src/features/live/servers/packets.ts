@@ -1,5 +1,4 @@
 // The bytes between a learner and its leader: jute's `QuorumPacket`.
-import type { ServerId } from '../../../../spec/server/ensemble.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 
 /** By their numbers in `Leader`. */
@@ -19,6 +18,8 @@ export interface Packet {
   readonly zxid: Zxid;
   /** In an ACKEPOCH. */
   readonly currentEpoch?: number;
+  /** The data of a FOLLOWERINFO or an OBSERVERINFO. */
+  readonly learnerInfo?: Buffer;
 }
 
 export interface RealPacket extends Packet {
@@ -40,10 +41,7 @@ export function packetLength(bytes: Buffer): number | undefined {
 export function readPacket(bytes: Buffer): RealPacket {
   const type = TYPES[bytes.readInt32BE()] ?? 'UNKNOWN';
   const zxid = bytes.readBigInt64BE(4);
-  return { type, zxid, bytes, ...(type === 'ACKEPOCH' && { currentEpoch: bytes.readInt32BE(DATA) }) };
-}
-
-/** Who sent a FOLLOWERINFO or an OBSERVERINFO. */
-export function senderOf({ bytes }: RealPacket): ServerId {
-  return Number(bytes.readBigInt64BE(DATA));
+  if (type === 'ACKEPOCH') return { type, zxid, bytes, currentEpoch: bytes.readInt32BE(DATA) };
+  if (type !== 'FOLLOWERINFO' && type !== 'OBSERVERINFO') return { type, zxid, bytes };
+  return { type, zxid, bytes, learnerInfo: bytes.subarray(DATA, DATA + bytes.readInt32BE(DATA - 4)) };
 }

@@ -4,6 +4,7 @@ import type { Conditions, Until } from '../../../../spec/cluster/setup.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type Ensemble, type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { epochOf, NO_DATA, type Zxid } from '../../../../spec/server/zxid.js';
+import type { OpeningFormat } from '../../../../spec/wire/rules.js';
 import { fileError } from '../../../text/files.js';
 import { InputError } from '../../../text/input-error.js';
 import { DATA_FOLDER, type RealDisk, readDisk } from '../../status/disk/data-folder.js';
@@ -28,6 +29,8 @@ export interface SentPacket extends Packet {
 export interface Layout extends Pick<Conditions, 'ensemble' | 'until'> {
   /** In id order. The supervisor's own unless given. */
   readonly builds?: readonly ServerBuild[];
+  /** How the proxy opens a connection in the name of a server of each build. With the bare id unless given. */
+  readonly openings?: ReadonlyMap<ServerBuild, OpeningFormat>;
   readonly hasGlobalSessions?: boolean;
 }
 
@@ -36,7 +39,7 @@ let processes = 0;
 /** Whole servers on this machine, each with its own folder, and the proxies between them. */
 export class RealEnsemble {
   readonly ids: readonly ServerId[];
-  /** What each server's next start runs. Its folder stays the same when this changes, as in an upgrade. */
+  /** What each server's next start runs. */
   readonly builds: Map<ServerId, ServerBuild>;
   readonly running = new Map<ServerId, ServerProcess>();
   /** Each learner's latest connection. */
@@ -62,6 +65,7 @@ export class RealEnsemble {
     private readonly ensemble: Ensemble,
     private readonly until: Until,
     builds: readonly ServerBuild[],
+    private readonly openings: Layout['openings'],
   ) {
     this.ids = serverIds(ensemble);
     this.builds = new Map(this.ids.map((id, at) => [id, builds[at] ?? supervisor.build]));
@@ -71,11 +75,11 @@ export class RealEnsemble {
   /** No server runs or has data yet. However the work ends, they are stopped, and their files put in `keep`. */
   static async during<Result>(
     supervisor: Supervisor,
-    { ensemble, until, builds = [], hasGlobalSessions }: Layout,
+    { ensemble, until, builds = [], openings, hasGlobalSessions }: Layout,
     keep: string | undefined,
     work: (real: RealEnsemble) => Promise<Result>,
   ): Promise<Result> {
-    const real = new RealEnsemble(supervisor, ensemble, until, builds);
+    const real = new RealEnsemble(supervisor, ensemble, until, builds, openings);
     try {
       await real.prepare(hasGlobalSessions);
       return await work(real);
@@ -142,11 +146,20 @@ export class RealEnsemble {
     await waitFor(() => server.heldAt('poll') && server.heldAt('receiver'));
     // It calls the voters with lower ids itself. A second connection would make it repeat its last vote.
     for (const peer of this.ids.filter((other) => other !== id)) {
+      const format = this.openings?.get(this.buildOf(peer)) ?? 'id';
       if (peer > id || this.ensemble.observers.includes(peer))
-        await waitFor(() => this.votes.call(id, this.portsOf(id).election, peer));
+        await waitFor(() => this.votes.call(id, this.portsOf(id).election, peer, format));
       await waitFor(() => this.votes.isConnected(id, peer));
     }
     if (server.isDown) await this.kill(id);
+  }
+
+  /** Kills the server, and starts it on this build, with the same folder. */
+  async restart(id: ServerId, build: ServerBuild): Promise<void> {
+    await this.kill(id);
+    this.votes.forget(id);
+    this.builds.set(id, build);
+    await this.start(id);
   }
 
   /** As a power failure would end it. */
