@@ -51,9 +51,14 @@ export interface Finding extends Defect {
 
 export type CatalogueEntry = Bug | Finding;
 
+/** In `serverRules`, a server that runs the entry's own rules, before or after the fix. */
+export const OWN_RULES = 'own';
+
 /** Where the search begins, and its budgets: fields of a `check` job. It never holds a schedule. */
 export interface Search {
   readonly ensemble?: Ensemble;
+  /** For a fault that only a mix shows. Without it, every server runs the entry's own rules. */
+  readonly serverRules?: readonly string[];
   readonly nextServers?: number;
   readonly rolling?: boolean;
   readonly leader?: ServerId;

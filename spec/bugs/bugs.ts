@@ -10,8 +10,11 @@ import { epochIsReused } from './1343.js';
 import { votesBeatEachOther } from './1419.js';
 import { leaderGoesBack } from './1514.js';
 import { snapshotOutlivesTrunc } from './1558.js';
+import { openingIsTakenForId } from './1633.js';
 import { snapshotOutrunsEpoch } from './1653.js';
 import { ensembleCannotBeJoined } from './1732.js';
+import { raisedVoteShutsOutOldJoiner } from './1805.js';
+import { peerEpochsSplit } from './1818.js';
 import { wildcardIsNeverReached } from './2164.js';
 import { observerKeepsItsRole } from './2212.js';
 import { zxidOutrunsDiff } from './2355.js';
@@ -20,6 +23,8 @@ import { logHasHole } from './2846.js';
 import { observerAgreesEpoch } from './2959.js';
 import { followsStranger } from './2988.js';
 import { memoryKeepsPartialSnap } from './3642.js';
+import { severalAddressesAreRefused } from './3720.js';
+import { receiverDies } from './3769.js';
 import { diffWaitsForUpToDate } from './3911.js';
 import { latecomerRefusesLeader } from './4040.js';
 import { commitFindsNoProposal } from './4394.js';
@@ -29,7 +34,7 @@ import { writeAckComesFirst } from './4685.js';
 import { queueIsNotDrained } from './4712.js';
 import { committedLogHasHole } from './4925.js';
 import { memoryKeepsPartialTrunc } from './5094.js';
-import type { Bug, CatalogueEntry, Finding, Search } from './bug.js';
+import { type Bug, type CatalogueEntry, type Finding, OWN_RULES, type Search } from './bug.js';
 import { voteOmitsLoggedDiff } from './cut-before-uptodate.js';
 import { observerCountsWithoutHistory } from './promoted-observer.js';
 import { ackOutlivesTrunc } from './trunc-loss.js';
@@ -48,8 +53,11 @@ export const BUGS: readonly Bug[] = [
   votesBeatEachOther,
   leaderGoesBack,
   snapshotOutlivesTrunc,
+  openingIsTakenForId,
   snapshotOutrunsEpoch,
   ensembleCannotBeJoined,
+  raisedVoteShutsOutOldJoiner,
+  peerEpochsSplit,
   wildcardIsNeverReached,
   observerKeepsItsRole,
   zxidOutrunsDiff,
@@ -58,6 +66,8 @@ export const BUGS: readonly Bug[] = [
   observerAgreesEpoch,
   followsStranger,
   memoryKeepsPartialSnap,
+  severalAddressesAreRefused,
+  receiverDies,
   diffWaitsForUpToDate,
   latecomerRefusesLeader,
   commitFindsNoProposal,
@@ -83,7 +93,8 @@ export type Stage = 'before' | 'after';
 
 /** A `check` job, as plain data. */
 export interface BugJob extends Search {
-  readonly rules: string;
+  /** Absent if it has `serverRules`. */
+  readonly rules?: string;
   readonly properties: readonly [string];
 }
 
@@ -123,5 +134,7 @@ export function bugRuleSet(bug: CatalogueEntry, stage: Stage): RuleSet {
 /** The two stages differ in their rules and in nothing else. */
 export function jobOf(bug: CatalogueEntry, stage: Stage): BugJob {
   const property = typeof bug.property === 'string' ? bug.property : bug.property.name;
-  return { rules: rulesNameOf(bug, stage), ...bug.search, properties: [property] };
+  const rules = rulesNameOf(bug, stage);
+  const serverRules = bug.search.serverRules?.map((name) => (name === OWN_RULES ? rules : name));
+  return { ...bug.search, ...(serverRules ? { serverRules } : { rules }), properties: [property] };
 }

@@ -10,7 +10,6 @@ export interface UnmodelledFix {
   readonly spans: readonly Span[];
 }
 
-const MIXED = 'mixed releases in one ensemble';
 const BYTES = 'malformed bytes and character sets';
 const THREADS = 'the threads and locks inside a server';
 const NAMES = 'host names and addresses';
@@ -27,9 +26,6 @@ const fix = (issues: number[], says: string, needs: string, ...spans: Span[]): U
 export const UNMODELLED_FIXES: readonly UnmodelledFix[] = [
   fix([764], 'an observer can be elected', 'a release from before 3.3.6, with servers that disagree about who is an observer', ['3.3.6', 'master']),
   fix([1506], 'a peer is looked up again after a failed dial', NAMES, ['3.4.7', '3.4.14'], ['3.5.1', 'master']),
-  fix([1805, 1808, 1817], 'votes carry a version, for rolling upgrades of 3.4', MIXED, ['3.4.6', '3.4.14']),
-  fix([1810], 'votes carry a version, for rolling upgrades to 3.5', MIXED, ['3.5.0', 'master']),
-  fix([1818], 'votes agree across a rolling upgrade to 3.5; its change of rules is modelled', MIXED, ['3.5.5', 'master']),
   fix([2080], 'a deadlock in a reconfig', THREADS, ['3.5.3', 'master']),
   fix([2186], 'random bytes crash the election port', BYTES, ['3.4.7', '3.4.14'], ['3.5.1', 'master']),
   fix([2247], 'a leader that cannot write its log stays leader', DISKS, ['3.4.9', '3.4.14'], ['3.5.3', 'master']),
@@ -42,7 +38,6 @@ export const UNMODELLED_FIXES: readonly UnmodelledFix[] = [
   fix([3109], 'a leader waits out initLimit for a voter that has changed its mind', 'clocks: it is a long delay, and breaks no property', ['3.6.0', 'master']),
   fix([3320], 'the election port stays closed after a failed look-up', NAMES, ['3.5.6', 'master']),
   fix([3756], 'a slow dial holds up the election', 'clocks: a dial is one step', ['3.5.8', '3.5.10'], ['3.6.1', 'master']),
-  fix([3769], 'a malformed vote ends the receiver thread', BYTES, ['3.5.8', '3.5.10'], ['3.6.1', 'master']),
   fix([3829], 'a leader hands on its file even with reconfig disabled', 'rolling changes on the releases before it', ['3.5.9', '3.5.10'], ['3.6.2', 'master']),
   fix([4269], 'a start recovers from a temporary epoch file', 'a crash within one disk write', ['3.5.10', '3.5.10'], ['3.6.3', '3.6.4'], ['3.7.1', 'master']),
   fix([4409], 'a follower throws while it shuts down', 'an exception within a shutdown', ['3.9.3', 'master']),

@@ -21,7 +21,7 @@ export default [7, 11].map((voters) => ({
   name: `flecheck simulate, the reported bugs on ${voters} voters`,
   target: `at least ${WANTED} found and shrunk, within ${SECONDS} s each`,
   async run() {
-    const bugs = BUGS.filter(({ issue }) => issue !== TIED_TO_ITS_ENSEMBLE);
+    const bugs = BUGS.filter(({ issue, search }) => issue !== TIED_TO_ITS_ENSEMBLE && !search.serverRules);
     const found = bugs.flatMap((bug) => {
       const flags = [...flagsOf(bug, voters), '--max-seconds', `${SECONDS}`];
       const { status, seconds } = measure(['simulate', ...flags]);

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CATALOGUE, FINDINGS, jobOf } from '../../../spec/bugs/bugs.js';
+import { CATALOGUE, FINDINGS, jobOf, nameOf } from '../../../spec/bugs/bugs.js';
 import { bugsText, overallOf } from '../../../src/features/bugs/bugs-text.js';
 import { checkBugs, checkCatalogue } from '../../../src/features/bugs/check-bugs.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
@@ -12,7 +12,9 @@ test('a job is plain data, and a fix changes only its rules', () => {
   for (const bug of CATALOGUE) {
     const before = jobOf(bug, 'before');
     expect(JSON.parse(JSON.stringify(before))).toEqual(before);
-    expect(jobOf(bug, 'after')).toEqual({ ...before, rules: `${before.rules}-fixed` });
+    const own = `"${nameOf(bug)}`;
+    expect(JSON.stringify(before)).toContain(own);
+    expect(JSON.stringify(jobOf(bug, 'after'))).toBe(JSON.stringify(before).replaceAll(own, `${own}-fixed`));
   }
 });
 

@@ -14,7 +14,7 @@ test('each bug that is out of reach gets the reason that the docs give', async (
       .split('## Out of reach')[1]
       .matchAll(/^\| ([\d, ]+) \| (.*) \|$/gm),
   ];
-  expect(rows.map(([, issues]) => issues).join()).toContain('1805');
+  expect(rows.map(([, issues]) => issues).join()).toContain('3109');
   for (const [, issues, needs] of rows) {
     for (const issue of issues.split(', ')) {
       const { name, message } = await checkBugs([`ZOOKEEPER-${issue}`]).catch((error) => error);
@@ -34,5 +34,5 @@ test('each fix that is not modelled has real releases, and a row in the docs', (
   const between = (...releases) =>
     unmodelledBetween(...releases).map(({ fix, side }) => `${fix.issues} ${side}`);
   expect(between('3.9.3', '3.9.4')).toEqual(['4787 right', '4886 right']);
-  expect(between('3.5.8', '3.5.7')).toEqual(['2307 left', '3756 left', '3769 left']);
+  expect(between('3.5.8', '3.5.7')).toEqual(['2307 left', '3756 left']);
 });
