@@ -1,5 +1,5 @@
 // What stands between a notification as it was sent and the rules of the election.
-import { withId } from '../server/ensemble.js';
+import { type ServerId, withId } from '../server/ensemble.js';
 import type { Server, View } from '../server/server.js';
 import type { Notification } from '../server/vote.js';
 import type { NotificationFormat } from './rules.js';
@@ -64,12 +64,12 @@ export function withPastCalls(view: View, members: readonly View[], wire: Wire |
 
 function lacksCall(self: View, sent: Notification, wire: Wire): boolean {
   return (
-    wire.leavesMarks &&
+    wire.tracksCalls &&
     wire.waitsForCall(partyOf(self), senderOf(sent)) &&
     !self.calledBy?.includes(sent.from)
   );
 }
 
-function calledBy(view: View, caller: number): View {
+function calledBy(view: View, caller: ServerId): View {
   return { ...view, calledBy: withId(view.calledBy ?? [], caller) };
 }

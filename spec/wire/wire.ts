@@ -67,6 +67,8 @@ interface Understanding {
 
 /** One for a whole run. Each answer comes from real bytes. */
 export class Wire {
+  /** Whether any server `waitsForCall`. */
+  readonly tracksCalls: boolean;
   /** Whether a message can change a server by its bytes alone: by ending its receiver, or as a first call. */
   readonly leavesMarks: boolean;
   /** By the reader's rules, and then by the writer's. */
@@ -78,9 +80,10 @@ export class Wire {
     const rowOf = (reader: WireRules) =>
       new Map(all.map((writer) => [writer, understandingOf(reader, writer)]));
     this.table = new Map(all.map((reader) => [reader, rowOf(reader)]));
-    this.leavesMarks = parties.some((self) =>
-      parties.some((other) => this.sample(self, other) === 'fatal' || this.waitsForCall(self, other)),
-    );
+    const somePair = (test: (self: Party, other: Party) => boolean): boolean =>
+      parties.some((self) => parties.some((other) => test(self, other)));
+    this.tracksCalls = somePair((self, other) => this.waitsForCall(self, other));
+    this.leavesMarks = this.tracksCalls || somePair((self, other) => this.sample(self, other) === 'fatal');
   }
 
   /** The message in its sender's bytes, and then as the reader takes those. */

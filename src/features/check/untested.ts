@@ -4,8 +4,10 @@ import { entryOfRules } from '../../../spec/bugs/bugs.js';
 import { CONNECTION_RULE_NAMES } from '../../../spec/connections/rules.js';
 import { handshakeRules } from '../../../spec/handshake/rules.js';
 import { withCallListener } from '../../../spec/releases/call-listener.js';
-import { mapRuleSets, ruleSetsOf } from '../../../spec/releases/mix.js';
+import { isMix, mapRuleSets, ruleSetsOf } from '../../../spec/releases/mix.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
+import { wireOf } from '../../../spec/releases/wire-of.js';
+import { isWireRule } from '../../../spec/wire/rules.js';
 import type { UnreachedRule } from '../../documents/report-schema.js';
 import { type Plan, watchedBy } from '../../ensemble/job/plan.js';
 import { depthNeededBy, needsOf } from '../../ensemble/job/rule-needs.js';
@@ -50,6 +52,7 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
         (rule) =>
           `The changed rule ${rule} is never called within these bounds: it needs ${needsOf(rule, plan)}.`,
       ),
+    ...wireNotes(plan),
     ...(lacksFailover(plan, findings)
       ? ['No leader comes after the one that commits a write, so a lost write cannot show: try --crashes 1.']
       : []),
@@ -67,6 +70,20 @@ export function uncheckedNote(all: readonly { readonly name: string }[], plan: P
     unchecked.length > 0 &&
     `An order that is called safe may still fail what was not checked: ${listOf(unchecked)}.`
   );
+}
+
+function wireNotes(plan: Plan): string[] {
+  const { ensemble, network } = plan.first.conditions;
+  const shared = isMix(plan.ruleSet) ? [] : ownRulesOf(plan).filter(isWireRule);
+  const notes = shared.map(
+    (rule) =>
+      `Every server has the changed rule ${rule}. To see them talk to servers without it, use --server-rules or --next-rules.`,
+  );
+  if (wireOf(plan.ruleSet, ensemble, network === 'tcp')?.tracksCalls)
+    notes.push(
+      'Some two servers connect only if the higher id dials. Only --network tcp has that connection break, or be opened by an answer.',
+    );
+  return notes;
 }
 
 /** Only where the bounds alone make it certain. A scenario's steps may have called any rule. */

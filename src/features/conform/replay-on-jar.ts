@@ -1,4 +1,5 @@
 import { extendRuleSet, RULE_NAMES, type RuleSet } from '../../../spec/releases/rule-set.js';
+import { isWireRule } from '../../../spec/wire/rules.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { type Replay, replayOnSpec } from '../../ensemble/traces/replay.js';
 import { InputError } from '../../text/input-error.js';
@@ -56,7 +57,7 @@ function underRelease(trace: Trace, release: RuleSet): Attempt {
   const own = builtInRules(trace.config.rules, "the trace's config.rules");
   const replay = replayOnSpec(trace, release, own?.properties);
   if (replay.failure && own) {
-    const outside = RULE_NAMES.filter((rule) => !RULES_OF_THE_CLASS.includes(rule));
+    const outside = RULE_NAMES.filter((rule) => !RULES_OF_THE_CLASS.includes(rule) && !isWireRule(rule));
     const mixed = extendRuleSet(release, release.name, () =>
       Object.fromEntries(outside.map((rule) => [rule, own.ruleSet.rules[rule]])),
     );

@@ -5,7 +5,12 @@ import { electionRules } from '../../../spec/election/rules.js';
 import { RULE_NAMES } from '../../../spec/releases/rule-set.js';
 import { answersOf, resultFor } from '../../features/check/checking.js';
 import { EXACT, expectAnswers, finishedReport, requireSmall } from '../../features/check/comparing.js';
-import { MUTATIONS, mutationsOf, REPLICATION_MUTATIONS } from '../../features/check/mutations.js';
+import {
+  MUTATIONS,
+  mutationsOf,
+  REPLICATION_MUTATIONS,
+  WIRE_MUTATIONS,
+} from '../../features/check/mutations.js';
 import { cases, jobs, NO_FAULT, ONE_FAULT, SHAPES } from '../../features/check/random-cases.js';
 import { seeded } from '../../support/seeded.js';
 
@@ -38,6 +43,7 @@ const NEEDS = {
 const isOfElection = (rule) => rule in electionRules({});
 
 function runsFor(rule) {
+  if (rule in WIRE_MUTATIONS) return 2;
   if (rule in REPLICATION_MUTATIONS) return 8;
   return isOfElection(rule) ? 30 : 15;
 }
@@ -96,7 +102,9 @@ function compareOnce(rule) {
 }
 
 it('every rule has mutations', () => {
-  expect(Object.keys({ ...MUTATIONS, ...REPLICATION_MUTATIONS }).sort()).toEqual([...RULE_NAMES].sort());
+  expect(Object.keys({ ...MUTATIONS, ...REPLICATION_MUTATIONS, ...WIRE_MUTATIONS }).sort()).toEqual(
+    [...RULE_NAMES].sort(),
+  );
 });
 
 it.each(RULE_NAMES)('auto answers as an exact search does under random changes to %s', async (rule) => {

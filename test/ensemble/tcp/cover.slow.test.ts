@@ -22,7 +22,7 @@ import {
 } from '../../features/check/checking.js';
 import { finishedReport, requireSmall } from '../../features/check/comparing.js';
 import { anyMutation } from '../../features/check/mutations.js';
-import { cases, NO_FAULT, ONE_FAULT, planOfCase, SHAPES } from '../../features/check/random-cases.js';
+import { cases, mixed, NO_FAULT, ONE_FAULT, planOfCase, SHAPES } from '../../features/check/random-cases.js';
 import { seeded } from '../../support/seeded.js';
 import { ONE_BREAK, tcpJobs, walk, walkDice } from './walks.js';
 
@@ -69,6 +69,7 @@ async function expectCovered(drawn, walks) {
 it.each([
   ['two servers of any release', 14, cases(tcpJobs({ shapes: SHAPES[2], faults: SOME_FAULTS }))],
   ['three servers of any release', 2, cases(tcpJobs({ shapes: SHAPES[3], faults: NO_FAULT }))],
+  ['two servers of different releases', 6, cases(mixed(tcpJobs({ shapes: SHAPES[2], faults: SOME_FAULTS })))],
   ['two servers under changed rules', 20, cases(tcpJobs({ shapes: SHAPES[2], faults: SOME_FAULTS, releases: ['3.9'] }), { mutations: fc.tuple(anyMutation) })],
   ['the election of three under changed rules', 5, cases(tcpJobs({ shapes: SHAPES[3], faults: NO_FAULT, scopes: ELECTED }), { mutations: fc.tuple(anyMutation) })],
 ])('random walks stay within the report, for %s', async (_, runs, drawing) => {

@@ -18,7 +18,7 @@ import {
   willDial,
 } from '../../../src/ensemble/tcp/quiescence.js';
 import { planWith } from '../../features/check/checking.js';
-import { RELEASES, SHAPES } from '../../features/check/random-cases.js';
+import { MIXES, mixed, RELEASES, SHAPES } from '../../features/check/random-cases.js';
 import { seeded } from '../../support/seeded.js';
 import { tcpJobs, walk, walkDice } from './walks.js';
 
@@ -44,77 +44,85 @@ function outline(connections, survivors) {
   );
 }
 
-it('every quiescent state of a real run passes the tests for one, and has one of the network states', async () => {
-  const job = tcpJobs({
-    shapes: [...SHAPES[2], ...SHAPES[3]],
-    faults: [1, 2].flatMap((connectionFaults) => [
-      { connectionFaults },
-      { connectionFaults, crashes: 2, giveUps: 2 },
-    ]),
-    // These two have no strict vote order, or longer queues.
-    releases: RELEASES.filter((release) => !['3.3.6', '3.4.0'].includes(release)),
-  });
-  const met = new Set();
-  const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
-    const plan = await planWith(drawn);
-    const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
-    const { setup, cluster } = begin(plan.first, plan.ruleSet);
-    const networks = new NetworkStates(cluster, setup, bounds);
-    const outlines = new Map();
-    for (const throws of walks) {
-      const { transitions } = walk(plan, throws);
-      for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
-        for (const stopped of stopsOf(after, setup)) {
-          const stopping = new Walk(after, setup);
-          expect(stopping.takeAll(stopped.map((server) => ({ action: 'crash', server })))).toBe(true);
-          const quiescent = quiescentAfter(stopping.cluster, setup);
-          if (!quiescent) continue;
-          const { connections } = quiescent;
-          const running = quiescent.servers.filter(({ view }) => isRunning(view));
-          const views = running.map(({ view }) => view);
-          const ids = views.map(({ id }) => id);
-          const looking = running.filter(({ view }) => view.state === 'LOOKING');
-          expect({
-            isHandshaking: isHandshaking(views, connections, setup),
-            leadsWithoutPort: leadsWithoutPort(views, connections),
-            willDial: willDial(views, connections, setup),
-            isChangedByMail: looking.some((server) =>
-              isChangedByMail(
-                server,
-                resentMail(server.view, views, connections, setup),
-                setup.contextOf(server.view),
+const UNIFORM = tcpJobs({
+  shapes: [...SHAPES[2], ...SHAPES[3]],
+  faults: [1, 2].flatMap((connectionFaults) => [
+    { connectionFaults },
+    { connectionFaults, crashes: 2, giveUps: 2 },
+  ]),
+  // These two have no strict vote order, or longer queues.
+  releases: RELEASES.filter((release) => !['3.3.6', '3.4.0'].includes(release)),
+});
+const { ordersDiffer: _orders, lacksEpochs: _epochs, ...FIT_MIXES } = MIXES;
+
+it.each([
+  ['one release', UNIFORM],
+  ['a mix', mixed(UNIFORM, Object.values(FIT_MIXES))],
+])(
+  'in %s, every quiescent state of a real run passes the tests for one, and has one of the network states',
+  async (_, job) => {
+    const met = new Set();
+    const property = fc.asyncProperty(job, walkDice(3, 120), async (drawn, walks) => {
+      const plan = await planWith(drawn);
+      const bounds = { ...plan.connectionFaults, restarts: plan.budgets.crashes > 0 };
+      const { setup, cluster } = begin(plan.first, plan.ruleSet);
+      const networks = new NetworkStates(cluster, setup, bounds);
+      const outlines = new Map();
+      for (const throws of walks) {
+        const { transitions } = walk(plan, throws);
+        for (const { after } of transitions.filter((_, at) => at % 30 === 29)) {
+          for (const stopped of stopsOf(after, setup)) {
+            const stopping = new Walk(after, setup);
+            expect(stopping.takeAll(stopped.map((server) => ({ action: 'crash', server })))).toBe(true);
+            const quiescent = quiescentAfter(stopping.cluster, setup);
+            if (!quiescent) continue;
+            const { connections } = quiescent;
+            const running = quiescent.servers.filter(({ view }) => isRunning(view));
+            const views = running.map(({ view }) => view);
+            const ids = views.map(({ id }) => id);
+            const looking = running.filter(({ view }) => view.state === 'LOOKING');
+            expect({
+              isHandshaking: isHandshaking(views, connections, setup),
+              leadsWithoutPort: leadsWithoutPort(views, connections),
+              willDial: willDial(views, connections, setup),
+              isChangedByMail: looking.some((server) =>
+                isChangedByMail(
+                  server,
+                  resentMail(server.view, views, connections, setup),
+                  setup.contextOf(server.view),
+                ),
               ),
-            ),
-          }).toEqual({
-            isHandshaking: false,
-            leadsWithoutPort: false,
-            willDial: false,
-            isChangedByMail: false,
-          });
-          const steps = [
-            ...transitions.slice(0, transitions.findIndex((step) => step.after === after) + 1),
-            ...quiescent.calm,
-          ];
-          for (const server of looking) {
-            const heard = steps.flatMap(({ action }) =>
-              action.action === 'poll' && action.server === server.view.id ? action.message : [],
-            );
-            expect(missesOwnVote(server, heard, setup.contextOf(server.view))).toBe(false);
+            }).toEqual({
+              isHandshaking: false,
+              leadsWithoutPort: false,
+              willDial: false,
+              isChangedByMail: false,
+            });
+            const steps = [
+              ...transitions.slice(0, transitions.findIndex((step) => step.after === after) + 1),
+              ...quiescent.calm,
+            ];
+            for (const server of looking) {
+              const heard = steps.flatMap(({ action }) =>
+                action.action === 'poll' && action.server === server.view.id ? action.message : [],
+              );
+              expect(missesOwnVote(server, heard, setup.contextOf(server.view))).toBe(false);
+            }
+            if (!outlines.has(`${ids}`))
+              outlines.set(
+                `${ids}`,
+                [0, 1, 2]
+                  .slice(0, networks.mostFaults + 1)
+                  .flatMap((faults) => networks.of(ids, faults))
+                  .map((network) => outline(network.connections, ids)),
+              );
+            expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
+            met.add(outline(connections, ids));
           }
-          if (!outlines.has(`${ids}`))
-            outlines.set(
-              `${ids}`,
-              [0, 1, 2]
-                .slice(0, networks.mostFaults + 1)
-                .flatMap((faults) => networks.of(ids, faults))
-                .map((network) => outline(network.connections, ids)),
-            );
-          expect(outlines.get(`${ids}`)).toContain(outline(connections, ids));
-          met.add(outline(connections, ids));
         }
       }
-    }
-  });
-  await fc.assert(property, seeded(20));
-  expect(met.size).toBeGreaterThan(30);
-});
+    });
+    await fc.assert(property, seeded(20));
+    expect(met.size).toBeGreaterThan(30);
+  },
+);

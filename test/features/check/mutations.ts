@@ -129,7 +129,11 @@ export const MUTATIONS = {
   repeatsLastMessage: YES_OR_NO,
   callsBackWildcard: { opposite: YES_OR_NO.opposite },
   reactToTimeout: { resend: () => 'resend', both: () => 'both' },
+};
 
+/** These say little where every server has them. test/ensemble/reductions/mixes.slow.test.ts has the mixes. */
+// biome-ignore format: a table
+export const WIRE_MUTATIONS = {
   notificationFormat: { '28': () => '28-bytes', '36': () => '36-bytes', '40': () => '40-bytes' },
   survivesShortNotification: { opposite: YES_OR_NO.opposite },
   keepsBcVote: { opposite: YES_OR_NO.opposite },
@@ -152,7 +156,7 @@ export const REPLICATION_MUTATIONS = {
   keepsSyncContinuous: { opposite: YES_OR_NO.opposite },
   shutdownSteps: { none: () => [], rebuild: () => ['rebuild'], reversed: (usual) => usual.toReversed() },
 };
-const CHANGES = { ...MUTATIONS, ...REPLICATION_MUTATIONS };
+const CHANGES = { ...MUTATIONS, ...REPLICATION_MUTATIONS, ...WIRE_MUTATIONS };
 
 /** A mutation as plain data. It applies to one kind of input in `rarity`, which `salt` picks. */
 export function mutationsOf(rule) {

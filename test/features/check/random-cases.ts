@@ -1,6 +1,8 @@
 // A case is plain data: a job, changes to its rules, and a random walk to where its search begins.
+
 import fc from 'fast-check';
 import { begin } from '../../../spec/cluster/start.js';
+import { serverIds } from '../../../spec/server/ensemble.js';
 import { randomWalk } from '../../support/random-walk.js';
 import { planWith, weighted } from './checking.js';
 import { overridesOf } from './mutations.js';
@@ -125,4 +127,30 @@ export async function planOfCase({ job, mutations, walk }, flags = {}) {
   });
   const first = { ...plan.first, prefix: [...plan.first.prefix, ...transitions.map(({ action }) => action)] };
   return { ...plan, properties, first, starts: [first] };
+}
+
+/** Pairs of rules that differ on the wire, each in another way. */
+export const MIXES = {
+  versionsDiffer: ['3.4.14', '3.8.0'],
+  roundsDiffer: ['3.4.14', '3.5.4'],
+  needsBcVote: ['3.4.5', '3.4.14'],
+  ordersDiffer: ['3.4.0', '3.4.6'],
+  drops: ['3.4.5', '3.9'],
+  deafens: ['3.4.5', '3.5.7'],
+  hangsUp: ['3.5.10', 'ZOOKEEPER-3720'],
+  lacksEpochs: ['3.3.6', '3.4.14'],
+};
+
+/** The same jobs, with one of a pair for each server. Some two that run have different rules. */
+export function mixed(job, pairs = Object.values(MIXES)) {
+  const sides = fc.array(fc.nat(1), { minLength: 5, maxLength: 5 });
+  return fc
+    .tuple(job, fc.constantFrom(...pairs), sides)
+    .map(([{ rules: _rules, ...flags }, pair, chosen]) => {
+      const ids = serverIds(flags.ensemble);
+      const [first, second] = ids.filter((id) => !flags.down?.includes(id) && id !== flags.leaderLost);
+      const sideOf = (id) => (id === second ? 1 - sideOf(first) : chosen[ids.indexOf(id)]);
+      const until = pair.includes('3.3.6') && { until: 'elected', skip: [], writes: 0 };
+      return { ...flags, ...until, serverRules: ids.map((id) => pair[sideOf(id)]) };
+    });
 }

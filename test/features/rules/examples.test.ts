@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { coldCluster, movesOf, perform, takeMove } from '../../../spec/cluster/cluster.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
+import { TODAY } from '../../../spec/releases/rule-set.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import { makeDisk } from '../../../spec/server/disk.js';
 import { majorityEnsemble } from '../../../spec/server/ensemble.js';
@@ -17,7 +18,7 @@ const SCHEDULES = fc.sample(fc.array(fc.nat(999), { minLength: 120, maxLength: 1
 
 /** Whether two rule sets take the same steps on every one of the random schedules. */
 function actAlike(pair, until, faults) {
-  const [left, right] = pair.map((rules) => makeSetup({ ...CONDITIONS, until }, { rules }));
+  const [left, right] = pair.map((rules) => makeSetup({ ...CONDITIONS, until }, { ...TODAY, rules }));
   return SCHEDULES.every((choices) => {
     let cluster = coldCluster(left, [makeDisk(1n), makeDisk(1n), makeDisk(1n)]);
     return choices.every((choice) => {

@@ -4,6 +4,7 @@ import { settle } from '../../../spec/calm/settle.js';
 import { perform } from '../../../spec/cluster/cluster.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { releaseRuleSet } from '../../../spec/releases/releases.js';
+import { TODAY } from '../../../spec/releases/rule-set.js';
 import { makeDisk } from '../../../spec/server/disk.js';
 import { majorityEnsemble } from '../../../spec/server/ensemble.js';
 import { makeZxid } from '../../../spec/server/zxid.js';
@@ -16,7 +17,7 @@ function latecomer(disk, rules, size = 3) {
   const prefix = ensemble.voters.map((server) =>
     server === size ? { action: 'start', server } : { action: 'resume', server, peer: 2 },
   );
-  return begin({ conditions, disks, prefix }, { rules });
+  return begin({ conditions, disks, prefix }, { ...TODAY, rules });
 }
 
 const today = releaseRuleSet('3.9').rules;

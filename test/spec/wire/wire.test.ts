@@ -12,7 +12,7 @@ import { makeZxid } from '../../../spec/server/zxid.js';
 import { diagnose } from '../../../src/ensemble/traces/diagnosis.js';
 import { recordTrace } from '../../../src/ensemble/traces/record.js';
 import { renderTraceText, storyOf } from '../../../src/ensemble/wording/story-of.js';
-import { check } from '../../../src/index.js';
+import { check, defineRules } from '../../../src/index.js';
 
 const SEVERAL = extendRuleSet(releaseRuleSet('3.6'), 'several', () => ({ openingFormat: () => 'addresses' }));
 const named = (name) => (typeof name === 'string' ? releaseRuleSet(name) : name);
@@ -56,15 +56,12 @@ function withLatecomer(names, changes = {}) {
 }
 
 test('servers of one release skip the bytes, and do just what they do with them', () => {
-  const withoutVersions = (key, value) => (key === 'misreading' ? undefined : value);
   for (const release of RELEASES.filter((name) => /^3\.[34]\.[056]$|^3\.[5-9]\.[07]$/.test(name))) {
     const short = releaseRuleSet(release);
     const long = extendRuleSet(short, release, (base) => ({ keepsBcVote: () => base.keepsBcVote() }));
     const [skipped, read] = [short, long].map((rules) => withLatecomer([rules, rules, rules]));
     expect([skipped, read].map(({ walk }) => walk.setup.wire !== undefined)).toEqual([false, true]);
-    expect(JSON.stringify(read.trace().steps, withoutVersions), release).toBe(
-      JSON.stringify(skipped.trace().steps),
-    );
+    expect(JSON.stringify(read.trace().steps), release).toBe(JSON.stringify(skipped.trace().steps));
   }
   expect(wireOf(mixOf(['3.8', '3.9'].map(named)), majorityEnsemble(2), false)).toBeUndefined();
 });
@@ -171,3 +168,12 @@ test.each([
 ])('the handshake between 3.3.6 and a later release is refused: %o', (job) =>
   expect(check(job)).rejects.toThrow('the handshake between 3.3.6 and 3.4.14 is not modelled'),
 );
+
+test('a report says what it leaves out of the wire', async () => {
+  const several = defineRules('3.6', () => ({ openingFormat: () => 'addresses' }));
+  const notesOf = async (rules) =>
+    (await check({ servers: 2, zxids: [0, 0], until: 'elected', ...rules })).notes.join();
+  expect(await notesOf({ rules: several })).toContain('Every server has the changed rule openingFormat');
+  expect(await notesOf({ serverRules: [several, '3.5'] })).toContain('connect only if the higher id dials');
+  expect(await notesOf({ serverRules: [several, '3.4'] })).not.toMatch(/dials|Every server/);
+});
