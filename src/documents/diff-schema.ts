@@ -51,6 +51,26 @@ const rungSchema = chosenBoundsSchema.extend({
   ),
 });
 
+const mixedFaultSchema = z.object({
+  property: z.string(),
+  cause: causeSchema
+    .omit({ trace: true })
+    .optional()
+    .describe('Absent for what should be possible and is not'),
+  alone: z
+    .enum(['neither', 'left', 'right', 'unknown'])
+    .describe('A side that has it by itself too. `unknown`: none was seen to, and a search did not finish'),
+  trace: traceSchema.optional().describe('Absent if a side has the fault by itself'),
+});
+
+const mixedCheckSchema = chosenBoundsSchema.extend({
+  result: z
+    .enum(['finished', 'unfinished', 'not-tried', 'not-modelled', 'left-out'])
+    .describe("`left-out`: it cannot go with the user's own bounds"),
+  why: z.string().optional().describe('It is not modelled, or is left out'),
+  faults: z.array(mixedFaultSchema),
+});
+
 export const diffSchema = z.object({
   format: z.literal('flecheck-diff'),
   version: z.literal(1),
@@ -79,6 +99,12 @@ export const diffSchema = z.object({
     .array(rungSchema)
     .optional()
     .describe('Each further configuration that both sides were checked in'),
+  mixed: z
+    .array(mixedCheckSchema)
+    .optional()
+    .describe(
+      'With `thorough`: each check of the two sides in one ensemble. Empty if they have the same rules',
+    ),
   unmodelledFixes: z
     .array(
       z.object({
@@ -99,4 +125,6 @@ export type Diff = z.infer<typeof diffSchema>;
 export type CauseChange = z.infer<typeof causeChangeSchema>;
 export type WiderStep = z.infer<typeof widerStepSchema>;
 export type Rung = z.infer<typeof rungSchema>;
+export type MixedCheck = z.infer<typeof mixedCheckSchema>;
+export type MixedFault = z.infer<typeof mixedFaultSchema>;
 export type StepDifference = z.infer<typeof stepDifferenceSchema>;

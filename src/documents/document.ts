@@ -9,7 +9,7 @@ export type FlecheckDocument = Trace | Report | Diff;
 export const SIDES = ['left', 'right'] as const;
 
 export interface HeldTrace {
-  /** What `--trace` and a page's links call it: a property, `PROPERTY/CAUSE` or `elected/2`, or in a diff `left` or `left/NAME`. */
+  /** What `--trace` and a page's links call it: a property, `PROPERTY/CAUSE` or `elected/2`, or in a diff `left`, `left/NAME` or `mixed/PROPERTY/CAUSE`. */
   readonly name: string;
   /** If the trace does not say what it shows. */
   readonly title?: string;
@@ -57,9 +57,22 @@ export function tracesOf(document: FlecheckDocument): HeldTrace[] {
         ...(trace ? [{ name: 'left', path: ['trace'], trace }] : []),
         ...(rightTrace ? [{ name: 'right', path: ['rightTrace'], trace: rightTrace }] : []),
         ...ofReports,
+        ...mixedTracesOf(document),
       ];
     }
   }
+}
+
+/** Many mixes may have one fault, and the first stands for them all. */
+export function mixedTracesOf({ mixed = [] }: Diff): HeldTrace[] {
+  const all = mixed.flatMap(({ faults }, index) =>
+    faults.flatMap(({ property, cause, trace }, at) =>
+      trace && cause
+        ? [{ name: `mixed/${property}/${cause.name}`, path: ['mixed', index, 'faults', at, 'trace'], trace }]
+        : [],
+    ),
+  );
+  return all.filter(({ name }, at) => all.findIndex((other) => other.name === name) === at);
 }
 
 /** The trace of this name. With no name: a report's first failure, or else the document's first trace. */

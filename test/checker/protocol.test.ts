@@ -1,5 +1,6 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { checkProtocol } from '../../src/checker/check-protocol.js';
+import { Endings } from '../../src/checker/endings.js';
 import { storyPage } from '../../src/render/html/page.js';
 import { storyText } from '../../src/render/text.js';
 import { inChromium } from '../render/html/browser.js';
@@ -24,6 +25,39 @@ it.each([{}, { fold: true, replies: true, subsume: true }])('shrinks its trace, 
 it('never says that a property holds after a search that was stopped', async () => {
   const results = await resultsOf(toyLock('fifo'), { ...NO_LIMITS, maxStates: 3 });
   expect(verdictsOf(results)).toEqual(['incomplete', 'incomplete']);
+});
+
+/** One node that counts round and round, and so never ends. Only the search for cycles can tell. */
+function endlessCounter() {
+  const lock = toyLock('fifo');
+  const act = ({ id, state }) => [
+    { node: { id, state: (state + 1) % 500 }, sent: [], label: { verb: 'count' }, tag: () => 'count' },
+  ];
+  return {
+    starts: [[{ id: 0, state: 0 }]],
+    properties: [{ name: 'ends', kind: 'eventually', claim: 'It ends', test: () => false }],
+    systemOf(nodes) {
+      const system = lock.systemOf(nodes);
+      return { ...system, model: { ...system.model, act }, uses: undefined, taskOf: ({ verb }) => verb };
+    },
+    traceOf: (_, { loop }) => ({ loop }),
+  };
+}
+
+it('never says that a property holds if only the search for cycles was stopped', async () => {
+  expect(await resultsOf(endlessCounter(), NO_LIMITS)).toMatchObject([{ verdict: 'violated' }]);
+
+  onTestFinished(() => vi.restoreAllMocks());
+  // Every look at the clock finds a pause due, and the limit is passed once every state has been searched.
+  let now = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (now += 1000));
+  const findCycles = vi.spyOn(Endings.prototype, 'findCycles');
+  const stopReason = () => (findCycles.mock.calls.length > 0 ? 'max-seconds' : null);
+  expect(await checkProtocol(endlessCounter(), { ...NO_LIMITS, stopReason })).toMatchObject({
+    counts: { states: 500 },
+    stoppedBy: 'max-seconds',
+    results: [{ verdict: 'incomplete' }],
+  });
 });
 
 it('reports no witness that only an abstraction has', async () => {

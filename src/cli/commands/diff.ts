@@ -1,4 +1,5 @@
 import type { Diff } from '../../documents/diff-schema.js';
+import { mixedTracesOf } from '../../documents/document.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { hasOneStart } from '../../ensemble/job/job.js';
 import { startThreadsFor } from '../../features/check/thread-pool.js';
@@ -22,7 +23,9 @@ export default defineCommand({
       .options({
         'give-ups': { ...JOB_FLAGS['give-ups'], defaultDescription: '1' },
         'exact-bounds': toggle('Do not widen the bounds that are left open'),
-        thorough: toggle('Go on to check both sides in a ladder of configurations, for up to 600 s'),
+        thorough: toggle(
+          'Go on to check both sides in a ladder of configurations, and mixed, for up to 600 s',
+        ),
         format: valued('text, or markdown for a pull request', 'text'),
         outcomes: toggle('Print only the outcomes that vanish (-) and appear (+)'),
         out: outFolderFlag('diff.json, the two runs and each changed cause'),
@@ -50,6 +53,9 @@ export default defineCommand({
       ...Object.entries(files),
       ...changedCauseFiles(result),
       ...ladderFiles(result),
+      ...mixedTracesOf(result).map(
+        ({ name, trace }) => [`${name.replaceAll('/', '.')}.trace`, trace] as const,
+      ),
     ]);
     if (json) print(jsonText(result));
     else if (outcomes) printOutcomes(result);

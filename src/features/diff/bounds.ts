@@ -3,6 +3,7 @@ import type { Ensemble } from '../../../spec/server/ensemble.js';
 import type { Job } from '../../ensemble/job/job.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { flagOf } from '../../ensemble/job/validate-job.js';
+import { shellWord } from '../../text/shell-word.js';
 
 export type Bounds = Omit<Job, 'rules'>;
 
@@ -78,6 +79,7 @@ export function flagsText(bounds: Bounds): string {
   return Object.entries(bounds)
     .map(([field, value]) => {
       if (field === 'ensemble') return `--config (${ensembleText(value as Ensemble)})`;
+      if (/rules$/i.test(field)) return `${flagOf(field)} ${shellWord(String(value))}`;
       return value === true ? flagOf(field) : `${flagOf(field)} ${value}`;
     })
     .join(' ');

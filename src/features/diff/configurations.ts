@@ -90,7 +90,7 @@ function causesIn([left, right]: Pair<Report>, plans: Pair<Plan>): Rung['causes'
 }
 
 /** The same steps are not enough: a run that is stuck under one side's rules may go on under the other's. */
-function isViolationUnder(trace: Trace, { ruleSet, added }: Plan): boolean {
+export function isViolationUnder(trace: Trace, { ruleSet, added }: Pick<Plan, 'ruleSet' | 'added'>): boolean {
   const { failure, propertyChecked } = replayOnSpec(trace, ruleSet, added);
   return failure === null && propertyChecked;
 }

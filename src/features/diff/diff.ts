@@ -75,6 +75,7 @@ export async function diff(
       : { trace: null, rightTrace: null, decisiveRules: [], differences: [] }),
     widened: attempts.map(widerStepOf),
     ...((thorough || rungs.length > 0) && { ladder: rungs }),
+    ...(comparison.mixed && { mixed: comparison.mixed }),
     unmodelledFixes: unmodelledBetween(
       soleRuleSet(plan.ruleSet).release,
       soleRuleSet(plans[1].ruleSet).release,

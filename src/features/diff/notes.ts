@@ -3,11 +3,12 @@ import type { Rung } from '../../documents/diff-schema.js';
 import type { Report } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import { listOf } from '../../text/wording.js';
+import { grouped, listOf } from '../../text/wording.js';
 import { GAPS_NOTE } from '../check/report.js';
 import { mayHideCauses } from '../check/text/causes-text.js';
 import { stopText } from '../check/text/report-text.js';
 import type { Pair } from './divergence.js';
+import { otherDepthOf } from './patch.js';
 
 interface Result {
   readonly plan: Plan;
@@ -53,10 +54,7 @@ export function notesOf(result: Result): string[] {
       'The two sides have the very same rules.',
     result.ofWire.length > 0 &&
       `On the wire the two differ in ${listOf(result.ofWire)}, which shows only where they run together.`,
-    // The rules of the finest depth say all that those of the coarse sync do, so nothing is missed there.
-    ofOtherDepth.length > 0 &&
-      first.conditions.until !== 'replicated' &&
-      `Not compared: the two differ in ${listOf(ofOtherDepth)}, which only --until replicated calls.`,
+    ...otherDepthNotes(ofOtherDepth, plan),
     isHidden &&
       'This difference is hidden by the network: the step only sends again what was sent before, and ' +
         '--network any repeats messages by itself. Only recovers, which starts with empty links, can show what it costs.',
@@ -77,4 +75,12 @@ export function notesOf(result: Result): string[] {
       staysInRound1 &&
       'With no give-ups every server stays in round 1, so a change to how rounds are treated cannot show. Try --give-ups 1.',
   ].filter((note) => typeof note === 'string');
+}
+
+function otherDepthNotes(rules: readonly RuleName[], { first }: Plan): string[] {
+  // The rules of the finest depth say all that those of the coarse sync do, so nothing is missed there.
+  if (first.conditions.until === 'replicated') return [];
+  return [...grouped(rules, (rule) => otherDepthOf(rule, first) ?? '')].map(
+    ([depth, own]) => `Not compared: the two differ in ${listOf(own)}, which only --until ${depth} calls.`,
+  );
 }

@@ -16,8 +16,8 @@ export function renderHtml(document: FlecheckDocument): string {
     .filter(({ path }) => path.length > 1)
     .map(({ name, path, title, trace }) => {
       const story = storyOf(trace);
-      const side = isDiff ? ` on the ${String(path[0])}` : '';
-      return playerOf(name, { ...story, title: (title ?? story.title) + side });
+      const place = path[0] === 'mixed' ? ' in a mix' : ` on the ${String(path[0])}`;
+      return playerOf(name, { ...story, title: (title ?? story.title) + (isDiff ? place : '') });
     });
   const contents = { players, vocabulary: vocabularyOf((isDiff ? document.left : document).config) };
   if (!isDiff)

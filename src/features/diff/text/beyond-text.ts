@@ -4,6 +4,7 @@ import type { Diff, Rung, WiderStep } from '../../../documents/diff-schema.js';
 import { type Block, paragraph, type Words } from '../../../render/blocks.js';
 import { counted, grouped } from '../../../text/wording.js';
 import { causeTitle } from '../../check/text/causes-text.js';
+import { mixedRows } from './mixed-text.js';
 
 const WIDER_RESULTS: Readonly<Record<WiderStep['result'], string>> = {
   same: 'every step agrees',
@@ -29,9 +30,13 @@ export interface Listing {
 }
 
 export function listingsOf(diff: Diff): Listing[] {
-  return [widenedListing(diff), ladderListing(diff), causesListing(diff), unmodelledListing(diff)].filter(
-    ({ rows }) => rows.length > 0,
-  );
+  return [
+    widenedListing(diff),
+    ladderListing(diff),
+    causesListing(diff),
+    mixedListing(diff),
+    unmodelledListing(diff),
+  ].filter(({ rows }) => rows.length > 0);
 }
 
 export function listingBlocks({ title, head, rows }: Listing): Block[] {
@@ -101,6 +106,14 @@ function causesListing({ ladder = [] }: Diff): Listing {
       ];
     });
   return { title: 'The causes of violations there', head: ['property', 'cause', 'with'], rows };
+}
+
+function mixedListing(diff: Diff): Listing {
+  return {
+    title: 'The two sides were mixed in one ensemble',
+    head: ['with', 'flags of check', 'result'],
+    rows: mixedRows(diff),
+  };
 }
 
 function unmodelledListing({ unmodelledFixes = [] }: Diff): Listing {

@@ -11,6 +11,7 @@ import { causeTitle, shownCauses } from '../../check/text/causes-text.js';
 import { whyNoQuorum } from '../../check/text/no-quorum.js';
 import { boundsOf, conclusionOf, resultOf } from '../../check/text/report-text.js';
 import { changesIn, listingBlocks, listingsOf, namesText, unfinishedText } from './beyond-text.js';
+import { mixedConclusion, mixedNotes, resultOfMixed, uniformWords } from './mixed-text.js';
 
 const OUTCOMES_SHOWN = 8;
 
@@ -34,8 +35,13 @@ export function findsChange({ same, verdicts, causes = [], ladder = [], left, ri
   );
 }
 
-/** Under `ignoreKnown` a difference fails nothing by itself: the question is whether the right side has a new fault. */
 export function resultOfDiff(diff: Diff): ReturnType<typeof resultOf> {
+  const results = [resultOfSides(diff), resultOfMixed(diff)];
+  return (['failed', 'incomplete'] as const).find((result) => results.includes(result)) ?? 'passed';
+}
+
+/** Under `ignoreKnown` a difference fails nothing by itself: the question is whether the right side has a new fault. */
+function resultOfSides(diff: Diff): ReturnType<typeof resultOf> {
   if (!diff.right.config.ignoreKnown)
     return findsChange(diff) ? 'failed' : diff.same ? 'passed' : 'incomplete';
   if (diff.ladder?.some(({ hasNewFault }) => hasNewFault)) return 'failed';
@@ -53,7 +59,7 @@ function untestedIn({ same, right, ladder = [] }: Diff): NonNullable<Report['unr
 export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): string {
   const sections = [
     [boundsBlock(diff)],
-    verdictBlocks(diff),
+    [...verdictBlocks(diff), ...uniformWords(diff).map(paragraph)],
     causeBlocks(diff),
     outcomeBlocks(diff),
     ...listingsOf(diff).map(listingBlocks),
@@ -67,7 +73,8 @@ export function renderDiff(diff: Diff, format: 'text' | 'markdown' = 'text'): st
     : asText([...sections, [paragraph(conclusion)]]);
 }
 
-export function diffNotes({ left, right, notes, disputedRules = [] }: Diff): string[] {
+export function diffNotes(diff: Diff): string[] {
+  const { left, right, notes, disputedRules = [] } = diff;
   const why = whyNoQuorum(left);
   const whose = left.config.change ? ' of the next ensemble' : '';
   const disputes = disputedRules.map(
@@ -77,12 +84,13 @@ export function diffNotes({ left, right, notes, disputedRules = [] }: Diff): str
     ...(why && why === whyNoQuorum(right) ? [`No quorum${whose} is up: ${why}.`] : []),
     ...disputes,
     ...notes,
+    ...mixedNotes(diff),
   ];
 }
 
 export function diffConclusion(diff: Diff): Words {
   const right = diff.right.config.ignoreKnown ? ` On the right, ${rightConclusion(diff)}` : '';
-  return [...comparisonOf(diff), right + unfinishedText(diff)];
+  return [...comparisonOf(diff), right + unfinishedText(diff) + mixedConclusion(diff)];
 }
 
 function rightConclusion(diff: Diff): string {

@@ -1,5 +1,5 @@
 import type { Diff } from '../../../documents/diff-schema.js';
-import { SIDES } from '../../../documents/document.js';
+import { mixedTracesOf, SIDES } from '../../../documents/document.js';
 import type { Report } from '../../../documents/report-schema.js';
 import { storyOf } from '../../../ensemble/wording/story-of.js';
 import { rulesText, traceFacts } from '../../../ensemble/wording/summary.js';
@@ -25,6 +25,7 @@ import {
 } from '../../check/text/report-view.js';
 import { type Listing, listingsOf } from './beyond-text.js';
 import { causeChanges, diffConclusion, diffNotes, outcomesText } from './diff-text.js';
+import { uniformWords } from './mixed-text.js';
 import { purposeText, ruleOnSide } from './rule-text.js';
 
 const VIEW = 'difference';
@@ -84,6 +85,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
     })}
     ${ruleTable(diff, foremost)}
     ${table(['Property', ...captionsOf(diff)], [...leaderRows(diff), ...verdictRows(diff)])}
+    ${uniformWords(diff).map((words) => html`<p>${plain(words)}</p>`)}
     ${listSection('Causes', causeChanges(diff))}
     ${listSection('Notes', diffNotes(diff))}
     ${listSection('Warnings', [...new Set([...left.warnings, ...right.warnings])])}
@@ -92,6 +94,7 @@ export function diffOverview(diff: Diff, difference: Player | undefined): Markup
       unreachedRules.map(({ rule, needs }) => `${rule}: needs ${needs}`),
     )}
     ${listingsOf(diff).map(listingSection)}
+    ${mixedTracesOf(diff).map(({ name, trace }) => html`<p class="callout bad"><a href="${linkTo(name)}">See how ${trace.property ?? 'a property'} is violated in a mix</a>: ${rulesText(trace.config)}.</p>`)}
     <h2>What was searched</h2>
     ${factList({ Left: rulesText(left.config), Right: rulesText(right.config), ...bounds })}
     ${others.length > 0 && html`<details><summary>${counted(others.length, 'more changed rule')}</summary>${ruleTable(diff, others)}</details>`}
