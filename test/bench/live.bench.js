@@ -25,16 +25,8 @@ function finding(name, jar) {
   };
 }
 
-function conformance(jar, until) {
-  const { seconds, status, stdout } = measure([
-    'conform',
-    '--live',
-    '--jar',
-    jar,
-    '--until',
-    until,
-    '--json',
-  ]);
+function conformance(jarFlags, until) {
+  const { seconds, status, stdout } = measure(['conform', '--live', ...jarFlags, '--until', until, '--json']);
   if (status !== 0) return { result: `exit code ${status}`, met: false };
   const { steps, branches, live } = JSON.parse(stdout);
   const missed = Object.keys(branches).filter((name) => branches[name] === 0);
@@ -45,19 +37,82 @@ function conformance(jar, until) {
   };
 }
 
-export default ['3.8.0', '3.9.4'].flatMap((release) => {
-  const jar = JARS.find((path) => basename(path) === `zookeeper-${release}.jar` && existsSync(path));
-  const onJar = (run) => () => (jar ? run() : { result: `not run: no jar of ${release}`, met: false });
-  return [
+function upgrade(from, to) {
+  const scenario = fileURLToPath(
+    new URL('../../spec/scenarios/upgrade-leader-first.scenario', import.meta.url),
+  );
+  const { seconds, status, stdout } = measure(['run', scenario, '--live', '--jar', from, '--next-jar', to]);
+  const isKept = stdout.endsWith('each write succeeded, and every server has it.\n');
+  return {
+    result: `exit code ${status}, ${isKept ? 'every' : 'not every'} write kept, ${seconds.toFixed(1)} s`,
+    met: status === 0 && isKept && seconds < 30,
+  };
+}
+
+function upgrades(from, to) {
+  const { seconds, status, stdout } = measure([
+    'conform',
+    '--live',
+    '--jar',
+    from,
+    '--next-jar',
+    to,
+    '--json',
+  ]);
+  if (status !== 0) return { result: `exit code ${status}`, met: false };
+  const { steps, live } = JSON.parse(stdout);
+  return {
+    result: `${steps} steps, ${live.upgraded} of ${live.runs} upgrades finished, ${seconds.toFixed(0)} s`,
+    met: live.upgraded >= 3 && seconds < 600,
+  };
+}
+
+/** `run` is given the jar of each release. */
+function onJars(releases, run) {
+  const jars = releases.map((release) =>
+    JARS.find((path) => basename(path) === `zookeeper-${release}.jar` && existsSync(path)),
+  );
+  const missing = releases.find((_, at) => !jars[at]);
+  return () => (missing ? { result: `not run: no jar of ${missing}`, met: false } : run(...jars));
+}
+
+const DEPTHS = ['established', 'replicated'];
+const CONFORMS = '2,000 steps and every branch but rolled-over in under 10 min';
+const STEPS_UP = [
+  ['3.4.14', '3.8.0'],
+  ['3.8.0', '3.9.4'],
+];
+
+export default [
+  ...['3.8.0', '3.9.4'].flatMap((release) => [
     ...Object.keys(ENDINGS).map((name) => ({
       name: `${name} on whole servers of ${release}`,
       target: `${RUNS} of ${RUNS}, each in under 30 s`,
-      run: onJar(() => finding(name, jar)),
+      run: onJars([release], (jar) => finding(name, jar)),
     })),
-    ...['established', 'replicated'].map((until) => ({
+    ...DEPTHS.map((until) => ({
       name: `conform --live --until ${until} on ${release}`,
-      target: '2,000 steps and every branch but rolled-over in under 10 min',
-      run: onJar(() => conformance(jar, until)),
+      target: CONFORMS,
+      run: onJars([release], (jar) => conformance(['--jar', jar], until)),
     })),
-  ];
-});
+  ]),
+  ...[
+    [['3.8.0', '3.9.4', '3.8.0'], 'established'],
+    [['3.9.4', '3.8.0', '3.9.4'], 'replicated'],
+    [['3.4.14', '3.8.0', '3.4.14'], 'established'],
+  ].map(([releases, until]) => ({
+    name: `conform --live --until ${until} on a mix of ${releases.join(', ')}`,
+    target: CONFORMS,
+    run: onJars(releases, (...jars) => conformance(['--server-jars', jars.join()], until)),
+  })),
+  ...[...STEPS_UP, ...STEPS_UP.map((step) => step.toReversed())].map((step) => ({
+    name: `upgrade-leader-first on whole servers, from ${step.join(' to ')}`,
+    target: 'every write kept, in under 30 s',
+    run: onJars(step, upgrade),
+  })),
+  ...STEPS_UP.map((step) => ({
+    name: `conform --live on upgrades from ${step.join(' to ')}`,
+    target: 'no mismatch, and at least 3 upgrades finished, in under 10 min',
+    run: onJars(step, upgrades),
+  })),
+];

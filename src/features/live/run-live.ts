@@ -2,6 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeAction } from '../../documents/encode.js';
+import { InputError } from '../../text/input-error.js';
 import { execute } from '../scenario/execute.js';
 import { parseScenario } from '../scenario/read/parse-scenario.js';
 import type { ScenarioSource } from '../scenario/read/scenario.js';
@@ -26,11 +27,14 @@ export async function runScenarioLive(
   source: ScenarioSource,
   options: MixedLiveOptions,
 ): Promise<LiveScenarioRun> {
-  const scenario = parseScenario(source);
+  const scenario = parseScenario(source, options.nextJar !== undefined);
   requirePlayable(scenario.conditions);
   requireJarForUpgrade(scenario.conditions, options, scenario.name);
+  const restarts = scenario.commands.some((one) => one.kind === 'server' && one.action === 'restart');
+  if (options.nextJar !== undefined && !restarts)
+    throw new InputError(`--next-jar: ${scenario.name} has no restart`);
   // The jar's release replaces the scenario's own, but one that needs a rules file is still refused without it.
-  if (options.rules === undefined && !options.serverRules) ownRules(scenario);
+  ownRules(scenario, options);
   const playOptions = await playOptionsOf(options);
 
   return withLineup(options, serverIds(scenario.conditions.ensemble), async (lineup) => {

@@ -46,7 +46,7 @@ test.each([
   ['x.jar: cannot read', story, { serverJars: [FILE, FILE, 'x.jar'] }],
   ['y.jar: cannot read', upgrade, { jar: FILE, nextJar: 'y.jar' }],
   ['the trace is of an upgrade, so --live needs --next-jar', upgrade, { jar: FILE }],
-  ['--next-jar: story has no upgrade', story, { jar: FILE, nextJar: FILE }],
+  ['--next-jar: story has no restart', story, { jar: FILE, nextJar: FILE }],
   ['--server-jars has 2 values, and conform runs 3 to 5 servers', conformLive, { serverJars: [FILE, FILE] }],
   [
     '--server-rules has 1 value, for 3 servers',

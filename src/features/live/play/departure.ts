@@ -13,6 +13,8 @@ export const LEFT_OUT = {
   'trunc-target-absent': "a TRUNC to a zxid that the learner's log lacks keeps the entry after it",
   'commit-during-sync':
     'before 3.9.3, a COMMIT between NEWLEADER and UPTODATE can make a follower give up (ZOOKEEPER-4394)',
+  'no-snapshot':
+    'a server of 3.4 may have a log and no snapshot, on which a later release refuses to boot (ZOOKEEPER-3056)',
 } as const;
 export type LeftOut = keyof typeof LEFT_OUT;
 

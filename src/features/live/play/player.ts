@@ -13,6 +13,7 @@ import { isLearner } from '../../../../spec/server/roles.js';
 import type { Envelope } from '../../../../spec/server/vote.js';
 import type { Zxid } from '../../../../spec/server/zxid.js';
 import type { RealEnsemble } from '../servers/real-ensemble.js';
+import { boot } from './boot.js';
 import { packetDifferences, serverDifferences, voteDifferences } from './compare.js';
 import { type Controls, type Drive, STEP_SECONDS } from './controls.js';
 import { Departure, type Difference, type LeftOut } from './departure.js';
@@ -37,9 +38,8 @@ import { ackWrite, log, write } from './write-steps.js';
 const LAST_PAUSE_MS = 100;
 
 const DRIVES: Partial<Record<ActionName, Drive>> = {
-  start: ({ real }, { action }) => real.start(action.server),
-  restart: ({ real, nextBuild }, { action: { server } }) =>
-    real.restart(server, nextBuild ?? real.buildOf(server)),
+  start: boot,
+  restart: boot,
   crash: ({ real }, { action }) => real.kill(action.server),
   wipe: ({ real }, { action }) => real.wipe(action.server),
   'give-up': (controls, { action }) => giveUp(controls, action.server),

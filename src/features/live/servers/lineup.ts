@@ -52,7 +52,7 @@ export function rulesOfLineup({ servers, next }: Lineup): RunRules {
 
 export function buildsText({ version, serverVersions = [version], nextVersion }: Versions): string {
   const first = new Set(serverVersions).size > 1 ? listOf(serverVersions) : version;
-  return `ZooKeeper ${first}${nextVersion === undefined ? '' : ` (restarted on ${nextVersion})`}`;
+  return `ZooKeeper ${first}${nextVersion === undefined ? '' : ` (next build ${nextVersion})`}`;
 }
 
 /** `what` names the trace or the scenario. */
