@@ -18,14 +18,20 @@ export function receiveFrom(server: Server, link: Link, before: Connections, con
   const { id } = server.view;
   const [message, ...wire] = link.wire;
   const taken = withLink(before, link.from, id, { wire });
-  const step = onceRead(server, message, context, (reader, read) => answerAndQueue(reader, read, context));
-  const { recvqueue } = hostOf(taken, id);
+  const {
+    server: after,
+    sent,
+    event,
+    misreading,
+  } = onceRead(server, message, context, (reader, read) => answerAndQueue(reader, read, context));
   // The queue holds the message as it was sent, so that a trace can follow it. `poll` reads it again.
-  const isQueued = step.event.kind === 'queued';
-  return {
-    ...step,
-    connections: isQueued ? withHost(taken, id, { recvqueue: [...recvqueue, message] }) : taken,
-  };
+  const connections =
+    event.kind === 'queued'
+      ? withHost(taken, id, { recvqueue: [...hostOf(taken, id).recvqueue, message] })
+      : taken;
+  // This is on the hot path, where spreading a step is too slow.
+  const step = { server: after, sent, event, connections };
+  return misreading ? { ...step, misreading } : step;
 }
 
 export function answerAndQueue(server: Server, message: Notification, context: Context): Step {

@@ -48,7 +48,7 @@ export function resentMail(
   views: readonly View[],
   connections: Connections,
   setup: Setup,
-): Notification[] {
+): readonly Notification[] {
   const voteOf = (view: View): Notification => notificationOf(view.id, proposalVote(view));
   const votes = (view: View): boolean => setup.quorum.voters.includes(view.id);
   const peers = views.filter(({ id }) => linkOf(connections, self.id, id).socket === 'open');
@@ -65,7 +65,8 @@ export function resentMail(
 }
 
 /** Those of the messages that get past the server's receiver thread now, as it reads them. */
-function heardBy(self: View, messages: readonly Notification[], { wire }: Context): Notification[] {
+function heardBy(self: View, messages: readonly Notification[], { wire }: Context): readonly Notification[] {
+  if (!wire) return messages;
   if (self.deaf) return [];
   return messages.map((message) => asRead(self, message, wire)).filter((read) => typeof read !== 'string');
 }
