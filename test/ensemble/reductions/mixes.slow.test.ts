@@ -1,7 +1,7 @@
 // The reductions where servers read each other's bytes differently. test/ensemble/tcp has the cover.
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { answersOf, checked } from '../../features/check/checking.js';
+import { answersOf, checked, planWith, reportFor } from '../../features/check/checking.js';
 import { EXACT, expectAnswers, finishedReport, requireSmall } from '../../features/check/comparing.js';
 import { naiveSearch } from '../../features/check/naive-search.js';
 import {
@@ -69,6 +69,7 @@ it.each([
   ['dead-data', { ...EQUAL, serverRules: ['3.4.5', '3.4.14', '3.4.14'], until: 'elected', giveUps: 1 }],
   ['handshake-order', { ...EQUAL, serverRules: ['3.4.5', '3.4.14', '3.4.14'] }],
   ['tallies', { ...EQUAL, serverRules: ['3.8', '3.4.14', '3.8'] }],
+  ['tallies', { servers: 2, zxids: ['1.1', '1.1'], serverRules: ['3.3.6', '3.4.14'], until: 'elected' }],
   ['passive-observers', { ensemble: { voters: [1, 3], observers: [2] }, zxids: [0, 0], serverRules: ['3.4.14', '3.4.5', '3.4.14'], giveUps: 1 }],
   ['eager-learners', { ...EQUAL, serverRules: ['3.4.14', '3.8', '3.8'], down: [3], until: 'replicated', writes: 1, skip: ['recovers'] }],
   ['strict-order', { ...EQUAL, serverRules: ['3.4.0', '3.4.14', '3.4.14'], until: 'elected' }],
@@ -77,6 +78,23 @@ it.each([
   const [auto, without] = [await checked(job), await checked({ ...job, without: [reduction] })];
   expect(answersOf(auto)).toEqual(answersOf(without));
   expect(auto.reductions.used).toContain(reduction);
+});
+
+it.each([
+  ['deaf', ['3.5.7', '3.5.7', '3.4.5']],
+  ['calledBy', ['ZOOKEEPER-3720', '3.6', '3.5']],
+])('a message can still make a decided server %s', async (mark, serverRules) => {
+  const marksDecided = {
+    name: 'marks-decided',
+    kind: 'sometimes',
+    claim: 'A message leaves its mark on a decided server',
+    when: ({ before: [before], after: [after] }) =>
+      before.state === 'FOLLOWING' && !before[mark] && Boolean(after[mark]),
+    test: () => true,
+  };
+  const plan = await planWith({ ...EQUAL, serverRules, until: 'elected' });
+  const { properties } = await reportFor({ ...plan, properties: [marksDecided] });
+  expect(properties).toMatchObject([{ verdict: 'possible' }]);
 });
 
 it('the reductions that five servers need stay on for 3.4 with 3.8, and not where a message leaves a mark', async () => {
