@@ -1,5 +1,6 @@
 import type { Hazard } from '../cluster/hazards.js';
 import type { Network, Until } from '../cluster/setup.js';
+import type { OraclePolicy } from '../oracle/policy.js';
 import type { Property } from '../properties/property.js';
 import type { Layer } from '../releases/rule-set.js';
 import type { Span } from '../releases/versions.js';
@@ -59,6 +60,7 @@ export interface Search {
   readonly ensemble?: Ensemble;
   /** For a fault that only a mix shows. Without it, every server runs the entry's own rules. */
   readonly serverRules?: readonly string[];
+  readonly oracle?: OraclePolicy;
   readonly nextServers?: number;
   readonly rolling?: boolean;
   readonly leader?: ServerId;

@@ -36,6 +36,8 @@ import { committedLogHasHole } from './4925.js';
 import { memoryKeepsPartialTrunc } from './5094.js';
 import { type Bug, type CatalogueEntry, type Finding, OWN_RULES, type Search } from './bug.js';
 import { voteOmitsLoggedDiff } from './cut-before-uptodate.js';
+import { survivorNeverAsks } from './oracle-not-asked.js';
+import { tickCommitsUnlogged } from './oracle-unlogged-commit.js';
 import { observerCountsWithoutHistory } from './promoted-observer.js';
 import { ackOutlivesTrunc } from './trunc-loss.js';
 import { truncFindsNoEntry } from './trunc-past-log.js';
@@ -85,6 +87,8 @@ export const FINDINGS: readonly Finding[] = [
   voteOmitsLoggedDiff,
   truncKeepsEntry,
   truncFindsNoEntry,
+  survivorNeverAsks,
+  tickCommitsUnlogged,
 ];
 
 export const CATALOGUE: readonly CatalogueEntry[] = [...BUGS, ...FINDINGS];

@@ -59,6 +59,7 @@ function isInOrder(steps: readonly Transition[], at: number, moment: Moment, set
   const urgent = urgentAction(moment.cluster.servers, setup);
   if (action === 'finalize') return true;
   if (ACTIONS[action].part === 'handshake') return urgent?.action !== 'finalize';
+  if (ACTIONS[action].part === 'oracle') return urgent?.action === action;
   if (urgent) return false;
   if (action === 'timeout') return true;
   const isDue = action === 'give-up' && dueToGiveUp(viewsOf(moment), setup).includes(server);

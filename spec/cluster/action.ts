@@ -3,9 +3,10 @@ import type { Connections } from '../connections/state.js';
 import type { ElectionEvent } from '../election/events.js';
 import type { HandshakeEvent } from '../handshake/step.js';
 import type { MembershipEvent } from '../membership/events.js';
+import type { OracleEvent } from '../oracle/events.js';
 import type { ReplicationEvent } from '../replication/step.js';
 import type { ServerId } from '../server/ensemble.js';
-import type { Server } from '../server/server.js';
+import type { Server, View } from '../server/server.js';
 import type { SyncMode } from '../server/session.js';
 import type { Envelope, Notification } from '../server/vote.js';
 import type { Misreading, Unread } from '../wire/arrival.js';
@@ -18,7 +19,7 @@ export interface ActionFacts {
    * The part of the spec that has it. All but the first two exist only in a run that asks for them. An upgrade
    * has the part `rolling` too.
    */
-  readonly part: 'server' | 'handshake' | 'replication' | 'reconfig' | 'rolling' | 'tcp';
+  readonly part: 'server' | 'handshake' | 'replication' | 'reconfig' | 'rolling' | 'tcp' | 'oracle';
   /** The fault budget that it draws on. */
   readonly budget?: Fault;
   readonly hasMessage?: true;
@@ -72,6 +73,11 @@ const TABLE = {
   hang: { part: 'tcp', ends: 'pair' },
   block: { part: 'tcp', ends: 'link' },
   'lose-port': { part: 'tcp' },
+  grant: { part: 'oracle' },
+  revoke: { part: 'oracle' },
+  'add-follower': { part: 'oracle', byLeader: true },
+  'drop-follower': { part: 'oracle', byLeader: true },
+  tick: { part: 'oracle', byLeader: true },
 } as const satisfies Record<string, ActionFacts>;
 
 /** An action has the same name in the spec, in a stored trace and as a scenario's command. */
@@ -103,7 +109,12 @@ export type LifecycleEvent =
   | { readonly kind: 'boot-refused' }
   | { readonly kind: 'crashed' }
   | { readonly kind: 'wiped' }
-  | { readonly kind: 'gave-up'; readonly round: number; readonly free: boolean }
+  | {
+      readonly kind: 'gave-up';
+      readonly round: number;
+      readonly free: boolean;
+      readonly losesOwnVotes?: true;
+    }
   | { readonly kind: 'resumed'; readonly leader: ServerId; readonly epoch: number };
 
 export type Event =
@@ -113,7 +124,8 @@ export type Event =
   | LifecycleEvent
   | MembershipEvent
   | ConnectionEvent
-  | Unread;
+  | Unread
+  | OracleEvent;
 
 export interface Step {
   readonly server: Server;
@@ -138,12 +150,22 @@ export interface Move {
   readonly fault?: Fault;
   /** These share one budget, which is not among `Budgets`. */
   readonly connectionFault?: ConnectionFault;
+  /** What it needs of the other servers, if anything. A step that has a guard changes its server's view. */
+  readonly guard?: (views: readonly View[]) => boolean;
   take(): Step;
 }
 
-/** A server that goes down, or makes a new election, loses the messages that it had sent to itself. */
+export function isAllowed({ guard }: Move, views: readonly View[]): boolean {
+  return guard === undefined || guard(views);
+}
+
+/**
+ * A server that goes down, or makes a new election, loses the messages that it had sent to itself. So does one with
+ * an oracle when its session ends: such a message takes no time, and an old one would have it follow itself.
+ */
 export function losesOwnMessages(event: Event): boolean {
   const { kind } = event;
   if (kind === 'failed') return event.exits;
+  if (kind === 'gave-up' || kind === 'rolled-over') return event.losesOwnVotes === true;
   return kind === 'crashed' || kind === 'wiped' || kind === 'restarted' || kind === 'config-adopted';
 }

@@ -101,6 +101,8 @@ function ownBranches(event: Event): (Branch | false)[] {
     case 'synced':
     case 'sync-begun':
       return [`sync-${event.mode}`];
+    case 'ticked':
+      return [event.committed.length > 0 && 'committed'];
     case 'established':
     case 'boot-refused':
     case 'proposed':

@@ -8,6 +8,7 @@ import { isAttached, isEstablished, isLeader, isLearner } from '../server/roles.
 import { isRunning, type Server, type View } from '../server/server.js';
 import type { Action, Step } from './action.js';
 import { handshakeMoves } from './moves.js';
+import { dueOracleMove } from './oracle-moves.js';
 import type { Setup } from './setup.js';
 
 /** Whether two servers can talk. Only a scenario's partition makes this false. */
@@ -33,7 +34,7 @@ export function sendsChatter(
   return !quorum.voters.includes(server.view.id) && !(hearer && offeredConfig(hearer, message, rules));
 }
 
-/** Once the links are empty: the end of a finalize wait, or else a step of the handshake. */
+/** Once the links are empty: the end of a finalize wait, a step of the handshake, or else a leader's turn to its oracle. */
 export function urgentAction(
   servers: readonly Server[],
   setup: Setup,
@@ -51,7 +52,7 @@ export function urgentAction(
     );
     if (move) return move.action;
   }
-  return undefined;
+  return dueOracleMove(views, setup)?.action;
 }
 
 /** Every running server is behind one established leader, which a quorum sustains. */

@@ -2,6 +2,8 @@
 import { failsToLead } from '../connections/faults.js';
 import { type Connections, noConnections } from '../connections/state.js';
 import { configuredDisks } from '../membership/change.js';
+import { fixedGrantee } from '../oracle/policy.js';
+import { diskWithGrant } from '../oracle/verifier.js';
 import { withFirstFiles } from '../replication/database.js';
 import { pastWrites } from '../replication/past.js';
 import { sameValue } from '../server/canonical-key.js';
@@ -9,13 +11,14 @@ import type { Disk } from '../server/disk.js';
 import { type ServerId, serverIds } from '../server/ensemble.js';
 import { downServer, isRunning, type Server, type View } from '../server/server.js';
 import { compareCandidates, type Envelope } from '../server/vote.js';
-import { ACTIONS, type Action, losesOwnMessages, type Move, type Step } from './action.js';
+import { ACTIONS, type Action, isAllowed, losesOwnMessages, type Move, type Step } from './action.js';
 import { extendHistory, type History, NO_HISTORY, withEstablished } from './history.js';
 import { resume } from './lifecycle.js';
 import { deliveryMove, handshakeMoves, ownMoves } from './moves.js';
+import { withOracleMoves } from './oracle-moves.js';
 import { withLinkEnded } from './replication.js';
 import { afterRestartOf, mayRestart, restartMoves } from './rolling.js';
-import { type Budgets, NO_FAULTS, type Setup } from './setup.js';
+import { type Budgets, type Conditions, NO_FAULTS, type Setup } from './setup.js';
 import { connectionsAfter, faultMoves, resumeConnections, trafficMoves, withTcpTimers } from './tcp-moves.js';
 import { upgradeMoves } from './upgrade.js';
 
@@ -49,14 +52,17 @@ export function coldCluster(setup: Setup, disks: readonly Disk[]): Cluster {
   return setup.network === 'tcp' ? { ...cold, connections: noConnections(setup.ids) } : cold;
 }
 
-/** The disks of a start, with the files that its depth and its change of membership give them. */
+/** The disks of a start, with the files that its depth, its change of membership and its oracle give them. */
 export function firstDisks(
-  { until, committed, change }: Pick<Setup, 'until' | 'committed' | 'change'>,
+  { ensemble, until, committed, change, oraclePolicy }: Conditions,
   disks: readonly Disk[],
 ): readonly Disk[] {
   const past = until === 'replicated' && pastWrites([committed, ...disks.map(({ zxid }) => zxid)]);
   const filled = past ? disks.map((disk) => withFirstFiles(disk, past)) : disks;
-  return change ? configuredDisks(change, filled) : filled;
+  if (change) return configuredDisks(change, filled);
+  const grantee = fixedGrantee(oraclePolicy);
+  if (grantee === undefined) return filled;
+  return serverIds(ensemble).map((id, at) => diskWithGrant(filled[at], id === grantee));
 }
 
 export function serverOf(cluster: Cluster, id: ServerId): Server | undefined {
@@ -91,7 +97,8 @@ export function movesBesidesDeliveries(cluster: Cluster, server: Server, setup: 
   const { view } = server;
   if (setup.down.includes(view.id)) return [];
   const leader = serverOf(cluster, view.proposal.leader)?.view;
-  const moves = serverMoves(server, leader, setup);
+  const offered = serverMoves(server, leader, setup);
+  const moves = setup.ensemble.oracle ? offered.filter((move) => isAllowed(move, viewsOf(cluster))) : offered;
   const { connections } = cluster;
   if (setup.upgrade) return [...moves, ...upgradeMoves(view, viewsOf(cluster), setup)];
   if (!connections)
@@ -112,13 +119,13 @@ export function movesBesidesDeliveries(cluster: Cluster, server: Server, setup: 
 /**
  * The one list of what a server can do without a message, for the cluster and for the search alike. With no
  * `leader`, a learner's joint steps are left out. A restart must also wait for `mayRestart`, which reads
- * every server.
+ * every server, and a move that has a guard must pass it.
  */
 export function serverMoves(server: Server, leader: View | undefined, setup: Setup): Move[] {
   const { view } = server;
   return [
     ...handshakeMoves(view, leader, setup.contextOf(leader ?? view)),
-    ...withLinkEnded(ownMoves(server, setup.contextOf(view)), view, leader),
+    ...withOracleMoves(withLinkEnded(ownMoves(server, setup.contextOf(view)), view, leader), server, setup),
     ...restartMoves(server, setup),
   ];
 }

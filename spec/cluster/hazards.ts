@@ -13,6 +13,8 @@ export const HAZARDS = {
     "A follower crashes or gives up after acknowledging NEWLEADER, without the leader's history on disk",
   'acked-write-truncated':
     'A TRUNC or SNAP takes from a learner a write that it has acknowledged to the same leader',
+  'committed-before-logged':
+    "A leader that is alone commits a write on its oracle's grant before it has logged it",
   'disk-wiped': 'A server loses its disk',
   'epoch-before-history':
     "A follower crashes or gives up with the new currentEpoch on disk, and without the leader's history",

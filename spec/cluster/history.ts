@@ -22,6 +22,7 @@ export function changesHistory(step: Step): boolean {
 /** Establishing a leader commits its log. One that raises its epoch is established in the new one. */
 function commits({ event }: Step): boolean {
   if (event.kind === 'epoch-reported') return event.reaction === 'raise-epoch';
+  if (event.kind === 'ticked') return event.committed.length > 0;
   return event.kind === 'established' || event.kind === 'committed';
 }
 
@@ -32,8 +33,9 @@ export function extendHistory(before: History, step: Step): History {
   const { view } = step.peer ?? step.server;
   if (!commits(step) || !isLeader(view)) return history;
   const { epoch, committed: log } = view.session;
-  if (step.event.kind === 'committed') {
-    const committed = [...history.committed, ...log.writes.slice(-1)];
+  if (step.event.kind === 'committed' || step.event.kind === 'ticked') {
+    const count = step.event.kind === 'ticked' ? step.event.committed.length : 1;
+    const committed = [...history.committed, ...log.writes.slice(-count)];
     return { ...history, committed: committed.sort((a, b) => Number(a.zxid - b.zxid) || a.by - b.by) };
   }
   return withEstablished(history, { epoch, leader: view.id, log });

@@ -4,12 +4,14 @@ import { lookForLeader } from '../election/look-for-leader.js';
 import type { ElectionStep } from '../election/step.js';
 import { enterEpoch } from '../handshake/epochs.js';
 import { refreshVote } from '../handshake/sync.js';
+import { heedsOracle, isAlone, withForwardingFollower, withNeedOracle } from '../oracle/verifier.js';
 import { rebuilt, snapshotted, withFiles, withFirstFiles } from '../replication/database.js';
 import { withResumedData } from '../replication/resume.js';
 import { shutDown } from '../replication/shutdown.js';
 import { isMember, withConfigs } from '../server/configuration.js';
 import type { Disk } from '../server/disk.js';
 import type { ServerId } from '../server/ensemble.js';
+import { isEstablished, isLeader, type Leader } from '../server/roles.js';
 import { downServer, historyInMemory, NO_BALLOTS, type Server, type View } from '../server/server.js';
 import { leaderSession, learnerSession } from '../server/session.js';
 import { makeVote, voteOf } from '../server/vote.js';
@@ -48,9 +50,13 @@ export function crash({ view }: Server): Step {
   });
 }
 
-/** The configuration files and the installed release are not in the data directory. */
-function withInstallation(data: Disk, { config, pending, upgraded }: Disk): Disk {
-  return withConfigs(upgraded ? { ...data, upgraded } : data, config, pending);
+/** The configuration files, the oracle's file and the installed release are not in the data directory. */
+function withInstallation(data: Disk, { config, pending, upgraded, granted }: Disk): Disk {
+  return withConfigs(
+    { ...data, ...(upgraded && { upgraded }), ...(granted && { granted }) },
+    config,
+    pending,
+  );
 }
 
 export function wipe({ view }: Server, { rules }: Context): Step {
@@ -64,12 +70,27 @@ export function wipe({ view }: Server, { rules }: Context): Step {
 }
 
 export function giveUp(server: Server, context: Context): Step {
-  const view = shutDown(server.view, context.rules);
+  const hasOracle = heedsOracle(context);
+  const leaving =
+    hasOracle && givesUpAtTick(server.view)
+      ? withNeedOracle(server.view, isAlone(server.view, context.quorum))
+      : server.view;
+  const view = shutDown(leaving, context.rules);
   const step = view.session?.electionStopped
     ? startElection(view, context)
     : lookForLeader({ view, ballots: server.ballots }, context);
-  const event = { kind: 'gave-up', round: step.server.view.round, free: isOrphan(server.view) } as const;
+  const event = {
+    kind: 'gave-up',
+    round: step.server.view.round,
+    free: isOrphan(server.view),
+    ...(hasOracle && { losesOwnVotes: true as const }),
+  } as const;
   return withHazardsOfLeaving(server.view, { ...step, event });
+}
+
+/** An established leader gives up at a tick that finds no quorum, unless its own rules have told it to. */
+export function givesUpAtTick(view: View): view is Leader {
+  return isEstablished(view) && !view.session.stepsDown;
 }
 
 /** A server whose session was ended by the start state, the operator or its own rules gives up at no cost. */
@@ -141,8 +162,13 @@ export function resume({ view: { id, disk } }: Server, past: Past, context: Cont
         };
   const view = withPastCalls(refreshVote(elected, epoch, context), past.members, context.wire);
   const learners = past.members.filter((member) => member.id !== past.leader);
+  const follower = learners.find((learner) => quorum.voters.includes(learner.id));
+  const resumed =
+    follower && isLeader(view) && heedsOracle(context)
+      ? withForwardingFollower(view, follower.id, quorum)
+      : view;
   return {
-    server: { view: disk.files ? withResumedData(view, learners, context) : view, ballots: NO_BALLOTS },
+    server: { view: disk.files ? withResumedData(resumed, learners, context) : resumed, ballots: NO_BALLOTS },
     sent: [],
     event: { kind: 'resumed', leader: past.leader, epoch },
   };

@@ -6,6 +6,7 @@ import { leaderMoves, learnerMoves } from '../handshake/moves.js';
 import type { HandshakeStep } from '../handshake/step.js';
 import { propose, takesWrites } from '../handshake/writes.js';
 import { changesMembers, offeredConfig, withActive } from '../membership/adoption.js';
+import { heedsOracle, overridesQuorum } from '../oracle/verifier.js';
 import { withProposalSent } from '../replication/leader.js';
 import { mayGiveUp } from '../replication/moves.js';
 import { logLate, shutDown } from '../replication/shutdown.js';
@@ -18,7 +19,16 @@ import { zxidToHex } from '../server/zxid.js';
 import { arrive } from '../wire/arrival.js';
 import { ACTIONS, type ActionName, type Move, type Step } from './action.js';
 import { withHazardsOfSync } from './hazards.js';
-import { crash, giveUp, isOrphan, start, startElection, wipe, withSessionIfDecided } from './lifecycle.js';
+import {
+  crash,
+  givesUpAtTick,
+  giveUp,
+  isOrphan,
+  start,
+  startElection,
+  wipe,
+  withSessionIfDecided,
+} from './lifecycle.js';
 import { leaderReconfigMoves, learnerReconfigMoves } from './reconfig.js';
 import { asClusterStep, hasAgreedEpoch, replicationMoves } from './replication.js';
 import type { Context } from './setup.js';
@@ -91,7 +101,8 @@ export function ownMoves(server: Server, context: Context): Move[] {
   if (isLeader(view) && takesWrites(view, context)) offer('write', () => write(view, context));
   // A leader with a successor hands over instead.
   const handsOver = isLeader(view) && view.session.successor !== undefined;
-  if (isDecided(view) && !handsOver && (!isLearner(view) || mayGiveUp(view)))
+  const isKeptByOracle = givesUpAtTick(view) && overridesQuorum(view, context);
+  if (isDecided(view) && !handsOver && !isKeptByOracle && (!isLearner(view) || mayGiveUp(view)))
     offer('give-up', () => giveUp(server, context), isOrphan(view));
   if (view.memory?.lateQueue.length) offer('log-late', () => asClusterStep(logLate(view), ballots));
   if (isRunning(view)) offer('crash', () => crash(server));
@@ -128,7 +139,7 @@ function write(leader: Leader, context: Context): Step {
   if (event.kind === 'rolled-over')
     return {
       ...lookForLeader({ view: shutDown(leader, context.rules), ballots: NO_BALLOTS }, context),
-      event,
+      event: { ...event, ...(heedsOracle(context) && { losesOwnVotes: true }) },
     };
   return asStep(leader.memory ? { leader: withProposalSent(proposed.leader), event } : proposed);
 }

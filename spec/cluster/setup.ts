@@ -1,4 +1,6 @@
 import type { MembershipChange } from '../membership/change.js';
+import type { GrantingPolicy } from '../oracle/policy.js';
+import { contextsWithGrants, grantMakesQuorum } from '../oracle/verifier.js';
 import { isMix, type RunRules } from '../releases/mix.js';
 import type { RuleSet, Rules } from '../releases/rule-set.js';
 import { wireOf } from '../releases/wire-of.js';
@@ -44,6 +46,8 @@ export interface Conditions {
   readonly upgrade?: { readonly order?: readonly ServerId[] };
   /** On `tcp`: each server's own line of its configuration has 0.0.0.0 for a host. */
   readonly wildcardAddresses?: boolean;
+  /** How the ensemble's oracle grants. Without one, it never does. */
+  readonly oraclePolicy?: GrantingPolicy;
 }
 
 export interface Setup extends Conditions {
@@ -60,13 +64,15 @@ export interface Setup extends Conditions {
 }
 
 export function makeSetup(conditions: Conditions, ruleSet: RunRules): Setup {
-  const { ensemble, network, until, down, committed, change, upgrade, wildcardAddresses } = conditions;
+  const { ensemble, network, until, down, committed, change, upgrade, wildcardAddresses, oraclePolicy } =
+    conditions;
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
   const wire = wireOf(ruleSet, ensemble, network === 'tcp');
   const rulesOf = (view: View): Rules => contextOf(view).rules;
   const contextOf = contextsUnder(ruleSet, ids, ({ rules }) => {
     const context: Context = { rules, rulesOf, quorum, until, change, down, wire };
+    if (oraclePolicy && grantMakesQuorum(quorum)) return contextsWithGrants(context);
     return change ? contextsDuring(change, context) : () => context;
   });
   return {
@@ -78,6 +84,7 @@ export function makeSetup(conditions: Conditions, ruleSet: RunRules): Setup {
     change,
     upgrade,
     wildcardAddresses,
+    oraclePolicy,
     ids,
     calmOrder: ids,
     quorum,

@@ -3,7 +3,14 @@
 import { FAULT_ACTIONS } from '../connections/events.js';
 import { type Strike, strike, strikesAt } from '../connections/faults.js';
 import { canTransmit, connect, shutDown, toSend, transmit } from '../connections/manager.js';
-import { type Connections, hostOf, type Link, linkOf, withBothLinks } from '../connections/state.js';
+import {
+  type Connections,
+  hostOf,
+  type Link,
+  linkOf,
+  withBothLinks,
+  withLink,
+} from '../connections/state.js';
 import type { ServerId } from '../server/ensemble.js';
 import { isRunning, type Server } from '../server/server.js';
 import { type Action, losesOwnMessages, type Move, type Step } from './action.js';
@@ -97,11 +104,16 @@ export function withTcpTimers(moves: Move[], server: Server, connections: Connec
 
 export function connectionsAfter(before: Connections, step: Step, setup: Setup): Connections {
   const { view } = step.server;
-  if (losesOwnMessages(step.event)) return shutDown(before, view.id);
+  const losesOwn = losesOwnMessages(step.event);
+  if (losesOwn && !isRunning(view)) return shutDown(before, view.id);
+  const after = step.connections ?? before;
   const { rules } = setup.contextOf(view);
   return step.sent
     .filter(({ to }) => setup.ids.includes(to))
-    .reduce((connections, envelope) => toSend(connections, envelope, rules), step.connections ?? before);
+    .reduce(
+      (connections, envelope) => toSend(connections, envelope, rules),
+      losesOwn ? withLink(after, view.id, view.id, { wire: [] }) : after,
+    );
 }
 
 /** The election before the run left a connection between every two servers of which one votes, if they can have one. */

@@ -42,4 +42,6 @@ export interface Decided {
   readonly quorum: readonly ServerId[];
   /** For a server that decides to lead: whose votes for it it has received since it began to look. */
   readonly supporters: readonly ServerId[];
+  /** Those who agreed are a quorum only by its oracle's grant. */
+  readonly granted?: true;
 }

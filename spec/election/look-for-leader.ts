@@ -1,5 +1,6 @@
 // Mirrors `FastLeaderElection.lookForLeader`, one poll of its queue at a time.
 
+import { heedsOracle, isGranted, needsOracle } from '../oracle/verifier.js';
 import { roleOf } from '../server/configuration.js';
 import { type ServerId, withId } from '../server/ensemble.js';
 import { produce } from '../server/produce.js';
@@ -49,11 +50,8 @@ export function handleNotification(before: Server, n: Notification, context: Ele
     n.leader === view.id ? withBallots(before, { supporters: withId(ballots.supporters, n.from) }) : before;
   if (ballots.wait !== 'finalizing') return dispatch(server, n, context);
   if (!context.rules.interruptsWait(n, view, context.quorum)) return silent(server, { kind: 'discarded' });
-  const step = dispatch(
-    withBallots(server, { wait: hasOracle(context) ? 'interrupted' : 'none' }),
-    n,
-    context,
-  );
+  const wait = heedsOracle(context) && !ballots.needsGrant ? 'interrupted' : 'none';
+  const step = dispatch(withBallots(server, { wait }), n, context);
   return produce(step, ({ event }) => {
     event.interrupted = true;
   });
@@ -61,15 +59,26 @@ export function handleNotification(before: Server, n: Notification, context: Ele
 
 /** The finalize wait ended with nothing better. */
 export function finalize(server: Server, context: ElectionContext): ElectionStep {
-  return decide(server, proposalVote(server.view), 'finalize', server.ballots.recvset, context);
+  return decideForProposal(server, 'finalize', context);
 }
 
-/** The poll timed out. With an oracle, a quorum whose wait was interrupted now decides after all. */
+/** The poll timed out. With an oracle, the last tally is then tested again, and no finalize wait follows. */
 export function timeout(server: Server, context: ElectionContext): ElectionStep {
   const resent = context.rules.resendsOnTimeout(server.view);
   const sent = resent ? broadcast(server.view, context) : [];
-  if (server.ballots.wait !== 'interrupted') return { server, sent, event: { kind: 'timed-out', resent } };
-  return { ...decide(server, proposalVote(server.view), 'oracle', server.ballots.recvset, context), sent };
+  if (!decidesOnTimeout(server, context)) return { server, sent, event: { kind: 'timed-out', resent } };
+  return { ...decideForProposal(server, 'oracle', context), sent };
+}
+
+/** `revalidateVoteset`: the last tally was a majority whose wait was interrupted, or it is a quorum by a grant now. */
+export function decidesOnTimeout({ ballots }: Server, { majority }: ElectionContext): boolean {
+  return ballots.wait === 'interrupted' || (ballots.needsGrant === true && majority !== undefined);
+}
+
+/** The tally was tested earlier, so a grant that it rested on may have been taken back since. */
+function decideForProposal(server: Server, how: Decided['how'], context: ElectionContext): ElectionStep {
+  const step = decide(server, proposalVote(server.view), how, server.ballots.recvset, context);
+  return server.ballots.needsGrant ? byGrant(step) : step;
 }
 
 function dispatch(server: Server, n: Notification, context: ElectionContext): ElectionStep {
@@ -112,8 +121,12 @@ function countLookingVote(before: Server, n: Notification, context: ElectionCont
   const won = rules.termPredicate(recvset, proposal, quorum);
   const adopted = higher ? compareCandidates(proposal, n) === 0 : better;
   const incumbent = higher ? rules.initialVote(before.view, quorum) : before.view.proposal;
+  const server = withBallots(
+    { view, ballots: before.ballots },
+    { recvset, wait: won ? 'finalizing' : 'none' },
+  );
   return {
-    server: withBallots({ view, ballots: before.ballots }, { recvset, wait: won ? 'finalizing' : 'none' }),
+    server: context.mayBeGranted ? withVoteSet(server, context) : server,
     sent,
     event: {
       kind: 'counted',
@@ -123,6 +136,15 @@ function countLookingVote(before: Server, n: Notification, context: ElectionCont
       quorum: won ? agreeing(recvset, proposal, rules) : null,
     },
   };
+}
+
+function withVoteSet(
+  { view, ballots }: Server,
+  { rules, quorum, majority = quorum }: ElectionContext,
+): Server {
+  const { needsGrant: _earlier, ...rest } = ballots;
+  const isMajority = rules.termPredicate(ballots.recvset, proposalVote(view), majority);
+  return { view, ballots: isMajority ? rest : { ...rest, needsGrant: true } };
 }
 
 /** `receivedFollowingNotification` and `receivedLeadingNotification`. Neither changes the proposal. */
@@ -145,8 +167,9 @@ function noteSettledVote(before: Server, n: Notification, context: ElectionConte
     });
     return decide(joined, n, 'out-of-election', outOfElection, context, vote);
   }
-  // An oracle that does not grant tells it to follow any server that says that it leads.
-  if (hasOracle(context) && n.state === 'LEADING') return decide(before, n, 'oracle', outOfElection, context);
+  // An oracle that is asked, and refuses, tells it to follow any server that says that it leads.
+  if (heedsOracle(context) && n.state === 'LEADING' && needsOracle(view) && !isGranted(view))
+    return decide(before, n, 'oracle', outOfElection, context);
   return silent(withBallots(before, { recvset, outOfElection }), { kind: 'noted', sameRound });
 }
 
@@ -171,17 +194,18 @@ function decide(
   const supporters: readonly ServerId[] = leads ? server.ballots.supporters : [];
   const leader = vote.leader === NOBODY ? null : vote.leader;
   const quorum = agreeing(tally, probe, context.rules);
-  return silent({ view, ballots: NO_BALLOTS }, { kind: 'decided', how, leader, quorum, supporters });
+  const step = silent({ view, ballots: NO_BALLOTS }, { kind: 'decided', how, leader, quorum, supporters });
+  return context.majority?.contains(quorum) === false ? byGrant(step) : step;
+}
+
+function byGrant(step: ElectionStep): ElectionStep {
+  return step.event.kind === 'decided' ? { ...step, event: { ...step.event, granted: true } } : step;
 }
 
 /** `sendNotifications`. Observers are not told: they hear only the answers to their own questions. */
 function broadcast(view: View, { quorum }: ElectionContext): Envelope[] {
   const message = notificationFrom(view, proposalVote(view));
   return quorum.voters.map((to) => ({ to, message }));
-}
-
-function hasOracle({ rules, quorum }: ElectionContext): boolean {
-  return quorum.oracle && rules.consultsOracle();
 }
 
 function withBallots({ view, ballots }: Server, changes: Partial<Ballots>): Server {

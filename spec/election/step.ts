@@ -1,12 +1,11 @@
-import type { Quorum } from '../server/quorum.js';
+import type { OracleContext } from '../oracle/verifier.js';
 import type { Server } from '../server/server.js';
 import type { Envelope } from '../server/vote.js';
 import type { ElectionEvent } from './events.js';
 import type { ElectionRules } from './rules.js';
 
-export interface ElectionContext {
+export interface ElectionContext extends OracleContext {
   readonly rules: ElectionRules;
-  readonly quorum: Quorum;
 }
 
 export interface ElectionStep {

@@ -80,7 +80,10 @@ export function ackEpoch(before: Leader, learner: Learner, context: HandshakeCon
     before.session.phase === 'epoch-acks'
       ? context.rules.checkEpochAck({ currentEpoch, zxid: learner.lastZxid }, before)
       : 'late';
-  const leader = verdict === 'counted' ? closeEpochAcks(count(before, learner, context), context) : before;
+  const counted = verdict === 'counted' ? count(before, learner, context) : before;
+  // The quorum is tested after an answer that does not count too, and a grant may have come since the last test.
+  const isTested = verdict === 'counted' || (verdict === 'not-counted' && context.majority !== undefined);
+  const leader = isTested ? closeEpochAcks(counted, context) : before;
   return {
     leader,
     learner: inPhase(learner, verdict === 'ahead' ? 'refused' : 'acked'),

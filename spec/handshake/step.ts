@@ -1,5 +1,6 @@
 import type { MembershipChange } from '../membership/change.js';
 import type { MembershipEvent } from '../membership/events.js';
+import type { OracleContext } from '../oracle/verifier.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Quorum } from '../server/quorum.js';
 import type { Leader, Learner } from '../server/roles.js';
@@ -8,12 +9,11 @@ import type { SyncMode } from '../server/session.js';
 import type { Wire } from '../wire/wire.js';
 import type { HandshakeRules, Reaction } from './rules.js';
 
-export interface HandshakeContext {
+export interface HandshakeContext extends OracleContext {
   /** In a joint step, the leader's. */
-  readonly rules: HandshakeRules;
+  readonly rules: HandshakeRules & OracleContext['rules'];
   /** Any server's own rules, which in a mix of releases may differ. */
   rulesOf(view: View): HandshakeRules;
-  readonly quorum: Quorum;
   /** While a configuration is pending, `quorum` takes both, and this is the active one's. */
   readonly activeQuorum?: Quorum;
   readonly change?: MembershipChange;
@@ -50,7 +50,7 @@ export type HandshakeEvent =
   | { readonly kind: 'established'; readonly epoch: number; readonly quorum: readonly ServerId[] }
   | { readonly kind: 'up-to-date'; readonly epoch: number }
   | { readonly kind: 'proposed'; readonly zxid: string }
-  | { readonly kind: 'rolled-over' }
+  | { readonly kind: 'rolled-over'; readonly losesOwnVotes?: true }
   | { readonly kind: 'logged'; readonly zxid: string }
   | { readonly kind: 'write-acked'; readonly zxid: string }
   | { readonly kind: 'committed'; readonly zxid: string; readonly quorum: readonly ServerId[] };

@@ -3,6 +3,7 @@
 import { activateAfterSync, activateOnLeader } from '../membership/activation.js';
 import { withPending } from '../membership/adoption.js';
 import { hasChanged } from '../membership/change.js';
+import { heedsOracle, withForwardingFollower } from '../oracle/verifier.js';
 import { lastSeen } from '../server/configuration.js';
 import { withId } from '../server/ensemble.js';
 import type { Leader, Learner } from '../server/roles.js';
@@ -39,11 +40,9 @@ export function sync(
   return { leader: startForwarding(leader, learner, context), learner, event };
 }
 
-export function startForwarding(
-  leader: Leader,
-  { id, state }: Learner,
-  { change }: HandshakeContext,
-): Leader {
+export function startForwarding(leader: Leader, { id, state }: Learner, context: HandshakeContext): Leader {
+  const { change, quorum } = context;
+  if (state === 'FOLLOWING' && heedsOracle(context)) return withForwardingFollower(leader, id, quorum);
   if (change?.by !== 'reconfig' || state !== 'FOLLOWING' || hasChanged(leader, change.to)) return leader;
   return withSession(leader, { forwarding: withId(leader.session.forwarding ?? [], id) });
 }

@@ -3,6 +3,7 @@ import type { Conditions } from '../cluster/setup.js';
 import { ELECTION_PROPERTIES } from './election.js';
 import { HANDSHAKE_PROPERTIES } from './handshake.js';
 import { MEMBERSHIP_PROPERTIES } from './membership.js';
+import { ORACLE_PROPERTIES } from './oracle.js';
 import type { Property } from './property.js';
 import { REPLICATION_PROPERTIES } from './replication.js';
 import { UPGRADE_PROPERTIES } from './upgrade.js';
@@ -40,7 +41,12 @@ export function storyProperties(
   { change, upgrade }: Pick<Conditions, 'change' | 'upgrade'>,
   own: readonly Property[] = [],
 ): Property[] {
-  const usual = [...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES, ...REPLICATION_PROPERTIES];
+  const usual = [
+    ...ELECTION_PROPERTIES,
+    ...HANDSHAKE_PROPERTIES,
+    ...REPLICATION_PROPERTIES,
+    ...ORACLE_PROPERTIES,
+  ];
   return withOwnProperties([...(propertiesDuring({ change, upgrade }) ?? []), ...usual], own);
 }
 

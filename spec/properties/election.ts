@@ -1,16 +1,20 @@
+import { flips } from '../oracle/policy.js';
 import { includesQuorum, minimalQuorums, type Quorum, quorumOf } from '../server/quorum.js';
 import { isLeader } from '../server/roles.js';
 import { historyInMemory, isDecided, isRunning, type View } from '../server/server.js';
 import { type Candidate, compareCandidates } from '../server/vote.js';
 import type { Change, Property, World } from './property.js';
 
-/** It reads only the setup, so it has the same answer in every state of a run. */
+/** A grant makes a quorum of one server. Unless grants come and go, it has the same answer in every state of a run. */
 export const QUORUMS_INTERSECT: Property = {
   name: 'quorums-intersect',
   kind: 'always',
   claim: 'Any two quorums share a voter',
-  test: ({ setup: { change, quorum } }) =>
-    (change ? [change.from, change.to].map(quorumOf) : [quorum]).every(hasNoDisjointPair),
+  test({ servers, setup }) {
+    const { change, quorum } = setup;
+    if (flips(setup.oraclePolicy)) return servers.filter((view) => setup.contextOf(view).majority).length < 2;
+    return (change ? [change.from, change.to].map(quorumOf) : [quorum]).every(hasNoDisjointPair);
+  },
 };
 
 export const ELECTION_PROPERTIES: readonly Property[] = [
@@ -31,7 +35,8 @@ export const ELECTION_PROPERTIES: readonly Property[] = [
     when: turnsLeading,
     test: ({ setup }, change) =>
       change?.event.kind === 'decided' &&
-      includesQuorum(setup.contextOf(change.after[0]).quorum, change.event.supporters),
+      (change.event.granted ||
+        includesQuorum(setup.contextOf(change.after[0]).quorum, change.event.supporters)),
   },
   {
     name: 'elected-has-history',

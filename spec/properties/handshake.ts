@@ -1,8 +1,10 @@
-import { missedForQuorum } from '../calm/restarts.js';
+import { leftWithoutGrant, missedForQuorum } from '../calm/restarts.js';
 import { followersOf, lacksQuorum } from '../cluster/calm.js';
 import { handshakeMoves } from '../cluster/moves.js';
+import type { Setup } from '../cluster/setup.js';
 import { hasAllOf, hasWrite } from '../server/disk.js';
 import { isEstablished } from '../server/roles.js';
+import { isRunning, type View } from '../server/server.js';
 import { epochOf } from '../server/zxid.js';
 import { hasHistory } from './election.js';
 import { isRefusedBoot, type Property } from './property.js';
@@ -29,11 +31,18 @@ export const WRITE_COMMITS: Property = {
         !isEstablished(leader) ||
         leader.session.outstanding.length === 0 ||
         lacksQuorum(leader, servers, setup) ||
+        awaitsFollower(leader, servers, setup) ||
         followersOf(leader, servers).some(
           (view) => handshakeMoves(view, leader, setup.contextOf(leader)).length > 0,
         ),
     ),
 };
+
+/** A leader that is a quorum by its grant may yet be joined by the other voter, which then acknowledges the write. */
+function awaitsFollower(leader: View, servers: readonly View[], setup: Setup): boolean {
+  const { majority } = setup.contextOf(leader);
+  return servers.some((view) => view !== leader && majority?.voters.includes(view.id) && isRunning(view));
+}
 
 export const HANDSHAKE_PROPERTIES: readonly Property[] = [
   {
@@ -99,10 +108,11 @@ export const RECOVERS = {
 /**
  * The part of `recovers` that is a test of one state. Where too few servers run, the crashed ones are started
  * again. That costs no budget, so if it makes a quorum, a search meets the result and runs the calm schedule
- * from there. What is left to ask is whether it does make one.
+ * from there. What is left to ask is whether it does make one, if need be by a grant.
  */
 export const QUORUM_CAN_BOOT: Property = {
   ...RECOVERS,
   kind: 'always',
-  test: ({ servers, setup }) => missedForQuorum(servers, setup).length === 0,
+  test: ({ servers, setup }) =>
+    missedForQuorum(servers, setup).length === 0 && !leftWithoutGrant(servers, setup),
 };

@@ -4,6 +4,7 @@ import { serverIds } from '../server/ensemble.js';
 import { isEstablished } from '../server/roles.js';
 import { ELECTION_PROPERTIES, hasHistory } from './election.js';
 import { HANDSHAKE_PROPERTIES } from './handshake.js';
+import { NO_SPLIT_BRAIN } from './oracle.js';
 import type { Property } from './property.js';
 
 /** The old ensemble agrees from the start, so here `all-agree` is about the new one. */
@@ -29,13 +30,7 @@ export const CHANGE_COMPLETES: Property = {
 export const MEMBERSHIP_PROPERTIES: readonly Property[] = [
   ...[...ELECTION_PROPERTIES, ...HANDSHAKE_PROPERTIES].filter(({ kind }) => kind === 'always'),
   CHANGE_COMPLETES,
-  {
-    name: 'no-split-brain',
-    kind: 'always',
-    claim: 'No two established leaders each have the quorum that they need to commit',
-    test: ({ servers, setup }) =>
-      servers.filter((view) => isEstablished(view) && !lacksQuorum(view, servers, setup)).length < 2,
-  },
+  NO_SPLIT_BRAIN,
   {
     name: 'history-survives',
     kind: 'always',

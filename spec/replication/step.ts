@@ -1,4 +1,3 @@
-import type { HandshakeRules } from '../handshake/rules.js';
 import type { HandshakeContext, HandshakeEvent } from '../handshake/step.js';
 import type { ServerId } from '../server/ensemble.js';
 import type { Packet } from '../server/replica.js';
@@ -7,8 +6,8 @@ import type { View } from '../server/server.js';
 import type { ReplicationRules } from './rules.js';
 
 export interface ReplicationContext extends HandshakeContext {
-  readonly rules: HandshakeRules & ReplicationRules;
-  rulesOf(view: View): HandshakeRules & ReplicationRules;
+  readonly rules: HandshakeContext['rules'] & ReplicationRules;
+  rulesOf(view: View): ReplicationContext['rules'];
   /** Servers that never start. */
   readonly down: readonly ServerId[];
 }

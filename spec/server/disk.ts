@@ -30,6 +30,8 @@ export interface Disk {
   readonly pending?: Configuration;
   /** In an upgrade: the next release is installed, and every start from now on runs it. */
   readonly upgraded?: true;
+  /** The file at its `oraclePath` begins with a 1. */
+  readonly granted?: true;
 }
 
 export function makeDisk(

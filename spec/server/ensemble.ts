@@ -7,7 +7,7 @@ export interface Ensemble {
   readonly observers: readonly ServerId[];
   /** Present for a hierarchical quorum, absent for a plain majority. */
   readonly groups?: readonly Group[];
-  /** `oraclePath` is set. The oracle is modelled as never granting. */
+  /** `oraclePath` is set. Whether the oracle ever grants is up to the run's policy. */
   readonly oracle?: boolean;
 }
 

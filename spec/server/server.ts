@@ -45,6 +45,8 @@ export interface View {
   readonly deaf?: true;
   /** Which of the higher ids that cannot read its opening message have dialled it since it started. Not on `tcp`. */
   readonly calledBy?: readonly ServerId[];
+  /** `QuorumOracleMaj.needOracle`, which is true from boot. It is present only while it is false. */
+  readonly needOracle?: false;
 }
 
 /** The local variables of `lookForLeader`. */
@@ -53,6 +55,8 @@ export interface Ballots {
   readonly outOfElection: Tally;
   /** Only a server with an oracle remembers that its wait was `interrupted`. */
   readonly wait: 'none' | 'finalizing' | 'interrupted';
+  /** `voteSet`, the tally of the last LOOKING vote, is no majority. It is kept only where a grant could make up for that. */
+  readonly needsGrant?: true;
   /** Who has sent it a vote for itself. No rule reads this: it is evidence for `elected-by-quorum`. */
   readonly supporters: readonly ServerId[];
 }

@@ -28,7 +28,7 @@ export interface LeaderSession extends AnySession {
   /** `lastProcessedZxid`: the zxid that a snapshot would carry. */
   readonly committedZxid: Zxid;
   readonly outstanding: readonly { readonly write: Write; readonly acks: readonly ServerId[] }[];
-  /** `forwardingFollowers`: who has been synced. It is kept only until a reconfig, which reads it. */
+  /** `forwardingFollowers`: who has been synced. It is kept only for a reconfig or an oracle, which read it. */
   readonly forwarding?: readonly ServerId[];
   /** Whom it has named to lead, having lost its vote. It commits nothing more. */
   readonly successor?: ServerId;

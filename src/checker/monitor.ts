@@ -117,10 +117,12 @@ export class Monitor<T extends Types> {
     }
   }
 
-  /** Every step that was possible. An edge is worked out as soon as its node has it, even past its budget. */
+  /** Every step that was possible. An edge is worked out as soon as its node has it, even past its budget or its guard. */
   labels(): T['label'][] {
     const { edges } = this.exploration.space.machine;
-    return edges.filter(({ id, cost }) => cost === NONE || this.taken[id]).map(({ step }) => step.label);
+    return edges
+      .filter(({ id, cost, step }) => (cost === NONE && !step.guard) || this.taken[id])
+      .map(({ step }) => step.label);
   }
 
   /** The names of the properties of steps whose `when` was true of some step. */

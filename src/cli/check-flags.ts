@@ -4,6 +4,7 @@ import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 import { serverIds } from '../../spec/server/ensemble.js';
 import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
+import { POLICY_NAMES } from '../ensemble/job/oracle-policy.js';
 import { ensembleIn } from '../features/flags/ensemble-in.js';
 import { type JobFlags, jobOfFlags, namedOrderIn } from '../features/flags/job-of-flags.js';
 import { toggle, valued } from './flags.js';
@@ -23,6 +24,7 @@ const [START, CHANGE, FAULTS, SEARCH] = [
 export const JOB_FLAGS = {
   servers: grouped(START, 'Voters 1..N, with majority quorums', '3'),
   config: grouped(START, "A real ensemble's zoo.cfg"),
+  oracle: grouped(START, `Set oraclePath, with an oracle that grants by this policy: ${POLICY_NAMES}`),
   zxids: grouped(START, 'all, or last zxids in id order: decimal, hex or EPOCH.COUNTER', 'all'),
   epochs: grouped(START, 'currentEpoch in id order', "the zxid's"),
   'accepted-epochs': grouped(START, 'acceptedEpoch in id order', 'the highest currentEpoch'),

@@ -89,6 +89,8 @@ export function encodeServer({ view, ballots }: Server): TraceServer {
     ...(view.deaf && { deaf: true }),
     ...(session && { phase: session.phase }),
     ...(session?.role === 'leader' && session.phase !== 'epoch-reports' && { epoch: session.epoch }),
+    ...(disk.granted && { granted: true }),
+    ...(view.needOracle === false && { needOracle: false }),
     ...(disk.config && { config: encodeConfiguration(disk.config) }),
     ...(disk.pending && { pending: encodeConfiguration(disk.pending) }),
   };
@@ -116,6 +118,7 @@ export function decodeStart({ config }: Trace): Start {
       ...(config.change && { change: copyChange(config.change) }),
       ...(config.nextRules !== undefined && { upgrade: config.order ? { order: config.order } : {} }),
       ...(config.wildcardAddresses && { wildcardAddresses: true }),
+      ...(config.oraclePolicy && { oraclePolicy: config.oraclePolicy }),
     },
     disks,
     prefix: [],

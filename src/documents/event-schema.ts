@@ -25,6 +25,7 @@ export const connectionFaultSchema = z.enum(CONNECTION_FAULTS);
 export const notificationFormatSchema = z.enum(NOTIFICATION_FORMATS);
 const ids = z.array(idSchema).readonly();
 const epoch = z.int();
+const flag = z.literal(true).optional();
 const reply = z.enum(['to-non-voter', 'while-looking', 'when-decided']).optional();
 
 const delivery = z.object({ reply, interrupted: z.boolean().optional(), newVersion: zxidSchema.optional() });
@@ -52,6 +53,7 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
     leader: idSchema.nullable(),
     quorum: ids,
     supporters: ids,
+    granted: flag,
   }),
   delivery.extend({ kind: z.literal('timed-out'), resent: z.boolean() }),
   z.object({
@@ -72,7 +74,7 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('established'), epoch, quorum: ids }),
   z.object({ kind: z.literal('up-to-date'), epoch }),
   z.object({ kind: z.literal('proposed'), zxid: zxidSchema }),
-  z.object({ kind: z.literal('rolled-over') }),
+  z.object({ kind: z.literal('rolled-over'), losesOwnVotes: flag }),
   z.object({ kind: z.literal('logged'), zxid: zxidSchema }),
   z.object({ kind: z.literal('write-acked'), zxid: zxidSchema }),
   z.object({ kind: z.literal('committed'), zxid: zxidSchema, quorum: ids }),
@@ -86,7 +88,7 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('boot-refused') }),
   z.object({ kind: z.literal('crashed') }),
   z.object({ kind: z.literal('wiped') }),
-  z.object({ kind: z.literal('gave-up'), round: z.int(), free: z.boolean() }),
+  z.object({ kind: z.literal('gave-up'), round: z.int(), free: z.boolean(), losesOwnVotes: flag }),
   z.object({ kind: z.literal('resumed'), leader: idSchema, epoch }),
   z.object({ kind: z.literal('config-adopted'), version: zxidSchema }),
   z.object({ kind: z.literal('config-proposed'), version: zxidSchema }),
@@ -107,4 +109,9 @@ export const eventSchema: z.ZodType<Event, Event> = z.discriminatedUnion('kind',
   z.object({ kind: z.literal('reconnecting'), peers: ids }),
   z.object({ kind: z.literal('connection-fault'), fault: connectionFaultSchema }),
   z.object({ kind: z.literal('unread'), why: z.enum(UNREAD_CAUSES), format: notificationFormatSchema }),
+  z.object({ kind: z.literal('granted') }),
+  z.object({ kind: z.literal('revoked') }),
+  z.object({ kind: z.literal('follower-added') }),
+  z.object({ kind: z.literal('follower-dropped') }),
+  z.object({ kind: z.literal('ticked'), committed: z.array(zxidSchema).readonly() }),
 ]);

@@ -1,5 +1,6 @@
 // What a schema cannot say. Whether the rules allow a step is no matter of form: `replay` answers that.
 import { ACTIONS } from '../../spec/cluster/action.js';
+import { whyNoGrants } from '../../spec/oracle/policy.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
 
 /** As many as `check` takes. Work on quorums doubles with each voter. */
@@ -18,6 +19,9 @@ export function* configInconsistencies(config: RunConfig, at: Path): Findings {
   if (ids.length > MAX_TRACE_SERVERS)
     yield { path: at, message: `${ids.length} servers are more than the limit of ${MAX_TRACE_SERVERS}` };
   yield* listed(ids, ids, () => at);
+  const { oraclePolicy, until, network, change, nextRules } = config;
+  const refusal = whyNoGrants({ ensemble: config, oraclePolicy, until, network, change, upgrade: nextRules });
+  if (refusal) yield { path: [...at, 'oraclePolicy'], message: `${oraclePolicy} ${refusal}` };
   yield* listed(config.down ?? [], ids, (index) => [...at, 'down', index]);
   yield* listed(config.order ?? [], ids, (index) => [...at, 'order', index]);
   if (config.serverRules && config.serverRules.length !== ids.length)

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ACTION_NAMES } from '../../spec/cluster/action.js';
 import { DEPTHS, NETWORKS } from '../../spec/cluster/setup.js';
+import { FLIPPING_POLICIES } from '../../spec/oracle/policy.js';
 import {
   connectionFaultSchema,
   eventSchema,
@@ -101,6 +102,8 @@ const serverSchema = z.object({
   deaf: z.boolean().optional().describe('Its receiver thread has died'),
   phase: z.string().optional().describe('Where it is in the handshake'),
   epoch: z.int().optional().describe("A leader's new epoch"),
+  granted: z.literal(true).optional().describe("Its oracle's file says 1"),
+  needOracle: z.literal(false).optional().describe('It does not ask its oracle, having led a follower'),
   config: configurationSchema.optional().describe('What it goes by, during a change of membership'),
   pending: configurationSchema.optional().describe('A newer one, of which it needs a quorum too'),
 });
@@ -155,6 +158,10 @@ const budgetsSchema = z.object({ crashes: count, giveUps: count, writes: count, 
 
 /** What a trace and a report both say of their run. */
 export const runConfigSchema = ensembleSchema.extend({
+  oraclePolicy: z
+    .union([z.enum(FLIPPING_POLICIES), z.templateLiteral(['fixed:', z.int()])])
+    .optional()
+    .describe('How the oracle grants. If absent, it never does'),
   minimalQuorums: z.array(ids).optional(),
   rules: z.string().describe('A release, or the rules file. With `serverRules`, those joined by commas'),
   release: z.string().optional().describe('The release that the rules are, or are built on'),

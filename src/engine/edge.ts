@@ -18,6 +18,8 @@ export class Edge {
   readonly dropsOwnMail: boolean;
   readonly historic: boolean;
   readonly barrier: boolean;
+  /** Whether it is possible depends on other nodes, by the barrier or by its own guard. */
+  readonly isConditional: boolean;
   /** It changes a view or the history, or by its announcement may do so. */
   readonly visible: boolean;
   /** It changes only the hidden part of its node. */
@@ -46,6 +48,7 @@ export class Edge {
     this.dropsOwnMail = step.dropsOwnMail ?? false;
     this.historic = step.historic ?? false;
     this.barrier = step.barrier ?? false;
+    this.isConditional = this.barrier || step.guard !== undefined;
     const isJoint = partnerFrom !== NONE;
     this.visible =
       this.historic ||

@@ -76,6 +76,8 @@ export interface Step<Node, Message, Label> {
   readonly historic?: boolean;
   /** The step waits for the model's `Barrier`, and then applies it. It must change the node's view. */
   readonly barrier?: boolean;
+  /** The step is possible only while this is true of all the nodes. It reads only views, and the step must change one. */
+  guard?(nodes: readonly Node[]): boolean;
   /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
   readonly independent?: boolean;
   /**

@@ -153,10 +153,16 @@ export class Space {
     return false;
   }
 
-  /** False for an edge that is past its budget, or waits at a barrier. */
+  /** False for an edge that is past its budget, waits at a barrier, or fails its guard. */
   allows(state: State, edge: Edge, actor: number): boolean {
-    if (edge.barrier && !this.barrier?.isOpen(state, actor)) return false;
+    if (edge.isConditional && !this.meetsConditions(state, edge, actor)) return false;
     return edge.cost === NONE || this.budgets.left(state[this.spentAt], edge.cost) > 0;
+  }
+
+  private meetsConditions(state: State, { barrier, step }: Edge, actor: number): boolean {
+    if (barrier && !this.barrier?.isOpen(state, actor)) return false;
+    const { values } = this.machine.tables.nodes;
+    return step.guard?.(Array.from(state.subarray(0, this.size), (node) => values[node])) ?? true;
   }
 
   private offer(edges: readonly Edge[], state: State, actor: number, listener: EdgeListener): void {

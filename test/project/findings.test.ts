@@ -20,18 +20,22 @@ const OF_THE_SYNC = [
   ['trunc-target-absent', ['3.8.0', '3.9.5']],
   ['zookeeper-2846', ['3.8.6', '3.9.5']],
 ];
+const OF_THE_ORACLE = ['lost-write', 'not-asked', 'stuck-write', 'unlogged-commit'].map((name) => [
+  `oracle-${name}`,
+  ['3.8.0', '3.9.5'],
+]);
 const OF_LINKS_ALONE = ['trunc-loss', 'trunc-loss-control', 'zookeeper-4040'].map(
   (name) => `${name}.scenario`,
 );
 
 test('every scenario is played here, and every finding has a page', () => {
   expect(FILES.filter((file) => file.endsWith('.scenario')).sort()).toEqual(
-    [...OF_LINKS_ALONE, ...OF_THE_SYNC.map(([name]) => `${name}.scenario`)].sort(),
+    [...OF_LINKS_ALONE, ...[...OF_THE_SYNC, ...OF_THE_ORACLE].map(([name]) => `${name}.scenario`)].sort(),
   );
   expect(FILES).toEqual(expect.arrayContaining(FINDINGS.map(({ name }) => `${name}.md`)));
 });
 
-test.each(OF_THE_SYNC)('%s passes', async (name, releases) => {
+test.each([...OF_THE_SYNC, ...OF_THE_ORACLE])('%s passes', async (name, releases) => {
   for (const rules of releases) expect((await play(`${name}.scenario`, rules)).verdict).toBe('passed');
 });
 

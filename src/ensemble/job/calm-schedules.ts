@@ -34,6 +34,7 @@ export function sharesRecovery(plan: Plan): boolean {
     job.schedules !== 'all' &&
     !hasOneStart(job) &&
     !isMix(ruleSet) &&
+    !plan.first.conditions.ensemble.oracle &&
     Object.values(budgets).every((budget) => budget === 0) &&
     [...ruleSet.opaque].every((rule) => rule === 'totalOrderPredicate')
   );

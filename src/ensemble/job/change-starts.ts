@@ -83,7 +83,7 @@ function requireOrder(order: readonly ServerId[] | undefined, { ensemble, down }
 function changeOf(job: Job): MembershipChange {
   const from = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
   const to = ensembleOf(job.nextEnsemble ?? job.nextServers ?? 3, '--next-config');
-  if (from.oracle || to.oracle)
+  if (from.oracle || to.oracle || job.oracle !== undefined)
     throw new InputError('a change of membership cannot be checked with an oracle');
   if (sameValue(from, to))
     throw new InputError('the next ensemble has the same voters, observers and groups: nothing changes');

@@ -1,4 +1,6 @@
 import type { Start } from '../../../spec/cluster/start.js';
+import { fixedGrantee, flips } from '../../../spec/oracle/policy.js';
+import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import { describeZxid, epochOf } from '../../../spec/server/zxid.js';
@@ -8,11 +10,16 @@ export function diskWarnings({ conditions, disks, prefix }: Start): string[] {
   if (conditions.change) return [];
   const ids = serverIds(conditions.ensemble);
   const quorum = quorumOf(conditions.ensemble);
+  const { oraclePolicy } = conditions;
+  const mayHaveLedAlone = (id: number): boolean =>
+    grantMakesQuorum(quorum) &&
+    quorum.voters.includes(id) &&
+    (flips(oraclePolicy) || fixedGrantee(oraclePolicy) === id);
   const hasQuorum = (test: (at: number) => boolean): boolean =>
     includesQuorum(
       quorum,
       ids.filter((_, at) => test(at)),
-    );
+    ) || ids.some((id, at) => mayHaveLedAlone(id) && test(at));
   const warnings = disks.flatMap(({ zxid, currentEpoch, acceptedEpoch }, at) => {
     if (epochOf(zxid) > currentEpoch)
       return `server ${ids[at]} has zxid ${describeZxid(zxid)} and currentEpoch ${currentEpoch}, so it may refuse to boot`;

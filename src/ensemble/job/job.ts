@@ -45,6 +45,8 @@ export interface Job {
   readonly serverRules?: readonly string[];
   /** An upgrade: the rules that each server is restarted into. It implies `rolling`. */
   readonly nextRules?: string;
+  /** Gives the ensemble an oracle, and says how that grants: `never`, `fixed:ID`, `exclusive`, `any` and so on. */
+  readonly oracle?: string;
   /** In id order: each decimal, hex, or `EPOCH.COUNTER`. */
   readonly zxids?: 'all' | readonly (string | number)[];
   readonly epochs?: readonly number[];

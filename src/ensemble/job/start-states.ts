@@ -9,6 +9,7 @@ import { InputError } from '../../text/input-error.js';
 import { changeStarts, upgradeStarts } from './change-starts.js';
 import { isChange, type Job } from './job.js';
 import { downOf, ensembleOf } from './job-ensemble.js';
+import { withOracle } from './oracle-policy.js';
 import { LAST_EPOCH, parseZxid } from './parse-zxid.js';
 import { flagOf } from './validate-job.js';
 import { weakOrders } from './weak-orders.js';
@@ -19,7 +20,11 @@ const MAX_EPOCH = LAST_EPOCH - 1000;
 /** The start states that a job's flags describe. There may be too many to hold, so they are made on demand. */
 export function startStates(job: Job): Iterable<Start> {
   if (isChange(job)) return changeStarts(job);
-  if (job.nextRules !== undefined) return upgradeStarts(job);
+  if (job.nextRules !== undefined)
+    return upgradeStarts(job).map((start) => ({
+      ...start,
+      conditions: withOracle(start.conditions, job.oracle),
+    }));
   const ensemble = ensembleOf(job.ensemble ?? job.servers ?? 3, '--config');
   const ids = serverIds(ensemble);
   const quorum = quorumOf(ensemble);
@@ -35,13 +40,14 @@ export function startStates(job: Job): Iterable<Start> {
         )
       : null;
   const committed = job.committed === undefined ? undefined : zxidOf('committed', job.committed);
-  const shared: Omit<Conditions, 'committed'> = {
+  const plain: Omit<Conditions, 'committed'> = {
     ensemble,
     down,
     network: job.network ?? 'any',
     until: job.until ?? 'established',
     ...(job.wildcardAddresses && { wildcardAddresses: true }),
   };
+  const shared = withOracle(plain, job.oracle);
   const prefix = ids
     .filter((id) => !down.includes(id))
     .map(

@@ -12,6 +12,7 @@ import { changesHistory, extendHistory, type History } from '../../../spec/clust
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import { deliveryMove, handshakeMoves } from '../../../spec/cluster/moves.js';
 import { type Budgets, type Context, FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { decidesOnTimeout } from '../../../spec/election/look-for-leader.js';
 import { isRefusedBoot } from '../../../spec/properties/property.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isLearner } from '../../../spec/server/roles.js';
@@ -57,9 +58,13 @@ export interface Tuning {
 
 export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): SpecModel {
   const { forget = (server) => server, replyKeyOf = (view) => view, isIndependent } = tuning;
-  const { ids, down, network, change } = setup;
+  const { ids, down, change } = setup;
 
-  const stepOf = ({ action, fault, take }: Move, mayBeIndependent = false, isJoint = false): ModelStep => {
+  const stepOf = (
+    { action, fault, guard, take }: Move,
+    mayBeIndependent = false,
+    isJoint = false,
+  ): ModelStep => {
     const step = take();
     const sent: ModelStep['sent'][number][] = [];
     for (const { to, message } of tuning.isUnheard?.(step) ? [] : step.sent)
@@ -72,15 +77,15 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       dropsOwnMail: losesOwnMessages(step.event),
       historic: changesHistory(step) || isRefusedBoot(step),
       barrier: action.action === 'restart',
+      guard: guard && ((servers) => guard(servers.map(({ view }) => view))),
       independent: mayBeIndependent && isIndependent?.(step),
       eager: isJoint && tuning.isEager?.(action, step),
       label: { action, step },
       tag: () => tagOf(step.event, setup.contextOf(step.server.view)) + (step.hazards ?? ''),
     };
   };
-  // Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays.
-  const isOffered = ({ action, fault }: Move, { ballots }: Server): boolean =>
-    fault ? budgets[fault] > 0 : action.action !== 'timeout' || network === 'any' || ballots.wait !== 'none';
+  const isOffered = ({ action, fault }: Move, server: Server): boolean =>
+    fault ? budgets[fault] > 0 : action.action !== 'timeout' || mayTimeOut(server, setup);
 
   const mayAdopt = (view: View): boolean =>
     change?.by === 'reconfig' && isRunning(view) && setup.contextOf(view).rules.adoptsConfig(view);
@@ -115,6 +120,11 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     passive: tuning.passive,
     hasEagerSteps: tuning.isEager !== undefined,
   };
+}
+
+/** Links that lose nothing need no resends. With an oracle a timeout can also decide, so that one stays. */
+export function mayTimeOut(server: Server, setup: Setup): boolean {
+  return setup.network !== 'fifo' || decidesOnTimeout(server, setup.contextOf(server.view));
 }
 
 /** At the depth `replicated` its leader holds its link, so every step of its own is a joint one, even a crash. */

@@ -165,6 +165,7 @@ export class Bursts {
   }
 
   private forEachHandshake({ servers, mail, endsEarly }: Moment, visit: Visit): void {
+    let isOver = true;
     for (const [actor, own] of servers.entries()) {
       const at = own === STOPPED ? NONE : this.abstraction.leaders[own];
       if (own === STOPPED || (at !== NONE && servers[at] === STOPPED)) continue;
@@ -172,8 +173,12 @@ export class Bursts {
         const next = servers.with(actor, step.own);
         if (at !== NONE) next[at] = step.leader;
         visit(endsEarly ? ELSEWHERE : this.numberOf({ servers: next, mail, endsEarly }), [step.action]);
+        isOver = false;
       }
     }
+    const next = isOver && this.abstraction.oracleStep(servers);
+    // A leader may drop a follower that only this run has stopped, so the search need not meet what comes after.
+    if (next) visit(this.numberOf({ servers: next.servers, mail, endsEarly: false }), [next.action]);
   }
 
   private handshakeSteps(own: number, leader: number): { action: Action; own: number; leader: number }[] {

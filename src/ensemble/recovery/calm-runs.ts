@@ -159,6 +159,9 @@ export class CalmRuns {
       // does the loop go back to the first.
       index = at !== NONE && step.leader === leader ? index - 1 : -1;
     }
+    const next = this.abstraction.oracleStep(servers);
+    // A leader may drop a follower that only this run has stopped, so the search need not meet what comes after.
+    if (next) return this.shakeHands({ ...stretch, endsEarly: false }, next.servers, starts);
     return this.fromLandmark(stretch, servers, TIMERS_NEXT, starts);
   }
 

@@ -1,9 +1,12 @@
-import { isSettledBut4040 } from '../../../spec/bugs/known.js';
+import { isSettledBut } from '../../../spec/bugs/known.js';
+import { canServe } from '../../../spec/calm/restarts.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
+import { flips, grantDue } from '../../../spec/oracle/policy.js';
+import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
-import { isRunning } from '../../../spec/server/server.js';
+import { isRunning, type View } from '../../../spec/server/server.js';
 import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
@@ -41,7 +44,7 @@ export class Recovery {
   readonly triesEveryOrder: boolean;
   private runs: CalmRuns | AllCalmRuns;
   private readonly concretisation: Concretisation;
-  /** The sets of servers that have a quorum, the largest first. */
+  /** The sets of servers that have a quorum, or may have one by a grant, the largest first. */
   private readonly quorate: readonly number[];
   /** A run whose first step leads to another state of the search is left to that state. */
   private readonly skips: boolean;
@@ -61,7 +64,7 @@ export class Recovery {
     schedule: readonly ServerId[] | 'all' = ensemble.setup.ids,
     labels?: Labels,
   ) {
-    const { ids, quorum } = ensemble.setup;
+    const { ids, quorum, oraclePolicy } = ensemble.setup;
     const calmOrder = schedule === 'all' ? ids : schedule;
     this.calmOrder = calmOrder;
     this.triesEveryOrder = schedule === 'all';
@@ -83,14 +86,14 @@ export class Recovery {
     const drains = this.triesEveryOrder || ensemble.assumes.linksDrain;
     this.skipsMail = this.skips && drains && (network === 'any' || observers.length === 0);
     this.quorate = subsetsOf(ids)
-      .filter((set) => includesQuorum(quorum, set))
+      .filter((set) => includesQuorum(quorum, set) || (oraclePolicy && grantMakesQuorum(quorum)))
       .sort((a, b) => b.length - a.length)
       .map((set) => set.reduce((bits, id) => bits | (1 << ids.indexOf(id)), 0));
   }
 
-  /** From now on, a run that enters the cycle of ZOOKEEPER-4040 raises no alarm. */
-  excuseKnownCycle(): void {
-    this.runs = this.runs.endingAt(isSettledBut4040);
+  /** From now on, a run that fails in one of these known ways raises no alarm. */
+  excuse(symptoms: readonly string[]): void {
+    this.runs = this.runs.endingAt((views, setup) => isSettledBut(symptoms, views, setup));
   }
 
   /** Every message of a calm run so far. */
@@ -107,7 +110,7 @@ export class Recovery {
     const echo = this.triesEveryOrder ? this.echoIn(state, running) : undefined;
     if (echo !== undefined) return { survivors: running, starts, echo };
     for (const survivors of this.quorate) {
-      if ((survivors & ~running) !== 0) continue;
+      if ((survivors & ~running) !== 0 || !this.canServe(state, survivors)) continue;
       const mail = this.mailOf(state, survivors);
       const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
       if (isLeftToAnother) continue;
@@ -146,7 +149,7 @@ export class Recovery {
     for (let index = 0; reached && index < choices.length; index++) {
       if (choices[index][0] === STOPPED) continue;
       const pin = (node: number): boolean => {
-        choices[index] = [this.concretisation.exact(node)];
+        choices[index] = [this.withDueGrant(this.concretisation.exact(node), state, survivors)];
         return this.failing(choices, mail, ALL_STARTS) !== NO_STARTS;
       };
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
@@ -159,8 +162,9 @@ export class Recovery {
     let last = reached.state;
     const actions = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
+      if (!this.canServe(end, survivors)) return false;
       const servers = this.indexes.map((index) =>
-        survives(index) ? this.concretisation.exact(end[index]) : STOPPED,
+        survives(index) ? this.withDueGrant(this.concretisation.exact(end[index]), end, survivors) : STOPPED,
       );
       // A whole election has too many orders to try from each shorter path.
       const endsEarly = this.triesEveryOrder && this.skips;
@@ -186,8 +190,32 @@ export class Recovery {
     return failingSchedule({ ...cluster, inFlight }, ensemble, runs.endsWell, this.skips);
   }
 
+  /** For one of `quorate`. Whether a lone survivor is granted may depend on the disks. */
+  private canServe(state: State, survivors: number): boolean {
+    const { setup } = this.ensemble;
+    return !setup.oraclePolicy || canServe(this.idsIn(survivors), this.viewsIn(state), setup);
+  }
+
+  /** A survivor as its calm run finds it, once the oracle has caught up. */
+  private withDueGrant(serverSet: number, state: State, survivors: number): number {
+    const { setup } = this.ensemble;
+    if (serverSet === STOPPED || !flips(setup.oraclePolicy)) return serverSet;
+    const { abstraction } = this.runs;
+    const grantee = grantDue(this.idsIn(survivors), this.viewsIn(state), setup);
+    return abstraction.withGrant(serverSet, abstraction.serverOf(serverSet).view.id === grantee);
+  }
+
+  private idsIn(set: number): ServerId[] {
+    return this.ensemble.setup.ids.filter((_, index) => (set >> index) & 1);
+  }
+
+  private viewsIn(state: State): View[] {
+    return this.ensemble.nodesOf(state).map(({ view }) => view);
+  }
+
   private echoIn(state: State, running: number): number | undefined {
     if (this.ensemble.assumes.linksDrain || !this.quorate.includes(running)) return undefined;
+    if (!this.canServe(state, running)) return undefined;
     return echoAmong(this.inInboxes(state), this.choicesOf(state, running), this.runs.abstraction);
   }
 
@@ -224,7 +252,8 @@ export class Recovery {
       else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(concretisation.stranded(node));
       else choices.push(concretisation.all(node, widens ? concretisation.widened(node, inbox) : inbox));
     }
-    return choices;
+    if (!this.ensemble.setup.oraclePolicy) return choices;
+    return choices.map((sets) => sets.map((serverSet) => this.withDueGrant(serverSet, state, survivors)));
   }
 
   /** Who takes each step of the handshake that is possible now. */

@@ -1,7 +1,10 @@
 import { broadcastOf } from '../../../spec/calm/settle.js';
+import type { Action } from '../../../spec/cluster/action.js';
 import { sendsChatter } from '../../../spec/cluster/calm.js';
 import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { dueOracleMove } from '../../../spec/cluster/oracle-moves.js';
 import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
+import { isGranted, withGrant } from '../../../spec/oracle/verifier.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Server } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification, notificationFrom } from '../../../spec/server/vote.js';
@@ -94,6 +97,7 @@ export class ServerSets {
   private readonly handshakes: (Handshake | null)[] = [null];
   private readonly byLeader = new PairTable();
   private readonly byDisk: (readonly number[])[] = [];
+  private readonly flipped: number[] = [];
   /** If true, one set holds a LOOKING observer with all its proposals, and its messages are blank. */
   private readonly hidesProposals: boolean;
   private readonly forget: (server: Server) => Server;
@@ -161,6 +165,32 @@ export class ServerSets {
       .fillIn(this.serverOf(serverSet))
       .map((one) => this.exactly(one));
     return this.byDisk[serverSet];
+  }
+
+  /** The same servers, once the oracle has given their grant or taken it back. */
+  withGrant(serverSet: number, granted: boolean): number {
+    if (isGranted(this.serverOf(serverSet).view) === granted) return serverSet;
+    this.flipped[serverSet] ??= this.intern(
+      this.nodes[serverSet].map((node) => {
+        const { view, ballots } = this.serverAt(node);
+        return this.tables.node({ view: withGrant(view, granted), ballots });
+      }),
+      this.evidence[serverSet],
+    );
+    return this.flipped[serverSet];
+  }
+
+  /** The next step by which a leader among these comes to need its oracle, and the servers after it. */
+  oracleStep(servers: readonly number[]): { action: Action; servers: number[] } | undefined {
+    if (!this.setup.ensemble.oracle) return undefined;
+    const views = servers.flatMap((own) => (own === STOPPED ? [] : this.serverOf(own).view));
+    const move = dueOracleMove(views, this.setup);
+    if (!move) return undefined;
+    const { action } = move;
+    return {
+      action,
+      servers: servers.with(this.setup.ids.indexOf(action.server), this.exactly(move.take().server)),
+    };
   }
 
   /** `input` is a message's number, or one of `TIMERS`. */

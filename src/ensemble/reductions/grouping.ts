@@ -34,7 +34,7 @@ export function canGroup(plan: Plan): boolean {
   const { reductions, ruleSet, budgets, added, first, job } = plan;
   const { ensemble, until } = first.conditions;
   const { opaque, changed } = ruleSet;
-  if (isMix(ruleSet)) return false;
+  if (isMix(ruleSet) || first.conditions.oraclePolicy) return false;
   if (!reductions.has('grouping') || hasOneStart(job) || until === 'replicated') return false;
   if (added.length > 0 || budgets.wipes > 0 || !isMonotone(makeSetup(first.conditions, ruleSet).quorum))
     return false;

@@ -1,3 +1,4 @@
+import { flips } from '../../../spec/oracle/policy.js';
 import type { RuleName } from '../../../spec/releases/rule-set.js';
 import { wireOf } from '../../../spec/releases/wire-of.js';
 import { REPLICATION_RULE_NAMES } from '../../../spec/replication/rules.js';
@@ -21,7 +22,7 @@ const SEE_NO_VIEW: readonly RuleName[] = [
 export function validReductions(plan: Plan): Set<Reduction> {
   const { reductions, ruleSet, added, budgets, first } = plan;
   const checksRecovery = ownSchedulesOf(plan).length > 0 && !plan.recoversAtEnds;
-  const { ensemble, until, change, upgrade, network } = first.conditions;
+  const { ensemble, until, change, upgrade, network, oraclePolicy } = first.conditions;
   // Several arguments need a message to a decided server to do no more than draw a reply.
   const mailOnlyAsks = !wireOf(ruleSet, ensemble, network === 'tcp')?.leavesMarks;
   // A user's rule or property is handed whole views, and may read any part of one.
@@ -33,6 +34,8 @@ export function validReductions(plan: Plan): Set<Reduction> {
     reductions.has('handshake-order') &&
     readsAreKnown &&
     mailOnlyAsks &&
+    // With an oracle a sync changes its leader, whose later steps depend on whether it has begun.
+    !ensemble.oracle &&
     until === 'established' &&
     budgets.writes === 0 &&
     !ownSchedulesOf(plan).includes('all') &&
@@ -54,9 +57,12 @@ export function validReductions(plan: Plan): Set<Reduction> {
       answersAsToday &&
       mailOnlyAsks &&
       !change &&
+      !ensemble.oracle &&
       !checksRecovery,
     grouping: canGroup(plan),
-    'calm-skip': checksRecovery && (mailOnlyAsks || !ownSchedulesOf(plan).includes('all')),
+    // A calm run begins with the grants that are due to its survivors, which no state of the search need have.
+    'calm-skip':
+      checksRecovery && !flips(oraclePolicy) && (mailOnlyAsks || !ownSchedulesOf(plan).includes('all')),
     'calm-gaps': ownSchedulesOf(plan).includes('all'),
     cover: true,
     'alike-rests': upgrade !== undefined && mayMerge(plan),

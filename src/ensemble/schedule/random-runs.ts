@@ -7,13 +7,21 @@ import type { RunRules } from '../../../spec/releases/mix.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { mix } from '../../engine/store/hash.js';
 import type { Plan } from '../job/plan.js';
+import { mayTimeOut } from '../model/spec-model.js';
 
 const MOST_STARTS = 100;
 const STEPS_A_SERVER = { any: 60, fifo: 60, tcp: 200 };
 /** A run ends once it has had nothing to do but resend and repeat for this many steps. */
 const MOST_IDLE_STEPS = 12;
 /** How likely a step is to be taken, against one that moves the protocol on. */
-const ODDS = { finalize: 0.3, timeout: 0.05, oldMail: 0.02, slowServer: 0.02, faults: [0.003, 0.03, 0.2] };
+const ODDS = {
+  finalize: 0.3,
+  timeout: 0.05,
+  flip: 0.1,
+  oldMail: 0.02,
+  slowServer: 0.02,
+  faults: [0.003, 0.03, 0.2],
+};
 
 export interface RandomRun {
   readonly start: Start;
@@ -48,9 +56,8 @@ function runFrom(start: Start, plan: Plan, ruleSet: RunRules, random: () => numb
     if (fault) return walk.cluster.spent[fault] < plan.budgets[fault];
     const { budget = 0, kinds = [] } = plan.connectionFaults ?? {};
     if (connectionFault) return struck < budget && kinds.includes(connectionFault);
-    // As in a search, links that lose nothing have no resends.
-    const wait = serverOf(walk.cluster, action.server)?.ballots.wait;
-    return action.action !== 'timeout' || setup.network !== 'fifo' || wait !== 'none';
+    const server = serverOf(walk.cluster, action.server);
+    return action.action !== 'timeout' || (server !== undefined && mayTimeOut(server, setup));
   };
 
   const mostSteps = STEPS_A_SERVER[setup.network] * setup.ids.length;
@@ -87,6 +94,7 @@ function oddsOf(move: Move, cluster: Cluster, { faults, slowServer }: Bias): num
   const isSlow = slowServer !== undefined && (server === slowServer || message?.from === slowServer);
   const pace = isSlow ? ODDS.slowServer : 1;
   if (action === 'finalize' || action === 'timeout') return pace * ODDS[action];
+  if (action === 'grant' || action === 'revoke') return ODDS.flip;
   return isRepeat(move, cluster) ? pace * ODDS.oldMail : pace;
 }
 

@@ -86,5 +86,6 @@ function movesOfKind(kind: Kind, cluster: Cluster, setup: Setup): Move[] {
 
 function kindOf({ action: { action } }: Move): Kind {
   if (isConnectionAction(action)) return 'next';
-  return action === 'restart' ? 'start' : (KINDS.find((name) => name === action) ?? 'handshake');
+  if (action === 'restart' || action === 'grant' || action === 'revoke') return 'start';
+  return KINDS.find((name) => name === action) ?? 'handshake';
 }

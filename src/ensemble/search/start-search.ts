@@ -60,8 +60,9 @@ export class StartSearch {
   private expanded = 0;
   private unconfirmedSchedules = 0;
   private readonly falseAlarms: { recovery: Recovery; id: number }[] = [];
-  /** After a calm run has ended in the known cycle, only other failures are sought. After one of those, none. */
-  private soughtFailures: 'any' | 'others' | 'none' = 'any';
+  /** After a calm run has failed in a catalogued way, only other failures are sought. After any other, none. */
+  private excused: readonly string[] = [];
+  private seeksFailures = true;
 
   constructor(
     private readonly plan: Plan,
@@ -174,7 +175,7 @@ export class StartSearch {
     const isById = recovery.calmOrder === ensemble.setup.ids;
     // After a fault the zxids at the start say little. The schedule by rank only has to find what it would
     // in a job with no faults, so that allowing faults never hides a violation.
-    if (this.soughtFailures === 'none' || (!isById && state[ensemble.space.spentAt] !== 0)) return;
+    if (!this.seeksFailures || (!isById && state[ensemble.space.spentAt] !== 0)) return;
     const alarm = recovery.alarm(state);
     if (!alarm) return;
     this.search.pacer.noteSlowWork();
@@ -207,19 +208,19 @@ export class StartSearch {
 
   private keepFailure(witness: Witness): void {
     const { findings, plan } = this;
-    const { known } = keepFailureToRecover(findings, witness, plan.ruleSet);
+    const { known, marks } = keepFailureToRecover(findings, witness, plan.ruleSet);
     this.control.onWitness?.(RECOVERS.name);
-    if (known && this.soughtFailures === 'any') {
-      this.soughtFailures = 'others';
-      for (const recovery of this.recoveries) recovery.excuseKnownCycle();
-      // Guessed tallies may have led into that cycle before real ones did.
+    if (known && marks.some((mark) => !this.excused.includes(mark))) {
+      this.excused = [...this.excused, ...marks];
+      for (const recovery of this.recoveries) recovery.excuse(this.excused);
+      // Guessed tallies may have led into that failure before real ones did.
       for (const { recovery, id } of this.falseAlarms.splice(0))
         this.checkRecovery(recovery, this.ensemble.search.stateOf(id), id);
     } else this.stopSeekingFailures();
   }
 
   private stopSeekingFailures(): void {
-    this.soughtFailures = 'none';
+    this.seeksFailures = false;
     this.falseAlarms.length = 0;
     leaveRecoveryUnsettled(this.findings, this.plan.ruleSet);
   }

@@ -1,5 +1,5 @@
-import { isKnown2354 } from '../../../spec/bugs/known.js';
-import { missedForQuorum } from '../../../spec/calm/restarts.js';
+import { deafToGrant, isKnown2354 } from '../../../spec/bugs/known.js';
+import { leftWithoutGrant, missedForQuorum } from '../../../spec/calm/restarts.js';
 import type { CalmRun } from '../../../spec/calm/settle.js';
 import { serves } from '../../../spec/cluster/calm.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
@@ -20,6 +20,11 @@ export function diagnose(run: CalmRun, setup: Setup): string {
   const all = run.cluster.servers.map(({ view }) => view);
   const missed = missedForQuorum(all, setup);
   if (missed.length > 0) return `No quorum can ever run: ${missed.map(refusalOf).join('; ')}.`;
+  const survivor = leftWithoutGrant(all, setup);
+  if (survivor) return `No service: ${survivor.id} is the only voter left, and the oracle does not grant it.`;
+  const deaf = deafToGrant(all, setup);
+  if (deaf)
+    return `No service: ${deaf.id} is granted and never asks its oracle, because it stopped leading with needOracle false.`;
   const views = all.filter(isRunning);
   const leader = views.find(isEstablished);
   const out = views.filter((view) => !leader || (view !== leader && !serves(view, leader)));

@@ -1,5 +1,6 @@
 import type { Transition } from '../../../spec/cluster/cluster.js';
 import type { Counted, Decided, ElectionEvent } from '../../../spec/election/events.js';
+import { isGranted } from '../../../spec/oracle/verifier.js';
 import type { View } from '../../../spec/server/server.js';
 import { NOBODY, type Notification } from '../../../spec/server/vote.js';
 import { idSet } from '../../text/wording.js';
@@ -28,7 +29,7 @@ export function explainElection(event: ElectionEvent, { action, step }: Transiti
 }
 
 function outcome(event: ElectionEvent, self: View, message: Notification | undefined): string {
-  if (event.kind === 'decided') return decision(event, self);
+  if (event.kind === 'decided') return decision(event, self, message);
   if (event.kind === 'timed-out')
     return `times out and ${event.resent ? 'resends its vote' : 'sends nothing'}`;
   if (event.kind === 'started') {
@@ -71,7 +72,8 @@ function counting({ round, adopted, basis, quorum }: Counted, self: View, messag
     message.from === self.id
       ? `its own vote for ${challenger}`
       : `${message.from}'s vote for ${idText(message.leader)}`;
-  const waits = quorum && `has a quorum ${idSet(quorum)} and waits`;
+  const byGrant = quorum && quorum.length < 2 && isGranted(self) ? " by its oracle's grant" : '';
+  const waits = quorum && `has a quorum ${idSet(quorum)}${byGrant} and waits`;
   if (basis === 'same' && round === 'equal' && !adopted) return waits ?? `counts ${vote}`;
 
   const joins = round === 'higher' ? `joins round ${self.round} and ` : '';
@@ -83,16 +85,18 @@ function counting({ round, adopted, basis, quorum }: Counted, self: View, messag
   return `${joins}${choice}${waits ? `; it ${waits}` : ''}`;
 }
 
-function decision({ how, leader, quorum }: Decided, self: View): string {
+function decision({ how, leader, quorum, granted }: Decided, self: View, message?: Notification): string {
   const verb = self.state === 'OBSERVING' ? 'observe' : 'follow';
   const decides = `decides to ${self.state === 'LEADING' ? 'lead' : `${verb} ${idText(leader)}`}`;
-  const agreed = `the votes of ${idSet(quorum)}`;
+  const agreed = `the votes of ${idSet(quorum)}${granted ? " and its oracle's grant" : ''}`;
   return {
     finalize: `${decides}: its wait ends with ${agreed}`,
     'at-once': `${decides} with no wait, on ${agreed}`,
     'same-round': `${decides}: it is settled in its own round, by ${agreed}`,
-    'out-of-election': `${decides}: ${idSet(quorum)} settled on that, so it takes their round ${self.round}`,
-    oracle: `${decides} by the oracle's rule, with ${agreed}`,
+    'out-of-election': `${decides}: ${idSet(quorum)} settled on that${granted ? ' and its oracle grants' : ''}, so it takes their round ${self.round}`,
+    oracle: message
+      ? `${decides} on this one LEADING vote, because its oracle refuses`
+      : `times out, tests its last tally again, and ${decides} on ${agreed}`,
   }[how];
 }
 

@@ -9,12 +9,20 @@ import { zxidText } from '../wording/values.js';
 import { explainConnection, explainDrops } from './explain-connections.js';
 import { explainElection } from './explain-election.js';
 import { explainMembership, explainSideEffects } from './explain-membership.js';
+import { explainGrant, explainOracle } from './explain-oracle.js';
 import { explainDataChange, explainReplication } from './explain-replication.js';
 import { explainMisreading, explainUnread } from './explain-wire.js';
 
 /** A step's own event as one sentence, with no full stop. Numbers on their own are server ids. */
 export function explainTransition(transition: Transition, nextRules?: string): string {
-  const parts = [explainMisreading, explainMemory, explainDataChange, explainSideEffects, explainDrops];
+  const parts = [
+    explainMisreading,
+    explainGrant,
+    explainMemory,
+    explainDataChange,
+    explainSideEffects,
+    explainDrops,
+  ];
   return explainEvent(transition, nextRules) + parts.map((explain) => explain(transition)).join('');
 }
 
@@ -121,6 +129,12 @@ function explainEvent(transition: Transition, nextRules?: string): string {
     case 'applied':
     case 'failed':
       return explainReplication(event, transition);
+    case 'granted':
+    case 'revoked':
+    case 'follower-added':
+    case 'follower-dropped':
+    case 'ticked':
+      return explainOracle(event, transition);
     default:
       return explainElection(event satisfies ElectionEvent, transition);
   }

@@ -47,13 +47,14 @@ export function recordTrace(
 }
 
 export function recordConfig(
-  { ensemble, network, until, down, change, upgrade, wildcardAddresses }: Conditions,
+  { ensemble, network, until, down, change, upgrade, wildcardAddresses, oraclePolicy }: Conditions,
   ruleSet: RunRules,
   budgets?: Budgets,
   connectionFaults?: FaultAllowance,
 ): RunConfig {
   return {
     ...copyEnsemble(ensemble),
+    ...(oraclePolicy && { oraclePolicy }),
     ...(change ? { change: copyChange(change) } : { minimalQuorums: minimalQuorums(quorumOf(ensemble)) }),
     ...recordRules(ruleSet),
     ...(upgrade?.order && { order: [...upgrade.order] }),

@@ -1,6 +1,11 @@
 import { neverSettles } from '../../../spec/calm/fair-runs.js';
 import { settle, startOfCalm } from '../../../spec/calm/settle.js';
-import { type Action, type ConnectionAction, isConnectionAction } from '../../../spec/cluster/action.js';
+import {
+  ACTIONS,
+  type Action,
+  type ConnectionAction,
+  isConnectionAction,
+} from '../../../spec/cluster/action.js';
 import { type Cluster, perform, serverOf, type Transition, takeMove } from '../../../spec/cluster/cluster.js';
 import { deliveryMove } from '../../../spec/cluster/moves.js';
 import { FAULTS, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
@@ -16,6 +21,7 @@ import { zxidFromHex, zxidToHex } from '../../../spec/server/zxid.js';
 import { decodeAction, decodeStart, encodeServer } from '../../documents/encode.js';
 import type { Trace, TraceServer, TraceStep } from '../../documents/trace-schema.js';
 import { witnessedBy } from '../model/witnessed-by.js';
+import { whyOracleForbids } from './explain-oracle.js';
 
 export interface Replay {
   readonly setup: Setup;
@@ -124,6 +130,8 @@ function whyImpossible(
   }
   if (action === 'restart')
     return `server ${id} cannot be restarted: it is not its turn, or the ensemble is busy`;
+  const refusal = whyOracleForbids({ action, server: id }, cluster, setup);
+  if (refusal) return `server ${id} cannot ${action}: ${refusal}`;
   const wait = ballots.wait === 'finalizing' ? ' in the finalize wait' : ' and not in the finalize wait';
   const detail = view.state === 'LOOKING' ? wait : view.session ? ` in phase ${view.session.phase}` : '';
   return `server ${id} cannot ${action}: it is ${view.state}${detail}`;
@@ -154,14 +162,18 @@ function overspentOnConnections({ config, steps, searchFrom = 0 }: Trace, index:
     : undefined;
 }
 
-function overspent(
-  { config, searchFrom = 0, calmFrom, stopped = [] }: Trace,
-  index: number,
-  cluster: Cluster,
-): string | undefined {
+/** The index of the first step that is outside the budgets. The oracle catches up after the servers are stopped. */
+function endOfBudgets({ steps, calmFrom, stopped = [] }: Trace): number {
+  if (calmFrom === undefined) return steps.length;
+  let end = calmFrom;
+  while (end > 0 && ACTIONS[steps[end - 1].action].part === 'oracle') end--;
+  return end - stopped.length;
+}
+
+function overspent(trace: Trace, index: number, cluster: Cluster): string | undefined {
+  const { config, searchFrom = 0 } = trace;
   const { budgets } = config;
-  if (!budgets || index < searchFrom || (calmFrom !== undefined && index >= calmFrom - stopped.length))
-    return undefined;
+  if (!budgets || index < searchFrom || index >= endOfBudgets(trace)) return undefined;
   const fault = FAULTS.find((name) => cluster.spent[name] > budgets[name]);
   return fault && `it passes the trace's budget of ${budgets[fault]} for ${fault}`;
 }

@@ -1,5 +1,7 @@
 // Pairs each delivery with a send. A trace does not say which of two equal messages arrived, so each
 // delivery takes the oldest copy that keeps its link in order: the reading that asks least of the network.
+
+import { losesOwnMessages } from '../../../spec/cluster/action.js';
 import type { Trace, TraceMessage, TraceStep } from '../../documents/trace-schema.js';
 import { remembered } from '../../engine/store/memo.js';
 import { wireFlights } from './wire-flights.js';
@@ -79,7 +81,7 @@ export function flightsOf(trace: Trace): Flight[] {
         deliveredAt: at,
         ...(stray ? FROM_NOWHERE : arrive(linkOf(message.from, server), message, at)),
       });
-    if (['crash', 'wipe', 'restart'].includes(action) || event?.kind === 'config-adopted') {
+    if (['crash', 'wipe', 'restart'].includes(action) || (event && losesOwnMessages(event))) {
       close(linkOf(server, server));
       links.delete(`${server}>${server}`);
     }

@@ -67,7 +67,23 @@ export function smallChanges(before: TraceServer, after: TraceServer): string[] 
     ...diskChanges(before, after),
     ...memoryChanges(before, after),
     ...configChanges(before, after),
+    ...oracleChanges(before, after),
   ];
+}
+
+function oracleChanges(before: TraceServer, { state, granted, needOracle }: TraceServer): string[] {
+  return [
+    granted !== before.granted && (granted ? 'granted' : 'revoked'),
+    needOracle !== before.needOracle &&
+      state !== 'DOWN' &&
+      (needOracle === false ? 'asks no more' : 'asks again'),
+  ].filter((change) => change !== false);
+}
+
+function oracleText({ granted, needOracle }: TraceServer): string {
+  return [granted && 'granted', needOracle === false && 'not asked (needOracle is false)']
+    .filter(Boolean)
+    .join('; ');
 }
 
 function configChanges(before: TraceServer, { config, pending }: TraceServer): string[] {
@@ -101,6 +117,7 @@ function factsOf(server: TraceServer): Record<string, string> {
     ...(recvset && { recvset: tallyText(recvset, server) }),
     ...(outOfElection && { outofelection: tallyText(outOfElection, server) }),
     ...(phase && { handshake: `${PHASES.get(phase) ?? phase}${inEpoch}` }),
+    ...(oracleText(server) && { oracle: oracleText(server) }),
     ...(config && { config: configText(config) }),
     ...(pending && { pending: configText(pending) }),
     ...(disk && {

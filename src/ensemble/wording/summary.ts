@@ -10,6 +10,7 @@ import { counted, grouped, idSet, listOf } from '../../text/wording.js';
 import { recordsSends } from './flights.js';
 import { openingOf } from './full-steps.js';
 import { describeNetworkDemands } from './network-demands.js';
+import { oracleFacts } from './oracle-text.js';
 import { placementText } from './server-rules.js';
 import { zxidText } from './values.js';
 
@@ -56,7 +57,7 @@ export function rulesText(config: RunConfig): string {
 /** With a change of membership, the ensemble is the one before it. */
 export function membersFacts(name: string, config: RunConfig): Record<string, string> {
   const { change, down } = config;
-  if (!change) return { [name]: ensembleText(config) };
+  if (!change) return { [name]: ensembleText(config), ...oracleFacts(config) };
   const order = change.order ? ` in the order ${change.order}` : '';
   const file = change.joiners === 'alone' ? 'the old servers and itself' : 'the next ensemble';
   const how = change.by === 'rolling' ? `restarts${order}` : `reconfig; a new server's file lists ${file}`;

@@ -26,6 +26,9 @@ export const MARKS: Partial<Record<TraceStep['action'], Mark>> = {
   hang: 'fault',
   block: 'fault',
   'lose-port': 'fault',
+  grant: 'operator',
+  revoke: 'operator',
+  tick: 'timer',
 };
 
 const VOCABULARY = {
@@ -71,11 +74,12 @@ const REPLICA_NOTATION = {
   'ACK 2.0': 'With counter 0, the ACK of NEWLEADER.',
 };
 
-export function vocabularyOf({ change, until }: RunConfig): Vocabulary {
+export function vocabularyOf({ change, until, oracle }: RunConfig): Vocabulary {
   const isReplicated = until === 'replicated';
   const abbreviations = [
     ...VOCABULARY.abbreviations,
     ...(change ? ['v is the version of a configuration, and + adds its observers.'] : []),
+    ...(oracle ? ['A server is granted while its oracle says 1. It asks while its needOracle is true.'] : []),
     ...(isReplicated ? ['In a column, log, snap (a snapshot) and memory are each given by their zxid.'] : []),
   ];
   if (!isReplicated) return { ...VOCABULARY, abbreviations };

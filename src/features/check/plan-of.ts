@@ -1,3 +1,4 @@
+import { areMeantToServe } from '../../../spec/calm/restarts.js';
 import type { Conditions, Network, Setup } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS } from '../../../spec/connections/events.js';
@@ -9,6 +10,7 @@ import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
 import { upgradeOf } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
+import { requireFitForOracle } from '../../ensemble/job/oracle-policy.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
 import { selectProperties } from '../../ensemble/job/select-properties.js';
@@ -45,7 +47,9 @@ export async function planOf(asked: CheckJob, known?: LoadedRunRules): Promise<P
     if (refusal) throw new InputError(refusal);
   }
   requireHandshake(first.conditions, ruleSet);
+  requireFitForOracle(first.conditions);
   const { setup, cluster } = begin(first, ruleSet);
+  const views = cluster.servers.map(({ view }) => view);
   if (first.prefix.length === 0) throw new InputError('--from: the scenario starts no server');
   if (job.writes && setup.until === 'elected')
     throw new InputError('--writes needs the handshake, which the scenario leaves out');
@@ -54,11 +58,11 @@ export async function planOf(asked: CheckJob, known?: LoadedRunRules): Promise<P
     (!setup.down.includes(view.id) && setup.contextOf(view).rules.boot(view.disk) !== null);
   if (setup.change) requireFitForChange(setup);
   if (setup.upgrade) requireFitForChange(setup, 'an upgrade');
-  const quorumIsUp = includesQuorum(
-    setup.change ? quorumOf(setup.change.to) : setup.quorum,
-    cluster.servers.flatMap(({ view }) => (canRun(view) ? view.id : [])),
-  );
-  const { properties, checksRecovery } = selectProperties(job, setup, loaded.properties);
+  const up = views.filter(canRun).map(({ id }) => id);
+  const quorumIsUp = setup.change
+    ? includesQuorum(quorumOf(setup.change.to), up)
+    : areMeantToServe(up, views, setup);
+  const { properties, checksRecovery } = selectProperties(job, setup, views, loaded.properties);
   if (job.schedules === 'all') requireFitForEverySchedule(setup);
   const { crashes = 0, giveUps = 0, writes = 0, wipes = 0 } = job;
   return {

@@ -15,6 +15,7 @@ import { WIDEST_GAP } from '../../ensemble/recovery/all-calm-runs.js';
 import type { Findings } from '../../ensemble/search/findings.js';
 import { recordConfig } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
+import { oracleNotes } from './oracle-notes.js';
 import { uncheckedNote, untestedNotes } from './untested.js';
 import { notCheckedIn, upgradeNotes } from './upgrade-notes.js';
 import { verdictsOf } from './verdicts.js';
@@ -183,7 +184,7 @@ function changeNotes({ by }: MembershipChange, plan: Plan): (string | false)[] {
 
 function notesOf(plan: Plan): string[] {
   const { first, budgets, job, quorumIsUp, reductions, checksRecovery, connectionFaults } = plan;
-  const { until, ensemble, network, change, upgrade } = first.conditions;
+  const { until, network, change, upgrade } = first.conditions;
   const staysInRound1 =
     budgets.giveUps === 0 &&
     budgets.writes === 0 &&
@@ -209,7 +210,7 @@ function notesOf(plan: Plan): string[] {
       budgets.giveUps === 0 &&
       'With no give-ups, a server that has decided never looks again, even if its leader is gone: try --give-ups.',
     checksRecovery && SCHEDULE_NOTES[schedulesOf(plan).join()],
-    ensemble.oracle && 'The oracle is modelled as never granting.',
+    ...oracleNotes(plan),
     budgets.wipes > 0 && 'Stock ZooKeeper is known not to survive a lost disk.',
     network === 'tcp' &&
       reductions.has('cover') &&

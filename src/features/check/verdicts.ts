@@ -1,4 +1,6 @@
+import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import { RECOVERS, REFUSES_TO_BOOT, WRITE_COMMITS } from '../../../spec/properties/handshake.js';
+import { SERVES_ALONE } from '../../../spec/properties/oracle.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { resultOf } from '../../checker/verdicts.js';
 import type { PropertyResult } from '../../documents/report-schema.js';
@@ -73,7 +75,7 @@ function whyVacuous(
   { first, budgets, job, ruleSet, added }: Plan,
   { outcomes, branches, concerned }: Findings,
 ): string | false {
-  const { ensemble, committed, change } = first.conditions;
+  const { ensemble, committed, change, oraclePolicy } = first.conditions;
   const hasGroups = (change ? [change.from, change.to] : [ensemble]).some(({ groups }) => groups);
   const noLeader =
     ![...outcomes].some((outcome) => outcome.includes('LEADING')) && 'no server is ever LEADING';
@@ -89,6 +91,8 @@ function whyVacuous(
   const isOwn = added.some((property) => property.name === name);
   switch (name) {
     case 'quorums-intersect':
+      if (oraclePolicy && grantMakesQuorum(ensemble))
+        return oraclePolicy !== 'any' && 'the policy never grants two voters at once';
       return !hasGroups && (change ? 'majorities of one ensemble always do' : 'majorities always do');
     case 'leader-is-voter':
       return (
@@ -103,6 +107,8 @@ function whyVacuous(
       return noneEstablished;
     case 'established-has-history':
       return noneEstablished || (logsStayAlike && nothingToLose);
+    case 'no-lost-write':
+      return !isOwn && !branches.has('committed') && logsStayAlike && nothingToLose;
     case 'write-commits':
       return !isOwn && !branches.has('proposed') && 'no write is ever proposed';
     case 'replicas-agree':
@@ -124,6 +130,11 @@ function whyVacuous(
 function whatWouldReach(property: Property, { budgets, quorumIsUp, first }: Plan): string | false {
   const { name } = property;
   if (!quorumIsUp) return false;
+  const { oraclePolicy, down } = first.conditions;
+  if (property === SERVES_ALONE) {
+    if (!oraclePolicy) return 'With no grant, one crash means no service. Try --oracle exclusive.';
+    return budgets.crashes + budgets.wipes + down.length === 0 && 'Try --crashes 1, or --leader-lost.';
+  }
   if (name === 'all-agree' && first.conditions.change?.by === 'reconfig')
     return 'A leader refuses a reconfig until a quorum of the new voters follow it; observers do not count.';
   if (name === 'all-agree' && first.conditions.upgrade)

@@ -48,7 +48,9 @@ function quorumLines({ minimalQuorums, voters, groups, oracle }: ConfigReport): 
   }
   const size = minimalQuorums[0].length;
   const who = size === voters.length ? 'every voter' : `any ${size} of the ${voters.length} voters`;
-  return [`Quorums: ${who}.${oracle ? ' The oracle is modelled as never granting.' : ''}`];
+  return [
+    `Quorums: ${who}.${oracle ? ' The oracle is modelled as never granting; check --oracle POLICY lets it grant.' : ''}`,
+  ];
 }
 
 function failureLines(report: ConfigReport): string[] {

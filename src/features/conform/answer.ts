@@ -68,11 +68,19 @@ const FIELDS: readonly [what: string, describe: (field: string) => string][] = [
   ['pending configuration', describeConfig],
 ];
 
+/** Of the answer to a leader's call of `QuorumOracleMaj`. */
+const ORACLE_FIELDS: typeof FIELDS = [
+  ['kind of answer', String],
+  ['needOracle', String],
+  ['quorum of itself alone', String],
+  ['overrideQuorumDecision', String],
+];
+
 export function differencesBetween(expected: string, actual: string): Difference[] {
   if (actual.startsWith('threw '))
     return [{ what: 'exception', spec: 'none', jar: actual.slice('threw '.length) }];
   const [spec, jar] = [expected.split('|'), actual.split('|')];
-  return FIELDS.flatMap(([what, describe], at) =>
+  return (spec[0] === 'oracle' ? ORACLE_FIELDS : FIELDS).flatMap(([what, describe], at) =>
     spec[at] === jar[at] ? [] : [{ what, spec: describe(spec[at]), jar: describe(jar[at]) }],
   );
 }

@@ -18,7 +18,7 @@ export interface Divergence {
 
 /** Takes each run on the real class. The result for a run is null if every step agrees. */
 export async function compareRuns(driver: Driver, runs: readonly SpecRun[]): Promise<(Divergence | null)[]> {
-  const scripts = runs.map((run) => scriptOf(run.steps, modeOf(run)));
+  const scripts = runs.map((run) => scriptOf(run.steps, modeOf(run), run.ensemble));
   const answers = await driver.ask(
     scripts.flatMap((lines, run) => [
       ensembleCommand(runs[run].ensemble, modeOf(runs[run])),

@@ -80,7 +80,7 @@ function mismatchLines(
 }
 
 export function startLines(trace: Trace): string[] {
-  const { groups, oracle, disks, change, network } = trace.config;
+  const { groups, oracle, oraclePolicy, disks, change, network } = trace.config;
   const { voters, observers } = change?.from ?? trace.config;
   const weights = groups?.map(
     ({ id, members }) =>
@@ -90,7 +90,7 @@ export function startLines(trace: Trace): string[] {
     `Voters ${listOf(voters)}`,
     observers.length > 0 && named('observer', observers),
     ...(weights ?? []),
-    oracle && 'an oracle that says no',
+    oracle && (oraclePolicy ? `an oracle of the policy ${oraclePolicy}` : 'an oracle that says no'),
     change && `changing to ${configText({ ...change.to, version: '0x0' })} by ${change.by}`,
     network === 'tcp' && 'on tcp',
   ];

@@ -35,7 +35,7 @@ export interface Conformance {
   readonly sources: readonly { readonly name: string; readonly steps: number; readonly distinct?: number }[];
   /** How often each branch that these rules have was among those steps. */
   readonly branches: Readonly<Record<string, number>>;
-  /** The same for what a reconfig and the `tcp` network add. */
+  /** The same for what a reconfig, the `tcp` network and an oracle add. */
   readonly extensions: Readonly<Record<string, number>>;
   /** The run ends at the first. */
   readonly mismatches: readonly Mismatch[];

@@ -49,7 +49,7 @@ export async function distinctSteps(
     machine.edges.length > MAX_DISTINCT_STEPS || search.visited.length > MAX_STATES;
   const complete = await search.run({ isDone }, pacer);
   // A crash is no step of the class, and leads back to where every walk begins.
-  const edges = machine.edges.filter(({ dropsOwnMail }) => !dropsOwnMail);
+  const edges = machine.edges.filter((edge) => labelOf(edge).action.action !== 'crash');
   const walks = coveringWalks(edges, [...first.subarray(0, space.size)]);
   return { complete, count: edges.length, walks: walks.map((walk) => walk.map(labelOf)) };
 }

@@ -1,6 +1,7 @@
 // Which rules a jar is compared with, and which rules and branches its election class has.
 import { BRANCHES, type Branch } from '../../../spec/cluster/branches.js';
 import { type ElectionRules, electionRules } from '../../../spec/election/rules.js';
+import { isGranted, needsOracle } from '../../../spec/oracle/verifier.js';
 import { hasReconfig } from '../../../spec/releases/changes-of-members.js';
 import {
   adoptsConfigWhenDecided,
@@ -43,7 +44,7 @@ export function branchesIn({ rules, changed }: RuleSet): Branch[] {
   );
 }
 
-/** Whether a step takes one of the branches that a reconfig and the `tcp` network add to the election. */
+/** Whether a step takes one of the branches that a reconfig, the `tcp` network and an oracle add to the election. */
 type Test = (taken: SpecStep) => boolean;
 
 const RECONFIG_CASES: Readonly<Record<string, Test>> = {
@@ -65,11 +66,27 @@ const TCP_CASES: Readonly<Record<string, Test>> = {
   'connect-all': ({ step }) => step.event.kind === 'reconnecting',
 };
 
+const ORACLE_CASES: Readonly<Record<string, Test>> = {
+  'decide-on-grant': ({ step: { event } }) => event.kind === 'decided' && event.granted === true,
+  'late-grant': ({ action, step: { event } }) =>
+    action.action === 'timeout' && event.kind === 'decided' && event.granted === true,
+  'follow-lone-leader': ({ action, step: { event } }) =>
+    action.message !== undefined && event.kind === 'decided' && event.how === 'oracle',
+  'lone-leader-not-followed': ({ action, step: { event, server } }) =>
+    action.message?.state === 'LEADING' && event.kind === 'noted' && !needsOracle(server.view),
+  'grant-not-asked-for': ({ step: { event, server } }) =>
+    event.kind === 'counted' && !event.quorum && isGranted(server.view) && !needsOracle(server.view),
+};
+
 /** The added branches, without those that the release has no code for. */
 export function casesIn({ release, rules }: RuleSet): [name: string, test: Test][] {
   const alwaysAdopts = rules.adoptsConfig === adoptsConfigWhenDecided.adoptsConfig;
   const alwaysResends = [true, false].every((delivered) => rules.reactToTimeout(delivered) !== 'dial');
-  return Object.entries({ ...(hasReconfig(release) && RECONFIG_CASES), ...TCP_CASES }).filter(
+  return Object.entries({
+    ...(hasReconfig(release) && RECONFIG_CASES),
+    ...TCP_CASES,
+    ...(rules.consultsOracle() && ORACLE_CASES),
+  }).filter(
     ([name]) =>
       !(alwaysAdopts && name === 'keep-config-when-decided') && !(alwaysResends && name === 'connect-all'),
   );

@@ -17,6 +17,7 @@ const MAX_STRAY_ACTIONS = 80;
 const STRANGER = 99;
 /** A state that stands twice is drawn twice as often. */
 const STATES = ['LOOKING', 'LOOKING', 'LOOKING', 'FOLLOWING', 'FOLLOWING', 'LEADING', 'OBSERVING'] as const;
+const FLIPS = ['grant', 'revoke'] as const;
 
 export interface Trial {
   readonly start: Start;
@@ -52,7 +53,7 @@ export function strayRuns(from: fc.Arbitrary<Start>, ruleSet: RunRules): fc.Arbi
 export const performWithStrays: Performer = (cluster, action, setup) =>
   (action.action === 'deliver' ? deliverStray : perform)(cluster, action, setup);
 
-function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
+function strayActions({ ensemble, change, oraclePolicy }: Setup): fc.Arbitrary<Action[]> {
   const { voters, groups } = ensemble;
   const everyone = [...serverIds(ensemble), STRANGER];
   const mostlyVoters = fc.constantFrom(...voters, ...voters, ...everyone);
@@ -81,7 +82,7 @@ function strayActions({ ensemble, change }: Setup): fc.Arbitrary<Action[]> {
       : plain;
     const deliveries = messages.map((message): Action => ({ action: 'deliver', server, message }));
     const others = fc
-      .constantFrom('finalize', 'timeout', 'give-up', 'give-up')
+      .constantFrom('finalize', 'timeout', 'give-up', 'give-up', ...(oraclePolicy ? FLIPS : []))
       .map((action): Action => ({ action, server }));
     const actions = fc.oneof({ weight: 3, arbitrary: deliveries }, { weight: 1, arbitrary: others });
     return fc

@@ -59,6 +59,16 @@ export function starts(size: number): fc.Arbitrary<Start> {
   });
 }
 
+/** Ensembles of this many servers, whose oracle may grant. */
+export function oracleStarts(size: number): fc.Arbitrary<Start> {
+  return fc.tuple(starts(size), fc.constantFrom('any', 'any', 'exclusive', 'fixed')).map(([start, name]) => {
+    const { voters, observers } = start.conditions.ensemble;
+    const oraclePolicy = name === 'fixed' ? (`fixed:${voters[0]}` as const) : name;
+    const ensemble = { voters, observers, oracle: true };
+    return { ...start, conditions: { ...start.conditions, ensemble, oraclePolicy } };
+  });
+}
+
 const disks: fc.Arbitrary<Disk> = fc.tuple(zxids, oneIn(4), oneIn(8)).map(([zxid, synced, accepted]) => {
   const currentEpoch = Math.max(0, epochOf(zxid)) + Number(synced);
   return makeDisk(zxid, currentEpoch, currentEpoch + Number(accepted));

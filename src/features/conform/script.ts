@@ -13,6 +13,7 @@ import type { Notification } from '../../../spec/server/vote.js';
 import { remembered } from '../../engine/store/memo.js';
 import { memberSettings } from '../java/member-settings.js';
 import { expectedAnswer, type Mode, voteWords } from './answer.js';
+import { oracleLinesAfter, oracleLinesBefore } from './oracle-script.js';
 
 export type SpecStep = Pick<Transition, 'action' | 'step'>;
 
@@ -63,20 +64,26 @@ function configWords(...configs: (Configuration | undefined)[]): string {
  * Server by server, since the driver runs one at a time. That loses nothing: up to the first step that
  * differs, each server is handed exactly the messages that the real senders have sent.
  */
-export function scriptOf(steps: readonly SpecStep[], mode?: Mode): Line[] {
+export function scriptOf(steps: readonly SpecStep[], mode?: Mode, ensemble?: Ensemble): Line[] {
   const lives = new Map<ServerId, Line[]>();
   const views = new Map<ServerId, View>();
   for (const [at, specStep] of steps.entries()) {
     const { server: actor, peer, sent, connections } = specStep.step;
     for (const after of peer ? [actor, peer] : [actor]) {
       const { view } = after;
-      const command =
-        (after === actor && commandOf(specStep)) || sideEffectOf(specStep.step, views.get(view.id), view);
+      const before = views.get(view.id);
+      const command = (after === actor && commandOf(specStep)) || sideEffectOf(specStep.step, before, view);
       views.set(view.id, view);
-      if (!command) continue;
       const queued = connections ? hostOf(connections, view.id).recvqueue.length : 0;
-      const line = { command, expected: expectedAnswer(after, sent, mode, queued), at, server: view.id };
-      remembered(lives, view.id, () => []).push(line);
+      const own = command ? [{ command, expected: expectedAnswer(after, sent, mode, queued) }] : [];
+      const lines = ensemble?.oracle
+        ? [
+            ...oracleLinesBefore(specStep.step, before, view, ensemble),
+            ...own,
+            ...oracleLinesAfter(specStep.step, view, ensemble),
+          ]
+        : own;
+      for (const line of lines) remembered(lives, view.id, () => []).push({ ...line, at, server: view.id });
     }
   }
   return [...lives.values()].flat();

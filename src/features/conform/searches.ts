@@ -1,5 +1,6 @@
 import { type Budgets, NO_FAULTS } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
+import type { GrantingPolicy } from '../../../spec/oracle/policy.js';
 import { type Disk, makeDisk } from '../../../spec/server/disk.js';
 import { type Ensemble, majorityEnsemble } from '../../../spec/server/ensemble.js';
 import { makeZxid, NO_DATA } from '../../../spec/server/zxid.js';
@@ -16,8 +17,11 @@ function search(
   ensemble: Ensemble,
   disks: readonly Disk[],
   faults: Partial<Budgets>,
+  oraclePolicy?: GrantingPolicy,
 ): SmallSearch {
-  return { name, start: startOf(ensemble, disks, 'elected'), budgets: { ...NO_FAULTS, ...faults } };
+  const start = startOf(ensemble, disks, 'elected');
+  const conditions = { ...start.conditions, ...(oraclePolicy && { oraclePolicy }) };
+  return { name, start: { ...start, conditions }, budgets: { ...NO_FAULTS, ...faults } };
 }
 
 const THREE = majorityEnsemble(3);
@@ -33,6 +37,7 @@ export const SEARCHES: readonly SmallSearch[] = [
   search('3 voters, one with zxid -1, 1 give-up', THREE, EMPTY.with(2, makeDisk(NO_DATA)), { giveUps: 1 }),
   search('3 voters of weights 1, 2 and 0', { ...THREE, groups: WEIGHTS }, EMPTY, {}),
   search('3 voters and an oracle', { ...THREE, oracle: true }, EMPTY, {}),
+  search('2 voters and any oracle, 1 give-up', { ...majorityEnsemble(2), oracle: true }, EMPTY.slice(1), { giveUps: 1 }, 'any'),
   search('2 voters and an observer, 1 crash, 1 give-up', { voters: [1, 2], observers: [3] }, EMPTY, { crashes: 1, giveUps: 1 }),
   search('3 voters with equal data, 1 give-up', THREE, EMPTY, { giveUps: 1 }),
 ];

@@ -6,7 +6,7 @@ import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import { InputError } from '../../text/input-error.js';
 import { distinctSteps } from './distinct-steps.js';
 import { scheduledRuns, strayRuns, type Trial } from './random-runs.js';
-import { changeStarts, plainStarts, starts } from './random-starts.js';
+import { changeStarts, oracleStarts, plainStarts, starts } from './random-starts.js';
 import { isElectionStep } from './script.js';
 import { SEARCHES } from './searches.js';
 
@@ -73,6 +73,15 @@ function extensionsOf(ruleSet: RuleSet): Extension[] {
   if (hasReconfig(release)) {
     extensions.push(['random schedules of reconfigs', scheduledRuns(reconfig, 4, ruleSet), 0.1]);
     extensions.push(['made-up configurations to one server', strayRuns(reconfig, ruleSet), 0.03]);
+  }
+  if (ruleSet.rules.consultsOracle()) {
+    const granting = fc.oneof(oracleStarts(2), oracleStarts(2), oracleStarts(3));
+    extensions.push([
+      'random schedules with an oracle that grants',
+      scheduledRuns(granting, 2, ruleSet),
+      0.05,
+    ]);
+    extensions.push(['made-up notifications with an oracle that grants', strayRuns(granting, ruleSet), 0.02]);
   }
   return extensions;
 }

@@ -5,7 +5,7 @@ import { type Given, listIn, numberOf, single, singleNumber } from './values.js'
 // biome-ignore format: a list
 type Valued =
   | 'servers' | 'config' | 'zxids' | 'epochs' | 'accepted-epochs' | 'committed' | 'down' | 'leader-lost' | 'from'
-  | 'next-rules' | 'next-servers' | 'next-config' | 'order' | 'leader' | 'joiners'
+  | 'oracle' | 'next-rules' | 'next-servers' | 'next-config' | 'order' | 'leader' | 'joiners'
   | 'network' | 'crashes' | 'give-ups' | 'writes' | 'wipes' | 'connection-faults' | 'fault-kinds'
   | 'until' | 'schedules' | 'property' | 'skip' | 'reductions' | 'without'
   | 'max-seconds' | 'max-states' | 'max-memory' | 'workers';
@@ -32,6 +32,7 @@ export async function jobOfFlags(flags: JobFlags, readEnsemble: EnsembleReader):
     servers: number('servers'),
     ensemble:
       config === undefined ? undefined : await readEnsemble(config, editsFiles && { side: 'old', leader }),
+    oracle: word('oracle'),
     zxids: word('zxids') === 'all' ? 'all' : list('zxids'),
     epochs: numbers('epochs'),
     acceptedEpochs: numbers('accepted-epochs'),

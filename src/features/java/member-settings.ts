@@ -2,9 +2,6 @@ import type { Ensemble, ServerId } from '../../../spec/server/ensemble.js';
 
 export const HOST = '127.0.0.1';
 
-/** An oracle that says no. It goes in the working folder, where `memberSettings` points. */
-export const ORACLE_FILE = { oracle: '0' };
-
 export interface PeerPorts {
   readonly quorum: number;
   readonly election: number;
@@ -14,6 +11,7 @@ export interface PeerPorts {
 export function memberSettings(
   { voters, observers, groups = [], oracle }: Ensemble,
   portsOf: (id: ServerId) => PeerPorts,
+  oraclePath = 'oracle',
 ): string[] {
   const lineOf = (id: ServerId): string =>
     `server.${id}=${HOST}:${portsOf(id).quorum}:${portsOf(id).election}`;
@@ -24,6 +22,6 @@ export function memberSettings(
       `group.${id}=${members.map((member) => member.id).join(':')}`,
       ...members.map((member) => `weight.${member.id}=${member.weight}`),
     ]),
-    ...(oracle ? ['oraclePath=oracle'] : []),
+    ...(oracle ? [`oraclePath=${oraclePath}`] : []),
   ];
 }

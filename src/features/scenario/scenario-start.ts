@@ -2,6 +2,8 @@ import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
+import type { Job } from '../../ensemble/job/job.js';
+import { requireFitForOracle, withOracle } from '../../ensemble/job/oracle-policy.js';
 import { flagOf } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
 import { type LoadedRunRules, loadRunRules, type RulesChoice } from '../rules/load-run-rules.js';
@@ -46,7 +48,7 @@ export async function loadScenario(
 export function scenarioStart(
   source: ScenarioSource,
   ruleSet: RunRules,
-  overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> = {},
+  overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> & Pick<Job, 'oracle'> = {},
 ): Start {
   const {
     name,
@@ -55,7 +57,7 @@ export function scenarioStart(
     conditions: own,
   } = parseScenario(source, isMix(ruleSet) && ruleSet.next !== undefined);
   const conditions = {
-    ...own,
+    ...withOracle(own, overrides.oracle),
     network: overrides.network ?? own.network,
     until: overrides.until ?? own.until,
     ...(overrides.wildcardAddresses && { wildcardAddresses: true }),
@@ -68,6 +70,9 @@ export function scenarioStart(
     throw new InputError(`${name}: its upgrade needs --until established, and a network other than tcp`);
   if (own.wildcardAddresses && conditions.network !== 'tcp')
     throw new InputError(`${name}: its wildcard addresses need --network tcp`);
+  if (own.change && conditions.ensemble.oracle)
+    throw new InputError(`${name}: its change of membership cannot be checked with an oracle`);
+  requireFitForOracle(conditions);
   const walk = new ScenarioWalk(makeSetup(conditions, ruleSet), disks);
   for (const command of commands) {
     try {

@@ -4,16 +4,19 @@ import { isQuiet } from '../../../spec/cluster/rolling.js';
 import { isAtRest } from '../../../spec/cluster/upgrade.js';
 import { hostOf } from '../../../spec/connections/state.js';
 import { hasChanged } from '../../../spec/membership/change.js';
+import { grantsInTheWay } from '../../../spec/oracle/policy.js';
 import { broadcastOf } from '../../../spec/replication/handlers.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { isLeader } from '../../../spec/server/roles.js';
-import type { Server } from '../../../spec/server/server.js';
+import { isRunning, type Server } from '../../../spec/server/server.js';
+import { whyOracleForbids } from '../../ensemble/traces/explain-oracle.js';
 import type { ServerCommand } from './read/scenario.js';
 import { Impossible, type ScenarioWalk } from './scenario-walk.js';
 
 /** A timer, a fault, a write or a step of the handshake, for each server that the command names. */
 export function takeServerSteps(walk: ScenarioWalk, command: ServerCommand): void {
   for (const id of serversMeant(walk, command)) {
+    if (command.action === 'start') revokeGrantsInTheWay(walk, id);
     const server = walk.serverOf(id);
     const action =
       command.action === 'resume'
@@ -23,11 +26,19 @@ export function takeServerSteps(walk: ScenarioWalk, command: ServerCommand): voi
   }
 }
 
+/** A policy that grants only while the other is down does this by itself, so a story need not say it. */
+function revokeGrantsInTheWay(walk: ScenarioWalk, id: ServerId): void {
+  const views = walk.cluster.servers.map(({ view }) => view);
+  for (const server of grantsInTheWay(id, views, walk.setup)) walk.take({ action: 'revoke', server });
+}
+
 function serversMeant(walk: ScenarioWalk, command: ServerCommand): readonly ServerId[] {
   if (typeof command.servers !== 'string') return command.servers;
-  const able = walk.cluster.servers
-    .filter((server) => enabledActions(walk, server).some((enabled) => isMeant(enabled, command)))
-    .map(({ view }) => view.id);
+  const isAble = (server: Server): boolean =>
+    command.action === 'start'
+      ? !isRunning(server.view) && !walk.setup.down.includes(server.view.id)
+      : enabledActions(walk, server).some((enabled) => isMeant(enabled, command));
+  const able = walk.cluster.servers.filter(isAble).map(({ view }) => view.id);
   if (able.length === 0) throw new Impossible(`no server can ${command.action} here${needsOf(command)}`);
   if (able.length > 1 && command.servers === 'only')
     throw new Impossible(`${able.join(' and ')} can ${command.action} here; name one`);
@@ -55,6 +66,8 @@ function whyNot(walk: ScenarioWalk, server: Server, command: ServerCommand): str
     return `${refusal}: servers resume once, before any step, under one leader`;
   if (command.action === 'restart') return `${refusal}: ${whyNoRestart(walk, server)}`;
   if (ACTIONS[command.action].hasSender) return `${refusal}: ${whyNoAck(walk, server, command)}`;
+  const ofOracle = whyOracleForbids({ action: command.action, server: id }, walk.cluster, walk.setup);
+  if (ofOracle) return `${refusal}: ${ofOracle}`;
   const { connections } = walk.cluster;
   if (
     connections &&

@@ -26,13 +26,14 @@ function heading({ property, claim, diagnosis }: Trace): string[] {
 
 function settings(trace: Trace): string[] {
   const { conditions, disks } = decodeStart(trace);
-  const { ensemble, network, until, down, committed, change, wildcardAddresses } = conditions;
+  const { ensemble, network, until, down, committed, change, wildcardAddresses, oraclePolicy } = conditions;
   const diskLines = serverIds(ensemble).map((id, at) => {
     const { zxid, currentEpoch, acceptedEpoch } = disks[at];
     return `disk ${id} zxid=${describeZxid(zxid)} epoch=${currentEpoch} accepted-epoch=${acceptedEpoch}`;
   });
   return [
     ...(change ? changeLines(change) : ensembleLines(ensemble)),
+    ensemble.oracle && (oraclePolicy ? `oracle ${oraclePolicy}` : 'oracle'),
     ...rulesLines(trace.config),
     `network ${network}`,
     wildcardAddresses && 'wildcard-addresses',
@@ -56,7 +57,7 @@ function rulesLines({ rules, serverRules, nextRules, order }: RunConfig): string
   ];
 }
 
-function ensembleLines({ voters, observers, groups = [], oracle }: Ensemble): string[] {
+function ensembleLines({ voters, observers, groups = [] }: Ensemble): string[] {
   return [
     voters.every((id, at) => id === at + 1) ? `servers ${voters.length}` : `voters ${voters.join(' ')}`,
     observers.length > 0 && `observers ${observers.join(' ')}`,
@@ -64,7 +65,6 @@ function ensembleLines({ voters, observers, groups = [], oracle }: Ensemble): st
     ...groups.flatMap(({ members }) =>
       members.map(({ id, weight }) => weight !== 1 && `weight ${id} ${weight}`),
     ),
-    oracle && 'oracle',
   ].filter((line) => typeof line === 'string');
 }
 

@@ -1,7 +1,7 @@
 // Whether a run shows a property. The search and the shrinking ask the same questions.
 
 import { type Symptom, symptomsOf } from '../../../spec/bugs/known.js';
-import { restartsOf } from '../../../spec/calm/restarts.js';
+import { canServe, restartsOf } from '../../../spec/calm/restarts.js';
 import { type CalmRun, settle, startOfCalm } from '../../../spec/calm/settle.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster, Transition } from '../../../spec/cluster/cluster.js';
@@ -9,7 +9,6 @@ import { type Budgets, FAULTS, type Setup } from '../../../spec/cluster/setup.js
 import { Walk } from '../../../spec/cluster/walk.js';
 import { changeIn, type Property, worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
-import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isRunning } from '../../../spec/server/server.js';
 import { isWitness } from '../../checker/verdicts.js';
 
@@ -37,7 +36,7 @@ export interface RecoveryTest {
   readonly end: 'settled' | 'failed' | 'open';
   readonly symptoms: readonly Symptom[];
   readonly stopped: readonly ServerId[];
-  /** The steps before the calm schedule, which stop servers or start them. */
+  /** The steps before the calm schedule, which stop servers or start them, and let the oracle catch up. */
   readonly prelude: readonly Transition[];
   readonly calm: CalmRun;
 }
@@ -55,9 +54,10 @@ export function testRecovery(
   const stopped = running.filter((id) => spare.includes(id));
   const survivors = running.filter((id) => !spare.includes(id));
   const crashes = stopped.map((server): Action => ({ action: 'crash', server }));
-  if (stopped.length > 0 && !includesQuorum(setup.quorum, survivors)) return null;
+  const views = cluster.servers.map(({ view }) => view);
+  if (stopped.length > 0 && !canServe(survivors, views, setup)) return null;
   const prelude = new Walk(cluster, setup);
-  if (!prelude.takeAll([...crashes, ...restartsOf(cluster, setup)])) return null;
+  if (!prelude.takeAll(crashes) || !prelude.takeAll(restartsOf(prelude.cluster, setup))) return null;
   const calm = settle(startOfCalm(prelude.cluster, setup), setup);
   const ends = { settled: 'settled', 'out-of-steps': 'open', stuck: 'failed', cycle: 'failed' } as const;
   return {

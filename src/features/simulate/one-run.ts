@@ -2,6 +2,7 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { type Branch, branchesOf } from '../../../spec/cluster/branches.js';
 import type { Transition } from '../../../spec/cluster/cluster.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
+import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
@@ -73,7 +74,8 @@ export async function runOnce(
   if (!plan.checksRecovery) return found;
 
   const running = random.shuffle(runningIn(end));
-  const spare = running.slice(bareQuorum(running, setup).length);
+  const mayDoAlone = setup.oraclePolicy !== undefined && grantMakesQuorum(setup.quorum);
+  const spare = running.slice(mayDoAlone ? 1 : bareQuorum(running, setup).length);
   const recovery = testRecovery(end, spare.slice(random.below(2) * random.below(spare.length + 1)), setup);
   if (!recovery) return found;
   found.recovery = recovery;

@@ -10,17 +10,22 @@ import {
   takeMove,
 } from '../../../spec/cluster/cluster.js';
 import { deliveryMove, handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
+import { withOracleMoves } from '../../../spec/cluster/oracle-moves.js';
 import { withLinkEnded } from '../../../spec/cluster/replication.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import { trafficMoves, withTcpTimers } from '../../../spec/cluster/tcp-moves.js';
 import { failsToLead } from '../../../spec/connections/faults.js';
 import { type Connections, linkOf } from '../../../spec/connections/state.js';
+import { flips } from '../../../spec/oracle/policy.js';
+import { needsOracle } from '../../../spec/oracle/verifier.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
+import { isLeader } from '../../../spec/server/roles.js';
 import { isDecided, isRunning, type Server } from '../../../spec/server/server.js';
 import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { isFutileStart } from './change-moves.js';
 import type { Episode, InjectedFault } from './episodes.js';
+import { runningIn } from './evaluate.js';
 import { type Partition, partitionOf } from './partitions.js';
 import type { Random } from './random.js';
 
@@ -68,6 +73,7 @@ export class RandomScheduler {
         yield* this.untilEnding(episode);
         for (const fault of episode.faults) yield* this.each(fault.action, this.targetsOf(fault));
         yield* this.connectionFault();
+        yield* this.oracleFlip();
         yield* this.lateLogging();
       }
     }
@@ -90,11 +96,13 @@ export class RandomScheduler {
   }
 
   private *stepsOf(episode: Episode): Generator<Transition> {
+    yield* this.oracleFlip();
     if (episode.restarts === 'at-once') yield* this.each('start', this.participants());
     if (episode.givesUp === 'at-once') yield* this.each('give-up', this.withoutQuorum());
     for (let idleRounds = 0; idleRounds < MAX_IDLE_ROUNDS; idleRounds++) {
       for (let move = this.nextMove(episode); move; move = this.nextMove(episode)) yield this.take(move);
       const before = this.cluster;
+      yield* this.oracleFlip();
       if (episode.restarts !== 'never') yield* this.each('start', this.participants());
       if (this.operates) yield* this.oneOf(({ action }) => action.action === 'restart');
       if (idleRounds > 0) yield* this.each('give-up', this.dueToGiveUp());
@@ -144,11 +152,33 @@ export class RandomScheduler {
       const leader = serverOf(this.cluster, proposal.leader);
       if (leader && failsToLead(this.cluster.connections, leader.view)) return [];
       // A server that is cut off still writes to its disk, and its ACKs wait on the link.
-      return handshakeMoves(server.view, leader?.view, this.setup.contextOf((leader ?? server).view)).filter(
-        ({ action: { peer = id } }) => this.reach(id, peer),
+      const handshake = handshakeMoves(
+        server.view,
+        leader?.view,
+        this.setup.contextOf((leader ?? server).view),
       );
+      return [
+        ...handshake.filter(({ action: { peer = id } }) => this.reach(id, peer)),
+        ...this.turnsToOracle(server),
+      ];
     });
     return this.random.pick(moves.filter(({ action }) => this.operates || action.action !== 'reconfig'));
+  }
+
+  /** A leader's steps once it has lost its follower. */
+  private turnsToOracle(server: Server): Move[] {
+    if (needsOracle(server.view) || !isLeader(server.view)) return [];
+    return (['drop-follower', 'tick'] as const).flatMap((action) => this.moveOf(action, server) ?? []);
+  }
+
+  /** Half of the time, the oracle gives a running server its grant or takes one back, as far as its policy allows. */
+  private *oracleFlip(): Generator<Transition> {
+    if (!flips(this.setup.oraclePolicy) || this.random.below(2) === 0) return;
+    const running = runningIn(this.cluster);
+    yield* this.oneOf(
+      ({ action: { action, server } }) =>
+        action === 'revoke' || (action === 'grant' && running.includes(server)),
+    );
   }
 
   /** Half of the time, one connection fault. The kind is drawn first, so that each kind is equally likely. */
@@ -232,11 +262,15 @@ export class RandomScheduler {
     const { connections } = this.cluster;
     const { view } = server;
     const leader = serverOf(this.cluster, view.proposal.leader)?.view;
-    const own = withLinkEnded(ownMoves(server, this.setup.contextOf(view)), view, leader);
+    const own = withOracleMoves(
+      withLinkEnded(ownMoves(server, this.setup.contextOf(view)), view, leader),
+      server,
+      this.setup,
+    );
     const moves = connections ? withTcpTimers(own, server, connections, this.setup) : own;
     const move = moves.find((other) => other.action.action === action && !isFutileStart(other, this.setup));
     const isSpent = move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault];
-    return isSpent ? undefined : move;
+    return isSpent || move?.guard?.(this.cluster.servers.map((one) => one.view)) === false ? undefined : move;
   }
 
   private take(move: Move): Transition {

@@ -7,6 +7,7 @@ import type { Plan } from '../../ensemble/job/plan.js';
 import { requireWhole } from '../../ensemble/job/validate-job.js';
 import { addAll, noFindings, type Violation, type Witness } from '../../ensemble/search/findings.js';
 import { causeIn, endsSearch, keepViolation, keyOf } from '../../ensemble/search/violations.js';
+import { idleOracleWarnings } from '../check/oracle-notes.js';
 import { planOf } from '../check/plan-of.js';
 import { reportOf } from '../check/report.js';
 import { runOnce } from './one-run.js';
@@ -125,7 +126,7 @@ export async function simulate(
       },
     ),
     unreached: report.unreached,
-    warnings: report.warnings,
+    warnings: [...report.warnings, ...idleOracleWarnings(plan)],
   };
 }
 

@@ -71,31 +71,26 @@ function transitionsFrom(cluster, setup, budgets) {
   return cluster.servers.flatMap((server) =>
     movesOf(cluster, server, setup)
       .filter(({ fault }) => !fault || cluster.spent[fault] < budgets[fault])
+      .map((move) => takeMove(cluster, move, setup))
       // `fifo` has no resends, but an oracle's timeout can also decide.
-      .filter(
-        ({ action }) =>
-          action.action !== 'timeout' || setup.network === 'any' || server.ballots.wait !== 'none',
-      )
-      .map((move) => takeMove(cluster, move, setup)),
+      .filter(({ step }) => setup.network === 'any' || step.event.kind !== 'timed-out'),
   );
 }
 
 /** A verdict other than `holds`, if the calm schedule fails with some set of survivors that has a quorum. */
 function recoveryFrom(state, setup, calmEnds) {
   let cluster = state;
-  if (!hasQuorum(setup.ensemble, runningIn(state))) {
-    for (const server of setup.ids)
-      cluster = perform(cluster, { action: 'start', server }, setup)?.after ?? cluster;
-  }
+  const canServe = (ids) => hasQuorum(setup.ensemble, ids) || isGrantedAlone(ids, cluster, setup);
+  if (!canServe(runningIn(state))) cluster = withEach('start', withEach('revoke', cluster, setup), setup);
   const running = runningIn(cluster);
-  if (!hasQuorum(setup.ensemble, running)) return 'violated';
+  if (!canServe(running)) return 'violated';
   const ends = powerSet(running)
-    .filter((survivors) => hasQuorum(setup.ensemble, survivors))
+    .filter(canServe)
     .map((survivors) => {
       let left = cluster;
       for (const server of running)
         if (!survivors.includes(server)) left = perform(left, { action: 'crash', server }, setup).after;
-      const calm = startOfCalm(left, setup);
+      const calm = startOfCalm(withDueGrant(left, setup), setup);
       const key = [...calm.servers.filter(({ view }) => view.state !== 'DOWN'), ...calm.inFlight]
         .map(numberOf)
         .join();
@@ -104,6 +99,25 @@ function recoveryFrom(state, setup, calmEnds) {
     });
   if (ends.includes('stuck') || ends.includes('cycle')) return 'violated';
   return ends.includes('out-of-steps') ? 'incomplete' : undefined;
+}
+
+/** Each server takes the action if it can. */
+function withEach(action, cluster, setup, ids = setup.ids) {
+  return ids.reduce((next, server) => perform(next, { action, server }, setup)?.after ?? next, cluster);
+}
+
+/** The oracle takes every grant back, and grants a lone voter if the spec has that step. */
+function withDueGrant(cluster, setup) {
+  const voters = runningIn(cluster).filter((id) => setup.ensemble.voters.includes(id));
+  return withEach('grant', withEach('revoke', cluster, setup), setup, voters.length === 1 ? voters : []);
+}
+
+function isGrantedAlone(ids, cluster, setup) {
+  if (!setup.oraclePolicy || setup.ensemble.voters.length > 2) return false;
+  const others = runningIn(cluster).filter((id) => !ids.includes(id));
+  return withDueGrant(withEach('crash', cluster, setup, others), setup).servers.some(
+    ({ view }) => ids.includes(view.id) && view.disk.granted && setup.contextOf(view).rules.consultsOracle(),
+  );
 }
 
 function runningIn({ servers }) {

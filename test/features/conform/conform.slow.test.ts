@@ -31,7 +31,7 @@ withJava('conform on ZooKeeper 3.8.0', () => {
     expect(result.sources.filter(({ steps }) => steps === 0)).toEqual([]);
     expect(Object.keys(result.branches)).toHaveLength(24);
     expect(Object.entries(result.branches).filter(([, count]) => count === 0)).toEqual([]);
-    expect(Object.keys(result.extensions)).toHaveLength(10);
+    expect(Object.keys(result.extensions)).toHaveLength(15);
     expect(Object.entries(result.extensions).filter(([, count]) => count === 0)).toEqual([]);
     expect(status).toBe(0);
   });

@@ -133,7 +133,14 @@ function assemble(file: string, settings: Settings, membership: Settings, warnin
     const message = `with oraclePath set (line ${oracle.line}), ZooKeeper ignores groups and weights, and a plain majority applies`;
     warnings.push(warningAt(hierarchy[0], 'ignored-line', message));
   }
-  if (oracle) warnings.push(warningAt(oracle, 'oracle', 'the oracle is modelled as never granting'));
+  if (oracle)
+    warnings.push(
+      warningAt(
+        oracle,
+        'oracle',
+        'the oracle is modelled as never granting, unless --oracle gives it a policy',
+      ),
+    );
   const all = warnings.concat(
     missingSettings(settings, file),
     peerTypeWarnings(settings, servers),

@@ -36,7 +36,20 @@ final class Console {
         Runtime.getRuntime().halt(0);
     }
 
+    /** A command for the oracle is answered here, since it may come wherever the server is. */
     Command read() {
+        Command command = next();
+        for (; command.is("oracle"); command = next()) {
+            try {
+                answer(Oracle.obey(command));
+            } catch (IOException e) {
+                throw new Error(e);
+            }
+        }
+        return command;
+    }
+
+    private Command next() {
         if (commands.isEmpty()) {
             out.flush();
         }

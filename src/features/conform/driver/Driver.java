@@ -21,6 +21,8 @@ import org.apache.zookeeper.Version;
  *   pending CONFIG                               setLastSeenQuorumVerifier
  *   activate LEADER ZXID CONFIG [EPOCH]          processReconfig, and a new leader's updateElectionVote
  *   hand-over                                    a leader's session ends after that
+ *   oracle file 0|1                              writes the oracle's file, whose path is the one argument
+ *   oracle sync|tick FOLLOWERS ID                updateNeedOracle or overrideQuorumDecision, as a leader calls them
  */
 public final class Driver {
     public static void main(String[] args) throws Exception {
@@ -32,6 +34,7 @@ public final class Driver {
         });
         Console console = new Console();
         Release.prepare();
+        Oracle.keepIn(args[0]);
         console.answer(Version.getVersion());
 
         Ensemble ensemble = null;

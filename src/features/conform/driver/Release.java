@@ -37,10 +37,11 @@ final class Release {
         }
     }
 
-    /** The release's own parser makes the quorum. The working folder holds a myid, and an oracle that says no. */
+    /** The release's own parser makes the quorum. The working folder holds a myid. */
     static void configure(QuorumPeer peer, Properties config) throws Exception {
         if (PARSE_DYNAMIC_CONFIG != null) {
-            Object[] arguments = {config, FAST_LEADER_ELECTION, false, true, config.getProperty("oraclePath")};
+            String oracle = config.containsKey("oraclePath") ? Oracle.file.toString() : null;
+            Object[] arguments = {config, FAST_LEADER_ELECTION, false, true, oracle};
             Object[] taken = Arrays.copyOf(arguments, PARSE_DYNAMIC_CONFIG.getParameterCount());
             call(SET_QUORUM_VERIFIER, peer, call(PARSE_DYNAMIC_CONFIG, null, taken), false);
             return;

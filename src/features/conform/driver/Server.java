@@ -48,6 +48,7 @@ final class Server {
             Reconfig.setPending(peer, birth.config(configAt + 1));
         }
         peer.electionAlg = newElection();
+        Oracle.peer = peer;
     }
 
     private Election newElection() {

@@ -1,4 +1,6 @@
 // What is compared after each step.
+
+import { needsOracle } from '../../../../spec/oracle/verifier.js';
 import { type ServerId, sortIds } from '../../../../spec/server/ensemble.js';
 import type { Entry, Files, Memory } from '../../../../spec/server/replica.js';
 import { isLeader, isLearner, type Leader } from '../../../../spec/server/roles.js';
@@ -48,6 +50,7 @@ function memoryRows(view: View, state: RealState): Row[] {
   const isLooking = view.state === 'LOOKING';
   const rows: Row[] = [
     ['round', view.round, state.round],
+    ['needOracle', needsOracle(view), state.needOracle],
     [
       'vote',
       voteText(isLooking ? view.proposal : view.currentVote),

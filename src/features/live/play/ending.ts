@@ -1,7 +1,11 @@
 // After the last step the servers are let go, and asked what a user would ask them.
+
+import { mayServeAlone } from '../../../../spec/calm/restarts.js';
 import type { Setup } from '../../../../spec/cluster/setup.js';
+import { grantsInTheWay } from '../../../../spec/oracle/policy.js';
+import { isGranted } from '../../../../spec/oracle/verifier.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
-import { someFormQuorum } from '../../../../spec/server/quorum.js';
+import { includesQuorum } from '../../../../spec/server/quorum.js';
 import { isAttached, isEstablished } from '../../../../spec/server/roles.js';
 import type { View } from '../../../../spec/server/server.js';
 import { type Zxid, zxidToHex } from '../../../../spec/server/zxid.js';
@@ -43,7 +47,7 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
   const committed = past.findLast((zxid) => zxid <= setup.committed);
   const observe = async (restarted: readonly ServerId[]): Promise<Ending> => {
     await real.letGo(TICK_MS);
-    const servers = await afterJoining(real, isQuorum([...real.running.keys()], setup), restarted);
+    const servers = await afterJoining(real, isQuorum([...real.running.keys()], views, setup), restarted);
     const promised = [...(committed === undefined ? [] : [committed]), ...real.acknowledged];
     const serving = servers.filter(({ is }) => is === 'leading' || is === 'serving').map(({ id }) => id);
     const earlier = await writesSeenBy(serving, real);
@@ -67,20 +71,22 @@ export async function letGo({ real, controls, walk, past }: Player): Promise<End
   const crashed = setup.ids.filter((id) => !real.running.has(id) && !setup.down.includes(id));
   if (crashed.length === 0 || ending.writes.every(({ heldBy }) => heldBy.length > 0)) return ending;
   // A write is not called lost while a server that could be started might still have it.
-  for (const id of crashed) await real.start(id);
+  for (const id of crashed) {
+    for (const other of grantsInTheWay(id, views, setup)) await real.setGrant(other, false);
+    await real.start(id);
+  }
   return observe(crashed);
 }
 
 function keepsLeading(leader: View, views: readonly View[], setup: Setup): boolean {
   const behind = views.filter((view) => view === leader || isAttached(view, leader)).map(({ id }) => id);
-  return isEstablished(leader) && isQuorum(behind, setup);
+  return isEstablished(leader) && isQuorum(behind, views, setup);
 }
 
-function isQuorum(ids: readonly ServerId[], { quorum }: Setup): boolean {
-  return someFormQuorum(
-    quorum,
-    quorum.voters.filter((id) => ids.includes(id)),
-  );
+/** The oracle's files stay as the run has left them, so a granted server is expected to serve alone. */
+function isQuorum(ids: readonly ServerId[], views: readonly View[], setup: Setup): boolean {
+  const isGrantee = (view: View): boolean => isGranted(view) && mayServeAlone(view, setup);
+  return includesQuorum(setup.quorum, ids) || views.some((view) => ids.includes(view.id) && isGrantee(view));
 }
 
 async function afterJoining(

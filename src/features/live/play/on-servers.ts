@@ -2,6 +2,7 @@ import type { Action } from '../../../../spec/cluster/action.js';
 import { coldCluster } from '../../../../spec/cluster/cluster.js';
 import type { Conditions, Setup } from '../../../../spec/cluster/setup.js';
 import { Walk } from '../../../../spec/cluster/walk.js';
+import { isGranted } from '../../../../spec/oracle/verifier.js';
 import type { RuleSet } from '../../../../spec/releases/rule-set.js';
 import type { Disk } from '../../../../spec/server/disk.js';
 import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
@@ -64,6 +65,10 @@ export async function onServers<Result>(
 ): Promise<Result> {
   const members = next ? [...servers, next] : servers;
   requireInTouch(members.map(({ ruleSet }) => ruleSet));
+  if (actions.some(({ action }) => action === 'add-follower'))
+    throw new InputError(
+      '--live cannot play add-follower, which stands for a handshake: use the depth established',
+    );
   const past = requirePast('--live', setup.committed, disks);
   const walk = new Walk(coldCluster(setup, disks), setup);
   const resumed = new Walk(walk.cluster, setup).takePossible(
@@ -78,6 +83,7 @@ export async function onServers<Result>(
     const controls = new Controls(real, next?.build);
     const seed = (id: ServerId, disk: Disk): Promise<void> => real.seed(id, disk, entriesOf(disk.log, past));
     for (const [at, id] of setup.ids.entries()) await seed(id, (staged?.disks ?? disks)[at]);
+    for (const { view } of walk.cluster.servers) await real.setGrant(view.id, isGranted(view));
 
     const stage = async ({ setup, disks, actions }: Run): Promise<void> => {
       const player = new Player(controls, new Walk(coldCluster(setup, disks), setup), past, { onStep });

@@ -30,6 +30,7 @@ import {
   sync,
   upToDate,
 } from './handshake-steps.js';
+import { stepsDownAtTick, tick, writeOracleFile } from './oracle-steps.js';
 import { owedStep } from './owed-steps.js';
 import { canLogLate, FINER_DRIVES } from './replication-steps.js';
 import { wireDifferences } from './wire-differences.js';
@@ -42,8 +43,9 @@ const DRIVES: Partial<Record<ActionName, Drive>> = {
   restart: boot,
   crash: ({ real }, { action }) => real.kill(action.server),
   wipe: ({ real }, { action }) => real.wipe(action.server),
-  'give-up': (controls, { action }) => giveUp(controls, action.server),
   deliver,
+  'give-up': (controls, transition) =>
+    giveUp(controls, transition.action.server, stepsDownAtTick(transition)),
   finalize: (controls, { action }) => poll(controls, action.server, 'expire'),
   timeout: (controls, { action }) => poll(controls, action.server, 'expire'),
   'report-epoch': reportEpoch,
@@ -57,6 +59,9 @@ const DRIVES: Partial<Record<ActionName, Drive>> = {
   write,
   log,
   'ack-write': ackWrite,
+  grant: writeOracleFile,
+  revoke: writeOracleFile,
+  tick: (controls, { action }) => tick(controls, action.server),
 };
 
 export interface TakeOptions {

@@ -11,7 +11,7 @@ import { DATA_FOLDER, type RealDisk, readDisk } from '../../status/disk/data-fol
 import { Link, type Sender } from './link.js';
 import type { Packet } from './packets.js';
 import { type Place, ServerProcess } from './server-process.js';
-import { NO_DATA_PROPERTY, type OwnPorts, PROPERTIES, zooCfg } from './settings.js';
+import { NO_DATA_PROPERTY, ORACLE_FILE, type OwnPorts, PROPERTIES, zooCfg } from './settings.js';
 import { Sockets } from './sockets.js';
 import type { ServerBuild, Supervisor } from './supervisor.js';
 import { VoteProxy } from './vote-proxy.js';
@@ -121,6 +121,11 @@ export class RealEnsemble {
     await rm(data, { recursive: true, force: true });
     await mkdir(data);
     this.withoutData.delete(id);
+  }
+
+  /** Writes the file that its oracle answers with. */
+  async setGrant(id: ServerId, granted: boolean): Promise<void> {
+    await writeFile(join(this.folderOf(id), ORACLE_FILE), granted ? '1\n' : '0\n');
   }
 
   /** Returns once the server is connected to the proxy, or has refused to boot. */

@@ -46,7 +46,14 @@ export interface RealState {
   readonly draining: boolean;
   /** A leader of 3.4 that gives up waiting for ACKs of NEWLEADER sleeps for a tick before it looks again. */
   readonly pausing: boolean;
+  /** `QuorumOracleMaj.needOracle`. It is true for a server that has no oracle, as in the spec. */
+  readonly needOracle: boolean;
+  readonly ticks: number;
+  /** It leads, and is in the wait of its ping loop. */
+  readonly awaitsPing: boolean;
   readonly leader: {
+    /** How many followers it forwards to. */
+    readonly forwarding: number;
     readonly phase: LeaderSession['phase'];
     readonly epoch: number;
     /** Null once a quorum has acknowledged NEWLEADER. */

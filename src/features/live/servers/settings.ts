@@ -1,4 +1,5 @@
 // How each server is set up. No setting changes what it decides, only when its timers fire and its log is flushed.
+import { join } from 'node:path';
 import type { Ensemble, ServerId } from '../../../../spec/server/ensemble.js';
 import { HOST, memberSettings, type PeerPorts } from '../../java/member-settings.js';
 
@@ -16,6 +17,9 @@ export const PROPERTIES = [
 
 /** An empty data folder then means zxid -1, and not 0. */
 export const NO_DATA_PROPERTY = 'zookeeper.db.autocreate=false';
+
+/** In each server's own folder. */
+export const ORACLE_FILE = 'oracle';
 
 export function zooCfg(
   id: ServerId,
@@ -40,7 +44,7 @@ export function zooCfg(
     `clientPortAddress=${HOST}`,
     `clientPort=${clientPort}`,
     `peerType=${ensemble.observers.includes(id) ? 'observer' : 'participant'}`,
-    ...memberSettings(ensemble, portsOf),
+    ...memberSettings(ensemble, portsOf, escaped(join(dataDir, ORACLE_FILE))),
     '',
   ].join('\n');
 }

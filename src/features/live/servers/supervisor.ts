@@ -5,14 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { classpathOf } from '../../java/classpath.js';
 import { compiled, type Program } from '../../java/compile.js';
 import { type Build, type JarOptions, Jvm, withoutRevision } from '../../java/jvm.js';
-import { HOST, ORACLE_FILE } from '../../java/member-settings.js';
+import { HOST } from '../../java/member-settings.js';
 
 const PROGRAM: Program = {
   folder: 'src/features/live/servers/java',
   variants: ['slf4j-2/LogProvider.java', 'slf4j-1/StaticLoggerBinder.java'],
   files: {
     'META-INF/services/org.slf4j.spi.SLF4JServiceProvider': 'org.apache.zookeeper.server.quorum.LogProvider',
-    ...ORACLE_FILE,
     // On Java 14 and later, 3.4's client looks its server up by the last of these names.
     hosts: `${HOST} localhost ${HOST}/<unresolved>\n`,
   },

@@ -10,6 +10,7 @@ import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { decodeMessage } from '../../../documents/encode.js';
 import {
   NO_CHANGE,
+  NO_ORACLE,
   NO_RESTARTS,
   NOT_REPLICATED,
   NOT_TCP,
@@ -25,9 +26,10 @@ type Reader = (line: Line, ids: readonly ServerId[], conditions: Conditions) => 
 /** The servers that take the action. Where only a leader can, it need not be named. */
 const serverStep =
   (action: ServerCommand['action']): Reader =>
-  (line, ids, { change, upgrade, until }) => {
+  (line, ids, { ensemble, change, upgrade, until }) => {
     const { part, byLeader, hasSender } = ACTIONS[action];
     if (part === 'replication' && until !== 'replicated') line.fail(NOT_REPLICATED);
+    if (part === 'oracle' && !ensemble.oracle) line.fail(NO_ORACLE);
     if (hasSender)
       return { kind: 'server', action, peer: line.server(ids), servers: [readReceiver(line, ids)] };
     if (part === 'reconfig' && (change ?? line.fail(NO_CHANGE)).by !== part)

@@ -16,6 +16,8 @@ export const NO_CHANGE = 'this needs a change of membership: add "next-servers" 
 
 export const NO_RESTARTS = `${NO_CHANGE}; or an upgrade: add "next-rules"`;
 
+export const NO_ORACLE = 'this needs the line "oracle"';
+
 export const NOT_TCP = 'this needs the line "network tcp"';
 
 export const NOT_REPLICATED = 'this needs the line "until replicated"';
@@ -63,6 +65,8 @@ const REPLICA_READERS = {
   'memory-zxid': zxid,
   'committed-log': zxids,
 };
+const yesOrNo: Reader = (line, word) => line.choice('answer', ['yes', 'no'], word);
+const ORACLE_READERS = { granted: yesOrNo, 'need-oracle': yesOrNo };
 const SERVER_READERS = {
   round: number,
   vote: number,
@@ -78,6 +82,7 @@ const SERVER_READERS = {
   recvqueue: (line, word) => tallyText(readVotes(line, word)),
   ...CONFIG_READERS,
   ...REPLICA_READERS,
+  ...ORACLE_READERS,
 } satisfies Record<string, Reader>;
 
 export type MessageFacts = Record<'state' | keyof typeof MESSAGE_READERS, string>;
@@ -87,11 +92,15 @@ export function readMessageFacts(line: Line): Partial<MessageFacts> {
   return readFacts(line, STATES, MESSAGE_READERS);
 }
 
-export function readServerFacts(line: Line, { change, network, until }: Conditions): Partial<ServerFacts> {
+export function readServerFacts(
+  line: Line,
+  { ensemble, change, network, until }: Conditions,
+): Partial<ServerFacts> {
   const facts = readFacts(line, [...STATES, 'down'], SERVER_READERS);
   if (!change && Object.keys(facts).some((name) => name in CONFIG_READERS)) line.fail(NO_CHANGE);
   if (until !== 'replicated' && Object.keys(facts).some((name) => name in REPLICA_READERS))
     line.fail(NOT_REPLICATED);
+  if (!ensemble.oracle && Object.keys(facts).some((name) => name in ORACLE_READERS)) line.fail(NO_ORACLE);
   if (network !== 'tcp' && 'recvqueue' in facts) line.fail(NOT_TCP);
   return facts;
 }
@@ -193,6 +202,8 @@ export function serverFacts(server: TraceServer, host?: TraceHost): ServerFacts 
     pending: zxidText(server.pending?.version),
     'pending-voters': idList(server.pending?.voters),
     'pending-observers': idList(server.pending?.observers),
+    granted: server.granted ? 'yes' : 'no',
+    'need-oracle': server.needOracle === false ? 'no' : 'yes',
   };
 }
 

@@ -1,5 +1,6 @@
 import { DEPTHS, highestQuorumZxid, NETWORKS } from '../../../../spec/cluster/setup.js';
 import { everyoneIn } from '../../../../spec/membership/change.js';
+import { whyNoGrants } from '../../../../spec/oracle/policy.js';
 import { serverIds, sortIds } from '../../../../spec/server/ensemble.js';
 import { quorumOf } from '../../../../spec/server/quorum.js';
 import { MEBIBYTE, readText } from '../../../text/files.js';
@@ -8,7 +9,7 @@ import { COMMANDS } from './commands.js';
 import { NOT_TCP } from './facts.js';
 import { Line, lineError } from './line.js';
 import { readChange, withOrder } from './read-change.js';
-import { readEnsemble } from './read-ensemble.js';
+import { readEnsemble, readOraclePolicy } from './read-ensemble.js';
 import { readPast } from './read-past.js';
 import { readRules, readUpgrade } from './read-rules.js';
 import type { Command, Scenario, ScenarioSource } from './scenario.js';
@@ -46,8 +47,11 @@ export function parseScenario(source: ScenarioSource, hasNextRules = false): Sce
       highestQuorumZxid(quorumOf(first), (id) => disks[ids.indexOf(id)].zxid),
     ...(change && { change: withOrder(settings, change, down) }),
     ...settings.one('wildcard-addresses', () => ({ wildcardAddresses: true })),
+    ...readOraclePolicy(settings),
   };
   const conditions = isUpgrade ? { ...common, upgrade: readUpgrade(settings, common) } : common;
+  const noGrants = whyNoGrants(conditions);
+  if (noGrants) settings.first('oracle')?.fail(`${conditions.oraclePolicy} ${noGrants}`);
   if (conditions.network !== 'tcp') settings.first('wildcard-addresses')?.fail(NOT_TCP);
   else if (change) settings.first('network')?.fail('a change of membership is not modelled on tcp');
   if (change && conditions.until === 'elected')

@@ -1,3 +1,4 @@
+import type { Conditions } from '../../../../spec/cluster/setup.js';
 import {
   type Ensemble,
   type Group,
@@ -7,7 +8,8 @@ import {
   sortIds,
 } from '../../../../spec/server/ensemble.js';
 import { MAX_SERVERS, MAX_VOTERS } from '../../../ensemble/job/job.js';
-import type { Line } from './line.js';
+import { POLICY_NAMES, parsePolicy } from '../../../ensemble/job/oracle-policy.js';
+import { type Line, quoted } from './line.js';
 import type { Settings } from './settings.js';
 
 type Prefix = '' | 'next-';
@@ -24,8 +26,18 @@ export function readEnsemble(settings: Settings, previous?: Ensemble): Ensemble 
   });
   const plain = { voters, observers: observers ?? [] };
   const groups = readGroups(settings, prefix, plain);
-  const oracle = settings.one('oracle', () => true);
+  const oracle = settings.first('oracle') !== undefined;
   return { ...plain, ...(groups.length > 0 && { groups }), ...(oracle && { oracle }) };
+}
+
+/** The policy on the `oracle` line, if it is one that can grant. */
+export function readOraclePolicy(settings: Settings): Pick<Conditions, 'oraclePolicy'> {
+  const policy = settings.one('oracle', (line) => {
+    if (!line.peek()) return 'never';
+    const text = line.rest('a policy').join(':');
+    return parsePolicy(text) ?? line.fail(`the policies are ${POLICY_NAMES}, not ${quoted(text)}`);
+  });
+  return policy === undefined || policy === 'never' ? {} : { oraclePolicy: policy };
 }
 
 function readVoters(settings: Settings, prefix: Prefix): readonly ServerId[] | undefined {

@@ -22,6 +22,7 @@ const FLAGS = {
   servers: numberOrText,
   config: text,
   from: text,
+  oracle: text,
   zxids: text,
   epochs: numberOrText,
   'accepted-epochs': numberOrText,

@@ -26,6 +26,7 @@ const JOB_FIELDS = {
   rules: word.refine((name) => !isRulesFile(name), 'a worker loads no file that a job names'),
   servers: z.int(),
   ensemble: ensembleSchema,
+  oracle: word,
   from: z.strictObject({ name: word, text: z.string().max(MAX_SCENARIO_BYTES) }),
   zxids: z.union([z.literal('all'), perServer(word)]),
   epochs: perServer(z.int()),

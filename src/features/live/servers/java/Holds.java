@@ -59,7 +59,8 @@ final class Holds {
     private final Set<ThreadReference> loggers = new HashSet<>();
     private int holds;
     private boolean isFree;
-    private boolean watchesPolls;
+    /** The thread that looks for a leader, and then leads or follows. */
+    private ThreadReference peer;
     private boolean hasAckedNewLeader;
     /** Where the election loop first polled. Its only other poll is the finalize wait. */
     private Location loop;
@@ -137,6 +138,9 @@ final class Holds {
                 }
                 loop = loop == null ? caller : loop;
                 return caller.equals(loop) ? "poll loop" : "poll wait";
+            case "clock":
+                thread.forceEarlyReturn(vm.mirrorOf(Long.MAX_VALUE));
+                return null;
             case "own-vote":
                 takeOwnVote(thread);
                 return null;
@@ -170,11 +174,11 @@ final class Holds {
         }
     }
 
-    private void watchPolls(ThreadReference peer) {
-        if (watchesPolls) {
+    private void watchPolls(ThreadReference thread) {
+        if (peer != null) {
             return;
         }
-        watchesPolls = true;
+        peer = thread;
         breakAtPoll(peer, "(JLjava/util/concurrent/TimeUnit;)", "poll");
     }
 
@@ -217,6 +221,15 @@ final class Holds {
         } catch (VMDisconnectedException e) {
             // As above.
         }
+    }
+
+    /** A leader's ping loop waits until the clock says that half a tick has passed. Its next reading will say so. */
+    synchronized void hurry() {
+        Method clock = vm.classesByName("org.apache.zookeeper.common.Time").get(0).methodsByName("currentElapsedTime").get(0);
+        BreakpointRequest request = breakpoint(clock, new String[] {"clock", "", "", ""});
+        request.addThreadFilter(peer);
+        request.addCountFilter(1);
+        enable(request);
     }
 
     /** Threads that are held already stay so, until they are released. */

@@ -15,6 +15,7 @@ import org.apache.zookeeper.server.ZooKeeperServer;
  *   vote FROM BYTES                     delivers a vote that has no connection, such as its own
  *   session                             has a leader track a new session, and gives its id and password
  *   interrupt                           ends the wait that a leader is in, as its timeout would
+ *   wake                                wakes a leader's ping loop, which then looks at the clock
  *   tick MILLISECONDS                   sets tickTime
  *
  * The event "down" says that ZooKeeper itself has refused to boot, or has chosen to exit.
@@ -42,6 +43,11 @@ public final class Launcher extends QuorumPeerMain {
                 return newSession(quorumPeer.getActiveServer());
             case "interrupt":
                 quorumPeer.interrupt();
+                break;
+            case "wake":
+                synchronized (quorumPeer.leader) {
+                    quorumPeer.leader.notifyAll();
+                }
                 break;
             case "tick":
                 quorumPeer.setTickTime(Integer.parseInt(words[1]));

@@ -36,11 +36,26 @@ final class PeerState {
                 "serving", server != null && server.isRunning(),
                 "draining", isDraining(peer),
                 "pausing", leader != null && leader.isShutdown && isAsleep(peer),
+                "needOracle", needsOracle(peer.getQuorumVerifier()),
+                "ticks", get(peer, "tick"),
+                "awaitsPing", awaitsPing(peer),
                 "leader", leader == null ? null : handshakeOf(leader, server));
     }
 
     static QuorumCnxManager managerOf(QuorumPeer peer) throws ReflectiveOperationException {
         return (QuorumCnxManager) get(get(peer, "electionAlg"), "manager");
+    }
+
+    private static Object needsOracle(Object verifier) throws ReflectiveOperationException {
+        return verifier.getClass().getSimpleName().equals("QuorumOracleMaj") ? get(verifier, "needOracle") : true;
+    }
+
+    private static boolean awaitsPing(Thread peer) {
+        return peer.getState() == Thread.State.TIMED_WAITING
+                && Arrays.stream(peer.getStackTrace())
+                        .dropWhile(frame -> frame.getClassName().equals("java.lang.Object"))
+                        .limit(1)
+                        .anyMatch(frame -> frame.getMethodName().equals("lead"));
     }
 
     /** Whether a shutdown waits for the logging thread. */
@@ -74,6 +89,7 @@ final class PeerState {
             }
         }
         return object("phase", text(phase), "epoch", get(leader, "epoch"), "counted", counted, "outstanding", outstanding,
+                "forwarding", elementsOf(get(leader, "forwardingFollowers")).length,
                 "toBeAppliedZxids", zxidsOf(get(leader, "toBeApplied")));
     }
 

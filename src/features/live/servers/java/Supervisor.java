@@ -22,6 +22,7 @@ import org.apache.zookeeper.Version;
  *   attach NAME DEPTH      waits for the next server to call the debugger
  *   release NAME HOLD      lets a held thread go on
  *   expire NAME HOLD       makes a held poll come back empty
+ *   hurry NAME             makes the time be up when the server's main thread next looks at the clock
  *   free NAME              holds nothing more
  *   seed DIR ZXID WRITE... writes a data folder
  *   connect NAME PORT [ID PASSWORD]
@@ -61,6 +62,9 @@ public final class Supervisor {
             case "release":
             case "expire":
                 SERVERS.get(words[1]).release(words[2], words[0].equals("expire"));
+                break;
+            case "hurry":
+                SERVERS.get(words[1]).hurry();
                 break;
             case "free":
                 SERVERS.get(words[1]).free();
