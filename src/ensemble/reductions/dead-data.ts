@@ -2,7 +2,7 @@
 import { isOrphan } from '../../../spec/cluster/lifecycle.js';
 import { FAULTS, type Fault, type Setup } from '../../../spec/cluster/setup.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
-import type { Server, View } from '../../../spec/server/server.js';
+import { isDecided, type Server, type View } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification } from '../../../spec/server/vote.js';
 import { DEAD, LIVE, type Liveness, type Pruner } from '../../engine/pruning.js';
 import { remembered } from '../../engine/store/memo.js';
@@ -14,19 +14,30 @@ const NO_VOTE = makeVote(EMPTY_CANDIDATE, -1);
 export function withoutDeadData({
   ensemble,
   change,
+  upgrade,
 }: Setup): Required<Pick<Tuning, 'forget' | 'replyKeyOf'>> {
   // Only a server that does not vote is ever told a LOOKING server's last decision.
   const isUnread = ({ state, currentVote }: View): boolean =>
     state === 'LOOKING' && ensemble.observers.length === 0 && !change && currentVote !== NO_VOTE;
   return {
-    forget: (server) =>
-      isUnread(server.view) ? { ...server, view: { ...server.view, currentVote: NO_VOTE } } : server,
+    forget(server) {
+      const { view } = server;
+      if (isUnread(view)) return { ...server, view: { ...view, currentVote: NO_VOTE } };
+      // In an upgrade, servers that have joined a leader at different times would differ in nothing else.
+      return upgrade && isDecided(view) ? { ...server, view: withLeaderAlone(view) } : server;
+    },
     replyKeyOf: ({ id, state, round, currentVote, disk: { config, pending, upgraded }, session }) => ({
       ...{ id, state, round, currentVote },
       ...(upgraded && { upgraded }),
       ...(change && { config, pending, isStopped: session?.electionStopped }),
     }),
   };
+}
+
+/** Of a decided server's proposal, only the leader is read. */
+export function withLeaderAlone(view: View): View {
+  const { leader, zxid } = view.proposal;
+  return zxid === EMPTY_CANDIDATE.zxid ? view : { ...view, proposal: { ...EMPTY_CANDIDATE, leader } };
 }
 
 /** Forgets a supporter whose vote is in no tally. That can only make `elected-by-quorum` fail wrongly. */

@@ -1,12 +1,14 @@
 // When two states at rest have the same future, so that one stage stands for both: the reduction `alike-rests`.
 // docs/internals/reductions.md has the argument.
+
 import { shapeOf } from '../../../spec/calm/repeats.js';
 import type { World } from '../../../spec/properties/property.js';
 import { canonicalKey, sameValue } from '../../../spec/server/canonical-key.js';
 import { hasAllOf, hasWrite, type Log, lastZxidOf } from '../../../spec/server/disk.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
 import { isEstablished, isLeader, type Leader } from '../../../spec/server/roles.js';
-import { isRunning, NO_BALLOTS, type View } from '../../../spec/server/server.js';
+import { isRunning, type View } from '../../../spec/server/server.js';
 import { counterOf, LAST_COUNTER } from '../../../spec/server/zxid.js';
 import type { Plan } from '../job/plan.js';
 
@@ -19,22 +21,29 @@ export interface RestKeys {
 /** Far more writes than any budget allows, so that no run gets from here to the last counter. */
 const HIGHEST_COUNTER = LAST_COUNTER / 2;
 
-/** `mayCrash` is whether a crash is left in the budget. */
-export function restKeysOf(world: World, plan: Plan, mayCrash: boolean): RestKeys {
+/** For the stage that begins with the restart of `restarted`. `mayCrash` is whether a crash is left in the budget. */
+export function restKeysOf(world: World, restarted: ServerId, plan: Plan, mayCrash: boolean): RestKeys {
   const running = world.servers.filter(isRunning);
   const leader = running.find(isEstablished);
-  if (!leader || !plan.reductions.has('alike-rests') || !mayMerge(plan) || !sumsUpThePast(leader, world))
+  const { history } = world;
+  // A restart keeps nothing of a server but its disk.
+  const stopped = (view: View): object => (view.id === restarted ? { restarted, disk: view.disk } : view);
+  if (!leader || !plan.reductions.has('alike-rests') || !mayMerge(plan) || !sumsUpThePast(leader, world)) {
+    const views = running.map(stopped);
     return {
-      key: canonicalKey([running, world.history]),
-      keyButZxids: canonicalKey(withoutZxids([running, world.history.hazards])),
+      key: canonicalKey([views, history]),
+      keyButZxids: canonicalKey(withoutZxids([views, history.hazards])),
     };
-  const views = running.map((view) => withoutCommitted(view, leader.session.committed));
-  // Only the order of the epochs is kept. The rounds are kept whole, unless they are one round that is not the first.
-  const rounds = shapeOf(asServers(views)).scales[0];
-  const keptRounds = !mayCrash && hasOneLateRound(running, world, plan) ? [] : rounds;
-  const keyOf = (some: readonly View[]): string =>
-    canonicalKey([keptRounds, world.history.hazards]) + shapeOf(asServers(some)).skeleton;
-  return { key: keyOf(views), keyButZxids: keyOf(withoutZxids(views)) };
+  }
+  const parts = running.map((view) => stopped(withoutCommitted(view, leader.session.committed)));
+  // Only the order of the epochs is kept. The rounds are kept whole, unless all are in one that is not the first.
+  const others = running.filter(({ id }) => id !== restarted);
+  const keepsRounds = mayCrash || !areInOneLateRound(others, world, plan);
+  const keyOf = (some: readonly object[]): string => {
+    const { skeleton, scales } = shapeOf([], false, some);
+    return canonicalKey([keepsRounds && scales[0], history.hazards]) + skeleton;
+  };
+  return { key: keyOf(parts), keyButZxids: keyOf(withoutZxids(parts)) };
 }
 
 /** A user's rule or property may read any number, and 3.3.6 takes its next epoch from a zxid. */
@@ -84,19 +93,15 @@ function withoutCommitted(view: View, committed: Log): View {
 }
 
 /** The restarted server is then alone in round 1, and can only leave it by taking another's round. */
-function hasOneLateRound(running: readonly View[], { setup }: World, { ruleSet }: Plan): boolean {
-  const [{ round }] = running;
+function areInOneLateRound(others: readonly View[], { setup }: World, { ruleSet }: Plan): boolean {
+  const round = others.at(0)?.round ?? 0;
   return (
     round > 1 &&
-    running.every((view) => view.round === round && view.currentVote.round === round) &&
+    others.every((view) => view.round === round && view.currentVote.round === round) &&
     !ruleSet.changed.has('decidedVote') &&
     !setup.quorum.oracle &&
-    !running.some(({ id }) => includesQuorum(setup.quorum, [id]))
+    !setup.ids.some((id) => includesQuorum(setup.quorum, [id]))
   );
-}
-
-function asServers(views: readonly View[]): { view: View; ballots: typeof NO_BALLOTS }[] {
-  return views.map((view) => ({ view, ballots: NO_BALLOTS }));
 }
 
 function withoutZxids<T>(value: T): T {

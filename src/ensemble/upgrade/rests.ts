@@ -1,7 +1,9 @@
 // Where a stage of an upgrade can end: the states in which the operator would restart the next server.
+
 import type { Action } from '../../../spec/cluster/action.js';
 import { type Budgets, FAULTS } from '../../../spec/cluster/setup.js';
 import { dueForUpgrade, isAtRest } from '../../../spec/cluster/upgrade.js';
+import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { State } from '../../engine/space.js';
 import { stepsTo } from '../../engine/unfolding.js';
 import type { Plan } from '../job/plan.js';
@@ -9,16 +11,22 @@ import { labelOf } from '../model/spec-model.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { type RestKeys, restKeysOf } from './rest-key.js';
 
-export interface Rest extends RestKeys {
-  /** Real steps from the start of the stage. None are given once every server has been upgraded. */
+export interface Rest {
+  /** For each server that may be restarted next. States with equal keys for it have the same stage to come. */
+  readonly keys: ReadonlyMap<ServerId, RestKeys>;
+  /** Real steps from the start of the stage. */
   readonly actions: readonly Action[];
   readonly budgetsLeft: Budgets;
 }
 
-type Met = Omit<Rest, 'actions'> & { readonly ids: number[]; readonly isLast: boolean };
+type Met = Omit<Rest, 'actions'> & { readonly ids: number[] };
 
 /** The same state may be met by several guesses, of which the first may have no real steps. */
 const TRIES = 4;
+
+export function keyOfRest({ keys }: Pick<Rest, 'keys'>): string {
+  return [...keys.values()].map(({ key }) => key).join();
+}
 
 /** Watches the search of one stage. */
 export class Rests {
@@ -38,10 +46,14 @@ export class Rests {
     if (!isAtRest(world.servers, setup)) return false;
     const left = FAULTS.map((_, at) => space.budgets.left(state[space.spentAt], at));
     const budgetsLeft = Object.fromEntries(FAULTS.map((fault, at) => [fault, left[at]])) as Budgets;
-    const keys = restKeysOf(world, this.plan, budgetsLeft.crashes > 0);
-    const [key, keyButZxids] = [left + keys.key, left + keys.keyButZxids];
-    const isLast = dueForUpgrade(world.servers, setup).length === 0;
-    const met = this.met.get(key) ?? { key, keyButZxids, budgetsLeft, isLast, ids: [] };
+    const keys = new Map(
+      dueForUpgrade(world.servers, setup).map((server) => {
+        const { key, keyButZxids } = restKeysOf(world, server, this.plan, budgetsLeft.crashes > 0);
+        return [server, { key: left + key, keyButZxids: left + keyButZxids }];
+      }),
+    );
+    const key = keyOfRest({ keys });
+    const met = this.met.get(key) ?? { keys, budgetsLeft, ids: [] };
     if (met.ids.length < TRIES) met.ids.push(id);
     this.met.set(key, met);
     return true;
@@ -50,10 +62,9 @@ export class Rests {
   /** Null if one of them has no real steps behind it. */
   confirmed(): Rest[] | null {
     const rests: Rest[] = [];
-    for (const { ids, isLast, ...rest } of this.met.values()) {
+    for (const { ids, ...rest } of this.met.values()) {
       const actions = this.stepsToOneOf(ids);
       if (!actions) return null;
-      if (isLast) return [{ ...rest, actions: [] }];
       rests.push({ ...rest, actions });
     }
     return rests;

@@ -1,4 +1,5 @@
 // Which orders of an upgrade are safe. Orders that have restarted the same servers share the stages that follow.
+
 import type { Budgets } from '../../../spec/cluster/setup.js';
 import { begin, type Start } from '../../../spec/cluster/start.js';
 import { dueForUpgrade } from '../../../spec/cluster/upgrade.js';
@@ -10,6 +11,8 @@ import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { type Findings, mergeInto, noFindings } from '../../ensemble/search/findings.js';
 import { hasFinalViolation } from '../../ensemble/search/violations.js';
+import type { RestKeys } from '../../ensemble/upgrade/rest-key.js';
+import { keyOfRest } from '../../ensemble/upgrade/rests.js';
 import { fromTheBeginning, sharesRecoveryOfStages } from '../../ensemble/upgrade/stage.js';
 import { leaderAt, type Order, permutations } from './orders.js';
 import type { Searchers } from './searchers.js';
@@ -19,7 +22,7 @@ interface Place {
   readonly origin: Start;
   readonly start: Start;
   readonly budgets: Budgets;
-  readonly keyButZxids?: string;
+  readonly keys?: ReadonlyMap<ServerId | undefined, RestKeys>;
   /** By the server that is restarted. The first stage restarts nobody. */
   readonly stages: Map<ServerId | undefined, StageResult>;
 }
@@ -101,19 +104,21 @@ class Survey {
   /** Searches each stage that these orders come to next, and merges what is found in a fixed order. */
   private async searchStages(trials: readonly Trial[], restarts: number): Promise<void> {
     const { plan, searchers, total } = this;
+    const results = new Map<unknown, StageResult>();
     const due: { place: Place; server?: ServerId; result: StageResult }[] = [];
     for (const { order, places } of trials) {
       const server: ServerId | undefined = order[restarts - 1];
       for (const place of places.flat()) {
-        if (place.stages.has(server)) continue;
-        const result = { ends: [] };
-        place.stages.set(server, result);
-        due.push({ place, server, result });
+        const add = (): StageResult => {
+          due.push({ place, server, result: { ends: [] } });
+          return due[due.length - 1].result;
+        };
+        place.stages.set(server, remembered(results, place.keys?.get(server)?.key ?? place, add));
       }
     }
     searchers.timeLeft.expected.own += due.length;
 
-    const checkedInFull = new Set<string>();
+    const checkedInFull = new Set<string | undefined>();
     const reached = new Map<string, Place>();
     let merging = Promise.resolve();
     for (const { place, server, result } of due) {
@@ -122,8 +127,8 @@ class Survey {
       if (restarts > 0 || place !== due[0].place) this.stop ??= searchers.stopReason();
       if (plan.job.stopAtViolation) await merging;
       if (this.stop) break;
-      const alike = `${server} ${place.keyButZxids}`;
-      const recoversAtEnds = server !== undefined && sharesRecoveryOfStages(plan) && checkedInFull.has(alike);
+      const alike = place.keys?.get(server)?.keyButZxids;
+      const recoversAtEnds = alike !== undefined && sharesRecoveryOfStages(plan) && checkedInFull.has(alike);
       checkedInFull.add(alike);
       if (recoversAtEnds) total.used.add('shared-recovery');
       const restart = server === undefined ? [] : [{ action: 'restart', server } as const];
@@ -150,12 +155,12 @@ class Survey {
     result.isFinal = hasFinalViolation(plan, findings);
     result.isFinished = findings.stoppedBy === null && !findings.recoveryIsOpen;
     this.stop ??= findings.stoppedBy;
-    for (const { key, keyButZxids, actions, budgetsLeft: budgets } of findings.rests ?? []) {
+    for (const { keys, actions, budgetsLeft: budgets } of findings.rests ?? []) {
       const make = (): Place => {
         const further = { ...start, prefix: [...start.prefix, ...actions] };
-        return { origin, start: further, budgets, keyButZxids, stages: new Map() };
+        return { origin, start: further, budgets, keys, stages: new Map() };
       };
-      result.ends.push(remembered(reached, key, make));
+      result.ends.push(remembered(reached, keyOfRest({ keys }), make));
     }
   }
 
