@@ -6,7 +6,7 @@ import { WIRE_RULE_NAMES } from '../../../spec/wire/rules.js';
 import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
-import { mayMerge } from '../upgrade/rest-key.js';
+import { mergesRests } from '../upgrade/rest-key.js';
 import { canGroup } from './grouping.js';
 
 /** The rules that are not handed the server's view, and have no say in replies or rounds. */
@@ -65,7 +65,7 @@ export function validReductions(plan: Plan): Set<Reduction> {
       checksRecovery && !flips(oraclePolicy) && (mailOnlyAsks || !ownSchedulesOf(plan).includes('all')),
     'calm-gaps': ownSchedulesOf(plan).includes('all'),
     cover: true,
-    'alike-rests': upgrade !== undefined && mayMerge(plan),
+    'alike-rests': upgrade !== undefined && mergesRests(plan),
     // Each of these is a search of its own.
     'shared-recovery': false,
     'pooled-mail': false,

@@ -25,35 +25,36 @@ const HIGHEST_COUNTER = LAST_COUNTER / 2;
 export function restKeysOf(world: World, restarted: ServerId, plan: Plan, mayCrash: boolean): RestKeys {
   const running = world.servers.filter(isRunning);
   const leader = running.find(isEstablished);
-  const { history } = world;
+  const { established, committed, ...marks } = world.history;
   // A restart keeps nothing of a server but its disk.
   const stopped = (view: View): object => (view.id === restarted ? { restarted, disk: view.disk } : view);
-  if (!leader || !plan.reductions.has('alike-rests') || !mayMerge(plan) || !sumsUpThePast(leader, world)) {
-    const views = running.map(stopped);
-    return {
-      key: canonicalKey([views, history]),
-      keyButZxids: canonicalKey(withoutZxids([views, history.hazards])),
-    };
-  }
-  const parts = running.map((view) => stopped(withoutCommitted(view, leader.session.committed)));
+  const keysOf = (parts: readonly object[], past: unknown, keyOf = canonicalKey): RestKeys => ({
+    key: canonicalKey([past, marks]) + keyOf(parts),
+    keyButZxids: canonicalKey([restarted, marks]) + keyOf(withoutZxids(parts)),
+  });
+  if (!mergesRests(plan)) return keysOf(running, [restarted, established, committed]);
+  // No built-in property reads who led in an earlier epoch.
+  if (!leader || !mayRenumber(plan) || !sumsUpThePast(leader, world))
+    return keysOf(running.map(stopped), [established.map(({ epoch, log }) => [epoch, log]), committed]);
+
   // Only the order of the epochs is kept. The rounds are kept whole, unless all are in one that is not the first.
   const others = running.filter(({ id }) => id !== restarted);
   const keepsRounds = mayCrash || !areInOneLateRound(others, world, plan);
-  const keyOf = (some: readonly object[]): string => {
-    const { skeleton, scales } = shapeOf([], false, some);
-    return canonicalKey([keepsRounds && scales[0], history.hazards]) + skeleton;
-  };
-  return { key: keyOf(parts), keyButZxids: keyOf(withoutZxids(parts)) };
+  const parts = running.map((view) => stopped(withoutCommitted(view, leader.session.committed)));
+  return keysOf(parts, null, (some) => {
+    const { skeleton, scales } = shapeOf([], false, some as object[]);
+    return (keepsRounds ? scales[0].join() : '') + skeleton;
+  });
 }
 
-/** A user's rule or property may read any number, and 3.3.6 takes its next epoch from a zxid. */
-export function mayMerge({ ruleSet, added, budgets }: Plan): boolean {
-  return (
-    ruleSet.opaque.size === 0 &&
-    !ruleSet.changed.has('storesEpochs') &&
-    added.length === 0 &&
-    budgets.wipes === 0
-  );
+/** A user's property may read all of the history. */
+export function mergesRests({ reductions, added }: Plan): boolean {
+  return reductions.has('alike-rests') && added.length === 0;
+}
+
+/** A user's rule may read any number, and 3.3.6 takes its next epoch from a zxid. */
+function mayRenumber({ ruleSet, budgets }: Plan): boolean {
+  return ruleSet.opaque.size === 0 && !ruleSet.changed.has('storesEpochs') && budgets.wipes === 0;
 }
 
 /** Whether the leader's epoch and log say all that the history does, and every server has both. */
