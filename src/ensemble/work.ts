@@ -2,9 +2,9 @@ import type { Start } from '../../spec/cluster/start.js';
 import type { Control } from '../checker/limits/control.js';
 import type { Plan } from './job/plan.js';
 import type { Findings } from './search/findings.js';
+import { planOfStage, type Stage } from './search/stage.js';
 import { type Effort, searchWith } from './search-with-fallbacks.js';
 import { SharedSearch } from './shared-search.js';
-import { planOfStage, type Stage } from './upgrade/stage.js';
 
 /** What one thread does at a time: a start state's own search, or one of `recovers` that many share. */
 export type Work =

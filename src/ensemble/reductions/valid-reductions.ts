@@ -6,7 +6,7 @@ import { WIRE_RULE_NAMES } from '../../../spec/wire/rules.js';
 import { ownSchedulesOf } from '../job/calm-schedules.js';
 import type { Reduction } from '../job/job.js';
 import type { Plan } from '../job/plan.js';
-import { mergesRests } from '../upgrade/rest-key.js';
+import { mergesRests } from './alike-rests.js';
 import { canGroup } from './grouping.js';
 
 /** The rules that are not handed the server's view, and have no say in replies or rounds. */

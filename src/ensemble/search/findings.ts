@@ -8,7 +8,7 @@ import type { OrderResult } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import type { Reduction } from '../job/job.js';
 import type { ChosenSchedule } from '../recovery/failing-schedule.js';
-import type { Rest } from '../upgrade/rests.js';
+import type { Rest } from './rests.js';
 import { mergeUnconfirmed, type Unconfirmed } from './unconfirmed.js';
 
 /** Real steps from a start state to a violation or an example. */

@@ -16,11 +16,11 @@ import { TooManyRuns } from '../recovery/bursts.js';
 import { type Alarm, Recovery } from '../recovery/recovery.js';
 import { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { isOrderStrict } from '../reductions/strict-order.js';
-import { Rests } from '../upgrade/rests.js';
 import { type ServerSearch, withCoverage } from './coverage.js';
 import { addAll, type Findings, noFindings, type Witness } from './findings.js';
 import { winProperty } from './leader-traces.js';
 import { protocolOf } from './protocol.js';
+import { Rests } from './rests.js';
 import {
   endsSearch,
   hasFinalViolation,

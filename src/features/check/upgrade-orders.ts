@@ -9,11 +9,11 @@ import type { OrderResult } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../../ensemble/job/plan.js';
+import type { RestKeys } from '../../ensemble/reductions/alike-rests.js';
 import { type Findings, mergeInto, noFindings } from '../../ensemble/search/findings.js';
+import { keyOfRest } from '../../ensemble/search/rests.js';
+import { fromTheBeginning, sharesRecoveryOfStages } from '../../ensemble/search/stage.js';
 import { hasFinalViolation } from '../../ensemble/search/violations.js';
-import type { RestKeys } from '../../ensemble/upgrade/rest-key.js';
-import { keyOfRest } from '../../ensemble/upgrade/rests.js';
-import { fromTheBeginning, sharesRecoveryOfStages } from '../../ensemble/upgrade/stage.js';
 import { leaderAt, type Order, permutations } from './orders.js';
 import type { Searchers } from './searchers.js';
 

@@ -2,7 +2,7 @@
 import type { Budgets } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { Plan } from '../job/plan.js';
-import type { Findings, Witness } from '../search/findings.js';
+import type { Findings, Witness } from './findings.js';
 
 export interface Stage {
   /** What the stages before it have left. */

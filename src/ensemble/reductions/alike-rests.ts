@@ -37,9 +37,10 @@ export function restKeysOf(world: World, restarted: ServerId, plan: Plan, mayCra
   if (!leader || !mayRenumber(plan) || !sumsUpThePast(leader, world))
     return keysOf(running.map(stopped), [established.map(({ epoch, log }) => [epoch, log]), committed]);
 
-  // Only the order of the epochs is kept. The rounds are kept whole, unless all are in one that is not the first.
+  // Only the order of the epochs is kept. The rounds are kept whole, unless all are in one that is not the
+  // first, and no list of outcomes shows them.
   const others = running.filter(({ id }) => id !== restarted);
-  const keepsRounds = mayCrash || !areInOneLateRound(others, world, plan);
+  const keepsRounds = plan.job.outcomes || mayCrash || !areInOneLateRound(others, world, plan);
   const parts = running.map((view) => stopped(withoutCommitted(view, leader.session.committed)));
   return keysOf(parts, null, (some) => {
     const { skeleton, scales } = shapeOf([], false, some as object[]);

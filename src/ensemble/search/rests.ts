@@ -8,8 +8,8 @@ import type { State } from '../../engine/space.js';
 import { stepsTo } from '../../engine/unfolding.js';
 import type { Plan } from '../job/plan.js';
 import { labelOf } from '../model/spec-model.js';
+import { type RestKeys, restKeysOf } from '../reductions/alike-rests.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
-import { type RestKeys, restKeysOf } from './rest-key.js';
 
 export interface Rest {
   /** For each server that may be restarted next. States with equal keys for it have the same stage to come. */

@@ -1,0 +1,35 @@
+// The search by stages, against a search of the whole upgrade that knows of no stages and merges nothing.
+import { expect, test } from 'vitest';
+import { defineRules } from '../../../src/index.js';
+import { answersOf, planWith, reportFor } from './checking.js';
+import { naiveSearch } from './naive-search.js';
+
+const TWO = { servers: 2, leader: 2, rules: '3.4.14', nextRules: '3.8' };
+const patched = (rules) => ({ ...TWO, rules: '3.9', nextRules: defineRules('3.9', () => rules) });
+
+test.each([
+  ['3.4.14 to 3.8', TWO, {}],
+  [
+    '3.8 to 3.4.14, with a write',
+    { ...TWO, rules: '3.8', nextRules: '3.4.14', order: [2, 1], writes: 1 },
+    {},
+  ],
+  ['an observer', { ...TWO, servers: undefined, ensemble: { voters: [2], observers: [1] }, crashes: 1 }, {}],
+  [
+    'an epoch that is used again once both are upgraded',
+    {
+      ...patched({
+        nextEpoch: (epoch, { disk }) => Math.max(epoch, Math.min(2, disk.acceptedEpoch + 1)),
+        checkEpochAck: () => 'counted',
+      }),
+      order: [1, 2],
+      leader: 1,
+    },
+    { 'one-leader-per-epoch': 'violated' },
+  ],
+])('%s', async (_, job, expected) => {
+  const plan = await planWith(job);
+  const { answers } = naiveSearch(plan);
+  expect(answers.verdicts).toMatchObject(expected);
+  expect(answersOf(await reportFor(plan))).toEqual(answers);
+});
