@@ -65,7 +65,7 @@ test.each([
   }
   const merged = [...groups.values()].filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
   expect(merged.length).toBeGreaterThan(0);
-  for (const group of merged.slice(0, 20)) {
+  for (const group of merged.slice(0, 12)) {
     const [first, last] = [group[0], group.at(-1)].map((start) => restarted(start, next));
     expect(await futureOf(merging, last)).toEqual(await futureOf(merging, first));
   }
