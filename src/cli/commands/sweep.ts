@@ -66,7 +66,7 @@ export default defineCommand({
       warn(`${name} fails, which is no drift because ${file} does not know it; store a new result to pin it`);
     const render = format === 'markdown' ? renderSweepMarkdown : renderSweep;
     printAnswer(flags.json, { ...result, drift: comparison?.drift }, () => render(result, comparison));
-    if (comparison ? comparison.drift.length > 0 : result.jobs.some(({ failed }) => failed.length > 0))
+    if (comparison ? comparison.drift.length > 0 : result.jobs.some((job) => job.result === 'failed'))
       return EXIT.finding;
     return result.jobs.some(isOpen) ? EXIT.noAnswer : EXIT.ok;
   },

@@ -3,7 +3,8 @@ import type { Report } from '../../documents/report-schema.js';
 import { stopSchema, verdictSchema } from '../../documents/verdict-schema.js';
 import { resultOf } from '../check/text/report-text.js';
 
-const ids = z.array(z.int({ abort: true })).nullable();
+const order = z.array(z.int({ abort: true }));
+const ids = order.nullable();
 
 /** What a sweep keeps of a report: nothing that depends on the machine, or on how the search went about it. */
 export const answerSchema = z.object({
@@ -20,13 +21,19 @@ export const answerSchema = z.object({
     .nullable()
     .describe('How many; null if the search was stopped, or pooled its mail'),
   noQuorum: z.literal(true).optional().describe('No quorum is up, so a pass says little'),
-  safeOrders: z.int().nonnegative().optional().describe('Of a rolling restart, if every order has a verdict'),
+  safeOrders: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe('Of a rolling restart or an upgrade, if every order has a verdict'),
+  orders: z.int().nonnegative().optional().describe('In an upgrade: how many there are'),
+  safeOrder: order.optional().describe('In an upgrade: the order to follow, if one proved safe'),
 });
 
 export type Answer = z.infer<typeof answerSchema>;
 
 export function answerOf(report: Report): Answer {
-  const { stoppedBy, properties, orders } = report;
+  const { stoppedBy, properties, orders, safeOrder, config } = report;
   const hasAllOrders = orders?.every(({ verdict }) => verdict !== 'incomplete');
   return {
     result: resultOf(report),
@@ -39,6 +46,7 @@ export function answerOf(report: Report): Answer {
     outcomes: stoppedBy || report.reductions.used.includes('pooled-mail') ? null : report.stats.outcomes,
     ...(report.noQuorum !== undefined && { noQuorum: true }),
     ...(hasAllOrders && { safeOrders: orders?.filter(({ verdict }) => verdict === 'safe').length }),
+    ...(config.nextRules !== undefined && { orders: orders?.length, ...(safeOrder && { safeOrder }) }),
   };
 }
 

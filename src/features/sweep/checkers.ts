@@ -5,7 +5,7 @@ import { WatchedPool } from '../../checker/threads/watched-pool.js';
 import { validateJob } from '../../ensemble/job/validate-job.js';
 import { InputError } from '../../text/input-error.js';
 import type { JobRequest } from './job-thread.js';
-import type { Reply, Task } from './task.js';
+import { digestName, digestsOf, type Reply, type Task, withRulesRenamed } from './task.js';
 
 /** A job that ran this long may have left much garbage, which would count against the next one's memory. */
 const RETIRE_AFTER_MS = 3000;
@@ -32,14 +32,17 @@ export class Checkers {
     this.maxMemory = limitsOf(capacity).memoryMb;
   }
 
-  /** Aborting the signal ends the thread, and rejects. */
-  async run({ job, rulesDigest }: Task, rulesFile: string | undefined, signal: AbortSignal): Promise<Reply> {
+  /** `rulesFiles` has this machine's path for each digest. Aborting the signal ends the thread, and rejects. */
+  async run(task: Task, rulesFiles: ReadonlyMap<string, string>, signal: AbortSignal): Promise<Reply> {
     const thread: Thread =
       this.idle.pop() ?? new WatchedPool(new URL('job-thread.js', import.meta.url), { maxThreads: 1 });
-    const request = {
-      job: { ...job, rules: rulesFile ?? job.rules, maxMemory: this.maxMemory },
-      rulesDigest,
-    };
+    const needed = digestsOf(task);
+    const files = [...rulesFiles].filter(([digest]) => needed.includes(digest));
+    const job = withRulesRenamed(
+      task.job,
+      new Map(files.map(([digest, path]) => [digestName(digest), path])),
+    );
+    const request = { job: { ...job, maxMemory: this.maxMemory }, files };
     const began = performance.now();
     const { deadline } = limitsOf(job);
     let isReusable = false;

@@ -5,7 +5,7 @@ type Value = string | number | readonly number[] | null;
 
 export interface Change {
   /** A property's verdict, or a field of the job. */
-  readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes' | 'safeOrders';
+  readonly of: 'verdict' | 'possibleLeaders' | 'establishedLeaders' | 'outcomes' | 'safeOrders' | 'safeOrder';
   readonly property?: string;
   readonly expected: Value;
   /** Null for a property that is no longer checked. */
@@ -75,7 +75,7 @@ function verdictsOf({ verdicts, failed }: Row): [property: string, verdict: stri
 }
 
 function countChanges(old: Row, row: Row): Change[] {
-  return (['possibleLeaders', 'establishedLeaders', 'outcomes', 'safeOrders'] as const)
+  return (['possibleLeaders', 'establishedLeaders', 'outcomes', 'safeOrders', 'safeOrder'] as const)
     .map((of) => ({ of, expected: old[of] ?? null, actual: row[of] ?? null }))
     .filter(({ expected, actual }) => expected !== null && actual !== null && `${expected}` !== `${actual}`);
 }

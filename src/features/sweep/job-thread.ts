@@ -9,15 +9,16 @@ import type { Reply } from './task.js';
 
 export interface JobRequest {
   readonly job: Job;
-  /** What the job's rules file must hash to. */
-  readonly rulesDigest?: string;
+  /** The job's rules files, and what each must hash to. */
+  readonly files: readonly (readonly [digest: string, path: string])[];
 }
 
-export default async function runJob({ job, rulesDigest }: JobRequest): Promise<Reply> {
-  // `check` reads the file afresh, and its answer will be filed under the digest.
+export default async function runJob({ job, files }: JobRequest): Promise<Reply> {
+  // `check` reads the files afresh, and its answer will be filed under their digests.
   const requireSameRules = async (): Promise<void> => {
-    if (job.rules && rulesDigest && (await loadRules(job.rules)).digest !== rulesDigest)
-      throw new InputError(`${job.rules}: it has changed since it was first read; start again`);
+    for (const [digest, path] of files)
+      if ((await loadRules(path)).digest !== digest)
+        throw new InputError(`${path}: it has changed since it was first read; start again`);
   };
   try {
     await requireSameRules();

@@ -20,7 +20,7 @@ async function runAll(checkers: Checkers, batch: Batch, atOnce: number): Promise
   const takeTasks = async (): Promise<void> => {
     for (const [key, task] of waiting) {
       if (signal.aborted) return;
-      const reply = await checkers.run(task, batch.rulesFiles.get(task.rulesDigest ?? ''), signal);
+      const reply = await checkers.run(task, batch.rulesFiles, signal);
       if (atOnce > 1 && ranOutOfMemory(reply)) outOfMemory.set(key, task);
       else await batch.onReply(key, reply);
     }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
-import { releasesOf } from '../../../spec/releases/mix.js';
+import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { targetOf } from '../../checker/threads/describe.js';
 import { diskWarnings } from '../../ensemble/job/disk-warnings.js';
 import type { Job } from '../../ensemble/job/job.js';
@@ -10,15 +10,15 @@ import { planOf } from '../check/plan-of.js';
 import type { LoadedRules } from '../rules/built-in.js';
 import { loadRules } from '../rules/load-rules.js';
 import { buildId } from './build-id.js';
-import type { Cell, Flags } from './plan/read-plan.js';
-import { commandOf } from './result.js';
-import { keyOf, type Task } from './task.js';
+import type { Cell } from './plan/read-plan.js';
+import { commandOf, type Row } from './result.js';
+import { digestName, keyOf, rulesNamedBy, type Task, withRulesRenamed } from './task.js';
 
 export interface Entry {
   readonly cell: Cell;
   readonly task: Task;
   readonly key: string;
-  readonly release: string;
+  readonly releases: Pick<Row, 'release' | 'nextRelease'>;
   readonly properties: readonly string[];
 }
 
@@ -32,7 +32,7 @@ export interface Prepared {
 /** Validates every job before any is searched, so that a mistake in the last one is reported at once. */
 export async function prepare(
   cells: readonly Cell[],
-  jobOf: (flags: Flags) => Promise<Job>,
+  jobOf: (flags: Cell['located']) => Promise<Job>,
 ): Promise<Prepared> {
   const build = buildId();
   const files = new Map<string, LoadedRules>();
@@ -40,23 +40,35 @@ export async function prepare(
   const warnings = new Set<string>();
   const entries: Entry[] = [];
 
-  const taskOf = async ({ rules, from, ...rest }: Job): Promise<Task> => {
-    const job = { ...rest, from: from && { name: 'the scenario', text: from.text } };
-    if (!rules || !isRulesFile(rules)) return { build, job: { ...job, rules } };
-    const loaded = files.get(rules) ?? (await loadRules(rules));
-    files.set(rules, loaded);
-    const { digest: rulesDigest, unhashable } = loaded;
-    if (!unhashable) return { build, job, rulesDigest };
+  const load = async (path: string): Promise<LoadedRules> => {
+    const loaded = files.get(path) ?? (await loadRules(path));
+    files.set(path, loaded);
+    if (!loaded.unhashable) return loaded;
     // A job names its rules by their digest alone, so one of two such files would answer for both.
     for (const [other, { digest }] of files)
-      if (digest === rulesDigest && targetOf(other) !== targetOf(rules))
+      if (digest === loaded.digest && targetOf(other) !== targetOf(path))
         throw new InputError(
-          `${other} and ${rules} have the same hash, but may load different code; add a comment to one of them`,
+          `${other} and ${path} have the same hash, but may load different code; add a comment to one of them`,
         );
     warnings.add(
-      `the jobs of ${rules} are not cached or resumed, because no hash can follow \`require\` or \`import()\` in ${unhashable}`,
+      `the jobs of ${path} are not cached or resumed, because no hash can follow \`require\` or \`import()\` in ${loaded.unhashable}`,
     );
-    return { build, job, rulesDigest, nonce };
+    return loaded;
+  };
+
+  const taskOf = async ({ from, ...rest }: Job): Promise<Task> => {
+    const digests = new Map<string, string>();
+    let isUnhashable = false;
+    for (const path of rulesNamedBy(rest).filter(isRulesFile)) {
+      const { digest, unhashable } = await load(path);
+      digests.set(path, digestName(digest));
+      isUnhashable ||= unhashable !== undefined;
+    }
+    const job = withRulesRenamed(
+      { ...rest, from: from && { name: 'the scenario', text: from.text } },
+      digests,
+    );
+    return { build, job, ...(isUnhashable && { nonce }) };
   };
 
   for (const cell of cells) {
@@ -70,7 +82,7 @@ export async function prepare(
         cell,
         task,
         key: keyOf(task),
-        release: releasesOf(ruleSet).join(),
+        releases: releasesIn(ruleSet),
         properties: names,
       });
     } catch (error) {
@@ -78,6 +90,15 @@ export async function prepare(
     }
   }
   return { entries, rulesFiles: new Map([...files].map(([path, { digest }]) => [digest, path])), warnings };
+}
+
+function releasesIn(rules: RunRules): Entry['releases'] {
+  if (!isMix(rules)) return { release: rules.release };
+  const releases = rules.servers.map(({ release }) => release);
+  return {
+    release: new Set(releases).size === 1 ? releases[0] : releases.join(),
+    ...(rules.next && { nextRelease: rules.next.release }),
+  };
 }
 
 export function jobFault(cell: Cell, cause: string): InputError {

@@ -8,7 +8,10 @@ import { readJson } from './plan/read-json.js';
 const rowSchema = z.object({
   matrix: z.string(),
   flags: z.record(z.string(), z.string()).describe('Those of check, as the plan has them'),
-  release: z.string().describe('The release that the rules are, or are built on'),
+  release: z
+    .string()
+    .describe("The release that the rules are, or are built on. Each server's, if they differ"),
+  nextRelease: z.string().optional().describe('The same of the next rules, in an upgrade'),
   ...answerSchema.shape,
 });
 
@@ -25,9 +28,9 @@ export async function readResult(file: string): Promise<SweepResult> {
   return (await readJson(file, resultSchema, 64 * MEBIBYTE)).value;
 }
 
-/** A plan's rolling change has no write unless it asks for one, so the command line must be told that. */
+/** A plan's rolling change or upgrade has no write unless it asks for one, so the command line must be told that. */
 export function flagsForCheck(flags: Row['flags']): Row['flags'] {
-  return flags.rolling ? { ...flags, writes: flags.writes ?? '0' } : flags;
+  return flags.rolling || flags['next-rules'] ? { ...flags, writes: flags.writes ?? '0' } : flags;
 }
 
 /** The command that runs one job, from the plan's folder. */

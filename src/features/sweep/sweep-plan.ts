@@ -5,7 +5,7 @@ import { type EnsembleReader, ensembleIn } from '../flags/ensemble-in.js';
 import { jobOfFlags } from '../flags/job-of-flags.js';
 import { AnswerStore } from './answer-store.js';
 import type { Capacity } from './checkers.js';
-import { type Flags, readPlan } from './plan/read-plan.js';
+import { type Cell, readPlan } from './plan/read-plan.js';
 import { type Prepared, prepare } from './prepare.js';
 import type { SweepResult } from './result.js';
 import { type SweepOptions, sweep } from './sweep.js';
@@ -45,7 +45,7 @@ export async function preparePlan(
 }
 
 /** Reads each zoo.cfg once, so that its warnings are given once. */
-function jobReader(warn: (message: string) => void): (flags: Flags) => Promise<Job> {
+function jobReader(warn: (message: string) => void): (flags: Cell['located']) => Promise<Job> {
   const ensembles = new Map<string, ReturnType<EnsembleReader>>();
   const readOnce: EnsembleReader = (...request) => {
     const key = JSON.stringify(request);
@@ -55,6 +55,7 @@ function jobReader(warn: (message: string) => void): (flags: Flags) => Promise<J
   };
   return async ({
     rules,
+    'server-rules': serverRules,
     rolling,
     'wildcard-addresses': wildcard,
     'ignore-known': ignores,
@@ -71,6 +72,8 @@ function jobReader(warn: (message: string) => void): (flags: Flags) => Promise<J
       readOnce,
     )),
     rules,
+    serverRules,
+    nextRules: rest['next-rules'],
     stopAtViolation: stops === 'true',
   });
 }

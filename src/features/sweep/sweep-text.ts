@@ -22,7 +22,12 @@ const FIELDS = {
   establishedLeaders: 'established',
   outcomes: 'outcomes',
   safeOrders: 'safe orders',
+  safeOrder: 'order to follow',
 };
+type Field = keyof typeof FIELDS;
+
+const UPGRADE_NOTE =
+  'An upgrade is checked for its elections, handshakes and syncs. The formats of snapshots and logs, settings, security and clients are not checked.';
 
 export function renderSweep({ jobs }: SweepResult, comparison?: Comparison): string {
   const tables = matricesOf(jobs).map(({ name, command, blocks }): Block[] => [
@@ -48,31 +53,50 @@ function matricesOf(jobs: readonly Row[]): Matrix[] {
 function matrixOf(name: string, rows: readonly Row[]): Matrix {
   const varying = PLAN_FLAGS.filter((flag) => rows.some(({ flags }) => flags[flag] !== rows[0].flags[flag]));
   const shared = Object.entries(rows[0].flags).filter(([flag]) => !varying.some((other) => other === flag));
-  const fields = (Object.keys(FIELDS) as (keyof typeof FIELDS)[]).filter(
-    (field) =>
-      ['possibleLeaders', 'outcomes'].includes(field) || rows.some((row) => (row[field] ?? null) !== null),
-  );
+  const fields = fieldsOf(rows);
   const [possibleInAll, vacuousInAll] = [possibleIn, (row: Row) => row.vacuous].map((namesOf) =>
     namesOf(rows[0]).filter((property) => rows.every((row) => namesOf(row).includes(property))),
   );
   const alsoPossible = (row: Row): string[] =>
     possibleIn(row).filter((name) => !possibleInAll.includes(name));
-  const differs = rows.some((row) => alsoPossible(row).length > 0);
+  const differs = !rows.every(isUpgrade) && rows.some((row) => alsoPossible(row).length > 0);
   const table: Block = {
     kind: 'table',
     head: [...varying, 'result', ...fields.map((field) => FIELDS[field]), ...(differs ? ['possible'] : [])],
     rows: rows.map((row) => [
       ...varying.map((flag) => (row.flags[flag] ? [{ code: row.flags[flag] }] : '-')),
       resultText(row),
-      ...fields.map((field) => valueText(row[field] ?? null, '-')),
+      ...fields.map((field) => fieldText(row, field)),
       ...(differs ? [alsoPossible(row).join(', ') || '-'] : []),
     ]),
   };
   const notes = [
     possibleInAll.length > 0 && `Possible in every job: ${possibleInAll.join(', ')}.`,
     vacuousInAll.length > 0 && `Could not have failed in any: ${vacuousInAll.join(', ')}.`,
+    rows.some(isUpgrade) && UPGRADE_NOTE,
   ].filter((note) => note !== false);
   return { name, command: commandWith(Object.fromEntries(shared)), blocks: [table, ...notes.map(paragraph)] };
+}
+
+/** Who can lead, and in how many ways, is not what is asked of an upgrade. */
+function fieldsOf(rows: readonly Row[]): Field[] {
+  if (rows.every(isUpgrade)) return ['safeOrders', 'safeOrder'];
+  return (Object.keys(FIELDS) as Field[]).filter(
+    (field) =>
+      ['possibleLeaders', 'outcomes'].includes(field) || rows.some((row) => (row[field] ?? null) !== null),
+  );
+}
+
+function isUpgrade({ nextRelease }: Row): boolean {
+  return nextRelease !== undefined;
+}
+
+function fieldText(row: Row, field: Field): string {
+  const { orders, safeOrders, safeOrder } = row;
+  if (field === 'safeOrder' && safeOrder)
+    return safeOrders === orders && orders !== 1 ? 'any' : safeOrder.join();
+  if (field === 'safeOrders' && orders && safeOrders !== undefined) return `${safeOrders} of ${orders}`;
+  return valueText(row[field] ?? null, '-');
 }
 
 function possibleIn({ verdicts }: Row): string[] {
@@ -81,14 +105,15 @@ function possibleIn({ verdicts }: Row): string[] {
 
 function resultText(row: Row): string {
   const open = isOpen(row) && `incomplete${row.stoppedBy ? ` (${row.stoppedBy})` : ''}`;
-  const failures = row.failed.length > 0 && `FAILED: ${row.failed.join(', ')}`;
+  const failures = row.result === 'failed' && `FAILED: ${row.failed.join(', ') || 'no order can complete'}`;
   return [failures, open].filter(Boolean).join('; ') || passText(row);
 }
 
-function passText({ noQuorum, flags, verdicts }: Row): string {
+function passText(row: Row): string {
+  const { noQuorum, flags, verdicts } = row;
   if (Object.values(verdicts).includes('violated')) return 'known bugs only';
   if (noQuorum) return 'no quorum';
-  const isChange = 'next-servers' in flags || 'next-config' in flags;
+  const isChange = 'next-servers' in flags || 'next-config' in flags || isUpgrade(row);
   return isChange && Number(flags.writes ?? 0) === 0 ? 'passed; no client wrote' : 'passed';
 }
 
@@ -137,6 +162,8 @@ function driftBlocks({ file, drift }: Comparison, jobs: readonly Row[]): Block[]
 }
 
 function changeText({ of, property, expected, actual }: Change): string {
-  const [was, is] = [expected, actual].map((value) => valueText(value, 'not checked'));
+  const [was, is] = [expected, actual].map((value) =>
+    of === 'safeOrder' ? String(value) : valueText(value, 'not checked'),
+  );
   return `${of === 'verdict' ? property : FIELDS[of]}: was ${was}, is ${is}`;
 }

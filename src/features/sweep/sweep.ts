@@ -49,10 +49,10 @@ export async function sweep({ entries, rulesFiles }: Prepared, options: SweepOpt
   return {
     format: 'flecheck-sweep',
     version: 1,
-    jobs: entries.map(({ cell: { matrix, flags }, key, release, properties }) => ({
+    jobs: entries.map(({ cell: { matrix, flags }, key, releases, properties }) => ({
       matrix,
       flags,
-      release,
+      ...releases,
       ...(answers.get(key) ?? noAnswer(properties)),
     })),
   };

@@ -5,12 +5,39 @@ import type { Answer } from './answer.js';
 /** All that an answer depends on. It holds no path, so it means the same on every machine. */
 export interface Task {
   readonly build: string;
-  /** Its `rules`, if any, are built in. */
+  /** Each of its rules is built in, or is the `digestName` of a file. */
   readonly job: Job;
-  /** The hash of a rules file. A task that has one has no `rules` in its job. */
-  readonly rulesDigest?: string;
   /** Random, and set if the rules may load code that the digest misses, so that no answer is reused. */
   readonly nonce?: string;
+}
+
+const DIGEST_PREFIX = 'sha256:';
+
+/** What a task says in place of the path of a rules file. */
+export function digestName(digest: string): string {
+  return DIGEST_PREFIX + digest;
+}
+
+/** The hash of each rules file that the task needs. */
+export function digestsOf({ job }: Task): string[] {
+  const names = rulesNamedBy(job).filter((name) => name.startsWith(DIGEST_PREFIX));
+  return names.map((name) => name.slice(DIGEST_PREFIX.length));
+}
+
+export function rulesNamedBy({ rules, serverRules = [], nextRules }: Job): string[] {
+  return [...new Set([rules, ...serverRules, nextRules])].filter((name) => name !== undefined);
+}
+
+/** The same job, with other names for some of its rules. */
+export function withRulesRenamed(job: Job, names: ReadonlyMap<string, string>): Job {
+  const rename = (name: string): string => names.get(name) ?? name;
+  const { rules, serverRules, nextRules } = job;
+  return {
+    ...job,
+    rules: rules && rename(rules),
+    serverRules: serverRules?.map(rename),
+    nextRules: nextRules && rename(nextRules),
+  };
 }
 
 export function keyOf(task: Task): string {

@@ -19,6 +19,8 @@ function axis<const Kinds extends readonly z.ZodType<string | number | boolean>[
 /** In the order in which a result lists them. */
 const FLAGS = {
   rules: text,
+  'server-rules': text,
+  'next-rules': text,
   servers: numberOrText,
   config: text,
   from: text,
@@ -65,14 +67,27 @@ export function isSwitch(flag: string): boolean {
 function unknownFlag(key: string): string {
   if (key === 'workers' || key === 'max-memory')
     return `this belongs to the machine, so give --${key} to sweep or worker`;
-  const nearest = closestMatch(key.slice(0, 40).toLowerCase(), [...PLAN_FLAGS, 'name'], { maxDistance: 4 });
+  const nearest = closestMatch(key.slice(0, 40).toLowerCase(), [...PLAN_FLAGS, 'name', 'cases'], {
+    maxDistance: 4,
+  });
   const hint = nearest ? `did you mean "${nearest}"?` : `they are ${PLAN_FLAGS.join(', ')}`;
   return `not a flag that a plan takes; ${hint}`;
 }
 
+const NO_OTHER_KEYS: z.core.$ZodObjectParams = {
+  error: (issue) => (issue.code === 'unrecognized_keys' ? unknownFlag(issue.keys[0]) : undefined),
+};
+
+const axesSchema = z.strictObject(FLAGS, NO_OTHER_KEYS);
+export type Axes = z.infer<typeof axesSchema>;
+
 const matrixSchema = z.strictObject(
-  { name: z.string().min(1).optional(), ...FLAGS },
-  { error: (issue) => (issue.code === 'unrecognized_keys' ? unknownFlag(issue.keys[0]) : undefined) },
+  {
+    name: z.string().min(1).optional(),
+    cases: z.array(axesSchema).min(1, 'an empty array would leave the matrix with no job').optional(),
+    ...FLAGS,
+  },
+  NO_OTHER_KEYS,
 );
 
 export const planSchema = z.strictObject({

@@ -9,6 +9,7 @@ import { answerSchema } from '../answer.js';
 
 const MAX_LIST = 1000;
 const word = z.string().max(200);
+const rulesName = word.refine((name) => !isRulesFile(name), 'a worker loads no file that a job names');
 const perServer = <Item extends z.ZodType>(item: Item) => z.array(item).max(MAX_SERVERS);
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).max(MAX_LIST);
 
@@ -23,7 +24,9 @@ const ensembleSchema = z.strictObject({
 
 /** Only the shape: `check` tests the ranges. Threads and memory are not for the sender to choose. */
 const JOB_FIELDS = {
-  rules: word.refine((name) => !isRulesFile(name), 'a worker loads no file that a job names'),
+  rules: rulesName,
+  serverRules: perServer(rulesName),
+  nextRules: rulesName,
   servers: z.int(),
   ensemble: ensembleSchema,
   oracle: word,
@@ -63,7 +66,6 @@ const JOB_FIELDS = {
 export const taskSchema = z.strictObject({
   build: word,
   job: z.strictObject(JOB_FIELDS).partial(),
-  rulesDigest: z.hash('sha256').optional(),
   nonce: word.optional(),
 });
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { InputError } from '../../../text/input-error.js';
 import { buildId } from '../build-id.js';
 import type { Checkers } from '../checkers.js';
-import type { Reply } from '../task.js';
+import { digestsOf, type Reply } from '../task.js';
 import { causeOf, connect, GOODBYE_SECONDS, type QueueAddress, unusable, within } from './connection.js';
 import { taskSchema } from './messages.js';
 
@@ -99,8 +99,7 @@ async function replyTo(data: unknown, build: string, service: Service, signal: A
     return refusal(`got no valid job: ${z.core.toDotPath(path)}: ${message}`.slice(0, 300));
   }
   if (task.build !== build) return refusal(`is flecheck ${build}, not ${task.build}`);
-  const file = task.rulesDigest && service.rulesFiles.get(task.rulesDigest);
-  if (task.rulesDigest && !file)
+  if (!digestsOf(task).every((digest) => service.rulesFiles.has(digest)))
     return refusal('has no identical copy of the rules file; give it one with --rules');
-  return service.checkers.run(task, file, signal);
+  return service.checkers.run(task, service.rulesFiles, signal);
 }

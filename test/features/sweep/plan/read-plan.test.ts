@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { JOB_FLAGS } from '../../../../src/cli/check-flags.js';
+import { RULES_FLAGS } from '../../../../src/cli/rules-flags.js';
 import { PLAN_FLAGS } from '../../../../src/features/sweep/plan/plan-schema.js';
 import { readPlan } from '../../../../src/features/sweep/plan/read-plan.js';
 import { scratch } from '../../../support/cli.js';
@@ -11,7 +12,33 @@ const flagsOf = async (text) => (await read(text)).map(({ flags }) => flags);
 
 test('a plan takes every flag of check but those of the machine', () => {
   const ofJobs = Object.keys(JOB_FLAGS).filter((flag) => flag !== 'workers' && flag !== 'max-memory');
-  expect([...PLAN_FLAGS].sort()).toEqual([...ofJobs, 'rules', 'stop-at-violation'].sort());
+  expect([...PLAN_FLAGS].sort()).toEqual(
+    [...ofJobs, ...Object.keys(RULES_FLAGS), 'stop-at-violation'].sort(),
+  );
+});
+
+test('each case has its own flags over those of its matrix, and may have axes too', async () => {
+  const cases = [
+    { rules: '3.8', 'next-rules': '3.9' },
+    { rules: '3.9', 'next-rules': ['3.8', '3.7'], writes: null },
+  ];
+  expect(await flagsOf(planText({ writes: 1, cases }))).toEqual([
+    { rules: '3.8', 'next-rules': '3.9', writes: '1' },
+    { rules: '3.9', 'next-rules': '3.8' },
+    { rules: '3.9', 'next-rules': '3.7' },
+  ]);
+});
+
+test.each([
+  [{ cases: [] }, 'matrices[0].cases: an empty array'],
+  [{ cases: [{ rules: '3.8' }, { rules: '3.8' }] }, 'matrices[0].cases[1]: an earlier case has the same job'],
+  [{ cases: [{ 'next-rule': '3.8' }] }, 'did you mean "next-rules"?'],
+  [{ cases: [{ crashes: [] }] }, 'matrices[0].cases[0].crashes: an empty array'],
+  [{ crashes: [], cases: [{}] }, 'matrices[0].crashes: an empty array'],
+  [{ 'server-rules': '3.8,,3.9' }, 'the list has an empty place'],
+  [{ 'next-rules': 3.9 }, 'expected text in quotes'],
+])('%j is refused', async (matrix, message) => {
+  await expect(read(planText(matrix))).rejects.toThrow(message);
 });
 
 test('an array is an axis, null leaves a flag out, and the rules change slowest', async () => {
