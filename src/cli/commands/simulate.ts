@@ -4,10 +4,11 @@ import { DEFAULTS, type SimulationOptions } from '../../features/simulate/simula
 import { renderSimulation } from '../../features/simulate/simulation-text.js';
 import { JOB_FLAGS, jobOf } from '../check-flags.js';
 import { defineCommand, EXIT } from '../command.js';
-import { outFolderFlag, single, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';
+import { outFolderFlag, singleNumber, VERBOSE_FLAG, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { ERASE_LINE, printAnswer, warn } from '../output.js';
+import { RULES_FLAGS, rulesOf } from '../rules-flags.js';
 
 const {
   reductions,
@@ -25,7 +26,7 @@ const FLAGS = {
   crashes: { ...SHARED.crashes, defaultDescription: `${DEFAULTS.crashes}` },
   'give-ups': { ...SHARED['give-ups'], defaultDescription: `${DEFAULTS.giveUps}` },
   writes: { ...SHARED.writes, defaultDescription: `${DEFAULTS.writes}` },
-  rules: valued('A release or a rules file', '3.9'),
+  ...RULES_FLAGS,
   seed: valued('The same seed gives the same runs', `${DEFAULTS.seed}`),
   runs: valued('How many runs to make', `${DEFAULTS.runs}, or all that fit into --max-seconds`),
   out: outFolderFlag('simulation.json and each trace'),
@@ -37,8 +38,11 @@ export default defineCommand({
   flags: (yargs) => yargs.options(FLAGS),
 
   async run(flags) {
-    const [seed, runs] = (['seed', 'runs'] as const).map((flag) => singleNumber(flag, flags[flag]));
-    const job = { ...(await jobOf(flags)), rules: single('rules', flags.rules), seed, runs };
+    // `jobOf` gives a rolling restart the writes that `check` can afford, and here the default is higher.
+    const [seed, runs, writes] = (['seed', 'runs', 'writes'] as const).map((flag) =>
+      singleNumber(flag, flags[flag]),
+    );
+    const job = { ...(await jobOf(flags)), ...rulesOf(flags), seed, runs, writes };
     const folder = await outFolder(flags.out);
     const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
     for (const warning of simulation.warnings) warn(warning);

@@ -74,7 +74,11 @@ function requireOrder(order: readonly ServerId[] | undefined, { ensemble, down }
   const restarted = serverIds(ensemble).filter((id) => !down.includes(id));
   if (order && !isOrderOf(order, restarted))
     throw new InputError(`--order takes each of the servers once (${restarted.join(', ')})`);
-  if (!order && restarted.length > MAX_SURVEYED)
+}
+
+/** For a search that tries every order of the restarts. */
+export function requireFewOrders({ ensemble, down, change, upgrade }: Conditions): void {
+  if (!(change ?? upgrade)?.order && serverIds(ensemble).length - down.length > MAX_SURVEYED)
     throw new InputError(
       `--rolling tries every order of at most ${MAX_SURVEYED} servers: give one with --order`,
     );

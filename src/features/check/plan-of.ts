@@ -8,7 +8,7 @@ import { releasesOf } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
-import { upgradeOf } from '../../ensemble/job/change-starts.js';
+import { requireFewOrders, upgradeOf } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
 import { requireFitForOracle } from '../../ensemble/job/oracle-policy.js';
 import type { Plan } from '../../ensemble/job/plan.js';
@@ -32,7 +32,14 @@ const ON_NETWORK: Readonly<Record<Network, readonly Reduction[]>> = {
 export interface CheckJob extends Omit<Job, keyof RulesChoice>, RulesChoice {}
 
 /** `known` spares loading the job's rules again. */
-export async function planOf(asked: CheckJob, known?: LoadedRunRules): Promise<Plan> {
+export async function planOf(job: CheckJob, known?: LoadedRunRules): Promise<Plan> {
+  const plan = await planOfRuns(job, known);
+  if (plan.job.rolling || plan.first.conditions.upgrade) requireFewOrders(plan.first.conditions);
+  return plan;
+}
+
+/** For single runs, which take one order of restarts each, however many there are. */
+export async function planOfRuns(asked: CheckJob, known?: LoadedRunRules): Promise<Plan> {
   const given = known ? asked : await withScenarioRules(asked);
   const job = plainJob(given);
   validateJob(job);
@@ -148,7 +155,7 @@ function allowanceOf(job: Job, { network }: Conditions): FaultAllowance | undefi
 function withUpgrade(start: Start, job: Job): Start {
   const { conditions } = start;
   if (job.nextRules === undefined) return start;
-  const upgrade = job.order || !conditions.upgrade?.order ? upgradeOf(job, conditions) : conditions.upgrade;
+  const upgrade = job.order || !conditions.upgrade ? upgradeOf(job, conditions) : conditions.upgrade;
   return { ...start, conditions: { ...conditions, upgrade } };
 }
 

@@ -8,7 +8,7 @@ import { requireWhole } from '../../ensemble/job/validate-job.js';
 import { addAll, noFindings, type Violation, type Witness } from '../../ensemble/search/findings.js';
 import { causeIn, endsSearch, keepViolation, keyOf } from '../../ensemble/search/violations.js';
 import { idleOracleWarnings } from '../check/oracle-notes.js';
-import { planOf } from '../check/plan-of.js';
+import { planOfRuns } from '../check/plan-of.js';
 import { reportOf } from '../check/report.js';
 import { runOnce } from './one-run.js';
 import { shrinkWitness } from './shrink-witness.js';
@@ -44,6 +44,7 @@ export async function simulate(
   const plan = await planWithDefaults(job);
   const wanted = job.runs ?? (job.maxSeconds ? Number.POSITIVE_INFINITY : DEFAULTS.runs);
   const stats = { runs: 0, steps: 0, runsWithLeader: 0, calmRuns: 0, openCalmRuns: 0 };
+  const ofUpgrade = { restarts: 0, completedUpgrades: 0 };
   const pacerUntil = (deadline: number): Pacer =>
     new Pacer(() => {
       onProgress?.({ runs: stats.runs, steps: stats.steps, seconds: seconds() });
@@ -70,6 +71,8 @@ export async function simulate(
     stats.steps += run.steps;
     if (run.leaders.size > 0) stats.runsWithLeader++;
     if (run.recovery) stats[run.recovery.end === 'open' ? 'openCalmRuns' : 'calmRuns']++;
+    ofUpgrade.restarts += run.upgrade?.restarts ?? 0;
+    if (run.upgrade?.isComplete) ofUpgrade.completedUpgrades++;
     addAll(leaders, run.leaders);
     addAll(findings.branches, run.branches);
     for (const [name, witness] of run.witnesses) {
@@ -105,7 +108,7 @@ export async function simulate(
     stoppedBy,
     config: report.config,
     seed,
-    stats: { ...stats, seconds: seconds() },
+    stats: { ...stats, ...(plan.first.conditions.upgrade && ofUpgrade), seconds: seconds() },
     leadersSeen: [...leaders].sort((a, b) => a - b),
     ...(report.noQuorum && { noQuorum: report.noQuorum }),
     properties: report.properties.map(
@@ -131,7 +134,7 @@ export async function simulate(
 }
 
 async function planWithDefaults({ seed, runs, ...job }: SimulationJob): Promise<Plan> {
-  const plan = await planOf({
+  const plan = await planOfRuns({
     ...job,
     servers: job.servers ?? (job.ensemble || job.from ? undefined : DEFAULTS.servers),
     crashes: job.crashes ?? DEFAULTS.crashes,

@@ -35,7 +35,9 @@ export function renderSimulation(simulation: Simulation, style: ReportStyle = {}
   const ending = [
     ...notes.flatMap((note) => wrap(note, WIDTH)),
     conclusionOf(simulation, failed),
-    ...(failed.length === 0 && config.change && config.budgets?.writes === 0 ? [NO_WRITES] : []),
+    ...(failed.length === 0 && (config.change || config.nextRules) && config.budgets?.writes === 0
+      ? [NO_WRITES]
+      : []),
     ...nextSteps(config, files, out),
   ];
   return answerText(findings, [...failed, ...properties].find(({ trace }) => trace)?.trace, ending, color);
@@ -51,24 +53,30 @@ function propertyRow({ name, verdict, fails, runs, trace }: SimulatedProperty): 
 }
 
 function searchText({ stats, properties }: Simulation): string {
-  const { runs, steps, seconds, runsWithLeader, calmRuns, openCalmRuns } = stats;
+  const { runs, steps, seconds, runsWithLeader, calmRuns, openCalmRuns, restarts, completedUpgrades } = stats;
   const recovery = properties.some(({ kind }) => kind === 'eventually')
     ? `, and ${calmRuns} tested recovers`
     : '';
   const open =
     openCalmRuns > 0 ? ` ${counted(openCalmRuns, 'calm run')} had no end in sight, and so no answer.` : '';
   const size = `${counted(runs, 'run')} and ${steps.toLocaleString('en')} steps in ${seconds.toFixed(1)} s.`;
-  return `${size} Of the runs, ${runsWithLeader} elected a leader${recovery}.${open}`;
+  const upgrades =
+    restarts === undefined
+      ? ''
+      : ` They made ${counted(restarts, 'restart')}, and ${completedUpgrades} completed the upgrade.`;
+  return `${size} Of the runs, ${runsWithLeader} elected a leader${recovery}.${upgrades}${open}`;
 }
 
 function conclusionOf(simulation: Simulation, failed: readonly SimulatedProperty[]): string {
-  const { stoppedBy, noQuorum, config, leadersSeen } = simulation;
+  const { stoppedBy, noQuorum, config, leadersSeen, stats } = simulation;
   if (failed.length > 0) return `FAIL: ${listOf(failed.map(({ name }) => `${name} is violated`))}.`;
   if (stoppedBy) return `NO ANSWER: the simulation ${stopText(stoppedBy)}.`;
   const ignored = ignoredBugs(simulation.properties);
   if (ignored.length > 0)
     return `KNOWN BUGS ONLY in these runs: every violation is put down to ${ignored.join(' or ')}. That is no proof.`;
   if (noQuorum) return noQuorumText(noQuorum, config, leadersSeen.length > 0);
+  if (stats.completedUpgrades === 0)
+    return 'NOT UPGRADED: nothing was found in these runs, but none got to the end of the upgrade.';
   if (leadersSeen.length === 0)
     return 'NO LEADER: nothing was found in these runs, but none elected anybody.';
   return 'NOTHING FOUND in these runs. That is no proof: only flecheck check covers every interleaving.';

@@ -50,6 +50,9 @@ export interface Simulation {
     /** Calm runs that gave `recovers` an answer, and those that were too long to. */
     readonly calmRuns: number;
     readonly openCalmRuns: number;
+    /** In an upgrade: the restarts of all the runs, and the runs that came to rest after their last. */
+    readonly restarts?: number;
+    readonly completedUpgrades?: number;
     readonly seconds: number;
   };
   readonly leadersSeen: readonly ServerId[];
