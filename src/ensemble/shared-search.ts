@@ -81,7 +81,7 @@ export class SharedSearch {
     });
     const ensemble = new EnsembleSearch(system, pacer.poll);
     this.ensemble = ensemble;
-    const recovery = new Recovery(ensemble, ensemble.setup.ids, labels);
+    const recovery = new Recovery(ensemble, ensemble.setup.ids, { labels });
     const check = (state: State): Promise<void> | undefined => {
       const alarm = this.isDone() ? null : recovery.alarm(state, this.open);
       return alarm ? this.searchApart(alarm.starts).then(() => check(state)) : undefined;

@@ -26,6 +26,8 @@ export interface Plan {
   readonly onlySchedule?: CalmSchedule;
   /** In a stage of an upgrade: `recovers` is checked only just after the restart, and in the states at rest. */
   readonly recoversAtEnds?: boolean;
+  /** In a stage of an upgrade: what this thread has learnt of calm runs in earlier stages. */
+  readonly keptCalmRuns?: Map<string, unknown>;
   readonly quorumIsUp: boolean;
   /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
   readonly absent: readonly ServerId[];

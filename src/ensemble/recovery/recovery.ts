@@ -23,6 +23,8 @@ import { ALL_STARTS, NO_STARTS } from './shared/start-sets.js';
 
 const ONLY_STOPPED: readonly number[] = [STOPPED];
 const NO_MAIL: readonly number[] = [];
+/** Calm runs that have met more server sets than this are begun afresh, to bound the memory of a long job. */
+const MOST_KEPT_SETS = 200_000;
 
 /** Real steps, and the servers to stop after them, from where the calm schedule seems not to settle. */
 export interface Failure {
@@ -58,25 +60,28 @@ export class Recovery {
   /** The servers' indexes in the search, in the calm order. */
   private readonly indexes: readonly number[];
 
-  /** Only `any` may have a `schedule` that is not by id. `labels` is for a search that start states share. */
+  /**
+   * Only `any` may have a `schedule` that is not by id. `labels` is for a search that start states share.
+   * `kept` holds the calm runs of earlier searches under the same conditions and rules.
+   */
   constructor(
     private readonly ensemble: EnsembleSearch,
     schedule: readonly ServerId[] | 'all' = ensemble.setup.ids,
-    labels?: Labels,
+    { labels, kept }: { readonly labels?: Labels; readonly kept?: Map<string, unknown> } = {},
   ) {
     const { ids, quorum, oraclePolicy } = ensemble.setup;
     const calmOrder = schedule === 'all' ? ids : schedule;
     this.calmOrder = calmOrder;
     this.triesEveryOrder = schedule === 'all';
     const ordered = { ...ensemble.setup, ids: calmOrder };
-    const abstraction = new ServerSets(ordered, ensemble.assumes, ensemble.tuning, labels);
+    const newSets = (): ServerSets => new ServerSets(ordered, ensemble.assumes, ensemble.tuning, labels);
+    this.runs = this.triesEveryOrder
+      ? new AllCalmRuns(ordered, newSets(), ensemble.reductions)
+      : keptRuns(kept, `${calmOrder} ${[...ensemble.reductions]}`, () => new CalmRuns(ordered, newSets()));
     this.indexes = calmOrder.map((id) => ids.indexOf(id));
-    this.concretisation = new Concretisation(ensemble, abstraction);
+    this.concretisation = new Concretisation(ensemble, this.runs.abstraction);
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
-    this.runs = this.triesEveryOrder
-      ? new AllCalmRuns(ordered, abstraction, ensemble.reductions)
-      : new CalmRuns(ordered, abstraction);
     this.widens = this.skips && ensemble.reductions.has('tallies');
     const {
       network,
@@ -286,4 +291,12 @@ export class Recovery {
         .map((message) => this.concretisation.envelope(to, message)),
     );
   }
+}
+
+function keptRuns(kept: Map<string, unknown> | undefined, key: string, make: () => CalmRuns): CalmRuns {
+  const earlier = kept?.get(key);
+  const runs =
+    earlier instanceof CalmRuns && earlier.abstraction.isWaiting.length < MOST_KEPT_SETS ? earlier : make();
+  kept?.set(key, runs);
+  return runs;
 }

@@ -14,20 +14,25 @@ export interface Stage {
 /** One election of five voters takes as long, with `recovers`, as a whole upgrade of four does. */
 const MOST_VOTERS_IN_FULL = 4;
 
-export function sharesRecoveryOfStages({ checksRecovery, reductions, job, first }: Plan): boolean {
-  return (
-    checksRecovery &&
-    reductions.has('shared-recovery') &&
-    job.schedules !== 'all' &&
-    first.conditions.ensemble.voters.length > MOST_VOTERS_IN_FULL
-  );
+export function sharesCalmRuns({ checksRecovery, reductions, job }: Plan): boolean {
+  return checksRecovery && reductions.has('shared-recovery') && job.schedules !== 'all';
 }
+
+/** Whether, of the stages that differ only in zxids, just one has `recovers` checked in every state. */
+export function checksOneOfAlikeStages(plan: Plan): boolean {
+  return sharesCalmRuns(plan) && plan.first.conditions.ensemble.voters.length > MOST_VOTERS_IN_FULL;
+}
+
+/** A calm run depends on nothing but the servers that it begins with, so what one stage learns holds for all. */
+const calmRunsByPlan = new WeakMap<Plan, Map<string, unknown>>();
 
 export function planOfStage(plan: Plan, { budgets, recoversAtEnds }: Stage): Plan {
   // A write that an earlier stage proposed may still be on its way, and that reduction needs none to be.
   const reductions = new Set(plan.reductions);
   if (plan.budgets.writes > 0) reductions.delete('handshake-order');
-  return { ...plan, budgets, recoversAtEnds, reductions };
+  const keptCalmRuns = calmRunsByPlan.get(plan) ?? new Map();
+  calmRunsByPlan.set(plan, keptCalmRuns);
+  return { ...plan, budgets, recoversAtEnds, reductions, ...(sharesCalmRuns(plan) && { keptCalmRuns }) };
 }
 
 /** A stage's witnesses as runs of the whole upgrade, in which the earlier stages are steps like any other. */

@@ -83,7 +83,9 @@ export class StartSearch {
       if (schedule === 'all') return schedule;
       return schedule === 'id' || sameValue(byRank, ids) ? ids : byRank;
     });
-    this.recoveries = [...new Set(orders)].map((order) => new Recovery(this.ensemble, order));
+    this.recoveries = [...new Set(orders)].map(
+      (order) => new Recovery(this.ensemble, order, { kept: plan.keptCalmRuns }),
+    );
   }
 
   async run(): Promise<Findings> {

@@ -64,7 +64,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     ...(first.conditions.upgrade && { notChecked: notCheckedIn(plan) }),
     unreached: unreachedOf(plan, findings),
     notes: [
-      ...(first.conditions.upgrade ? upgradeNotes(plan, findings) : []),
+      ...(first.conditions.upgrade ? upgradeNotes(plan) : []),
       ...notesOf(plan),
       ...(findings.used.has('calm-gaps') && !properties.some(failsToRecover) ? [GAPS_NOTE] : []),
       ...untestedNotes(plan, findings),

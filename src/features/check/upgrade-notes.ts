@@ -5,7 +5,7 @@ import { UPGRADE_PROPERTIES } from '../../../spec/properties/upgrade.js';
 import { isMix } from '../../../spec/releases/mix.js';
 import { isWithin } from '../../../spec/releases/versions.js';
 import type { Plan } from '../../ensemble/job/plan.js';
-import type { Findings } from '../../ensemble/search/findings.js';
+import { checksOneOfAlikeStages } from '../../ensemble/search/stage.js';
 import { uncheckedNote } from './untested.js';
 
 const OPERATOR =
@@ -14,9 +14,9 @@ const OPERATOR =
 const SHARED_RECOVERY =
   'Of the stages that differ only in their zxids, recovers was checked in every state of one, and in the others just after the restart and at the end. --without shared-recovery checks every state, and takes several times as long.';
 
-export function upgradeNotes(plan: Plan, { used }: Findings): string[] {
+export function upgradeNotes(plan: Plan): string[] {
   const unchecked = uncheckedNote([...UPGRADE_PROPERTIES, RECOVERS], plan);
-  return [unchecked, OPERATOR, used.has('shared-recovery') && SHARED_RECOVERY].filter(
+  return [unchecked, OPERATOR, checksOneOfAlikeStages(plan) && SHARED_RECOVERY].filter(
     (note) => note !== false,
   );
 }
