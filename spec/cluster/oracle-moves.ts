@@ -54,7 +54,11 @@ function flipMoves({ view, ballots }: Server, setup: Setup): Move[] {
       event: { kind: grants ? 'granted' : 'revoked' },
     }),
   };
-  return [grants ? { ...move, guard: (views) => mayGrant(view, views, setup) } : move];
+  return [
+    grants && setup.oraclePolicy !== 'any'
+      ? { ...move, guard: (views) => mayGrant(view, views, setup) }
+      : move,
+  ];
 }
 
 function leaderMoves(view: View, context: Context): Move[] {

@@ -1,12 +1,10 @@
 import { isSettledBut } from '../../../spec/bugs/known.js';
-import { canServe } from '../../../spec/calm/restarts.js';
 import type { Action } from '../../../spec/cluster/action.js';
 import type { Cluster } from '../../../spec/cluster/cluster.js';
-import { flips, grantDue } from '../../../spec/oracle/policy.js';
 import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { includesQuorum, subsetsOf } from '../../../spec/server/quorum.js';
-import { isRunning, type View } from '../../../spec/server/server.js';
+import { isRunning } from '../../../spec/server/server.js';
 import type { Envelope, Notification } from '../../../spec/server/vote.js';
 import { NONE } from '../../engine/edge.js';
 import type { State } from '../../engine/space.js';
@@ -15,6 +13,7 @@ import type { EnsembleSearch } from '../reductions/ensemble-search.js';
 import { AllCalmRuns } from './all-calm-runs.js';
 import { CalmRuns } from './calm-runs.js';
 import { Concretisation } from './concretisation.js';
+import { DueGrants } from './due-grants.js';
 import { echoAmong } from './echoes.js';
 import { type ChosenSchedule, failingSchedule } from './failing-schedule.js';
 import { RECIPIENT_BITS, RECIPIENT_MASK, ServerSets, STOPPED } from './server-sets.js';
@@ -46,6 +45,7 @@ export class Recovery {
   readonly triesEveryOrder: boolean;
   private runs: CalmRuns | AllCalmRuns;
   private readonly concretisation: Concretisation;
+  private readonly grants: DueGrants | undefined;
   /** The sets of servers that have a quorum, or may have one by a grant, the largest first. */
   private readonly quorate: readonly number[];
   /** A run whose first step leads to another state of the search is left to that state. */
@@ -80,6 +80,7 @@ export class Recovery {
       : keptRuns(kept, `${calmOrder} ${[...ensemble.reductions]}`, () => new CalmRuns(ordered, newSets()));
     this.indexes = calmOrder.map((id) => ids.indexOf(id));
     this.concretisation = new Concretisation(ensemble, this.runs.abstraction);
+    this.grants = oraclePolicy && new DueGrants(ensemble, this.runs.abstraction);
     this.strands = ensemble.reductions.has('dead-data');
     this.skips = ensemble.reductions.has('calm-skip');
     this.widens = this.skips && ensemble.reductions.has('tallies');
@@ -115,7 +116,7 @@ export class Recovery {
     const echo = this.triesEveryOrder ? this.echoIn(state, running) : undefined;
     if (echo !== undefined) return { survivors: running, starts, echo };
     for (const survivors of this.quorate) {
-      if ((survivors & ~running) !== 0 || !this.canServe(state, survivors)) continue;
+      if ((survivors & ~running) !== 0 || this.grants?.canServe(state, survivors) === false) continue;
       const mail = this.mailOf(state, survivors);
       const isLeftToAnother = mail.length > 0 ? this.skipsMail : busy.some((set) => (set & ~survivors) === 0);
       if (isLeftToAnother) continue;
@@ -154,7 +155,7 @@ export class Recovery {
     for (let index = 0; reached && index < choices.length; index++) {
       if (choices[index][0] === STOPPED) continue;
       const pin = (node: number): boolean => {
-        choices[index] = [this.withDueGrant(this.concretisation.exact(node), state, survivors)];
+        choices[index] = [this.survivor(node, state, survivors)];
         return this.failing(choices, mail, ALL_STARTS) !== NO_STARTS;
       };
       const steps = unfolding.quietlyBecome(reached.state, index, pin);
@@ -167,9 +168,9 @@ export class Recovery {
     let last = reached.state;
     const actions = this.ensemble.shortPathTo(reached, (end) => {
       if (setup.ids.some((_, index) => survives(index) && !isUp(end, index))) return false;
-      if (!this.canServe(end, survivors)) return false;
+      if (this.grants?.canServe(end, survivors) === false) return false;
       const servers = this.indexes.map((index) =>
-        survives(index) ? this.withDueGrant(this.concretisation.exact(end[index]), end, survivors) : STOPPED,
+        survives(index) ? this.survivor(end[index], end, survivors) : STOPPED,
       );
       // A whole election has too many orders to try from each shorter path.
       const endsEarly = this.triesEveryOrder && this.skips;
@@ -195,32 +196,15 @@ export class Recovery {
     return failingSchedule({ ...cluster, inFlight }, ensemble, runs.endsWell, this.skips);
   }
 
-  /** For one of `quorate`. Whether a lone survivor is granted may depend on the disks. */
-  private canServe(state: State, survivors: number): boolean {
-    const { setup } = this.ensemble;
-    return !setup.oraclePolicy || canServe(this.idsIn(survivors), this.viewsIn(state), setup);
-  }
-
-  /** A survivor as its calm run finds it, once the oracle has caught up. */
-  private withDueGrant(serverSet: number, state: State, survivors: number): number {
-    const { setup } = this.ensemble;
-    if (serverSet === STOPPED || !flips(setup.oraclePolicy)) return serverSet;
-    const { abstraction } = this.runs;
-    const grantee = grantDue(this.idsIn(survivors), this.viewsIn(state), setup);
-    return abstraction.withGrant(serverSet, abstraction.serverOf(serverSet).view.id === grantee);
-  }
-
-  private idsIn(set: number): ServerId[] {
-    return this.ensemble.setup.ids.filter((_, index) => (set >> index) & 1);
-  }
-
-  private viewsIn(state: State): View[] {
-    return this.ensemble.nodesOf(state).map(({ view }) => view);
+  /** One real server, as the calm run from this state finds it. */
+  private survivor(node: number, state: State, survivors: number): number {
+    const serverSet = this.concretisation.exact(node);
+    return this.grants?.applyTo(serverSet, state, survivors) ?? serverSet;
   }
 
   private echoIn(state: State, running: number): number | undefined {
     if (this.ensemble.assumes.linksDrain || !this.quorate.includes(running)) return undefined;
-    if (!this.canServe(state, running)) return undefined;
+    if (this.grants?.canServe(state, running) === false) return undefined;
     return echoAmong(this.inInboxes(state), this.choicesOf(state, running), this.runs.abstraction);
   }
 
@@ -257,8 +241,9 @@ export class Recovery {
       else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(concretisation.stranded(node));
       else choices.push(concretisation.all(node, widens ? concretisation.widened(node, inbox) : inbox));
     }
-    if (!this.ensemble.setup.oraclePolicy) return choices;
-    return choices.map((sets) => sets.map((serverSet) => this.withDueGrant(serverSet, state, survivors)));
+    const { grants } = this;
+    if (!grants) return choices;
+    return choices.map((sets) => sets.map((serverSet) => grants.applyTo(serverSet, state, survivors)));
   }
 
   /** Who takes each step of the handshake that is possible now. */

@@ -4,7 +4,7 @@ import { sendsChatter } from '../../../spec/cluster/calm.js';
 import { handshakeMoves, ownMoves } from '../../../spec/cluster/moves.js';
 import { dueOracleMove } from '../../../spec/cluster/oracle-moves.js';
 import { NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
-import { isGranted, withGrant } from '../../../spec/oracle/verifier.js';
+import { isGranted, needsOracle, withGrant } from '../../../spec/oracle/verifier.js';
 import { sameValue } from '../../../spec/server/canonical-key.js';
 import type { Server } from '../../../spec/server/server.js';
 import { EMPTY_CANDIDATE, makeVote, type Notification, notificationFrom } from '../../../spec/server/vote.js';
@@ -98,6 +98,8 @@ export class ServerSets {
   private readonly byLeader = new PairTable();
   private readonly byDisk: (readonly number[])[] = [];
   private readonly flipped: number[] = [];
+  /** By server set. Only such a leader has a step of `oracleStep`. */
+  private readonly leadsWithoutOracle: boolean[] = [];
   /** If true, one set holds a LOOKING observer with all its proposals, and its messages are blank. */
   private readonly hidesProposals: boolean;
   private readonly forget: (server: Server) => Server;
@@ -182,7 +184,7 @@ export class ServerSets {
 
   /** The next step by which a leader among these comes to need its oracle, and the servers after it. */
   oracleStep(servers: readonly number[]): { action: Action; servers: number[] } | undefined {
-    if (!this.setup.ensemble.oracle) return undefined;
+    if (!this.setup.ensemble.oracle || !servers.some((own) => this.leadsWithoutOracle[own])) return undefined;
     const views = servers.flatMap((own) => (own === STOPPED ? [] : this.serverOf(own).view));
     const move = dueOracleMove(views, this.setup);
     if (!move) return undefined;
@@ -388,7 +390,9 @@ export class ServerSets {
       serverSet = this.numbers.set(set, evidence, this.nodes.push(nodes) - 1);
       this.evidence.push(evidence);
       this.isWaiting.push(this.waits(nodes[0]));
-      this.hasUnknownDisk.push(hasUnknownDisk(this.serverAt(nodes[0]).view));
+      const { view } = this.serverAt(nodes[0]);
+      this.hasUnknownDisk.push(hasUnknownDisk(view));
+      this.leadsWithoutOracle.push(view.state === 'LEADING' && !needsOracle(view));
       this.leaders.push(this.tables.partners[nodes[0]] ?? NONE);
     }
     return this.numbers.set(set, messages, serverSet);

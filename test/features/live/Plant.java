@@ -38,6 +38,15 @@ public class Plant {
                 changed = pool.get(SERVER + "quorum.LearnerHandler");
                 changed.getDeclaredMethod("queueOpPacket").insertBefore("if (true) throw new IllegalStateException();");
                 break;
+            case "grant-kept":
+                changed = pool.get(SERVER + "quorum.flexible.QuorumOracleMaj");
+                changed.addField(javassist.CtField.make("private boolean wasGranted;", changed));
+                changed.getDeclaredMethod("askOracle").insertAfter("wasGranted = wasGranted || $_; $_ = wasGranted;");
+                break;
+            case "oracle-always-needed":
+                changed = pool.get(SERVER + "quorum.flexible.QuorumOracleMaj");
+                replaceCall(changed, "updateNeedOracle", "set", ";");
+                break;
             default:
                 throw new IllegalArgumentException(args[0]);
         }

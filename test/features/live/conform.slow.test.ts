@@ -1,12 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { jdkTool } from '../../../src/features/java/jdk.js';
 import { conformLive } from '../../../src/index.js';
-import { flecheck, ROOT, scratch } from '../../support/cli.js';
-import { needs } from '../../support/needs.js';
-import { hasJdk, JAR } from '../conform/java.js';
+import { flecheck, scratch } from '../../support/cli.js';
+import { faultyJar, withJavassist } from './faulty-jar.js';
 import { BUILDS } from './jars.js';
 
 for (const { release, jar, withJar } of BUILDS) {
@@ -24,24 +21,6 @@ for (const { release, jar, withJar } of BUILDS) {
     );
   });
 }
-
-const JAVASSIST = '/usr/share/java/javassist.jar';
-
-/** A copy of Debian's jar with a fault in it. Its manifest still names its libraries. */
-function faultyJar(fault) {
-  const folder = scratch();
-  const jar = join(folder, 'zookeeper.jar');
-  copyFileSync(JAR, jar);
-  const plant = join(ROOT, 'test/features/live/Plant.java');
-  execFileSync(jdkTool('java'), ['-cp', JAVASSIST, plant, fault, JAR, folder]);
-  execFileSync(join(dirname(jdkTool('java')), 'jar'), ['uf', jar, '-C', folder, 'org']);
-  return jar;
-}
-
-const withJavassist = needs(
-  "a JDK, and Debian's ZooKeeper 3.8.0 and libjavassist-java",
-  hasJdk && existsSync(JAR) && existsSync(JAVASSIST),
-);
 
 withJavassist('a fault in the Java is caught', () => {
   test.each([

@@ -26,6 +26,10 @@ for (const { release, jar, withJar } of BUILDS) {
         'trunc-loss-control',
         'Write 2.1: the client was told that the write succeeded, and every server has it.',
       ],
+      [
+        'oracle-unlogged-commit',
+        'Write 2.1: the client was told that the write succeeded, and no server has it.',
+      ],
       ['zookeeper-4040', 'Server 3 has not joined after 20 s.'],
     ])('%s', (name, ending) => {
       const { status, stdout } = flecheck(['run', finding(name), '--live', '--jar', jar]);
@@ -35,6 +39,15 @@ for (const { release, jar, withJar } of BUILDS) {
     });
   });
 }
+
+withJava('a write that is lost between two grants', () => {
+  test('is lost on real servers', async () => {
+    const text = readFileSync(finding('oracle-lost-write'), 'utf8');
+    const { verdict, live } = await runScenarioLive({ name: 'lost write', text }, { jar: JAR });
+    expect([verdict, live.departure]).toEqual(['passed', null]);
+    expect(live.ending.writes.at(-1)).toMatchObject({ zxid: '0x300000001', heldBy: [1] });
+  });
+});
 
 /** Once 3 has led and restarted, its history is all in a snapshot, and it has nothing to make a DIFF from. */
 const RESTARTED_LEADER = `

@@ -2,7 +2,9 @@ import type { Transition } from '../../../../spec/cluster/cluster.js';
 import { serverOf } from '../../../../spec/cluster/cluster.js';
 import { isGranted, needsOracle } from '../../../../spec/oracle/verifier.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
+import { zxidFromHex } from '../../../../spec/server/zxid.js';
 import type { Controls } from './controls.js';
+import { untilClientIsTold } from './write-steps.js';
 
 /** For `grant` and `revoke`. */
 export function writeOracleFile({ real }: Controls, { step: { server } }: Transition): Promise<void> {
@@ -13,6 +15,15 @@ export function writeOracleFile({ real }: Controls, { step: { server } }: Transi
 export function stepsDownAtTick({ action, step, before }: Transition): boolean {
   const earlier = serverOf(before, action.server)?.view;
   return earlier !== undefined && !needsOracle(earlier) && needsOracle(step.server.view);
+}
+
+export async function tickAndStay(
+  controls: Controls,
+  { action, step: { event } }: Transition,
+): Promise<void> {
+  await tick(controls, action.server);
+  for (const zxid of event.kind === 'ticked' ? event.committed : [])
+    await untilClientIsTold(controls, action.server, zxidFromHex(zxid));
 }
 
 /** Lets the ping loop of a leader that has dropped its follower run until it has tested its quorum once. */

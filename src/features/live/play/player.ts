@@ -30,7 +30,7 @@ import {
   sync,
   upToDate,
 } from './handshake-steps.js';
-import { stepsDownAtTick, tick, writeOracleFile } from './oracle-steps.js';
+import { stepsDownAtTick, tickAndStay, writeOracleFile } from './oracle-steps.js';
 import { owedStep } from './owed-steps.js';
 import { canLogLate, FINER_DRIVES } from './replication-steps.js';
 import { wireDifferences } from './wire-differences.js';
@@ -61,7 +61,7 @@ const DRIVES: Partial<Record<ActionName, Drive>> = {
   'ack-write': ackWrite,
   grant: writeOracleFile,
   revoke: writeOracleFile,
-  tick: (controls, { action }) => tick(controls, action.server),
+  tick: tickAndStay,
 };
 
 export interface TakeOptions {
