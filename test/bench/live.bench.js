@@ -99,7 +99,8 @@ export default [
   ...[
     [['3.8.0', '3.9.4', '3.8.0'], 'established'],
     [['3.9.4', '3.8.0', '3.9.4'], 'replicated'],
-    [['3.4.14', '3.8.0', '3.4.14'], 'established'],
+    // The scripted run that reaches boot-refused does so on server 3, and 3.4.14 boots on that disk.
+    [['3.4.14', '3.8.0', '3.8.0'], 'established'],
   ].map(([releases, until]) => ({
     name: `conform --live --until ${until} on a mix of ${releases.join(', ')}`,
     target: CONFORMS,
