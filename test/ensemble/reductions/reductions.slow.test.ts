@@ -53,6 +53,7 @@ it('each reduction is named by some report', async () => {
     { servers: 2, zxids: [0, 0], schedules: 'all' },
     { ...EQUAL, down: [3], reductions: 'generic', network: 'tcp' },
     { ...EQUAL, down: [3], until: 'replicated' },
+    { servers: 2, nextRules: '3.8', leader: 1, order: [1, 2] },
   ];
   const used = [];
   for (const job of samples) used.push(...(await checked(job)).reductions.used);
