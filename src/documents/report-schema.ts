@@ -43,6 +43,10 @@ const orderResultSchema = z.object({
       after: z.array(idSchema).describe('The restarts that it takes'),
     })
     .optional(),
+  safeBehind: z
+    .array(idSchema)
+    .optional()
+    .describe('In an upgrade, for any other verdict than safe: the leaders behind which it is'),
 });
 
 const leaderTraceSchema = z.object({

@@ -2,7 +2,7 @@
 
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { UPGRADE_PROPERTIES } from '../../../spec/properties/upgrade.js';
-import { isMix } from '../../../spec/releases/mix.js';
+import { isMix, releasesOf } from '../../../spec/releases/mix.js';
 import { isWithin } from '../../../spec/releases/versions.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { checksOneOfAlikeStages } from '../../ensemble/search/stage.js';
@@ -21,18 +21,23 @@ export function upgradeNotes(plan: Plan): string[] {
   );
 }
 
+const ALWAYS_UNCHECKED = [
+  'the formats of snapshots and logs',
+  'settings and their defaults',
+  'SASL and TLS',
+  'clients and their sessions',
+];
+/** Real servers have shown both of these between 3.4.14 and 3.8.0. */
+const NO_SNAPSHOT =
+  'that each server has a snapshot, without which a later release may not start (ZOOKEEPER-3056)';
+const NEWER_TRANSACTIONS =
+  'kinds of transaction that 3.4 cannot parse, such as a create that asks for a Stat';
+
 /** Each completes the sentence "Not checked: …". */
 export function notCheckedIn({ ruleSet }: Plan): string[] {
-  const isEarly = ({ release }: { readonly release: string }): boolean =>
-    isWithin(release, [['3.3.6', '3.4.14']]);
-  const leaves3_4 = isMix(ruleSet) && ruleSet.servers.some(isEarly) && ruleSet.next && !isEarly(ruleSet.next);
-  return [
-    'the formats of snapshots and logs',
-    'settings and their defaults',
-    'SASL and TLS',
-    'clients and their sessions',
-    ...(leaves3_4
-      ? ['that each server has a snapshot, without which a later release may not start (ZOOKEEPER-3056)']
-      : []),
-  ];
+  const isEarly = (release: string): boolean => isWithin(release, [['3.3.6', '3.4.14']]);
+  const releases = releasesOf(ruleSet);
+  if (!isMix(ruleSet) || !releases.some(isEarly) || releases.every(isEarly)) return [...ALWAYS_UNCHECKED];
+  const goesUp = ruleSet.next !== undefined && !isEarly(ruleSet.next.release);
+  return [...ALWAYS_UNCHECKED, NEWER_TRANSACTIONS, ...(goesUp ? [NO_SNAPSHOT] : [])];
 }

@@ -33,16 +33,20 @@ interface StageResult {
   /** False for a violation that `ignoreKnown` lets pass. */
   isFinal?: boolean;
   isFinished?: boolean;
+  recoveryIsOpen?: boolean;
 }
 
-/** How far one order has come. */
+/** How far one order has come, behind one leader. */
 interface Trial {
   readonly order: Order;
-  /** Where the ensemble may be now, for each start state. */
-  places: readonly (readonly Place[])[];
+  readonly leader: ServerId;
+  /** Where the ensemble may be now. */
+  places: readonly Place[];
   violation?: OrderResult['violation'];
   /** A stage was stopped, or was not searched. */
   isCutShort?: boolean;
+  /** Some calm run on its way gave no answer. */
+  recoveryIsOpen?: boolean;
 }
 
 export async function surveyUpgrade(plan: Plan, searchers: Searchers, total: Findings): Promise<void> {
@@ -81,23 +85,26 @@ class Survey {
 
   async run(orders: readonly Order[]): Promise<void> {
     const { plan, total } = this;
-    const places = [...plan.starts].map((start) => [
-      { origin: start, start, budgets: plan.budgets, stages: new Map() },
-    ]);
-    const trials = orders.map((order): Trial => ({ order, places }));
+    const first = [...plan.starts].map(
+      (start): Place => ({ origin: start, start, budgets: plan.budgets, stages: new Map() }),
+    );
+    const byOrder = orders.map((order) =>
+      first.map((place): Trial => ({ order, leader: leaderAt(place.start), places: [place] })),
+    );
+    const trials = byOrder.flat();
     for (let restarts = 0; restarts <= orders[0].length; restarts++) {
       const open = trials.filter(({ isCutShort }) => !isCutShort);
       // Orders that begin alike are in the same places, so one of them is followed for all.
       const leading = new Map<string, Trial>();
       const leadOf = (trial: Trial): Trial =>
-        remembered(leading, `${trial.order.slice(0, restarts)}`, () => trial);
+        remembered(leading, `${trial.leader} ${trial.order.slice(0, restarts)}`, () => trial);
       const leads = [...new Set(open.map(leadOf))];
       await this.searchStages(leads, restarts);
-      for (const lead of leads) this.advance(lead, restarts);
+      for (const lead of leads) advance(lead, restarts);
       for (const trial of open) Object.assign(trial, { ...leadOf(trial), order: trial.order });
     }
-    mergeInto(total, { ...noFindings(), startStates: places.length });
-    total.orders = trials.map((trial) => this.resultOf(trial));
+    mergeInto(total, { ...noFindings(), startStates: first.length });
+    total.orders = byOrder.map(resultOf);
     if (trials.some(({ isCutShort }) => isCutShort)) total.stoppedBy = this.stop ?? 'violation';
   }
 
@@ -108,7 +115,7 @@ class Survey {
     const due: { place: Place; server?: ServerId; result: StageResult }[] = [];
     for (const { order, places } of trials) {
       const server: ServerId | undefined = order[restarts - 1];
-      for (const place of places.flat()) {
+      for (const place of places) {
         const add = (): StageResult => {
           due.push({ place, server, result: { ends: [] } });
           return due[due.length - 1].result;
@@ -153,7 +160,8 @@ class Survey {
     const causes = [...findings.violations.values()].map(({ cause }) => cause);
     result.violated = (causes.find(({ known }) => !known) ?? causes.at(0))?.property;
     result.isFinal = hasFinalViolation(plan, findings);
-    result.isFinished = findings.stoppedBy === null && !findings.recoveryIsOpen;
+    result.isFinished = findings.stoppedBy === null;
+    result.recoveryIsOpen = findings.recoveryIsOpen;
     this.stop ??= findings.stoppedBy;
     for (const { keys, actions, budgetsLeft: budgets } of findings.rests ?? []) {
       const make = (): Place => {
@@ -163,29 +171,35 @@ class Survey {
       result.ends.push(remembered(reached, keyOfRest({ keys }), make));
     }
   }
+}
 
-  /** An order goes no further than its first violation. */
-  private advance(trial: Trial, restarts: number): void {
-    const starts = [...this.plan.starts];
-    const server: ServerId | undefined = trial.order[restarts - 1];
-    trial.places = trial.places.map((places, at) => {
-      const results = places.flatMap(({ stages }) => stages.get(server) ?? []);
-      const failed = results.find(({ isFinal }) => isFinal) ?? results.find(({ violated }) => violated);
-      if (failed?.violated)
-        trial.violation ??= {
-          property: failed.violated,
-          leader: leaderAt(starts[at]),
-          after: trial.order.slice(0, restarts),
-        };
-      const isLast = restarts === trial.order.length;
-      trial.isCutShort ||= results.some(({ isFinal, isFinished }) => !isFinished || (isFinal && !isLast));
-      return [...new Set(results.flatMap(({ ends }) => ends))];
-    });
-  }
+/** Behind each leader, an order goes no further than its first violation. */
+function advance(trial: Trial, restarts: number): void {
+  const { order, leader } = trial;
+  const results = trial.places.flatMap(({ stages }) => stages.get(order[restarts - 1]) ?? []);
+  const property = (results.find(({ isFinal }) => isFinal) ?? results.find(({ violated }) => violated))
+    ?.violated;
+  if (property) trial.violation ??= { property, leader, after: order.slice(0, restarts) };
+  const isLast = restarts === order.length;
+  trial.isCutShort = results.some(({ isFinal, isFinished }) => !isFinished || (isFinal && !isLast));
+  trial.recoveryIsOpen ||= results.some(({ recoveryIsOpen }) => recoveryIsOpen);
+  trial.places = [...new Set(results.flatMap(({ ends }) => ends))];
+}
 
-  private resultOf({ order, places, violation, isCutShort }: Trial): OrderResult {
-    if (violation) return { order: [...order], verdict: 'unsafe', violation };
-    if (isCutShort) return { order: [...order], verdict: 'incomplete' };
-    return { order: [...order], verdict: places.some(({ length }) => length === 0) ? 'stalls' : 'safe' };
-  }
+/** `trials` are those of one order. */
+function resultOf(trials: readonly Trial[]): OrderResult {
+  const order = [...trials[0].order];
+  const isOpen = ({ isCutShort, recoveryIsOpen }: Trial): boolean => Boolean(isCutShort || recoveryIsOpen);
+  const safe = trials.filter((trial) => !trial.violation && !isOpen(trial) && trial.places.length > 0);
+  if (safe.length === trials.length) return { order, verdict: 'safe' };
+  const safeBehind = safe.map(({ leader }) => leader);
+  const [violation] = trials
+    .flatMap((trial) => trial.violation ?? [])
+    .sort((a, b) => a.after.length - b.after.length);
+  if (violation) return { order, verdict: 'unsafe', violation, safeBehind };
+  return {
+    order,
+    verdict: trials.some(isOpen) ? 'incomplete' : 'stalls',
+    safeBehind,
+  };
 }

@@ -1,6 +1,8 @@
 // The search by stages, against a search of the whole upgrade that knows of no stages and merges nothing.
+
 import { expect, test } from 'vitest';
-import { defineRules } from '../../../src/index.js';
+import { renderReport } from '../../../src/features/check/text/report-text.js';
+import { check, defineRules } from '../../../src/index.js';
 import { answersOf, planWith, reportFor } from './checking.js';
 import { naiveSearch } from './naive-search.js';
 
@@ -32,4 +34,11 @@ test.each([
   const { answers } = naiveSearch(plan);
   expect(answers.verdicts).toMatchObject(expected);
   expect(answersOf(await reportFor(plan))).toEqual(answers);
+});
+
+test('where no order is safe behind every leader, the report gives one for each leader', async () => {
+  const report = await check({ rules: '3.4.5', nextRules: '3.4.14' });
+  expect(report.orders.map(({ verdict }) => verdict)).toEqual(Array(6).fill('unsafe'));
+  for (const { order, safeBehind } of report.orders) expect(safeBehind).toContain(order.at(-1));
+  expect(renderReport(report)).toMatch(/If server 3 leads, restart in the order 1,2,3\.\n$/);
 });
