@@ -1,5 +1,5 @@
 // What a report says of the ensemble's oracle.
-import { flips } from '../../../spec/oracle/policy.js';
+import { flips, whyNoGrants } from '../../../spec/oracle/policy.js';
 import { grantMakesQuorum } from '../../../spec/oracle/verifier.js';
 import { ruleSetsOf } from '../../../spec/releases/mix.js';
 import type { Plan } from '../../ensemble/job/plan.js';
@@ -8,11 +8,13 @@ import { listOf } from '../../text/wording.js';
 export function oracleNotes(plan: Plan): string[] {
   const { ensemble, oraclePolicy } = plan.first.conditions;
   if (!ensemble.oracle) return [];
+  const refusal = whyNoGrants({ ...plan.first.conditions, oraclePolicy: 'exclusive' });
+  const advice = refusal
+    ? `--oracle exclusive ${refusal}`
+    : '--oracle exclusive, or another policy, lets it grant';
   const isHeeded = ruleSetsOf(plan.ruleSet).some(({ rules }) => rules.consultsOracle());
   return [
-    isHeeded &&
-      !oraclePolicy &&
-      'The oracle is modelled as never granting. --oracle exclusive, or another policy, lets it grant.',
+    isHeeded && !oraclePolicy && `The oracle is modelled as never granting. ${advice}.`,
     flips(oraclePolicy) &&
       plan.checksRecovery &&
       'For recovers the oracle catches up once faults stop: it grants a lone survivor if its policy allows, and nobody else.',
