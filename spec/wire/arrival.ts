@@ -32,8 +32,8 @@ export type Arrival =
 export function arrive(server: Server, sent: Notification, wire: Wire | undefined): Arrival {
   if (!wire) return { server, message: sent };
   const { view, ballots } = server;
-  const { format, misread } = wire.read(partyOf(view), sent);
-  const read = asRead(view, sent, wire);
+  const { format, misread, message: parsed } = wire.read(partyOf(view), sent);
+  const read = whyUnreachable(view, sent, wire) ?? parsed;
   const message = view.deaf && read !== 'cut-off' ? 'deaf' : read;
   if (typeof message === 'string') {
     const after: Server = message === 'fatal' ? { view: { ...view, deaf: true }, ballots } : server;
@@ -48,11 +48,13 @@ export function arrive(server: Server, sent: Notification, wire: Wire | undefine
 
 /** The message as this server reads it for as long as its receiver thread lives, or why it does not. */
 export function asRead(self: View, sent: Notification, wire: Wire | undefined): Notification | UnreadCause {
-  if (!wire) return sent;
+  return wire ? (whyUnreachable(self, sent, wire) ?? wire.read(partyOf(self), sent).message) : sent;
+}
+
+function whyUnreachable(self: View, sent: Notification, wire: Wire): UnreadCause | undefined {
   if (wire.contact(partyOf(self), senderOf(sent)) === 'cut-off') return 'cut-off';
   // A connection that the sender opens begins with its LOOKING vote. Any other message is an answer on it.
-  if (sent.state !== 'LOOKING' && lacksCall(self, sent, wire)) return 'not-called';
-  return wire.read(partyOf(self), sent).message;
+  return sent.state !== 'LOOKING' && lacksCall(self, sent, wire) ? 'not-called' : undefined;
 }
 
 /** The election before a run left each of its servers connected to all that it can be. */

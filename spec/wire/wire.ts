@@ -63,8 +63,6 @@ export function senderOf({ from, upgraded }: Notification): Party {
 interface Understanding {
   readonly opening: Opening | null;
   readonly notification: NotificationFields | Unparsed;
-  /** A search delivers one message to many states of its receiver, and the bytes are the same each time. */
-  readonly readings: WeakMap<Notification, Reading>;
 }
 
 /** One for a whole run. Each answer comes from real bytes. */
@@ -90,12 +88,7 @@ export class Wire {
 
   /** The message in its sender's bytes, and then as the reader takes those. */
   read(reader: Party, message: Notification): Reading {
-    const { readings } = this.understanding(reader, senderOf(message));
-    const known = readings.get(message);
-    if (known) return known;
-    const reading = readingOf(message, this.formatOf(senderOf(message)), this.facts.rulesOf(reader));
-    readings.set(message, reading);
-    return reading;
+    return readingOf(message, this.formatOf(senderOf(message)), this.facts.rulesOf(reader));
   }
 
   /** Each way in which some server of the run reads it. */
@@ -156,7 +149,6 @@ function understandingOf(reader: WireRules, writer: WireRules): Understanding {
   return {
     opening: decodeOpening(opening, reader.openingReader()),
     notification: decodeNotification(encodeNotification(writer.notificationFormat(), ANY_VOTE), reader),
-    readings: new WeakMap(),
   };
 }
 
