@@ -10,7 +10,7 @@ export interface Opening {
 }
 
 /** `PROTOCOL_VERSION_V1` and `V2`. They are negative so that they cannot be taken for an id. */
-export const OPENING_VERSIONS = { address: -65_536n, addresses: -65_535n } as const;
+const OPENING_VERSIONS = { address: -65_536n, addresses: -65_535n } as const;
 
 export function encodeOpening(format: OpeningFormat, { id, addresses }: Opening): Uint8Array {
   if (format === 'id') return bytesOf(BigInt(id));

@@ -1,5 +1,4 @@
-// The flags that describe a job. `check` and `diff` share them.
-
+// The flags that describe a job. `check`, `diff` and `simulate` share them.
 import type { Argv, InferredOptionTypes } from 'yargs';
 import { CONNECTION_FAULTS } from '../../spec/connections/events.js';
 import { serverIds } from '../../spec/server/ensemble.js';
@@ -81,7 +80,7 @@ type Flags = Partial<InferredOptionTypes<typeof JOB_FLAGS>>;
 const MOST_UPGRADED_WITH_A_WRITE = 3;
 
 export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
-  const defaultDescription = `0, or 1 with --rolling, but for an upgrade of over ${MOST_UPGRADED_WITH_A_WRITE} servers`;
+  const defaultDescription = `0, or 1 with --rolling and in an upgrade of up to ${MOST_UPGRADED_WITH_A_WRITE} servers`;
   const writes = { ...JOB_FLAGS.writes, defaultDescription };
   return (yargs.options({ ...JOB_FLAGS, writes }) as Argv<T & Flags>).middleware(
     (flags: Flags & { firstSafe?: boolean }) => {
@@ -90,11 +89,13 @@ export function withJobFlags<T>(yargs: Argv<T>): Argv<T & Flags> {
   );
 }
 
-/** Clients go on writing through a rolling change, and some orders of it are safe only if none does. */
-export async function jobOf(flags: JobFlags): Promise<Job> {
-  const job = await jobOfFlags(flags, (...request) => ensembleIn(warn, ...request));
+export function jobOf(flags: JobFlags): Promise<Job> {
+  return jobOfFlags(flags, (...request) => ensembleIn(warn, ...request));
+}
+
+/** Clients go on writing through a rolling restart, and some orders of it are safe only if none does. */
+export function withDefaultWrites<Given extends Job>(job: Given): Given {
   const size = job.ensemble ? serverIds(job.ensemble).length : (job.servers ?? 3);
-  const writes =
-    flags['next-rules'] === undefined ? job.rolling : !job.from && size <= MOST_UPGRADED_WITH_A_WRITE;
-  return writes ? { ...job, writes: job.writes ?? 1 } : job;
+  const hasWrite = job.nextRules === undefined ? job.rolling : size <= MOST_UPGRADED_WITH_A_WRITE;
+  return hasWrite && !job.from ? { ...job, writes: job.writes ?? 1 } : job;
 }

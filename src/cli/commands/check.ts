@@ -7,7 +7,7 @@ import {
   stopText,
   unconfirmedText,
 } from '../../features/check/text/report-text.js';
-import { jobOf, withJobFlags } from '../check-flags.js';
+import { jobOf, withDefaultWrites, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag, toggle, VERBOSE_FLAG } from '../flags.js';
 import { longRun } from '../long-run.js';
@@ -20,7 +20,7 @@ export default defineCommand({
     withJobFlags(yargs).options({
       ...RULES_FLAGS,
       'stop-at-violation': toggle('End the search at the first violation'),
-      'first-safe': toggle('With --rolling: stop at the first safe order, and give its steps'),
+      'first-safe': toggle('With --rolling or --next-rules: stop at the first safe order, and give its steps'),
       strict: toggle('Exit with 3 for a pass in which nobody can lead, or a changed rule is never reached'),
       outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),
@@ -30,13 +30,13 @@ export default defineCommand({
 
   async run(flags) {
     const { outcomes, stopAtViolation, firstSafe, verbose, json } = flags;
-    const job = {
+    const job = withDefaultWrites({
       ...(await jobOf(flags)),
       ...rulesOf(flags),
       outcomes,
       stopAtViolation,
       firstSafe,
-    };
+    });
     const folder = await outFolder(flags.out);
     const report = await longRun((options) => check(job, options));
     for (const warning of report.warnings) warn(warning);

@@ -6,7 +6,7 @@ import { startThreadsFor } from '../../features/check/thread-pool.js';
 import { diff } from '../../features/diff/diff.js';
 import { renderDiff, resultOfDiff } from '../../features/diff/text/diff-text.js';
 import { InputError } from '../../text/input-error.js';
-import { JOB_FLAGS, jobOf, withJobFlags } from '../check-flags.js';
+import { JOB_FLAGS, jobOf, withDefaultWrites, withJobFlags } from '../check-flags.js';
 import { defineCommand, EXIT_OF } from '../command.js';
 import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.js';
 import { longRun } from '../long-run.js';
@@ -38,7 +38,7 @@ export default defineCommand({
     if (flags.format !== undefined && (json || outcomes))
       throw new InputError(`give --format or --${json ? 'json' : 'outcomes'}, not both`);
     const job = {
-      ...(await jobOf(flags)),
+      ...withDefaultWrites(await jobOf(flags)),
       outcomes,
       exactBounds: flags.exactBounds,
       thorough: flags.thorough,

@@ -38,11 +38,8 @@ export default defineCommand({
   flags: (yargs) => yargs.options(FLAGS),
 
   async run(flags) {
-    // `jobOf` gives a rolling restart the writes that `check` can afford, and here the default is higher.
-    const [seed, runs, writes] = (['seed', 'runs', 'writes'] as const).map((flag) =>
-      singleNumber(flag, flags[flag]),
-    );
-    const job = { ...(await jobOf(flags)), ...rulesOf(flags), seed, runs, writes };
+    const [seed, runs] = (['seed', 'runs'] as const).map((flag) => singleNumber(flag, flags[flag]));
+    const job = { ...(await jobOf(flags)), ...rulesOf(flags), seed, runs };
     const folder = await outFolder(flags.out);
     const simulation = await longRun(({ signal }) => simulate(job, { signal, onProgress }));
     for (const warning of simulation.warnings) warn(warning);

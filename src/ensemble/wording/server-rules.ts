@@ -3,7 +3,7 @@ import { type ServerId, serverIds } from '../../../spec/server/ensemble.js';
 import type { RunConfig, Trace } from '../../documents/trace-schema.js';
 import { isRulesFile } from '../../text/is-rules-file.js';
 import { shellWord } from '../../text/shell-word.js';
-import { listOf } from '../../text/wording.js';
+import { counted, listOf } from '../../text/wording.js';
 
 type RulesNames = Pick<RunConfig, 'rules' | 'serverRules' | 'nextRules'>;
 
@@ -29,6 +29,12 @@ export function rulesByStep({ config, steps }: Trace): (readonly string[])[] | u
 export function placementText(ids: readonly ServerId[], names: readonly string[]): string {
   const runs = (name: string): string => `${name} on ${listOf(ids.filter((_, at) => names[at] === name))}`;
   return [...new Set(names)].map(runs).join('; ');
+}
+
+/** Why a list does not have one value for each server, as a clause that follows its name. */
+export function whyNotOneEach({ length }: readonly unknown[], ids: readonly ServerId[]): string | undefined {
+  if (length === ids.length) return undefined;
+  return `has ${counted(length, 'value')}, for ${counted(ids.length, 'server')} (${ids.join(', ')})`;
 }
 
 /** A file goes by its last part, unless another of the run's files has the same. */

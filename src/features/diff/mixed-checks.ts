@@ -9,7 +9,7 @@ import { remembered } from '../../engine/store/memo.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { InputError } from '../../text/input-error.js';
 import { type Bounds, flagsText } from './bounds.js';
-import { type MixedRow, mixedRowsFor, type Side } from './ladder.js';
+import { type MixedRow, mixedRowsFor, type Side } from './mixed-rows.js';
 import type { Patch } from './patch.js';
 import type { SharedLimits } from './shared-limits.js';
 
@@ -71,7 +71,7 @@ class MixedChecker {
     const job = { ...this.job, ...row.bounds, outcomes: false };
     // An upgrade begins in step, whatever the zxids. It must go on past a release's own bugs, or they would hide the rest.
     const ofUpgrade = row.next !== undefined && { zxids: undefined, ignoreKnown: true };
-    return this.patch.planOfLineup({ ...job, ...ofUpgrade }, row);
+    return this.patch.planOfMix({ ...job, ...ofUpgrade }, row);
   }
 
   /** The sides are checked only if a mix has a fault, and within the same bounds as that mix. */

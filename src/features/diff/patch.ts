@@ -14,7 +14,7 @@ import type { LoadedRules } from '../rules/built-in.js';
 import { loadRules, type RulesSource } from '../rules/load-rules.js';
 import { changedRules } from './changed-rules.js';
 import type { Pair } from './divergence.js';
-import type { Lineup } from './ladder.js';
+import type { MixOfSides } from './mixed-rows.js';
 
 /** The rules before and after, loaded once for all the bounds that a diff tries. */
 export class Patch {
@@ -78,7 +78,7 @@ export class Patch {
     return plans instanceof InputError ? null : plans;
   }
 
-  ruleSetOf({ servers, next }: Lineup): RunRules {
+  ruleSetOf({ servers, next }: MixOfSides): RunRules {
     return mixOf(
       servers.map((side) => this.ruleSets[side]),
       next === undefined ? undefined : this.ruleSets[next],
@@ -86,17 +86,17 @@ export class Patch {
   }
 
   /** One ensemble of the sides, held to the properties of both. The error says why the bounds do not allow it. */
-  planOfLineup(job: Omit<Job, 'rules'>, lineup: Lineup): Promise<Plan | InputError> {
+  planOfMix(job: Omit<Job, 'rules'>, mix: MixOfSides): Promise<Plan | InputError> {
     const { sources, loaded } = this;
     const properties = withOwnProperties(loaded[0].properties, loaded[1].properties);
     const whole = {
       ...job,
-      serverRules: lineup.servers.map((side) => sources[side]),
-      nextRules: lineup.next === undefined ? undefined : sources[lineup.next],
+      serverRules: mix.servers.map((side) => sources[side]),
+      nextRules: mix.next === undefined ? undefined : sources[mix.next],
       // Another thread would load the rules anew, and so have only the properties that come with them.
       ...(properties.length > 0 && { workers: 1 }),
     };
-    return this.orRefusal(planOf(whole, { ruleSet: this.ruleSetOf(lineup), properties }));
+    return this.orRefusal(planOf(whole, { ruleSet: this.ruleSetOf(mix), properties }));
   }
 
   private async orRefusal<Planned>(planning: Promise<Planned>): Promise<Planned | InputError> {

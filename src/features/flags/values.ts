@@ -20,18 +20,17 @@ export function numberOf(flag: string, text: string): number {
   return Number(text);
 }
 
+const PUNCTUATION = /\s*[,;]\s*/;
+const PUNCTUATION_OR_SPACE = /\s*[,;]\s*|\s+/;
+
 /** The items of a flag that may be repeated, or given a list. */
-export function listIn(flag: string, given: Given): string[] | undefined {
-  const items = [given ?? []].flat().flatMap((value) => value.trim().split(/\s*[,;]\s*|\s+/));
+export function listIn(flag: string, given: Given, separator = PUNCTUATION_OR_SPACE): string[] | undefined {
+  const items = [given ?? []].flat().flatMap((value) => value.trim().split(separator));
   if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
   return items.length > 0 ? items : undefined;
 }
 
-/** The same for a list of files, whose names may have spaces if commas are what separates them. */
+/** The same for a list of files, whose names may have spaces if something else separates them. */
 export function pathsIn(flag: string, given: Given): string[] | undefined {
-  const values = [given ?? []].flat();
-  if (values.length < 2 && !/[,;]/.test(values.join())) return listIn(flag, given);
-  const items = values.flatMap((value) => value.trim().split(/\s*[,;]\s*/));
-  if (items.includes('')) throw new InputError(`--${flag}: the list has an empty place`);
-  return items;
+  return listIn(flag, given, PUNCTUATION.test([given].flat().join()) ? PUNCTUATION : PUNCTUATION_OR_SPACE);
 }

@@ -1,7 +1,8 @@
 import { mixOf, type RunRules } from '../../../spec/releases/mix.js';
+import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import { InputError } from '../../text/input-error.js';
-import { counted } from '../../text/wording.js';
+import { whyNotOneEach } from '../../ensemble/wording/server-rules.js';
 import type { LoadedRules } from './built-in.js';
 import { loadRules, type RulesSource } from './load-rules.js';
 
@@ -25,18 +26,16 @@ export async function loadRunRules(
   ids: readonly ServerId[],
 ): Promise<LoadedRunRules> {
   if (serverRules && rules !== undefined) throw new InputError('give --rules or --server-rules, not both');
-  if (serverRules && serverRules.length !== ids.length)
-    throw new InputError(
-      `--server-rules has ${counted(serverRules.length, 'value')}, for ${counted(ids.length, 'server')} (${ids.join(', ')})`,
-    );
+  const misfit = serverRules && whyNotOneEach(serverRules, ids);
+  if (misfit) throw new InputError(`--server-rules ${misfit}`);
   // A file that several servers run is loaded once, so that they are seen to run the same rules.
   const loaded = new Map<RulesSource, LoadedRules>();
-  const load = async (source: RulesSource, flag: string): Promise<LoadedRules['ruleSet']> => {
+  const load = async (source: RulesSource, flag: string): Promise<RuleSet> => {
     const one = loaded.get(source) ?? (await loadRules(source, flag));
     loaded.set(source, one);
     return one.ruleSet;
   };
-  const servers = [];
+  const servers: RuleSet[] = [];
   for (const source of serverRules ?? ids.map(() => rules ?? DEFAULT_RULES))
     servers.push(await load(source, serverRules ? '--server-rules' : '--rules'));
   const next = nextRules === undefined ? undefined : await load(nextRules, '--next-rules');

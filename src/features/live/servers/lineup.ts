@@ -5,7 +5,8 @@ import { isMix, mixOf, type RunRules } from '../../../../spec/releases/mix.js';
 import type { RuleSet } from '../../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../../spec/server/ensemble.js';
 import { InputError } from '../../../text/input-error.js';
-import { counted, listOf } from '../../../text/wording.js';
+import { whyNotOneEach } from '../../../ensemble/wording/server-rules.js';
+import { listOf } from '../../../text/wording.js';
 import { rulesOfJar } from '../../conform/jar-rules.js';
 import { classpathOf } from '../../java/classpath.js';
 import type { JarOptions } from '../../java/jvm.js';
@@ -63,16 +64,15 @@ export function requireJarForUpgrade({ upgrade }: Conditions, { nextJar }: JarCh
 }
 
 /** The jar of each server. */
-export function jarsOf({ jar, serverJars }: JarChoice, ids: readonly ServerId[]): readonly string[] {
+function jarsOf({ jar, serverJars }: JarChoice, ids: readonly ServerId[]): readonly string[] {
   if (!serverJars) {
     if (jar === undefined) throw new InputError('--live needs --jar, the build of ZooKeeper to start');
     return ids.map(() => jar);
   }
   if (jar !== undefined) throw new InputError('give --jar or --server-jars, not both');
-  if (serverJars.length === ids.length) return serverJars;
-  throw new InputError(
-    `--server-jars has ${counted(serverJars.length, 'value')}, for ${counted(ids.length, 'server')} (${ids.join(', ')})`,
-  );
+  const misfit = whyNotOneEach(serverJars, ids);
+  if (misfit) throw new InputError(`--server-jars ${misfit}`);
+  return serverJars;
 }
 
 /** Whatever is wrong with the jars or the rules is refused before the work begins. */

@@ -1,6 +1,6 @@
 import type { Conditions } from '../../../../spec/cluster/setup.js';
 import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
-import { counted } from '../../../text/wording.js';
+import { whyNotOneEach } from '../../../ensemble/wording/server-rules.js';
 import type { Line } from './line.js';
 import { readOrder } from './read-change.js';
 import type { RulesName, Scenario } from './scenario.js';
@@ -16,10 +16,8 @@ export function readRules(
   const serverRules = settings.one('server-rules', (line) => {
     if (rules) line.fail('"server-rules" takes the place of "rules"; give one of the two');
     const names = line.rest('a release for each server');
-    if (names.length !== ids.length)
-      line.fail(
-        `"server-rules" has ${counted(names.length, 'value')}, for ${counted(ids.length, 'server')} (${ids.join(', ')})`,
-      );
+    const misfit = whyNotOneEach(names, ids);
+    if (misfit) line.fail(`"server-rules" ${misfit}`);
     return names.map((name) => ({ name, line: line.number }));
   });
   return { rules, serverRules, nextRules: settings.one('next-rules', readName) };
