@@ -20,7 +20,9 @@ export default defineCommand({
     withJobFlags(yargs).options({
       ...RULES_FLAGS,
       'stop-at-violation': toggle('End the search at the first violation'),
-      'first-safe': toggle('With --rolling or --next-rules: stop at the first safe order, and give its steps'),
+      'first-safe': toggle(
+        'With --rolling or --next-rules: stop at the first safe order, and give its steps',
+      ),
       strict: toggle('Exit with 3 for a pass in which nobody can lead, or a changed rule is never reached'),
       outcomes: toggle('Print every reachable outcome instead of the report'),
       out: outFolderFlag('report.json and each trace'),

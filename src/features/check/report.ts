@@ -17,7 +17,7 @@ import { recordConfig } from '../../ensemble/traces/record.js';
 import { listOf } from '../../text/wording.js';
 import { oracleNotes } from './oracle-notes.js';
 import { uncheckedNote, untestedNotes } from './untested.js';
-import { notCheckedIn, upgradeNotes } from './upgrade-notes.js';
+import { mixNotes, notCheckedIn, upgradeNotes } from './upgrade-notes.js';
 import { verdictsOf } from './verdicts.js';
 
 const SCHEDULE_NOTES: Readonly<Record<string, string>> = {
@@ -64,7 +64,7 @@ export function reportOf(plan: Plan, findings: Findings, began: number): Report 
     ...(first.conditions.upgrade && { notChecked: notCheckedIn(plan) }),
     unreached: unreachedOf(plan, findings),
     notes: [
-      ...(first.conditions.upgrade ? upgradeNotes(plan) : []),
+      ...(first.conditions.upgrade ? upgradeNotes(plan) : mixNotes(plan)),
       ...notesOf(plan),
       ...(findings.used.has('calm-gaps') && !properties.some(failsToRecover) ? [GAPS_NOTE] : []),
       ...untestedNotes(plan, findings),

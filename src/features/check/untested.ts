@@ -62,10 +62,15 @@ export function untestedNotes(plan: Plan, findings: Findings): string[] {
   ];
 }
 
+/** The names of those that the plan leaves out. */
+export function uncheckedAmong(all: readonly { readonly name: string }[], plan: Plan): string[] {
+  const checked = watchedBy(plan).map(({ name }) => name);
+  return all.map(({ name }) => name).filter((name) => !checked.includes(name));
+}
+
 /** `all` are the properties that an order of restarts is usually held to. */
 export function uncheckedNote(all: readonly { readonly name: string }[], plan: Plan): string | false {
-  const checked = watchedBy(plan).map(({ name }) => name);
-  const unchecked = all.map(({ name }) => name).filter((name) => !checked.includes(name));
+  const unchecked = uncheckedAmong(all, plan);
   return (
     unchecked.length > 0 &&
     `An order that is called safe may still fail what was not checked: ${listOf(unchecked)}.`

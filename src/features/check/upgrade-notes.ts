@@ -1,12 +1,13 @@
-// What a report on an upgrade assumes, and what it leaves out.
+// What a report on an upgrade or a mix assumes, and what it leaves out.
 
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { UPGRADE_PROPERTIES } from '../../../spec/properties/upgrade.js';
-import { isMix, releasesOf } from '../../../spec/releases/mix.js';
+import { isMix, type RunRules, releasesOf } from '../../../spec/releases/mix.js';
 import { isWithin } from '../../../spec/releases/versions.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { checksOneOfAlikeStages } from '../../ensemble/search/stage.js';
-import { uncheckedNote } from './untested.js';
+import { listOf } from '../../text/wording.js';
+import { uncheckedAmong } from './untested.js';
 
 const OPERATOR =
   'The operator restarts a server only once every server serves and has caught up, and no vote is on its way. The elections that follow cost no give-ups.';
@@ -15,10 +16,7 @@ const SHARED_RECOVERY =
   'Of the stages that differ only in their zxids, recovers was checked in every state of one, and in the others just after the restart and at the end. --without shared-recovery checks every state, and takes several times as long.';
 
 export function upgradeNotes(plan: Plan): string[] {
-  const unchecked = uncheckedNote([...UPGRADE_PROPERTIES, RECOVERS], plan);
-  return [unchecked, OPERATOR, checksOneOfAlikeStages(plan) && SHARED_RECOVERY].filter(
-    (note) => note !== false,
-  );
+  return [OPERATOR, ...(checksOneOfAlikeStages(plan) ? [SHARED_RECOVERY] : [])];
 }
 
 const ALWAYS_UNCHECKED = [
@@ -34,10 +32,22 @@ const NEWER_TRANSACTIONS =
   'kinds of transaction that 3.4 cannot parse, such as a create that asks for a Stat';
 
 /** Each completes the sentence "Not checked: …". */
-export function notCheckedIn({ ruleSet }: Plan): string[] {
+export function notCheckedIn(plan: Plan): string[] {
+  const properties = uncheckedAmong([...UPGRADE_PROPERTIES, RECOVERS], plan);
+  return [...(properties.length > 0 ? [listOf(properties)] : []), ...uncheckedBetween(plan.ruleSet)];
+}
+
+/** Releases that run together for good can fail each other in the same ways as during an upgrade. */
+export function mixNotes({ ruleSet }: Plan): string[] {
+  return releasesOf(ruleSet).length > 1
+    ? [`Not checked between these releases: ${uncheckedBetween(ruleSet).join('; ')}.`]
+    : [];
+}
+
+function uncheckedBetween(rules: RunRules): string[] {
   const isEarly = (release: string): boolean => isWithin(release, [['3.3.6', '3.4.14']]);
-  const releases = releasesOf(ruleSet);
-  if (!isMix(ruleSet) || !releases.some(isEarly) || releases.every(isEarly)) return [...ALWAYS_UNCHECKED];
-  const goesUp = ruleSet.next !== undefined && !isEarly(ruleSet.next.release);
+  const releases = releasesOf(rules);
+  if (!isMix(rules) || !releases.some(isEarly) || releases.every(isEarly)) return ALWAYS_UNCHECKED;
+  const goesUp = rules.next !== undefined && !isEarly(rules.next.release);
   return [...ALWAYS_UNCHECKED, NEWER_TRANSACTIONS, ...(goesUp ? [NO_SNAPSHOT] : [])];
 }

@@ -1,8 +1,8 @@
 import { mixOf, type RunRules } from '../../../spec/releases/mix.js';
 import type { RuleSet } from '../../../spec/releases/rule-set.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
-import { InputError } from '../../text/input-error.js';
 import { whyNotOneEach } from '../../ensemble/wording/server-rules.js';
+import { InputError } from '../../text/input-error.js';
 import type { LoadedRules } from './built-in.js';
 import { loadRules, type RulesSource } from './load-rules.js';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { TODAY } from '../../../spec/releases/rule-set.js';
 import { check } from '../../../src/features/check/check.js';
 import { isViolationUnder } from '../../../src/features/diff/configurations.js';
-import { mixedRowsFor } from '../../../src/features/diff/ladder.js';
+import { mixedRowsFor } from '../../../src/features/diff/mixed-rows.js';
 import { defineRules } from '../../../src/features/rules/define-rules.js';
 import { loadRules } from '../../../src/features/rules/load-rules.js';
 

@@ -15,6 +15,7 @@ import { causeTitle, MORE_CAUSES, mayHideCauses, shownCauses } from './causes-te
 import { orderPatterns } from './orders-text.js';
 import { boundsOf, leadersOf, notesOf, type Stage, searchText } from './report-text.js';
 import { unreachedSummary } from './unreached-text.js';
+import { adviceOf } from './upgrade-text.js';
 
 export function reportOverview(report: Report): Markup {
   const { config, properties, warnings, outcomes = [] } = report;
@@ -27,7 +28,7 @@ export function reportOverview(report: Report): Markup {
   return html`
     ${factList(leaderFacts(report))}
     ${table(['Property', 'Verdict', 'Claim'], rows)}
-    ${ordersSection(report)}${listSection('Warnings', warnings)}
+    ${ordersSection(report)}${upgradeSection(report)}${listSection('Warnings', warnings)}
     <h2>What was searched</h2>
     ${factList({ ...boundsOf(config), Search: searchText(report) })}
     ${listSection('Notes', notesOf(report))}
@@ -40,6 +41,15 @@ function ordersSection({ orders = [] }: Report): Content {
     orders.length > 0 &&
     html`<h2>Orders of the restarts</h2>${factList(orderPatterns(orders))}<small>* is the rest in any order.</small>`
   );
+}
+
+function upgradeSection(report: Report): Content {
+  if (!report.notChecked) return false;
+  const { says, steps, choices } = adviceOf(report);
+  const items = (steps ?? choices)?.map((item) => html`<li>${item}</li>`);
+  return html`<h2>The order to follow</h2><p>${says}</p>
+    ${items && (steps ? html`<ol>${items}</ol>` : html`<ul>${items}</ul>`)}
+    ${listSection('Not checked', report.notChecked)}`;
 }
 
 /** A property's result in the report of any protocol. */
@@ -69,7 +79,8 @@ export function remarks(result: PropertyResult, prefix = ''): Markup {
 export function leaderFacts(report: Report, prefix = ''): Record<string, Content> {
   const { config, leaderTraces, stoppedBy } = report;
   const traces = tracesOf(report);
-  const beginsLed = leaderTraces && !stoppedBy && (config.change || config.from !== undefined);
+  const beginsLed =
+    leaderTraces && !stoppedBy && (config.change ?? config.nextRules ?? config.from) !== undefined;
   const chip = (stage: Stage, id: number): Markup => {
     const own = traces.filter(({ name }) => name === `${stage}/${id}`);
     for (const { name, trace } of [...own, ...traces]) {

@@ -1,6 +1,6 @@
 import { sortIds } from '../../../../spec/server/ensemble.js';
 import type { OrderResult, Report } from '../../../documents/report-schema.js';
-import { counted, WIDTH, wrap } from '../../../text/wording.js';
+import { counted, named, WIDTH, wrap } from '../../../text/wording.js';
 
 const WAIT = 'After each restart, wait until every server serves and has caught up:';
 
@@ -13,42 +13,71 @@ export function upgradeScope({ orders = [], safeOrder }: Report): string {
     : `, but only ${safe} of the ${counted(orders.length, 'order')} can complete behind every leader`;
 }
 
-/** The end of a report on an upgrade: what it cannot vouch for, and what the operator should do. */
+/** What the operator should do. */
+export interface Advice {
+  readonly says: string;
+  /** To be taken one after the other. */
+  readonly steps?: readonly string[];
+  /** Of which one applies. */
+  readonly choices?: readonly string[];
+}
+
+/** The end of a report on an upgrade: what it cannot vouch for, and the advice. */
 export function upgradeLines(report: Report): string[] {
   const { notChecked } = report;
   if (!notChecked) return [];
-  return ['', ...wrap(`Not checked: ${notChecked.join('; ')}.`, WIDTH), '', ...adviceOf(report)];
+  const { says, steps = [], choices = [] } = adviceOf(report);
+  return [
+    '',
+    ...wrap(`Not checked: ${notChecked.join('; ')}.`, WIDTH),
+    '',
+    ...wrap(says, WIDTH),
+    ...steps.map((step, at) => `  ${at + 1}. ${step}`),
+    ...choices.map((choice) => `  ${choice}`),
+  ];
 }
 
-function adviceOf({ orders = [], safeOrder, config: { nextRules } }: Report): string[] {
-  if (!safeOrder) return adviceByLeader(orders);
+export function adviceOf({ orders = [], safeOrder, config }: Report): Advice {
+  if (!safeOrder) return adviceByLeader(orders, config);
   const choice =
     orders.length > 1 && orders.every(isSafe)
       ? 'Any order will do, and one that ends with the leader holds only one election.'
       : 'Follow this order.';
+  return {
+    says: [choice, ...limitsOf(config), WAIT].join(' '),
+    steps: safeOrder.map((id) => `Restart server ${id} on ${config.nextRules}.`),
+  };
+}
+
+/** The bounds that an operator could break while following the advice to the letter. */
+function limitsOf({ leader, from, down = [] }: Report['config']): string[] {
   return [
-    ...wrap(`${choice} ${WAIT}`, WIDTH),
-    ...safeOrder.map((id, at) => `  ${at + 1}. Restart server ${id} on ${nextRules}.`),
-  ];
+    leader !== undefined && `That was checked only with server ${leader} as the first leader.`,
+    from !== undefined && `That was checked only from where ${from} ends.`,
+    down.length > 0 && `It leaves ${named('server', down)} down and not upgraded.`,
+  ].filter((limit) => limit !== false);
 }
 
 /** With no order that is safe behind every leader, an operator can still look up who leads. */
-function adviceByLeader(orders: readonly OrderResult[]): string[] {
+function adviceByLeader(orders: readonly OrderResult[], config: Report['config']): Advice {
   const leaders = sortIds(new Set(orders.flatMap(({ safeBehind = [] }) => safeBehind)));
   const isOpen = orders.some(({ verdict }) => verdict === 'incomplete');
   if (leaders.length === 0) {
     if (orders.length === 1)
-      return [isOpen ? 'This order is not shown to be safe.' : 'Do not follow this order.'];
-    return [isOpen ? 'No order is shown to be safe.' : 'There is no safe order to follow.'];
+      return { says: isOpen ? 'This order is not shown to be safe.' : 'Do not follow this order.' };
+    return { says: isOpen ? 'No order is shown to be safe.' : 'There is no safe order to follow.' };
   }
   const orderBehind = (leader: number): readonly number[] => {
     const safe = orders.filter(({ safeBehind }) => safeBehind?.includes(leader)).map(({ order }) => order);
     return safe.find((order) => order.at(-1) === leader) ?? safe[0];
   };
-  return [
-    ...wrap(`Only these are shown to be safe, so look up who leads before you begin. ${WAIT}`, WIDTH),
-    ...leaders.map((leader) => `  If server ${leader} leads, restart in the order ${orderBehind(leader)}.`),
-  ];
+  const only = 'Only these are shown to be safe, so look up who leads before you begin.';
+  return {
+    says: [only, ...limitsOf(config), WAIT].join(' '),
+    choices: leaders.map(
+      (leader) => `If server ${leader} leads, restart in the order ${orderBehind(leader)}.`,
+    ),
+  };
 }
 
 function isSafe({ verdict }: OrderResult): boolean {

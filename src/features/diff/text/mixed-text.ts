@@ -62,9 +62,11 @@ export function uniformWords({ left, right, mixed, changedRules }: Diff): Words[
   const [before, after] = [left.config.rules, right.config.rules];
   if (mixed ? mixed.length === 0 : before === after && changedRules.length === 0) return [];
   const uniform = 'Both ensembles were uniform, so that does not say whether the two can run together.';
-  if (mixed) return [`${uniform} The checks of the two sides mixed do, within their bounds.`];
+  const advice = mixed
+    ? 'The checks of the two sides mixed do, within their bounds. For the order to follow, and what is not checked,'
+    : 'For that,';
   const command = `flecheck check --rules ${shellWord(before)} --next-rules ${shellWord(after)}`;
-  return [[`${uniform} For that, run: `, { code: command }]];
+  return [[`${uniform} ${advice} run: `, { code: command }]];
 }
 
 export function mixedRows({ mixed = [] }: Diff): Words[][] {

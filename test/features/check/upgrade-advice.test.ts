@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { check, renderHtml, renderReport } from '../../../src/index.js';
+
+const UPGRADE = { workers: 1, rules: '3.4.14', nextRules: '3.8', skip: ['recovers'] };
+const endOf = (report) => renderReport(report).replace(/\s+/g, ' ').split('Not checked: ')[1];
+
+test('the advice names all that it rests on, in the text and on the page', async () => {
+  const report = await check({ ...UPGRADE, servers: 2, leader: 1 });
+  expect(endOf(report)).toMatch(/^recovers; the formats .* only with server 1 as the first leader\./);
+  expect(renderHtml(report)).toMatch(
+    /as the first leader\..*<ol><li>Restart server 2 on 3\.8\.6\.<\/li><li>Restart server 1 .*Not checked<\/h2><ul><li>recovers</s,
+  );
+});
+
+test('the advice says that a server which is down is not upgraded', async () => {
+  const report = await check({ ...UPGRADE, down: [1], leader: 3, order: [2, 3] });
+  expect(endOf(report)).toContain('It leaves server 1 down and not upgraded.');
+});
+
+test('a mix of releases says what it leaves out', async () => {
+  const job = { servers: 2, workers: 1, zxids: [0, 0], until: 'elected' };
+  const notesOf = async (serverRules) => (await check({ ...job, serverRules })).notes.join();
+  expect(await notesOf(['3.4.14', '3.8'])).toMatch(/Not checked .* that 3\.4 cannot parse/);
+  expect(await notesOf(['3.8', '3.8.6'])).not.toContain('Not checked');
+});
