@@ -7,7 +7,7 @@ import { downServer, isRunning, type View } from '../server/server.js';
 import type { Move } from './action.js';
 import { isSettled } from './calm.js';
 import { restartMove } from './rolling.js';
-import type { Setup } from './setup.js';
+import type { Conditions, Setup } from './setup.js';
 
 /** The restart of this server, if it is its turn. */
 export function upgradeMoves(view: View, views: readonly View[], setup: Setup): Move[] {
@@ -30,4 +30,16 @@ export function isAtRest(views: readonly View[], setup: Setup): boolean {
   const isInStep = (view: View): boolean =>
     setup.down.includes(view.id) || (leader !== undefined && isRunning(view) && !lagsCommits(leader, view));
   return isSettled(views, setup) && views.every(isInStep);
+}
+
+/** Why the model has no upgrade under these conditions, and which of them is at fault. */
+export function whyNoUpgrade({
+  network,
+  until,
+}: Pick<Conditions, 'network' | 'until'>): { condition: 'network' | 'until'; why: string } | undefined {
+  if (network === 'tcp') return { condition: 'network', why: 'an upgrade is not modelled on tcp' };
+  if (until === 'elected') return { condition: 'until', why: 'an upgrade needs the handshake' };
+  if (until === 'replicated')
+    return { condition: 'until', why: 'the depth replicated has no rolling restarts' };
+  return undefined;
 }

@@ -40,3 +40,10 @@ export function singleWord<Word extends string>(flag: string, value: Given, word
   if (word) return word;
   throw new InputError(`--${flag} takes ${words.slice(0, -1).join(', ')} or ${words.at(-1)}, not "${text}"`);
 }
+
+/** yargs's complaint as one line. It names an unknown `--next-rules` twice, once as `nextRules`. */
+export function usageFault(message: string): string {
+  const withoutAlias = (both: string, flag: string, other: string): string =>
+    other.toLowerCase() === flag.replaceAll('-', '').toLowerCase() ? flag : both;
+  return message.replace(/\s*\n\s*/g, ' ').replace(/(\w+(?:-\w+)+), (\w+)(?![\w-])/g, withoutAlias);
+}

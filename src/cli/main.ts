@@ -5,7 +5,7 @@ import { InputError } from '../text/input-error.js';
 import { VERSION } from '../text/version.js';
 import { type Command, EXIT, type ExitCode } from './command.js';
 import { runToExit } from './exit.js';
-import { PARSING } from './flags.js';
+import { PARSING, usageFault } from './flags.js';
 import { print } from './output.js';
 
 const COMMANDS: Record<string, string> = {
@@ -47,7 +47,7 @@ const parser = yargs()
   .demandCommand(1, 'name a command; `flecheck --help` lists them')
   .wrap(Math.min(100, process.stdout.columns ?? 100))
   .fail((message, error) => {
-    throw error && error.name !== 'YError' ? error : new InputError(message.replace(/\s*\n\s*/g, ' '));
+    throw error && error.name !== 'YError' ? error : new InputError(usageFault(message));
   });
 
 for (const [usage, summary] of Object.entries(COMMANDS)) {

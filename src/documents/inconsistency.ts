@@ -1,6 +1,8 @@
 // What a schema cannot say. Whether the rules allow a step is no matter of form: `replay` answers that.
 import { ACTIONS } from '../../spec/cluster/action.js';
+import { whyNoUpgrade } from '../../spec/cluster/upgrade.js';
 import { whyNoGrants } from '../../spec/oracle/policy.js';
+import type { Report } from './report-schema.js';
 import type { RunConfig, Trace, TraceStep } from './trace-schema.js';
 
 /** As many as `check` takes. Work on quorums doubles with each voter. */
@@ -14,21 +16,60 @@ export interface Inconsistency {
 type Findings = Generator<Inconsistency>;
 type Path = Inconsistency['path'];
 
-export function* configInconsistencies(config: RunConfig, at: Path): Findings {
+function* configInconsistencies(config: RunConfig, at: Path): Findings {
   const ids = [...config.voters, ...config.observers];
   if (ids.length > MAX_TRACE_SERVERS)
     yield { path: at, message: `${ids.length} servers are more than the limit of ${MAX_TRACE_SERVERS}` };
   yield* listed(ids, ids, () => at);
   const { oraclePolicy, until, network, change, nextRules } = config;
-  const refusal = whyNoGrants({ ensemble: config, oraclePolicy, until, network, change, upgrade: nextRules });
+  const refusal = whyNoGrants({
+    ensemble: config,
+    oraclePolicy,
+    until,
+    network,
+    change,
+    upgrade: nextRules !== undefined,
+  });
   if (refusal) yield { path: [...at, 'oraclePolicy'], message: `${oraclePolicy} ${refusal}` };
   yield* listed(config.down ?? [], ids, (index) => [...at, 'down', index]);
-  yield* listed(config.order ?? [], ids, (index) => [...at, 'order', index]);
+  yield* upgradeInconsistencies(config, at);
   if (config.serverRules && config.serverRules.length !== ids.length)
     yield {
       path: [...at, 'serverRules'],
       message: `it must have one entry for each of the ${ids.length} servers`,
     };
+}
+
+export function* upgradeInconsistencies(config: RunConfig, at: Path): Findings {
+  const { voters, observers, down = [], nextRules, order, change, network, until = 'elected' } = config;
+  if (nextRules === undefined) {
+    if (order) yield { path: [...at, 'order'], message: 'only an upgrade, which has `nextRules`, has this' };
+    return;
+  }
+  const refusal = whyNoUpgrade({ network, until });
+  if (refusal) yield { path: [...at, refusal.condition], message: refusal.why };
+  if (change) yield { path: [...at, 'change'], message: 'a change of membership cannot go with an upgrade' };
+  const ids = [...voters, ...observers];
+  yield* listed(order ?? [], ids, (index) => [...at, 'order', index]);
+  if (order && ids.some((id) => order.includes(id) === down.includes(id)))
+    yield { path: [...at, 'order'], message: 'an order lists just the servers that are not down' };
+}
+
+export function* reportInconsistencies(report: Report, at: Path): Findings {
+  const { config, orders = [], safeOrder, notChecked } = report;
+  yield* configInconsistencies(config, [...at, 'config']);
+  if ((config.nextRules === undefined) !== (notChecked === undefined))
+    yield {
+      path: [...at, 'notChecked'],
+      message: 'a report has it if, and only if, it has `config.nextRules`',
+    };
+  const ids = [...config.voters, ...config.observers];
+  for (const [index, { order, safeBehind = [] }] of orders.entries()) {
+    yield* listed(order, ids, (place) => [...at, 'orders', index, 'order', place]);
+    yield* listed(safeBehind, ids, (place) => [...at, 'orders', index, 'safeBehind', place]);
+  }
+  if (safeOrder && !orders.some(({ order, verdict }) => verdict === 'safe' && `${order}` === `${safeOrder}`))
+    yield { path: [...at, 'safeOrder'], message: 'it is not one of the `orders` that are safe' };
 }
 
 export function* traceInconsistencies(trace: Trace, at: Path): Findings {
@@ -47,6 +88,12 @@ export function* traceInconsistencies(trace: Trace, at: Path): Findings {
     if (index !== undefined && index > limits[field])
       yield { path: [...at, field], message: `index ${index} is past the end of the ${steps.length} steps` };
   }
+  const restart = steps.findIndex(({ action }) => action === 'restart');
+  if (restart >= 0 && !config.change && config.nextRules === undefined)
+    yield {
+      path: [...at, 'steps', restart],
+      message: 'a `restart` needs `config.change` or `config.nextRules`',
+    };
   for (const [index, step] of steps.entries()) yield* stepInconsistencies(step, ids, [...at, 'steps', index]);
 }
 

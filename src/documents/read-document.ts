@@ -5,7 +5,7 @@ import { InputError } from '../text/input-error.js';
 import { diffSchema } from './diff-schema.js';
 import { type FlecheckDocument, SIDES, tracesOf } from './document.js';
 import { TO_FIRST_FAULT } from './first-fault.js';
-import { configInconsistencies, type Inconsistency, traceInconsistencies } from './inconsistency.js';
+import { type Inconsistency, reportInconsistencies, traceInconsistencies } from './inconsistency.js';
 import { isOfRecipe, recipeInconsistencies } from './recipe-document.js';
 import { type RecipeDocument, recipeReportSchema, recipeTraceSchema } from './recipe-schema.js';
 import { reportSchema } from './report-schema.js';
@@ -104,9 +104,9 @@ function validated<Value>(schema: z.ZodType<Value>, json: unknown, source: strin
 }
 
 function* inconsistencies(document: FlecheckDocument): Generator<Inconsistency> {
-  if (document.format === 'flecheck-report') yield* configInconsistencies(document.config, ['config']);
+  if (document.format === 'flecheck-report') yield* reportInconsistencies(document, []);
   if (document.format === 'flecheck-diff') {
-    for (const side of SIDES) yield* configInconsistencies(document[side].config, [side, 'config']);
+    for (const side of SIDES) yield* reportInconsistencies(document[side], [side]);
   }
   for (const { trace, path } of tracesOf(document)) yield* traceInconsistencies(trace, path);
 }

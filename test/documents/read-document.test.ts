@@ -60,6 +60,10 @@ test.each([
   [(t) => (t.steps[3].message.from = 9), 'steps[3].message.from: 9 is neither a voter nor an observer'],
   [(t) => delete t.steps[3].message, 'steps[3].message: a step has a message if, and only if, it is a `deliver`'],
   [(t) => (t.steps[0].sent[1].from = 2), 'steps[0].sent[1].from: it is 2, in a step of server 1'],
+  [(t) => (t.config.order = [1, 2, 3]), 'config.order: only an upgrade'],
+  [(t) => (t.steps[0].action = 'restart'), 'steps[0]: a `restart` needs'],
+  [(t) => Object.assign(t.config, { nextRules: '3.9', network: 'tcp' }), 'config.network: an upgrade is not modelled on tcp'],
+  [(t) => Object.assign(t.config, { nextRules: '3.9', until: 'established', order: [1] }), 'config.order: an order lists just'],
   [(t) => (t.loop = 11), 'loop: index 11 is past the end of the 11 steps'],
 ])('a fault names its place: %#', async (spoil, fault) => {
   const spoilt = structuredClone(trace);
@@ -71,6 +75,12 @@ test('a report is read, a fault in one of its traces has its whole path, and it 
   const report = await failingReport();
   expect(await readDocument(saved(JSON.stringify(report)))).toEqual(report);
   expect(await faultOf(JSON.stringify(report), readTrace)).toContain('it is a flecheck-report, not a trace');
+  expect(await faultOf(JSON.stringify({ ...report, safeOrder: [1, 2, 3] }))).toContain(
+    'safeOrder: it is not one',
+  );
+  expect(await faultOf(JSON.stringify({ ...report, notChecked: [] }))).toContain(
+    'notChecked: a report has it if',
+  );
   const at = report.properties.findIndex(({ fails }) => fails);
   report.properties[at].trace.steps[1].server = 9;
   expect(await faultOf(JSON.stringify(report))).toContain(`properties[${at}].trace.steps[1].server: 9`);

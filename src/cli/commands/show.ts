@@ -27,7 +27,9 @@ export default defineCommand({
       .option('format', valued(`What to write: ${FORMATS.join(', ')}`, FORMATS[0]))
       .option(
         'trace',
-        valued("Show only this trace of a report (a property's name) or a diff (left, right, left/NAME)"),
+        valued(
+          "Show only this trace of a report (a property's name) or a diff (left, right, left/NAME, mixed/NAME)",
+        ),
       )
       .option('out', outFileFlag('the result'))
       .option('verbose', VERBOSE_FLAG)

@@ -34,8 +34,6 @@ export function validateJob(job: Job): void {
   for (const reduction of job.without ?? []) requireAmong('without', reduction, REDUCTIONS);
 
   if (job.servers !== undefined && job.ensemble) throw new InputError('give --servers or --config, not both');
-  if (job.writes && job.until === 'elected')
-    throw new InputError('--writes needs the handshake, which --until elected leaves out');
   const startFields = [
     'servers',
     'ensemble',
@@ -49,6 +47,9 @@ export function validateJob(job: Job): void {
   if (clash)
     throw new InputError(`${flagOf(clash)} cannot go with --from: the scenario gives the start state`);
   validateChange(job);
+  // Last, since the write may be the default of a rolling restart, which the user never typed.
+  if (job.writes && job.until === 'elected')
+    throw new InputError('--writes needs the handshake, which --until elected leaves out');
 }
 
 function validateChange(job: Job): void {

@@ -184,7 +184,8 @@ function changeNotes({ by }: MembershipChange, plan: Plan): (string | false)[] {
 
 function notesOf(plan: Plan): string[] {
   const { first, budgets, job, quorumIsUp, reductions, checksRecovery, connectionFaults } = plan;
-  const { until, network, change, upgrade } = first.conditions;
+  const { until, network, change, upgrade, oraclePolicy } = first.conditions;
+  const hasFinerDepth = network !== 'tcp' && change?.by !== 'rolling' && !upgrade && !oraclePolicy;
   const staysInRound1 =
     budgets.giveUps === 0 &&
     budgets.writes === 0 &&
@@ -199,7 +200,7 @@ function notesOf(plan: Plan): string[] {
       `No quorum is up, so no leader can be established${until !== 'elected' && !checksRecovery ? ', and recovers is left out' : ''}.`,
     until === 'elected' && 'The handshake is left out: LEADING does not mean serving.',
     until === 'established' &&
-      'At this depth memory and disk move together, and a sync has no packets: --until replicated finds what that hides.',
+      `At this depth memory and disk move together, and a sync has no packets${hasFinerDepth ? ': --until replicated finds what that hides' : ''}.`,
     until === 'replicated' &&
       !checksRecovery &&
       !change &&

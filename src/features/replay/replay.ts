@@ -2,6 +2,7 @@ import { whyNoChange } from '../../../spec/releases/changes-of-members.js';
 import { releasesOf } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeStart } from '../../documents/encode.js';
+import { upgradeInconsistencies } from '../../documents/inconsistency.js';
 import type { Trace } from '../../documents/trace-schema.js';
 import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
 import { flagOf } from '../../ensemble/job/validate-job.js';
@@ -51,13 +52,9 @@ export async function replay(trace: Trace, options: ReplayOptions = {}): Promise
 
 /** Refuses a trace whose kind of run is not modelled on the release. */
 export function requireModelled(trace: Trace, release: string): void {
-  const { change, nextRules, network } = trace.config;
-  if (nextRules !== undefined && (change || network === 'tcp'))
-    throw new InputError(
-      'the trace is an upgrade, which is not modelled on tcp or in a change of membership',
-    );
+  for (const { message } of upgradeInconsistencies(trace.config, [])) throw new InputError(message);
   requireFitForDepth(decodeStart(trace), release);
-  const refusal = whyNoChange(release, change);
+  const refusal = whyNoChange(release, trace.config.change);
   if (refusal) throw new InputError(`the trace changes membership, and ${refusal}`);
 }
 

@@ -1,5 +1,6 @@
 import { type Conditions, makeSetup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
+import { whyNoUpgrade } from '../../../spec/cluster/upgrade.js';
 import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import type { Job } from '../../ensemble/job/job.js';
@@ -66,8 +67,8 @@ export function scenarioStart(
     throw new InputError(
       `${name}: its change of membership needs the handshake, and a network other than tcp`,
     );
-  if (own.upgrade && (conditions.network === 'tcp' || conditions.until !== 'established'))
-    throw new InputError(`${name}: its upgrade needs --until established, and a network other than tcp`);
+  const refusal = own.upgrade && whyNoUpgrade(conditions);
+  if (refusal) throw new InputError(`${name}: ${refusal.why}`);
   if (own.wildcardAddresses && conditions.network !== 'tcp')
     throw new InputError(`${name}: its wildcard addresses need --network tcp`);
   if (own.change && conditions.ensemble.oracle)

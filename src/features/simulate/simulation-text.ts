@@ -5,6 +5,7 @@ import { causeLines, ignoredBugs } from '../check/text/causes-text.js';
 import { noQuorumText } from '../check/text/no-quorum.js';
 import { answerText, boundsOf, nextSteps, type ReportStyle, stopText } from '../check/text/report-text.js';
 import { unreachedLines } from '../check/text/unreached-text.js';
+import { UPGRADE_NOTE } from '../check/text/upgrade-text.js';
 import type { SimulatedProperty, Simulation } from './simulation.js';
 
 const NO_WRITES =
@@ -30,7 +31,11 @@ export function renderSimulation(simulation: Simulation, style: ReportStyle = {}
       : [],
     unreachedLines(unreached, false, verbose),
   ];
-  const notes = [searchText(simulation), ...failed.flatMap(({ note }) => note ?? [])];
+  const notes = [
+    ...(config.nextRules === undefined ? [] : [UPGRADE_NOTE]),
+    searchText(simulation),
+    ...failed.flatMap(({ note }) => note ?? []),
+  ];
   const files = failed.map(({ name }) => join(out ?? '', `${name}.trace.json`));
   const ending = [
     ...notes.flatMap((note) => wrap(note, WIDTH)),

@@ -1,6 +1,7 @@
 import { asMarkdown, asText, type Block, paragraph } from '../../render/blocks.js';
 import { printable } from '../../text/printable.js';
 import { counted, grouped, idSet } from '../../text/wording.js';
+import { UPGRADE_NOTE } from '../check/text/upgrade-text.js';
 import { type Change, type Drift, isOpen } from './drift.js';
 import { PLAN_FLAGS } from './plan/plan-schema.js';
 import { commandOf, commandWith, flagsForCheck, type Row, type SweepResult } from './result.js';
@@ -25,9 +26,6 @@ const FIELDS = {
   safeOrder: 'order to follow',
 };
 type Field = keyof typeof FIELDS;
-
-const UPGRADE_NOTE =
-  'An upgrade is checked for its elections, handshakes and syncs. The formats of snapshots and logs, settings, security and clients are not checked.';
 
 export function renderSweep({ jobs }: SweepResult, comparison?: Comparison): string {
   const tables = matricesOf(jobs).map(({ name, command, blocks }): Block[] => [

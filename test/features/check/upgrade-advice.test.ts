@@ -12,9 +12,9 @@ test('the advice names all that it rests on, in the text and on the page', async
   );
 });
 
-test('the advice says that a server which is down is not upgraded', async () => {
-  const report = await check({ ...UPGRADE, down: [1], leader: 3, order: [2, 3] });
-  expect(endOf(report)).toContain('It leaves server 1 down and not upgraded.');
+test('the advice says that a server which is down, or has the next rules already, is not upgraded', async () => {
+  const report = await check({ ...UPGRADE, rules: '3.8.6', down: [1], leader: 3, order: [2, 3] });
+  expect(endOf(report)).toMatch(/It upgrades nothing, .* It leaves server 1 down and not upgraded\./);
 });
 
 test('a mix of releases says what it leaves out', async () => {

@@ -4,9 +4,13 @@ import { counted, named, WIDTH, wrap } from '../../../text/wording.js';
 
 const WAIT = 'After each restart, wait until every server serves and has caught up:';
 
+/** For the results that have no `notChecked` of their own. */
+export const UPGRADE_NOTE =
+  'An upgrade is checked for its elections, handshakes and syncs. The formats of snapshots and logs, settings, security and clients are not checked.';
+
 /** Which orders a pass is about, as the end of a sentence. */
-export function upgradeScope({ orders = [], safeOrder }: Report): string {
-  if (orders.length === 1) return `, in the order ${safeOrder}`;
+export function upgradeScope({ orders = [] }: Report): string {
+  if (orders.length === 1) return `, in the order ${orders[0].order}`;
   const safe = orders.filter(isSafe).length;
   return safe === orders.length
     ? `, in any of the ${orders.length} orders`
@@ -49,9 +53,10 @@ export function adviceOf({ orders = [], safeOrder, config }: Report): Advice {
   };
 }
 
-/** The bounds that an operator could break while following the advice to the letter. */
-function limitsOf({ leader, from, down = [] }: Report['config']): string[] {
+/** Where the advice is about less than an operator might take it to be. */
+function limitsOf({ rules, nextRules, leader, from, down = [] }: Report['config']): string[] {
   return [
+    rules === nextRules && `It upgrades nothing, since the servers run ${rules} already: see --rules.`,
     leader !== undefined && `That was checked only with server ${leader} as the first leader.`,
     from !== undefined && `That was checked only from where ${from} ends.`,
     down.length > 0 && `It leaves ${named('server', down)} down and not upgraded.`,

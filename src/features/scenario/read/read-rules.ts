@@ -1,4 +1,5 @@
 import type { Conditions } from '../../../../spec/cluster/setup.js';
+import { whyNoUpgrade } from '../../../../spec/cluster/upgrade.js';
 import { type ServerId, serverIds } from '../../../../spec/server/ensemble.js';
 import { whyNotOneEach } from '../../../ensemble/wording/server-rules.js';
 import type { Line } from './line.js';
@@ -28,9 +29,8 @@ export function readUpgrade(
   settings: Settings,
   { ensemble, network, until, down }: Conditions,
 ): NonNullable<Conditions['upgrade']> {
-  if (network === 'tcp') settings.first('network')?.fail('an upgrade is not modelled on tcp');
-  if (until === 'elected') settings.first('until')?.fail('an upgrade needs the handshake');
-  if (until === 'replicated') settings.first('until')?.fail('the depth replicated has no rolling restarts');
+  const refusal = whyNoUpgrade({ network, until });
+  if (refusal) settings.first(refusal.condition)?.fail(refusal.why);
   // An upgrade is always rolling, so that line may be there, and says nothing.
   settings.one('rolling', () => true);
   const order = readOrder(settings, serverIds(ensemble), down);
