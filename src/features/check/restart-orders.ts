@@ -245,6 +245,10 @@ function ordersOf({ conditions: { ensemble, down, change } }: Start): (readonly 
 
 function inOrder(start: Start, order: readonly ServerId[]): Start {
   const { conditions } = start;
-  const ordered = conditions.change ? { change: { ...conditions.change, order } } : { upgrade: { order } };
+  // An upgrade may be searched from halfway, and its order begins with the restarts that led there.
+  const made = start.prefix.flatMap(({ action, server }) => (action === 'restart' ? server : []));
+  const ordered = conditions.change
+    ? { change: { ...conditions.change, order } }
+    : { upgrade: { order: [...made, ...order] } };
   return { ...start, conditions: { ...conditions, ...ordered } };
 }

@@ -3,6 +3,7 @@ import type { Start } from '../../../spec/cluster/start.js';
 import { whyNoUpgrade } from '../../../spec/cluster/upgrade.js';
 import { isMix, type RunRules } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
+import { upgradeOf } from '../../ensemble/job/change-starts.js';
 import type { Job } from '../../ensemble/job/job.js';
 import { requireFitForOracle, withOracle } from '../../ensemble/job/oracle-policy.js';
 import { flagOf } from '../../ensemble/job/validate-job.js';
@@ -49,7 +50,8 @@ export async function loadScenario(
 export function scenarioStart(
   source: ScenarioSource,
   ruleSet: RunRules,
-  overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> & Pick<Job, 'oracle'> = {},
+  overrides: Partial<Pick<Conditions, 'network' | 'until' | 'wildcardAddresses'>> &
+    Pick<Job, 'oracle' | 'order'> = {},
 ): Start {
   const {
     name,
@@ -61,6 +63,8 @@ export function scenarioStart(
     ...withOracle(own, overrides.oracle),
     network: overrides.network ?? own.network,
     until: overrides.until ?? own.until,
+    // The scenario's own restarts are held to this order too.
+    ...(own.upgrade && overrides.order && { upgrade: upgradeOf(overrides, own) }),
     ...(overrides.wildcardAddresses && { wildcardAddresses: true }),
   };
   if (own.change && (conditions.network === 'tcp' || conditions.until === 'elected'))

@@ -23,3 +23,23 @@ test('a mix of releases says what it leaves out', async () => {
   expect(await notesOf(['3.4.14', '3.8'])).toMatch(/Not checked .* that 3\.4 cannot parse/);
   expect(await notesOf(['3.8', '3.8.6'])).not.toContain('Not checked');
 });
+
+const story = (lines) => ({
+  from: { name: 'story', text: `servers 2\nrules 3.8\nnext-rules 3.9\nestablished 2\n${lines}` },
+  workers: 1,
+});
+const HALF = 'restart 1\nsettle\n';
+
+test("an order from halfway begins with the scenario's own restarts", async () => {
+  const { config, safeOrder } = await check({ ...story(HALF), firstSafe: true });
+  expect([config.order, safeOrder]).toEqual([[1, 2], [2]]);
+  await expect(check({ ...story(HALF), order: [2, 1] })).rejects.toMatchObject({
+    name: 'InputError',
+    message: expect.stringMatching(/line 5: .* the order is 2, 1/),
+  });
+});
+
+test('a search from the end of an upgrade gives no order', async () => {
+  const text = renderReport(await check(story(`${HALF}restart 2\nsettle`)));
+  expect(text).toMatch(/PASS: no violation within these bounds\. .*No server is left to restart\.\n$/s);
+});

@@ -6,9 +6,14 @@ import { counted, named, WIDTH, wrap } from '../../../text/wording.js';
 
 const VERDICTS: readonly OrderResult['verdict'][] = ['safe', 'stalls', 'unsafe', 'incomplete'];
 
+/** A search from the end of an upgrade has one order, which is empty. */
+export function hasRestarts(orders: readonly OrderResult[]): boolean {
+  return orders.some(({ order }) => order.length > 0);
+}
+
 /** The orders of a rolling restart by verdict. `4,5,*` stands for every order that begins so. */
 export function orderLines(orders: readonly OrderResult[]): string[] {
-  if (orders.length === 0) return [];
+  if (!hasRestarts(orders)) return [];
   const rows = Object.entries(orderPatterns(orders)).flatMap(([label, patterns]) =>
     wrap(patterns, WIDTH - 20).map((line, at) => [at === 0 ? label : '', line]),
   );

@@ -12,7 +12,7 @@ import {
 } from '../../../render/html/markup.js';
 import { counted } from '../../../text/wording.js';
 import { causeTitle, MORE_CAUSES, mayHideCauses, shownCauses } from './causes-text.js';
-import { orderPatterns } from './orders-text.js';
+import { hasRestarts, orderPatterns } from './orders-text.js';
 import { boundsOf, leadersOf, notesOf, type Stage, searchText } from './report-text.js';
 import { unreachedSummary } from './unreached-text.js';
 import { adviceOf } from './upgrade-text.js';
@@ -38,7 +38,7 @@ export function reportOverview(report: Report): Markup {
 
 function ordersSection({ orders = [] }: Report): Content {
   return (
-    orders.length > 0 &&
+    hasRestarts(orders) &&
     html`<h2>Orders of the restarts</h2>${factList(orderPatterns(orders))}<small>* is the rest in any order.</small>`
   );
 }

@@ -1,6 +1,7 @@
 import { sortIds } from '../../../../spec/server/ensemble.js';
 import type { OrderResult, Report } from '../../../documents/report-schema.js';
 import { counted, named, WIDTH, wrap } from '../../../text/wording.js';
+import { hasRestarts } from './orders-text.js';
 
 const WAIT = 'After each restart, wait until every server serves and has caught up:';
 
@@ -10,6 +11,7 @@ export const UPGRADE_NOTE =
 
 /** Which orders a pass is about, as the end of a sentence. */
 export function upgradeScope({ orders = [] }: Report): string {
+  if (!hasRestarts(orders)) return '';
   if (orders.length === 1) return `, in the order ${orders[0].order}`;
   const safe = orders.filter(isSafe).length;
   return safe === orders.length
@@ -42,6 +44,7 @@ export function upgradeLines(report: Report): string[] {
 }
 
 export function adviceOf({ orders = [], safeOrder, config }: Report): Advice {
+  if (!hasRestarts(orders)) return { says: 'No server is left to restart.' };
   if (!safeOrder) return adviceByLeader(orders, config);
   const choice =
     orders.length > 1 && orders.every(isSafe)
@@ -54,9 +57,12 @@ export function adviceOf({ orders = [], safeOrder, config }: Report): Advice {
 }
 
 /** Where the advice is about less than an operator might take it to be. */
-function limitsOf({ rules, nextRules, leader, from, down = [] }: Report['config']): string[] {
+function limitsOf({ rules, nextRules, changedRules, leader, from, down = [] }: Report['config']): string[] {
   return [
-    rules === nextRules && `It upgrades nothing, since the servers run ${rules} already: see --rules.`,
+    // Two results of `defineRules` may have one name.
+    rules === nextRules &&
+      !changedRules &&
+      `It upgrades nothing, since the servers run ${rules} already: see --rules.`,
     leader !== undefined && `That was checked only with server ${leader} as the first leader.`,
     from !== undefined && `That was checked only from where ${from} ends.`,
     down.length > 0 && `It leaves ${named('server', down)} down and not upgraded.`,
