@@ -6,19 +6,14 @@ import { type Job, REDUCTIONS } from '../ensemble/job/job.js';
 import { POLICY_NAMES } from '../ensemble/job/oracle-policy.js';
 import { ensembleIn } from '../features/flags/ensemble-in.js';
 import { type JobFlags, jobOfFlags, namedOrderIn } from '../features/flags/job-of-flags.js';
-import { toggle, valued } from './flags.js';
+import { CHANGE_GROUP, toggle, valued } from './flags.js';
 import { warn } from './output.js';
 
 function grouped(group: string, describe: string, defaultDescription?: string) {
   return { ...valued(describe, defaultDescription), group };
 }
 
-const [START, CHANGE, FAULTS, SEARCH] = [
-  'Start state:',
-  'Change of membership, or upgrade:',
-  'Faults:',
-  'Search:',
-];
+const [START, CHANGE, FAULTS, SEARCH] = ['Start state:', CHANGE_GROUP, 'Faults:', 'Search:'];
 
 export const JOB_FLAGS = {
   servers: grouped(START, 'Voters 1..N, with majority quorums', '3'),

@@ -11,6 +11,9 @@ export const PARSING = {
   'parse-positional-numbers': false,
 };
 
+/** A heading in `--help`. */
+export const CHANGE_GROUP = 'Change of membership, or upgrade:';
+
 /** Every value is taken as text, since yargs would turn a bad number into NaN and an empty one into 0. */
 export function valued(describe: string, defaultDescription?: string) {
   return { type: 'string', requiresArg: true, describe, defaultDescription } as const;

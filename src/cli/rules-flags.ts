@@ -3,16 +3,19 @@ import type { InferredOptionTypes } from 'yargs';
 import type { Job } from '../ensemble/job/job.js';
 import { pathsIn } from '../features/flags/values.js';
 import { DEFAULT_RULES } from '../features/rules/load-run-rules.js';
-import { single, valued } from './flags.js';
+import { CHANGE_GROUP, single, valued } from './flags.js';
 
 export const RULES_FLAGS = {
   rules: valued('A release or a rules file', DEFAULT_RULES),
   'server-rules': valued('A release or a rules file for each server, in id order'),
-  'next-rules': valued('Upgrade: restart one server at a time into this release or rules file'),
+  'next-rules': {
+    ...valued('Upgrade: restart one server at a time into this release or rules file'),
+    group: CHANGE_GROUP,
+  },
 };
 
 /** The same flags, for a command whose `input` names rules of its own. */
-export function rulesFlagsOver(input: string): typeof RULES_FLAGS {
+export function rulesFlagsOver(input: string): Record<keyof typeof RULES_FLAGS, ReturnType<typeof valued>> {
   const own = `the ${input}'s own`;
   return {
     rules: { ...RULES_FLAGS.rules, defaultDescription: own },

@@ -34,7 +34,7 @@ export type NamedOrder = (typeof NAMED_ORDERS)[number];
 
 export const SCHEDULES = ['fixed', 'all'] as const;
 
-/** What to check, as plain JSON. Each field is the flag of the same name, with the same default. */
+/** What to check, as plain JSON. Each field is the flag of the same name, with its default, but `writes` has 0. */
 export interface Job {
   readonly servers?: number;
   /** In place of `servers`: what `readZooCfg` gives. */

@@ -2,11 +2,16 @@ import type { Action } from '../../../spec/cluster/action.js';
 import { makeSetup } from '../../../spec/cluster/setup.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { decodeAction } from '../../documents/encode.js';
-import { InputError } from '../../text/input-error.js';
 import { execute } from '../scenario/execute.js';
 import { parseScenario } from '../scenario/read/parse-scenario.js';
 import type { ScenarioSource } from '../scenario/read/scenario.js';
-import { CannotGoOn, type Executor, runParsed, type ScenarioRun } from '../scenario/run-scenario.js';
+import {
+  CannotGoOn,
+  type Executor,
+  requireRestart,
+  runParsed,
+  type ScenarioRun,
+} from '../scenario/run-scenario.js';
 import { ownRules } from '../scenario/scenario-start.js';
 import { Impossible } from '../scenario/scenario-walk.js';
 import { type LiveRun, liveRunOf, type MixedLiveOptions, playOptionsOf } from './live-run.js';
@@ -30,9 +35,7 @@ export async function runScenarioLive(
   const scenario = parseScenario(source, options.nextJar !== undefined);
   requirePlayable(scenario.conditions);
   requireJarForUpgrade(scenario.conditions, options, scenario.name);
-  const restarts = scenario.commands.some((one) => one.kind === 'server' && one.action === 'restart');
-  if (options.nextJar !== undefined && !restarts)
-    throw new InputError(`--next-jar: ${scenario.name} has no restart`);
+  if (options.nextJar !== undefined) requireRestart(scenario, '--next-jar');
   // The jar's release replaces the scenario's own, but one that needs a rules file is still refused without it.
   ownRules(scenario, options);
   const playOptions = await playOptionsOf(options);

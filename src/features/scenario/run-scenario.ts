@@ -52,7 +52,14 @@ export class CannotGoOn extends Error {}
 /** Runs a scenario on the unreduced spec. A failed `expect` does not stop it. */
 export async function runScenario(source: ScenarioSource, options: RunOptions = {}): Promise<ScenarioRun> {
   const { scenario, loaded } = await loadScenario(source, options);
+  if (options.nextRules !== undefined) requireRestart(scenario, '--next-rules');
   return runParsed(scenario, loaded);
+}
+
+/** With no restart, a story would pass without any server having run what the flag names. */
+export function requireRestart({ name, commands }: Scenario, flag: string): void {
+  if (!commands.some((command) => command.kind === 'server' && command.action === 'restart'))
+    throw new InputError(`${flag}: ${name} has no restart`);
 }
 
 export async function runParsed(

@@ -108,6 +108,7 @@ describe('a trace', () => {
     const trace = await traceOf(FAILOVER, { nextRules: REVERSED });
     expect((await replay(trace, { nextRules: REVERSED })).replays).toBe(true);
     expect((await replay(trace, { nextRules: '3.9' })).replays).toBe(false);
+    await expect(run(MIX, { nextRules: '3.9' })).rejects.toThrow('has no restart');
     await expect(replay(await traceOf(MIX), { nextRules: '3.9' })).rejects.toThrow('not of an upgrade');
     await expect(replay(trace, { serverRules: ['3.9'], nextRules: '3.9' })).rejects.toThrow('has 1 value');
   });
