@@ -90,9 +90,11 @@ export function activate(before: Learner, { config, successor }: Activation, con
 
 /** `QuorumPeer.updateServerState` after a reconfig: a new session by its current vote, with no election. */
 function turnToVote(before: View, context: Context): View {
-  const view = shutDown(before, context.rulesOf(before));
+  // In a learner's joint step, `context` is the old leader's.
+  const own = { ...context, rules: context.rulesOf(before) };
+  const view = shutDown(before, own.rules);
   const proposal = candidateOf(view.currentVote);
-  if (proposal.leader === view.id) return beginToLead({ ...view, proposal, state: 'LEADING' }, context);
+  if (proposal.leader === view.id) return beginToLead({ ...view, proposal, state: 'LEADING' }, own);
   const state = observes(view) ? 'OBSERVING' : 'FOLLOWING';
   return { ...view, proposal, state, session: learnerSession('connecting') };
 }

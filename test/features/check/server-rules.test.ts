@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, defineRules } from '../../../src/index.js';
+import { check, defineRules, runScenario } from '../../../src/index.js';
 
 const EQUAL = { zxids: ['1.1', '1.1', '1.1'] };
 const verdictOf = (report, name) => report.properties.find((property) => property.name === name).verdict;
@@ -47,4 +47,13 @@ test.each([
   [{ nextRules: '3.9', until: 'elected' }, 'an upgrade needs the handshake'],
 ])('%o is refused', async (job, message) => {
   await expect(check(job)).rejects.toThrow(message);
+});
+
+test('the successor that a reconfig names begins to lead by its own rules', async () => {
+  let asked = 0;
+  const successor = defineRules('3.9', () => ({ snapshotsBeforeLeading: () => ++asked > 0 }));
+  const text =
+    'next-voters 1 2\nestablished 3\nreconfig\nsee-config 1 2\nlog 1 2\nack-write 1 2\nactivate 1\n';
+  await runScenario({ name: 'hand-over', text }, { serverRules: [successor, successor, '3.9'] });
+  expect(asked).toBeGreaterThan(0);
 });
