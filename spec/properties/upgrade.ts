@@ -1,4 +1,5 @@
 import { dueForUpgrade, isAtRest } from '../cluster/upgrade.js';
+import { isRunning } from '../server/server.js';
 import { CHANGE_COMPLETES, MEMBERSHIP_PROPERTIES } from './membership.js';
 import type { Property } from './property.js';
 
@@ -10,6 +11,16 @@ export const UPGRADE_COMPLETES: Property = {
   test: ({ servers, setup }) => isAtRest(servers, setup) && dueForUpgrade(servers, setup).length === 0,
 };
 
-export const UPGRADE_PROPERTIES: readonly Property[] = MEMBERSHIP_PROPERTIES.map((property) =>
-  property === CHANGE_COMPLETES ? UPGRADE_COMPLETES : property,
-);
+/** `recovers` asks nothing of a server that is down, and one run that completes is enough for `all-agree`. */
+export const NEXT_RELEASE_BOOTS: Property = {
+  name: 'next-release-boots',
+  kind: 'always',
+  claim: 'The next release starts on each disk that the one before it can leave',
+  when: ({ event }) => event.kind === 'restarted',
+  test: (_world, change) => change?.after.every(isRunning) === true,
+};
+
+export const UPGRADE_PROPERTIES: readonly Property[] = [
+  ...MEMBERSHIP_PROPERTIES.map((property) => (property === CHANGE_COMPLETES ? UPGRADE_COMPLETES : property)),
+  NEXT_RELEASE_BOOTS,
+];

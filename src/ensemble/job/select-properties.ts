@@ -8,6 +8,7 @@ import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
 import { NO_LOST_WRITE, ORACLE_PROPERTIES, SERVES_ALONE } from '../../../spec/properties/oracle.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { REPLICATION_PROPERTIES } from '../../../spec/properties/replication.js';
+import { NEXT_RELEASE_BOOTS } from '../../../spec/properties/upgrade.js';
 import type { View } from '../../../spec/server/server.js';
 import { InputError } from '../../text/input-error.js';
 import type { Job } from './job.js';
@@ -40,6 +41,7 @@ export function selectProperties(
     ...MEMBERSHIP_PROPERTIES,
     ...REPLICATION_PROPERTIES,
     ...ORACLE_PROPERTIES,
+    NEXT_RELEASE_BOOTS,
     RECOVERS,
   ].map(({ name }) => name);
 
@@ -89,6 +91,7 @@ function whyNot(
   { until, change, upgrade }: Pick<Conditions, 'until' | 'change' | 'upgrade'>,
 ): string {
   if (REPLICATION_PROPERTIES.some((property) => property.name === name)) return 'needs --until replicated';
+  if (name === NEXT_RELEASE_BOOTS.name) return 'needs --next-rules';
   if (change) return 'is not checked during a change of membership';
   if (upgrade) return 'is not checked during an upgrade';
   if (name === SERVES_ALONE.name || name === NO_LOST_WRITE.name)

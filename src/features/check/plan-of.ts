@@ -10,6 +10,7 @@ import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
 import { requireFewOrders, upgradeOf } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
+import { withLaterRounds } from '../../ensemble/job/later-round.js';
 import { requireFitForOracle } from '../../ensemble/job/oracle-policy.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { requireFitForDepth, requireHandshake } from '../../ensemble/job/require-depth.js';
@@ -34,8 +35,10 @@ export interface CheckJob extends Omit<Job, keyof RulesChoice>, RulesChoice {}
 /** `known` spares loading the job's rules again. */
 export async function planOf(job: CheckJob, known?: LoadedRunRules): Promise<Plan> {
   const plan = await planOfRuns(job, known);
-  if (plan.job.rolling || plan.first.conditions.upgrade) requireFewOrders(plan.first.conditions);
-  return plan;
+  const { conditions } = plan.first;
+  if (plan.job.rolling || conditions.upgrade) requireFewOrders(conditions);
+  if (!conditions.upgrade || plan.job.from) return plan;
+  return { ...plan, starts: withLaterRounds(plan.starts, plan.ruleSet) };
 }
 
 /** For single runs, which take one order of restarts each, however many there are. */

@@ -12,11 +12,18 @@ import { uncheckedAmong } from './untested.js';
 const OPERATOR =
   'The operator restarts a server only once every server serves and has caught up, and no vote is on its way. The elections that follow cost no give-ups.';
 
+const LATER_ROUND =
+  "The search also begins after each leader's second election, since a restarted server joins a later round by other rules. The faults and writes that lead there are not counted.";
+
 const SHARED_RECOVERY =
   'Of the stages that differ only in their zxids, recovers was checked in every state of one, and in the others just after the restart and at the end. --without shared-recovery checks every state, and takes several times as long.';
 
 export function upgradeNotes(plan: Plan): string[] {
-  return [OPERATOR, ...(checksOneOfAlikeStages(plan) ? [SHARED_RECOVERY] : [])];
+  return [
+    OPERATOR,
+    ...(plan.job.from ? [] : [LATER_ROUND]),
+    ...(checksOneOfAlikeStages(plan) ? [SHARED_RECOVERY] : []),
+  ];
 }
 
 const ALWAYS_UNCHECKED = [

@@ -5,6 +5,7 @@ import { begin, type Start } from '../../../spec/cluster/start.js';
 import { dueForUpgrade } from '../../../spec/cluster/upgrade.js';
 import { worldOf } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import { isEstablished } from '../../../spec/server/roles.js';
 import type { OrderResult } from '../../documents/report-schema.js';
 import type { Stop } from '../../documents/verdict-schema.js';
 import { remembered } from '../../engine/store/memo.js';
@@ -34,11 +35,15 @@ interface StageResult {
   isFinal?: boolean;
   isFinished?: boolean;
   recoveryIsOpen?: boolean;
+  /** If `recovers` was checked only at its ends: the stage that had it checked in every state in its place. */
+  standIn?: StageResult;
 }
 
-/** How far one order has come, behind one leader. */
+/** How far one order has come, from one start state. */
 interface Trial {
   readonly order: Order;
+  /** Its place among the plan's start states. */
+  readonly from: number;
   readonly leader: ServerId;
   /** Where the ensemble may be now. */
   places: readonly Place[];
@@ -74,6 +79,12 @@ function ordersOf({ first, ruleSet, job: { leader } }: Plan): Order[] {
   return named ? [named] : permutations(left).sort((a, b) => place(b) - place(a));
 }
 
+/** A scenario may end behind another leader than it began with, or behind none. */
+function leaderAfter(start: Start, { ruleSet }: Plan): ServerId {
+  const { cluster, setup } = begin(start, ruleSet);
+  return worldOf(cluster, setup).servers.find(isEstablished)?.id ?? leaderAt(start);
+}
+
 class Survey {
   private stop: Stop | null = null;
 
@@ -88,8 +99,9 @@ class Survey {
     const first = [...plan.starts].map(
       (start): Place => ({ origin: start, start, budgets: plan.budgets, stages: new Map() }),
     );
+    const leaders = first.map(({ start }) => leaderAfter(start, plan));
     const byOrder = orders.map((order) =>
-      first.map((place): Trial => ({ order, leader: leaderAt(place.start), places: [place] })),
+      first.map((place, from): Trial => ({ order, from, leader: leaders[from], places: [place] })),
     );
     const trials = byOrder.flat();
     for (let restarts = 0; restarts <= orders[0].length; restarts++) {
@@ -97,7 +109,7 @@ class Survey {
       // Orders that begin alike are in the same places, so one of them is followed for all.
       const leading = new Map<string, Trial>();
       const leadOf = (trial: Trial): Trial =>
-        remembered(leading, `${trial.leader} ${trial.order.slice(0, restarts)}`, () => trial);
+        remembered(leading, `${trial.from} ${trial.order.slice(0, restarts)}`, () => trial);
       const leads = [...new Set(open.map(leadOf))];
       await this.searchStages(leads, restarts);
       for (const lead of leads) advance(lead, restarts);
@@ -125,7 +137,7 @@ class Survey {
     }
     searchers.timeLeft.expected.own += due.length;
 
-    const checkedInFull = new Set<string | undefined>();
+    const checkedInFull = new Map<string, StageResult>();
     const reached = new Map<string, Place>();
     let merging = Promise.resolve();
     for (const { place, server, result } of due) {
@@ -135,8 +147,10 @@ class Survey {
       if (plan.job.stopAtViolation) await merging;
       if (this.stop) break;
       const alike = place.keys?.get(server)?.keyButZxids;
-      const recoversAtEnds = alike !== undefined && checksOneOfAlikeStages(plan) && checkedInFull.has(alike);
-      checkedInFull.add(alike);
+      const inFull =
+        alike && checksOneOfAlikeStages(plan) ? remembered(checkedInFull, alike, () => result) : result;
+      const recoversAtEnds = inFull !== result;
+      if (recoversAtEnds) result.standIn = inFull;
       if (sharesCalmRuns(plan)) total.used.add('shared-recovery');
       const restart = server === undefined ? [] : [{ action: 'restart', server } as const];
       const start = { ...place.start, prefix: [...place.start.prefix, ...restart] };
@@ -163,7 +177,8 @@ class Survey {
     result.isFinished = findings.stoppedBy === null;
     result.recoveryIsOpen = findings.recoveryIsOpen;
     this.stop ??= findings.stoppedBy;
-    for (const { keys, actions, budgetsLeft: budgets } of findings.rests ?? []) {
+    for (const { keys: own, actions, budgetsLeft: budgets } of findings.rests ?? []) {
+      const keys = result.violated ? keptApart(own) : own;
       const make = (): Place => {
         const further = { ...start, prefix: [...start.prefix, ...actions] };
         return { origin, start: further, budgets, keys, stages: new Map() };
@@ -173,7 +188,12 @@ class Survey {
   }
 }
 
-/** Behind each leader, an order goes no further than its first violation. */
+/** A place's steps may show a violation, and an order that gets there with none must not be blamed for it. */
+function keptApart(keys: ReadonlyMap<ServerId, RestKeys>): Map<ServerId, RestKeys> {
+  return new Map([...keys].map(([server, rest]) => [server, { ...rest, key: `violated ${rest.key}` }]));
+}
+
+/** From each start state, an order goes no further than its first violation. */
 function advance(trial: Trial, restarts: number): void {
   const { order, leader } = trial;
   const results = trial.places.flatMap(({ stages }) => stages.get(order[restarts - 1]) ?? []);
@@ -182,17 +202,25 @@ function advance(trial: Trial, restarts: number): void {
   if (property) trial.violation ??= { property, leader, after: order.slice(0, restarts) };
   const isLast = restarts === order.length;
   trial.isCutShort = results.some(({ isFinal, isFinished }) => !isFinished || (isFinal && !isLast));
-  trial.recoveryIsOpen ||= results.some(({ recoveryIsOpen }) => recoveryIsOpen);
+  trial.recoveryIsOpen ||= results.some(
+    ({ recoveryIsOpen, standIn }) => recoveryIsOpen || (standIn && !isClean(standIn)),
+  );
   trial.places = [...new Set(results.flatMap(({ ends }) => ends))];
+}
+
+function isClean({ isFinished, violated, recoveryIsOpen }: StageResult): boolean {
+  return isFinished === true && !violated && !recoveryIsOpen;
 }
 
 /** `trials` are those of one order. */
 function resultOf(trials: readonly Trial[]): OrderResult {
   const order = [...trials[0].order];
   const isOpen = ({ isCutShort, recoveryIsOpen }: Trial): boolean => Boolean(isCutShort || recoveryIsOpen);
-  const safe = trials.filter((trial) => !trial.violation && !isOpen(trial) && trial.places.length > 0);
-  if (safe.length === trials.length) return { order, verdict: 'safe' };
-  const safeBehind = safe.map(({ leader }) => leader);
+  const isSafe = (trial: Trial): boolean => !trial.violation && !isOpen(trial) && trial.places.length > 0;
+  if (trials.every(isSafe)) return { order, verdict: 'safe' };
+  const safeBehind = [...new Set(trials.map(({ leader }) => leader))].filter((id) =>
+    trials.filter(({ leader }) => leader === id).every(isSafe),
+  );
   const [violation] = trials
     .flatMap((trial) => trial.violation ?? [])
     .sort((a, b) => a.after.length - b.after.length);

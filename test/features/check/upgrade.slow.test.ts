@@ -2,8 +2,8 @@
 
 import { expect, test } from 'vitest';
 import { renderReport } from '../../../src/features/check/text/report-text.js';
-import { check, defineRules } from '../../../src/index.js';
-import { answersOf, planWith, reportFor } from './checking.js';
+import { check, defineRules, replay } from '../../../src/index.js';
+import { answersOf, planWith, reportFor, resultFor } from './checking.js';
 import { naiveSearch } from './naive-search.js';
 
 const TWO = { servers: 2, leader: 2, rules: '3.4.14', nextRules: '3.8' };
@@ -30,7 +30,8 @@ test.each([
     { 'one-leader-per-epoch': 'violated' },
   ],
 ])('%s', async (_, job, expected) => {
-  const plan = await planWith(job);
+  const both = await planWith(job);
+  const plan = { ...both, starts: [both.first] };
   const { answers } = naiveSearch(plan);
   expect(answers.verdicts).toMatchObject(expected);
   expect(answersOf(await reportFor(plan))).toEqual(answers);
@@ -41,4 +42,32 @@ test('where no order is safe behind every leader, the report gives one for each 
   expect(report.orders.map(({ verdict }) => verdict)).toEqual(Array(6).fill('unsafe'));
   for (const { order, safeBehind } of report.orders) expect(safeBehind).toContain(order.at(-1));
   expect(renderReport(report)).toMatch(/If server 3 leads, restart in the order 1,2,3\.\n$/);
+});
+
+test.each([1, 3])(
+  'a release that cannot join older servers of a later round is unsafe behind %i',
+  async (leader) => {
+    const nextRules = defineRules('3.8', () => ({
+      outOfElectionEntry: (vote) => (vote.version === 0 ? { ...vote, state: 'FOLLOWING' } : vote),
+    }));
+    const order = [2, 4 - leader, leader];
+    const report = await check({ rules: '3.4.14', nextRules, leader, order, stopAtViolation: true });
+    expect(report.orders).toMatchObject([{ verdict: 'unsafe', violation: { leader, after: [2] } }]);
+    const { trace } = resultFor(report, 'recovers');
+    expect(await replay(trace, { nextRules })).toMatchObject({ failure: null, propertyChecked: true });
+  },
+);
+
+test('an order is not blamed for a violation on the way of another that meets it', async () => {
+  const twoGoesFirst = {
+    name: 'two-goes-first',
+    kind: 'always',
+    claim: 'Server 2 is not restarted just after server 1',
+    when: ({ event, after }) => event.kind === 'restarted' && after[0].id === 2,
+    test: ({ servers: [one, , three] }) => !one.disk.upgraded || three.disk.upgraded === true,
+  };
+  const nextRules = defineRules('3.8', () => ({ properties: [twoGoesFirst] }));
+  const from = { name: 'observed', text: 'voters 3\nobservers 1 2\nestablished 3\n' };
+  const { orders } = await check({ from, nextRules, properties: [twoGoesFirst.name] });
+  expect(orders.filter(({ verdict }) => verdict !== 'safe').map(({ order }) => order)).toEqual([[1, 2, 3]]);
 });

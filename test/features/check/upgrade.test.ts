@@ -54,10 +54,35 @@ test('firstSafe reports on the safe order alone', async () => {
   ]);
 });
 
-test('a server that will not start on the next release stalls every order', async () => {
-  const nextRules = defineRules('3.8', () => ({ boot: () => null }));
-  const report = await check({ rules: '3.8', nextRules, leader: 3, order: [1, 2, 3] });
+test('an order is unsafe if a server will not start on the next release in just some of its runs', async () => {
+  const nextRules = defineRules('3.8', () => ({
+    boot: (disk) => (disk.zxid === 0x1_0000_0003n ? null : disk),
+  }));
+  const report = await check({
+    ...TWO,
+    nextRules,
+    leader: 2,
+    order: [1, 2],
+    writes: 1,
+    skip: ['recovers'],
+    stopAtViolation: true,
+  });
+  expect([verdictsOfOrders(report), failuresOf(report)]).toEqual([
+    { '1,2': 'unsafe' },
+    ['next-release-boots'],
+  ]);
+});
+
+test('an order stalls if nothing that is checked keeps a server from serving again', async () => {
+  const nextRules = defineRules('3.8', () => ({ answerEpoch: () => 'refused' }));
+  const report = await check({ rules: '3.8', nextRules, leader: 3, order: [1, 2, 3], skip: ['recovers'] });
   expect([verdictsOfOrders(report), failuresOf(report)]).toEqual([{ '1,2,3': 'stalls' }, ['all-agree']]);
+});
+
+test('a violation names the leader that a scenario ends behind', async () => {
+  const from = { name: 'elected', text: 'disk all zxid=1.2\nstart 1 2 3\nsettle\n' };
+  const { orders } = await check({ from, rules: '3.4.5', nextRules: '3.8', order: [1, 2, 3] });
+  expect(orders).toMatchObject([{ violation: { leader: 3, after: [1] } }]);
 });
 
 test('a search that is stopped calls no order safe', async () => {
