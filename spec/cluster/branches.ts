@@ -38,7 +38,7 @@ export const BRANCHES = {
   'decide-at-once': election('decide with no wait', '--rules 3.3.6'),
   'decide-same-round': election('join a leader of its round', QUORUM_UP),
   'decide-out-of-election': election('join a sitting leader of any round', GIVE_UP),
-  'decide-oracle': election("decide on an oracle's word", '--config with oraclePath'),
+  'decide-oracle': election("decide on an oracle's word", '--oracle POLICY'),
   timeout: election('time out on silence', '--network any'),
   'epoch-fixed': handshake('fix the new epoch', QUORUM_UP),
   'epoch-late-report': handshake('take a report after the epoch is fixed', QUORUM_UP),

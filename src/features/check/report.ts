@@ -162,7 +162,7 @@ function stillNeeded(needs: string, { job, budgets, first, ruleSet, quorumIsUp, 
     'servers whose configurations differ': first.conditions.change !== undefined,
     '--network any': network !== 'fifo',
     '--rules 3.3.6': releasesOf(ruleSet).includes('3.3.6'),
-    '--config with oraclePath': ensemble.oracle,
+    '--oracle POLICY': ensemble.oracle,
     '--config with an observer': ensemble.observers.length > 0,
   };
   return isGiven[needs] ? 'more servers or faults, or other rules' : needs;

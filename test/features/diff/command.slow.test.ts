@@ -28,7 +28,7 @@ test('the same is 0, and a rule that was never reached is 3', () => {
   expect([same.status, JSON.parse(same.stdout).same]).toEqual([0, true]);
   const { status, stdout } = flecheck(['diff', '3.7.2', '3.8.4', ...CALM]);
   expect(status).toBe(3);
-  expect(stdout).toContain('consultsOracle needs --config with oraclePath');
+  expect(stdout).toContain('consultsOracle needs --oracle POLICY');
   expect(stdout).not.toContain('SAME');
 });
 

@@ -48,7 +48,7 @@ export function adviceOf({ orders = [], safeOrder, config }: Report): Advice {
   if (!safeOrder) return adviceByLeader(orders, config);
   const choice =
     orders.length > 1 && orders.every(isSafe)
-      ? 'Any order will do, and one that ends with the leader holds only one election.'
+      ? 'Any order will do, and one that ends with the leader holds the fewest elections.'
       : 'Follow this order.';
   return {
     says: [choice, ...limitsOf(config), WAIT].join(' '),
