@@ -8,7 +8,7 @@ import { releasesOf } from '../../../spec/releases/mix.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { includesQuorum, quorumOf } from '../../../spec/server/quorum.js';
 import type { View } from '../../../spec/server/server.js';
-import { requireFewOrders, upgradeOf } from '../../ensemble/job/change-starts.js';
+import { requireFewOrders } from '../../ensemble/job/change-starts.js';
 import { type Job, REDUCTIONS, type Reduction } from '../../ensemble/job/job.js';
 import { withLaterRounds } from '../../ensemble/job/later-round.js';
 import { requireFitForOracle } from '../../ensemble/job/oracle-policy.js';
@@ -132,7 +132,7 @@ async function fromScenario(
   const loaded = known ?? (await loadScenario(source, choice)).loaded;
   return {
     loaded,
-    starts: [withUpgrade(withCommitted(scenarioStart(source, loaded.ruleSet, job), job), job)],
+    starts: [withCommitted(scenarioStart(source, loaded.ruleSet, job), job)],
   };
 }
 
@@ -153,13 +153,6 @@ function allowanceOf(job: Job, { network }: Conditions): FaultAllowance | undefi
   if (budget > 0) throw new InputError('--connection-faults needs --network tcp');
   if (job.wildcardAddresses) throw new InputError('--wildcard-addresses needs --network tcp');
   return undefined;
-}
-
-function withUpgrade(start: Start, job: Job): Start {
-  const { conditions } = start;
-  if (job.nextRules === undefined) return start;
-  const upgrade = job.order || !conditions.upgrade ? upgradeOf(job, conditions) : conditions.upgrade;
-  return { ...start, conditions: { ...conditions, upgrade } };
 }
 
 function withCommitted(start: Start, { committed }: Job): Start {
