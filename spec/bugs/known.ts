@@ -25,15 +25,15 @@ export function symptomsOf(calm: CalmRun, setup: Setup): Symptom[] {
   const views = calm.cluster.servers.map(({ view }) => view);
   if (missedForQuorum(views, setup).length > 0 || leftWithoutGrant(views, setup))
     return bootSymptoms(views, setup);
-  if (deafToGrant(views, setup)) return ['oracle-not-asked'];
+  if (survivorIgnoringGrant(views, setup)) return ['oracle-not-asked'];
   return isKnown4040(calm) ? ['epoch-refused-for-ever'] : [];
 }
 
 /** The one voter that runs, if it looks for a leader in vain with a grant that it does not ask for. */
-export function deafToGrant(views: readonly View[], setup: Setup): View | undefined {
+export function survivorIgnoringGrant(views: readonly View[], setup: Setup): View | undefined {
   const [view, other] = views.filter((one) => isRunning(one) && setup.quorum.voters.includes(one.id));
-  const isDeaf = view?.state === 'LOOKING' && isGranted(view) && !needsOracle(view);
-  return isDeaf && !other && mayServeAlone(view, setup) ? view : undefined;
+  const ignoresGrant = view?.state === 'LOOKING' && isGranted(view) && !needsOracle(view);
+  return ignoresGrant && !other && mayServeAlone(view, setup) ? view : undefined;
 }
 
 /** The same as `symptomsOf`, for servers of which too few can ever run. */
@@ -45,7 +45,7 @@ export function bootSymptoms(views: readonly View[], setup: Setup): Symptom[] {
 
 /** Whether these running servers have settled, or have failed in one of these ways. */
 export function isSettledBut(symptoms: readonly string[], views: readonly View[], setup: Setup): boolean {
-  if (symptoms.includes('oracle-not-asked') && deafToGrant(views, setup)) return true;
+  if (symptoms.includes('oracle-not-asked') && survivorIgnoringGrant(views, setup)) return true;
   return (symptoms.includes('epoch-refused-for-ever') ? isSettledBut4040 : isSettled)(views, setup);
 }
 

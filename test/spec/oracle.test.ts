@@ -74,11 +74,12 @@ describe('needOracle', () => {
 test.each(['any', 'fifo', 'tcp'])(
   'on %s, a give-up loses its own LEADING vote only with an oracle',
   (network) => {
-    // The second copy of its own vote arrives once it leads, and draws the answer.
+    // The second copy of its own vote arrives once it leads, and draws the answer. On tcp a server resends only
+    // once it has got a message out.
     const heardAfterGiveUp = (oracle) =>
-      story(`servers 1; ${oracle}; network ${network}; start 1; timeout 1; deliver 1 -> 1; finalize 1
-      deliver 1 -> 1 ${network === 'any' ? 'LOOKING' : ''}; give-up 1; deliver 1 -> 1`).transitions.at(-1)
-        .action.message.state;
+      story(`servers 2; ${oracle}; network ${network}; start all; ${network === 'tcp' ? 'connect 2 -> 1' : ''}
+        deliver 1 -> 2; deliver 2 -> 1; timeout 2; deliver 2 -> 2; deliver 1 -> 2 vote=2; finalize 2
+        deliver 2 -> 2 LOOKING; give-up 2; deliver 2 -> 2`).transitions.at(-1).action.message.state;
     expect(['', 'oracle'].map(heardAfterGiveUp)).toEqual(['LEADING', 'LOOKING']);
   },
 );
@@ -88,8 +89,8 @@ test.each([
   ['oracle exclusive; grant 1 2', 'at most one voter'],
   ['oracle one-at-a-time; start all; grant 1 2', 'at most one voter'],
   ['oracle latest; disk 2 zxid=1.1; grant 1', 'have no later data'],
-  ['oracle fixed:1; revoke 1', 'changes no grant'],
-  ['oracle; grant 1', 'changes no grant'],
+  ['oracle fixed:1; revoke 1', 'grants do not change'],
+  ['oracle; grant 1', 'grants do not change'],
   ['oracle any; observers 3; grant 3', 'only a voter'],
   ['oracle any; established 2; drop-follower', 'no server can drop-follower'],
   ['oracle any; established 2; crash 1; drop-follower; grant 2; give-up 2', 'alone and granted'],

@@ -1,4 +1,4 @@
-import { deafToGrant, isKnown2354 } from '../../../spec/bugs/known.js';
+import { isKnown2354, survivorIgnoringGrant } from '../../../spec/bugs/known.js';
 import { leftWithoutGrant, missedForQuorum } from '../../../spec/calm/restarts.js';
 import type { CalmRun } from '../../../spec/calm/settle.js';
 import { serves } from '../../../spec/cluster/calm.js';
@@ -14,6 +14,7 @@ import { epochOf, NO_DATA } from '../../../spec/server/zxid.js';
 import { listOf } from '../../text/wording.js';
 import { zxidText } from '../wording/values.js';
 import { blameWire } from './blame-wire.js';
+import { blameGrant } from './explain-oracle.js';
 
 /** One sentence on who a failed calm run leaves out, and why. */
 export function diagnose(run: CalmRun, setup: Setup): string {
@@ -22,9 +23,9 @@ export function diagnose(run: CalmRun, setup: Setup): string {
   if (missed.length > 0) return `No quorum can ever run: ${missed.map(refusalOf).join('; ')}.`;
   const survivor = leftWithoutGrant(all, setup);
   if (survivor) return `No service: ${survivor.id} is the only voter left, and the oracle does not grant it.`;
-  const deaf = deafToGrant(all, setup);
-  if (deaf)
-    return `No service: ${deaf.id} is granted and never asks its oracle, because it stopped leading with needOracle false.`;
+  const granted = survivorIgnoringGrant(all, setup);
+  if (granted)
+    return `No service: ${granted.id} is granted and never asks its oracle, because it stopped leading with needOracle false.`;
   const views = all.filter(isRunning);
   const leader = views.find(isEstablished);
   const out = views.filter((view) => !leader || (view !== leader && !serves(view, leader)));
@@ -32,7 +33,8 @@ export function diagnose(run: CalmRun, setup: Setup): string {
   const what = leader
     ? `${who} can never join leader ${leader.id} of epoch ${leader.session.epoch}`
     : `No leader is ever established among ${who}`;
-  const causes = [...blameWire(run.cluster, out, setup), blameConnections(run) ?? causeOf(run, out)];
+  const cause = blameConnections(run) ?? blameGrant(leader, out, setup) ?? causeOf(run, out);
+  const causes = [...blameWire(run.cluster, out, setup), cause];
   return `${what}: ${causes.join('; ')}.`;
 }
 

@@ -4,9 +4,9 @@ import { givesUpAtTick } from '../../../spec/cluster/lifecycle.js';
 import type { Setup } from '../../../spec/cluster/setup.js';
 import type { OracleEvent } from '../../../spec/oracle/events.js';
 import { flips, grantsInTheWay } from '../../../spec/oracle/policy.js';
-import { isGranted, needsOracle, overridesQuorum } from '../../../spec/oracle/verifier.js';
+import { heedsOracle, isGranted, needsOracle, overridesQuorum } from '../../../spec/oracle/verifier.js';
 import { isLeader } from '../../../spec/server/roles.js';
-import { isRunning } from '../../../spec/server/server.js';
+import { isRunning, type View } from '../../../spec/server/server.js';
 import { listOf } from '../../text/wording.js';
 import { POLICY_TEXT } from '../wording/oracle-text.js';
 import { zxidText } from '../wording/values.js';
@@ -48,6 +48,16 @@ export function explainGrant({ step, before }: Transition): string {
   return isAlone && isGranted(view) ? ", on its oracle's grant" : '';
 }
 
+/** A clause on why one of those that a calm run leaves `out` cannot join a leader that is a quorum by its grant. */
+export function blameGrant(leader: View | undefined, out: readonly View[], setup: Setup): string | undefined {
+  if (!leader || !setup.contextOf(leader).majority) return undefined;
+  const heeds = (view: View): boolean => heedsOracle(setup.contextOf(view));
+  const view = out.find((one) => one.state === 'LOOKING' && !(heeds(one) && needsOracle(one)));
+  if (!view) return undefined;
+  const why = heeds(view) ? 'it stopped leading with needOracle false' : 'its release ignores oraclePath';
+  return `${leader.id} leads alone on its grant, and ${view.id} follows no lone LEADING vote, because ${why}`;
+}
+
 /** Why an action is not possible now, as a clause, if the oracle or its policy is the reason. */
 export function whyOracleForbids(
   { action, server: id }: Action,
@@ -64,7 +74,7 @@ export function whyOracleForbids(
   if (action === 'give-up' && givesUpAtTick(view) && overridesQuorum(view, setup.contextOf(view)))
     return 'it is alone and granted, so it stays';
   if (action !== 'grant' && action !== 'revoke') return undefined;
-  if (!flips(oraclePolicy)) return `the policy ${oraclePolicy} changes no grant`;
+  if (!flips(oraclePolicy)) return `under the policy ${oraclePolicy}, grants do not change`;
   if (!setup.quorum.voters.includes(id)) return 'only a voter is granted';
   if (action === 'revoke') return 'it has no grant';
   return isGranted(view)

@@ -12,6 +12,7 @@ import { FAULTS, NO_FAULTS, type Setup } from '../../../spec/cluster/setup.js';
 import { begin } from '../../../spec/cluster/start.js';
 import { CONNECTION_FAULTS, FAULT_ACTIONS } from '../../../spec/connections/events.js';
 import { hostOf } from '../../../spec/connections/state.js';
+import { heedsOracle } from '../../../spec/oracle/verifier.js';
 import { RESERVED_NAMES, storyProperties } from '../../../spec/properties/built-in.js';
 import { RECOVERS } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
@@ -126,7 +127,11 @@ function whyImpossible(
     return `server ${id} cannot ${action}: a message is waiting in its recvqueue`;
   if (action === 'deliver' && message && isRunning(view)) {
     const absent = setup.network === 'any' ? 'was never sent' : 'is not next on its link';
-    return `the message from ${message.from} to ${id} ${absent}`;
+    const mayBeLost = message.from === id && heedsOracle(setup.contextOf(view));
+    const hint = mayBeLost
+      ? ", or was lost: with an oracle, a give-up loses a server's messages to itself"
+      : '';
+    return `the message from ${message.from} to ${id} ${absent}${hint}`;
   }
   if (action === 'restart')
     return `server ${id} cannot be restarted: it is not its turn, or the ensemble is busy`;
