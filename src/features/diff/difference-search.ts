@@ -1,7 +1,7 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { sameAction } from '../../../spec/cluster/cluster.js';
 import type { Start } from '../../../spec/cluster/start.js';
-import type { Edge } from '../../engine/edge.js';
+import { type Edge, NONE } from '../../engine/edge.js';
 import { Pacer } from '../../engine/pacer.js';
 import { quietClosure } from '../../engine/quiet-closure.js';
 import { shrink } from '../../engine/shrink-path.js';
@@ -11,7 +11,7 @@ import { stepsTo, type Unfolded } from '../../engine/unfolding.js';
 import type { Reduction } from '../../ensemble/job/job.js';
 import { labelOf } from '../../ensemble/model/spec-model.js';
 import { EnsembleSearch, ensembleSystem } from '../../ensemble/reductions/ensemble-search.js';
-import { affordableIn, DifferingInputs } from './differing-inputs.js';
+import { allowedIn, DifferingInputs } from './differing-inputs.js';
 import { type SharedLimits, Stopped } from './shared-limits.js';
 import type { Sides } from './sides.js';
 
@@ -85,22 +85,27 @@ export class DifferenceSearch {
     for (let actor = 0; actor < space.size; actor++) {
       const node = state[actor];
       const partner = tables.partners[node];
+      const isAllowed = allowedIn(space, state, actor);
       // At the depth `replicated` a learner's faults are joint steps, so the budgets bear on these too.
       const differsJointly =
-        partner !== undefined &&
-        this.differingInputs.with(node, state[partner]).some(affordableIn(space, state));
+        partner !== undefined && this.differingInputs.with(node, state[partner]).some(isAllowed);
       const reached = differsJointly && this.mayTry(`${node}+${state[partner]}`) && unfolding.reach(id);
       if (reached) return reached;
 
       const known = this.compared.size;
       const cell = Int32Array.of(node, state[space.inboxesAt + actor], state[space.spentAt]);
-      if (this.compared.intern(cell) < known) continue;
+      if (this.compared.intern(cell) < known && !this.mayDifferByGuard(node)) continue;
       const candidates = await this.limits.paced(() => this.differingInputsOf(state, actor));
       const inputs = candidates.filter((input) => this.mayTry(`${node}:${input}`));
       const end = inputs.length > 0 && (await this.limits.paced(() => this.confirm(id, actor, inputs)));
       if (end) return end;
     }
     return null;
+  }
+
+  /** A guard reads the other servers, so such a node must be compared anew in each state. */
+  private mayDifferByGuard(node: number): boolean {
+    return this.differingInputs.on(node, NONE).some(({ isConditional }) => isConditional);
   }
 
   /** A folded state stands for all that its servers can become by quiet steps. */
@@ -110,8 +115,8 @@ export class DifferenceSearch {
     const nodes = space.folding
       ? [...quietClosure(space.machine, state[actor], inbox).keys()]
       : [state[actor]];
-    const isAffordable = affordableIn(space, state);
-    return [...new Set(nodes.flatMap((node) => this.differingInputs.inputsOf(node, inbox, isAffordable)))];
+    const isAllowed = allowedIn(space, state, actor);
+    return [...new Set(nodes.flatMap((node) => this.differingInputs.inputsOf(node, inbox, isAllowed)))];
   }
 
   private mayTry(input: string): boolean {
@@ -124,10 +129,10 @@ export class DifferenceSearch {
     const { space, unfolding } = this.ensemble;
     const reached = unfolding.reach(id);
     if (!reached) return null;
-    const isAffordable = affordableIn(space, reached.state);
+    const isAllowed = allowedIn(space, reached.state, actor);
     const quiet = unfolding.quietlyBecome(reached.state, actor, (node) => {
       this.limits.poll();
-      return inputs.some((input) => this.differingInputs.on(node, input).some(isAffordable));
+      return inputs.some((input) => this.differingInputs.on(node, input).some(isAllowed));
     });
     return quiet && unfolding.extend(reached, quiet, actor);
   }

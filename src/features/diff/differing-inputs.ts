@@ -40,14 +40,14 @@ export class DifferingInputs {
   }
 
   /** An input is a message, or NONE for the steps that a server takes unprompted, which read no tally. */
-  inputsOf(node: number, inbox: number, isAffordable: Affordable): number[] {
+  inputsOf(node: number, inbox: number, isAllowed: Allowed): number[] {
     const { network, nodes } = this.searched.tables;
     const guessed = (nodes.values[node] as Server).view.state === 'LOOKING' && this.guessed;
     this.poll();
     return [NONE, ...network.offers(inbox)].filter((input) =>
       guessed && input !== NONE
         ? guessed.mayDiffer(node, input, inbox)
-        : this.on(node, input).some(isAffordable),
+        : this.on(node, input).some(isAllowed),
     );
   }
 
@@ -64,14 +64,13 @@ export class DifferingInputs {
   /** The steps that only one side can take in this state, whose tallies must be real ones. */
   in(space: Space, state: State): Edge[] {
     const { network, partners } = space.machine.tables;
-    return [...state.subarray(0, space.size)]
-      .flatMap((node, actor) => {
-        const inputs = [NONE, ...network.offers(state[space.inboxesAt + actor])];
-        const partner = partners[node];
-        const joint = partner === undefined ? [] : this.with(node, state[partner]);
-        return [...inputs.flatMap((input) => this.on(node, input)), ...joint];
-      })
-      .filter(affordableIn(space, state));
+    return [...state.subarray(0, space.size)].flatMap((node, actor) => {
+      const inputs = [NONE, ...network.offers(state[space.inboxesAt + actor])];
+      const partner = partners[node];
+      const joint = partner === undefined ? [] : this.with(node, state[partner]);
+      const edges = [...inputs.flatMap((input) => this.on(node, input)), ...joint];
+      return edges.filter(allowedIn(space, state, actor));
+    });
   }
 
   private unmatched(edgesOf: (machine: Machine) => readonly Edge[]): Edge[] {
@@ -80,11 +79,11 @@ export class DifferingInputs {
   }
 }
 
-/** Tells which steps the budgets still allow. */
-type Affordable = (edge: Edge) => boolean;
+/** Tells which of a server's steps are within the budgets, and pass their guards. */
+type Allowed = (edge: Edge) => boolean;
 
-export function affordableIn({ budgets, spentAt }: Space, state: State): Affordable {
-  return ({ cost }) => cost === NONE || budgets.left(state[spentAt], cost) > 0;
+export function allowedIn(space: Space, state: State, actor: number): Allowed {
+  return (edge) => space.allows(state, edge, actor);
 }
 
 function without(edges: readonly Edge[], others: readonly Edge[]): Edge[] {

@@ -8,6 +8,7 @@ import {
   readZooCfg,
   renderReport,
   renderTraceText,
+  replay,
   runScenario,
   simulate,
 } from '../../../src/index.js';
@@ -65,6 +66,24 @@ test.each([
   expect((await runScenario({ name: 'trace', text: traceToScenario(trace) })).verdict).toBe('passed');
 });
 
+test.each([
+  [{ crashes: 1 }, 'it stopped leading with needOracle false'],
+  [{ serverRules: ['3.7', '3.9'] }, 'its release ignores oraclePath'],
+])('with %j, the report says why a server never joins a granted leader', async (job, why) => {
+  const fixed = { servers: 2, zxids: ['1.2', '1.1'], oracle: 'fixed:2', properties: ['recovers'] };
+  const { trace } = resultFor(await checked({ ...fixed, ...job }), 'recovers');
+  expect(trace.diagnosis).toContain(`1 follows no lone LEADING vote, because ${why}`);
+});
+
+test('a stored trace in which a server follows its own old vote is told why it no longer replays', async () => {
+  const { trace } = await runScenario(
+    source(`servers 1; start 1; deliver 1 -> 1; finalize 1; deliver 1 -> 1 LOOKING
+      give-up 1; deliver 1 -> 1 LEADING`),
+  );
+  const { failure } = await replay({ ...trace, config: { ...trace.config, oracle: true } });
+  expect(failure.reason).toContain("a give-up loses a server's messages to itself");
+});
+
 test('with one crash, exclusive fails only in the catalogued way', async () => {
   const report = await checked({ ...TWO, oracle: 'exclusive', crashes: 1, ignoreKnown: true });
   expect(failuresOf(report)).toEqual([]);
@@ -87,6 +106,15 @@ test('simulate finds the lost write, and diff that 3.7 does not fail over', asyn
   expect(simulation.properties[0].verdict).toBe('violated');
   const { same, decisiveRules } = await diff('3.7.2', '3.8.4', { ...job, down: [2], giveUps: 0 });
   expect([same, decisiveRules]).toEqual([false, ['consultsOracle']]);
+});
+
+// Only 3.8 has the step add-follower, and its guard waits for a follower. The observer is none.
+test.each([
+  [{ voters: [1, 2], observers: [] }, false],
+  [{ voters: [1], observers: [2] }, null],
+])('diff takes a step for a difference only where its guard passes, with %j', async (members, same) => {
+  const job = { ensemble: members, oracle: 'never', until: 'elected', giveUps: 0, exactBounds: true };
+  expect((await diff('3.7.2', '3.8.4', { ...job, workers: 1 })).same).toBe(same);
 });
 
 test.each([
