@@ -55,9 +55,9 @@ export class PassiveSteps {
   };
 }
 
-/** Whether the step changes no other node, and takes nothing away from one. */
-function isPrivate({ historic, barrier, dropsOwnMail, partnerTo, partnerFrom }: Edge): boolean {
-  return !historic && !barrier && !dropsOwnMail && partnerTo === partnerFrom;
+/** Whether the step waits for no other node, changes none, and takes nothing away from one. */
+function isPrivate({ historic, isConditional, dropsOwnMail, partnerTo, partnerFrom }: Edge): boolean {
+  return !historic && !isConditional && !dropsOwnMail && partnerTo === partnerFrom;
 }
 
 function areAlike(a: Edge, b: Edge): boolean {

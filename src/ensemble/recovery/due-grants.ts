@@ -37,6 +37,10 @@ export class DueGrants {
     return this.abstraction.withGrant(serverSet, id === this.dueIn(state, survivors).grantee);
   }
 
+  applyToAll(choices: readonly (readonly number[])[], state: State, survivors: number): number[][] {
+    return choices.map((sets) => sets.map((serverSet) => this.applyTo(serverSet, state, survivors)));
+  }
+
   private dueIn(state: State, survivors: number): Due {
     const { ensemble, key } = this;
     const { setup, space, tables } = ensemble;

@@ -241,9 +241,7 @@ export class Recovery {
       else if (this.strands && ((survivors >> leader) & 1) === 0) choices.push(concretisation.stranded(node));
       else choices.push(concretisation.all(node, widens ? concretisation.widened(node, inbox) : inbox));
     }
-    const { grants } = this;
-    if (!grants) return choices;
-    return choices.map((sets) => sets.map((serverSet) => grants.applyTo(serverSet, state, survivors)));
+    return this.grants?.applyToAll(choices, state, survivors) ?? choices;
   }
 
   /** Who takes each step of the handshake that is possible now. */

@@ -28,10 +28,10 @@ export function idleOracleWarnings(plan: Plan): string[] {
 }
 
 function idleOracleNotes({ first: { conditions }, ruleSet }: Plan): string[] {
-  const deaf = ruleSetsOf(ruleSet).flatMap(({ name, rules }) => (rules.consultsOracle() ? [] : name));
+  const older = ruleSetsOf(ruleSet).flatMap(({ name, rules }) => (rules.consultsOracle() ? [] : name));
   return [
-    deaf.length > 0 &&
-      `Under ${listOf(deaf)} a server ignores oraclePath, as every release before 3.8.0 does, and needs a majority.`,
+    older.length > 0 &&
+      `Under ${listOf(older)} a server ignores oraclePath, as every release before 3.8.0 does, and needs a majority.`,
     conditions.oraclePolicy !== undefined &&
       !grantMakesQuorum(conditions.ensemble) &&
       'With more than two voters a grant makes no quorum. It only keeps a server from following a lone LEADING vote.',

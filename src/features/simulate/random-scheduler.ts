@@ -1,4 +1,4 @@
-import type { ActionName, Event, Move } from '../../../spec/cluster/action.js';
+import { type ActionName, type Event, isAllowed, type Move } from '../../../spec/cluster/action.js';
 import { branchesOf } from '../../../spec/cluster/branches.js';
 import { nextTurn, type Reach, sendsChatter } from '../../../spec/cluster/calm.js';
 import {
@@ -269,8 +269,10 @@ export class RandomScheduler {
     );
     const moves = connections ? withTcpTimers(own, server, connections, this.setup) : own;
     const move = moves.find((other) => other.action.action === action && !isFutileStart(other, this.setup));
-    const isSpent = move?.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault];
-    return isSpent || move?.guard?.(this.cluster.servers.map((one) => one.view)) === false ? undefined : move;
+    if (!move) return undefined;
+    const isSpent = move.fault && this.cluster.spent[move.fault] >= this.limits.budgets[move.fault];
+    const views = this.cluster.servers.map((one) => one.view);
+    return !isSpent && isAllowed(move, views) ? move : undefined;
   }
 
   private take(move: Move): Transition {
