@@ -5,7 +5,12 @@ import { propertiesDuring, withOwnProperties } from '../../../spec/properties/bu
 import { ELECTION_PROPERTIES, QUORUMS_INTERSECT } from '../../../spec/properties/election.js';
 import { HANDSHAKE_PROPERTIES, RECOVERS, WRITE_COMMITS } from '../../../spec/properties/handshake.js';
 import { MEMBERSHIP_PROPERTIES } from '../../../spec/properties/membership.js';
-import { NO_LOST_WRITE, ORACLE_PROPERTIES, SERVES_ALONE } from '../../../spec/properties/oracle.js';
+import {
+  NO_LOST_WRITE,
+  NO_SPLIT_BRAIN,
+  ORACLE_PROPERTIES,
+  SERVES_ALONE,
+} from '../../../spec/properties/oracle.js';
 import type { Property } from '../../../spec/properties/property.js';
 import { REPLICATION_PROPERTIES } from '../../../spec/properties/replication.js';
 import { NEXT_RELEASE_BOOTS } from '../../../spec/properties/upgrade.js';
@@ -96,6 +101,8 @@ function whyNot(
   if (upgrade) return 'is not checked during an upgrade';
   if (name === SERVES_ALONE.name || name === NO_LOST_WRITE.name)
     return 'needs two voters, the handshake, and an --oracle that can grant';
+  if (name === NO_SPLIT_BRAIN.name)
+    return 'needs --next-servers, --next-config or --next-rules, or else two voters, the handshake, and an --oracle that can grant';
   if (name === WRITE_COMMITS.name) return 'needs --writes 1 and --until established';
   if (![...HANDSHAKE_PROPERTIES, RECOVERS].some((property) => property.name === name))
     return 'needs --next-servers, --next-config or --next-rules';

@@ -119,6 +119,7 @@ test.each([
 
 test.each([
   [{ oracle: 'sometimes' }, '--oracle takes one of never, fixed:ID'],
+  [{ properties: ['no-split-brain'] }, 'an --oracle that can grant'],
   [{ oracle: 'fixed:' }, '--oracle takes one of'],
   [{ oracle: 'fixed:3' }, 'names 3, which is not one of the voters'],
   [{ oracle: 'any', until: 'replicated' }, 'not modelled at the depth replicated'],
