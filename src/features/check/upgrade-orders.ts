@@ -61,6 +61,8 @@ export async function surveyUpgrade(plan: Plan, searchers: Searchers, total: Fin
   for (const order of orders) {
     const own = noFindings();
     await new Survey(plan, searchers, own).run([order]);
+    // An unsafe order does not end this survey, so a limit that does is the stop to report.
+    if (total.stoppedBy === 'violation' && own.stoppedBy) total.stoppedBy = null;
     mergeInto(total, own);
     results.push(...(own.orders ?? []));
     if (own.orders?.[0].verdict !== 'safe') continue;

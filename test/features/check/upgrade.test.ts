@@ -54,6 +54,14 @@ test('firstSafe reports on the safe order alone', async () => {
   ]);
 });
 
+test('firstSafe names the limit that kept it from a safe order', async () => {
+  const report = await check({ ...TWO, nextRules: ONE_GOES_LAST, leader: 2, firstSafe: true, maxStates: 40 });
+  expect([report.stoppedBy, verdictsOfOrders(report)]).toEqual([
+    'max-states',
+    { '1,2': 'unsafe', '2,1': 'incomplete' },
+  ]);
+});
+
 test('an order is unsafe if a server will not start on the next release in just some of its runs', async () => {
   const nextRules = defineRules('3.8', () => ({
     boot: (disk) => (disk.zxid === 0x1_0000_0003n ? null : disk),
