@@ -43,6 +43,8 @@ export interface Model<Node, Message, History, Label> {
   record(history: History, label: Label): History;
   /** Grows with each step that is free of cost. It decides only the order of a search that subsumes. */
   progressOf(node: Node): number;
+  /** Whether the node keeps some steps of the others from being `independent`. A model may leave it out. */
+  isAwaited?(node: Node): boolean;
   readonly barrier?: Barrier<Node>;
   /**
    * The nodes that no step of another node reads. What they send draws no answer that their first
@@ -78,8 +80,11 @@ export interface Step<Node, Message, Label> {
   readonly barrier?: boolean;
   /** The step is possible only while this is true of all the nodes. It reads only views, and the step must change one. */
   guard?(nodes: readonly Node[]): boolean;
-  /** A joint step that, once no budget is left, nothing can disable, and that commutes with all others. */
-  readonly independent?: boolean;
+  /**
+   * A joint step that, once no budget is left, nothing can disable, and that commutes with all others. Some do
+   * so only in a state in which no node `isAwaited`.
+   */
+  readonly independent?: Independence;
   /**
    * A joint step that may be taken before any step of another node, whatever budget is left. While it is possible,
    * no other node's step gives its node a new one, and each step of its node commutes with those of the others.
@@ -103,3 +108,5 @@ export interface Guess<Node, Message, Label> {
 export type AnyModel = Model<unknown, unknown, unknown, unknown>;
 export type AnyStep = Step<unknown, unknown, unknown>;
 export type AnyGuess = Guess<unknown, unknown, unknown>;
+
+export type Independence = boolean | 'once-none-is-awaited';

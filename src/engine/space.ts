@@ -131,10 +131,13 @@ export class Space {
   forEachIndependentEdge(state: State, listener: EdgeListener): boolean {
     const { machine } = this;
     if (!this.budgets.areSpent(state[this.spentAt])) return false;
+    let isAnyAwaited = false;
+    for (let actor = 0; actor < this.size; actor++) isAnyAwaited ||= machine.tables.awaited[state[actor]];
+    const isIndependent = isAnyAwaited ? isAlwaysIndependent : isIndependentNow;
     for (let actor = 0; actor < this.size; actor++) {
       const partner = machine.tables.partners[state[actor]];
       const edges = partner === undefined ? [] : machine.jointEdges(state[actor], state[partner]);
-      if (edges.length === 0 || !edges.every(({ step }) => step.independent)) continue;
+      if (edges.length === 0 || !edges.every(isIndependent)) continue;
       this.offer(edges, state, actor, listener);
       return true;
     }
@@ -184,4 +187,12 @@ export class Space {
 
 function isEager({ step }: Edge): boolean {
   return step.eager === true;
+}
+
+function isAlwaysIndependent({ step }: Edge): boolean {
+  return step.independent === true;
+}
+
+function isIndependentNow({ step }: Edge): boolean {
+  return Boolean(step.independent);
 }

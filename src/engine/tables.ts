@@ -18,6 +18,7 @@ export class Tables {
   readonly views: number[] = [];
   readonly partners: (number | undefined)[] = [];
   readonly progress: number[] = [];
+  readonly awaited: boolean[] = [];
   /** The first node that answers every message as this one does. Undefined if a message can change the node. */
   readonly representatives: (number | undefined)[] = [];
   /** The sender of each message. */
@@ -43,6 +44,7 @@ export class Tables {
       this.views.push(this.viewNumbers.intern(this.model.viewOf(value)));
       this.partners.push(this.model.partnerOf(value));
       this.progress.push(this.model.progressOf(value));
+      this.awaited.push(this.model.isAwaited?.(value) ?? false);
       this.representatives.push(this.representativeOf(node, this.model.replyKeyOf?.(value)));
     }
     return node;

@@ -19,7 +19,7 @@ import { isLearner } from '../../../spec/server/roles.js';
 import { isRunning, type Server, type View } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import type { Edge } from '../../engine/edge.js';
-import type { Step as EngineStep, Model } from '../../engine/model.js';
+import type { Step as EngineStep, Independence, Model } from '../../engine/model.js';
 import { changeProgress, rollingBarrier } from './membership.js';
 import { progressOf } from './progress.js';
 import { shortKeys } from './short-keys.js';
@@ -47,7 +47,7 @@ export interface Tuning {
   /** Blanks the parts of a server that no later step reads. */
   readonly forget?: (server: Server) => Server;
   readonly replyKeyOf?: (view: View) => unknown;
-  readonly isIndependent?: (step: Step) => boolean;
+  readonly isIndependent?: (step: Step) => Independence;
   readonly isEager?: (action: Action, step: Step) => boolean;
   readonly passive?: ServerModel['passive'];
   /** Hides a part of the view from the search, so that a step which changes only that part is quiet. */
@@ -116,6 +116,8 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
     },
     record: (history, { step }) => extendHistory(history, step),
     progressOf: ({ view }) => (change ? changeProgress(view, setup) : progressOf(view, ids)),
+    // These have an election to come, in which they will ask the others whom they follow.
+    isAwaited: ({ view }) => isOrphan(view) || !(isRunning(view) || down.includes(view.id)),
     barrier: change && rollingBarrier(setup),
     passive: tuning.passive,
     hasEagerSteps: tuning.isEager !== undefined,

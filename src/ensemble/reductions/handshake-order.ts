@@ -3,6 +3,7 @@ import type { Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import { serverIds } from '../../../spec/server/ensemble.js';
 import { isEstablished } from '../../../spec/server/roles.js';
+import type { Independence } from '../../engine/model.js';
 import type { Reduction } from '../job/job.js';
 import { triesEveryObserverDisk } from './passive-observers.js';
 
@@ -14,9 +15,12 @@ export function independentSteps(
   start: Start,
   { contextOf, quorum }: Setup,
   reductions: ReadonlySet<Reduction>,
-): (step: Step) => boolean {
+): (step: Step) => Independence {
   const { conditions } = start;
-  const allHaveAsked = haveAllAsked(start, reductions);
+  // The servers of an upgrade's stage begin their elections one by one, and each asks everyone as it does.
+  const allHaveAsked =
+    haveAllAsked(start, reductions) ||
+    (conditions.upgrade !== undefined && reductions.has('replies') && 'once-none-is-awaited');
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const disksAreRead = reductions.has('calm-skip');
   const zxidsAreRead = disksAreRead || conditions.change !== undefined || conditions.upgrade !== undefined;
