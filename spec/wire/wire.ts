@@ -86,6 +86,12 @@ export class Wire {
     this.leavesMarks = this.tracksCalls || somePair((self, other) => this.sample(self, other) === 'fatal');
   }
 
+  /** Whether all that happens on it would happen alike under other ids: everyone reads every opening, and parses all. */
+  get ignoresIds(): boolean {
+    const all = [...this.table.values()].flatMap((row) => [...row.values()]);
+    return all.every(({ opening, notification }) => opening !== null && typeof notification !== 'string');
+  }
+
   /** The message in its sender's bytes, and then as the reader takes those. */
   read(reader: Party, message: Notification): Reading {
     return readingOf(message, this.formatOf(senderOf(message)), this.facts.rulesOf(reader));

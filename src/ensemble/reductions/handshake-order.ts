@@ -17,10 +17,10 @@ export function independentSteps(
   reductions: ReadonlySet<Reduction>,
 ): (step: Step) => Independence {
   const { conditions } = start;
-  // The servers of an upgrade's stage begin their elections one by one, and each asks everyone as it does.
-  const allHaveAsked =
-    haveAllAsked(start, reductions) ||
-    (conditions.upgrade !== undefined && reductions.has('replies') && 'once-none-is-awaited');
+  // In an upgrade a restart has emptied the network. Each server asks anew as it begins its election.
+  const allHaveAsked = conditions.upgrade
+    ? reductions.has('replies') && 'once-none-is-awaited'
+    : haveAllAsked(start, reductions);
   // A calm run may stop the leader at any point, and then reads the learner's disk and vote.
   const disksAreRead = reductions.has('calm-skip');
   const zxidsAreRead = disksAreRead || conditions.change !== undefined || conditions.upgrade !== undefined;

@@ -3,6 +3,7 @@
 import type { Action } from '../../../spec/cluster/action.js';
 import { type Budgets, FAULTS } from '../../../spec/cluster/setup.js';
 import { dueForUpgrade, isAtRest } from '../../../spec/cluster/upgrade.js';
+import type { World } from '../../../spec/properties/property.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { State } from '../../engine/space.js';
 import { stepsTo } from '../../engine/unfolding.js';
@@ -10,6 +11,7 @@ import type { Plan } from '../job/plan.js';
 import { labelOf } from '../model/spec-model.js';
 import { type RestKeys, restKeysOf } from '../reductions/alike-rests.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
+import type { Resting } from '../reductions/stage-grouping.js';
 
 export interface Rest {
   /** For each server that may be restarted next. States with equal keys for it have the same stage to come. */
@@ -17,12 +19,24 @@ export interface Rest {
   /** Real steps from the start of the stage. */
   readonly actions: readonly Action[];
   readonly budgetsLeft: Budgets;
+  /** Only if stages are grouped. */
+  readonly resting?: Resting;
 }
 
 type Met = Omit<Rest, 'actions'> & { readonly ids: number[] };
 
 /** The same state may be met by several guesses, of which the first may have no real steps. */
 const TRIES = 4;
+
+export function keysAfter(world: World, budgetsLeft: Budgets, plan: Plan): Rest['keys'] {
+  const left = FAULTS.map((fault) => budgetsLeft[fault]);
+  return new Map(
+    dueForUpgrade(world.servers, world.setup).map((server) => {
+      const { key, keyButZxids } = restKeysOf(world, server, plan, budgetsLeft.crashes > 0);
+      return [server, { key: left + key, keyButZxids: left + keyButZxids }];
+    }),
+  );
+}
 
 export function keyOfRest({ keys }: Pick<Rest, 'keys'>): string {
   return [...keys.values()].map(({ key }) => key).join();
@@ -31,11 +45,14 @@ export function keyOfRest({ keys }: Pick<Rest, 'keys'>): string {
 /** Watches the search of one stage. */
 export class Rests {
   private readonly met = new Map<string, Met>();
+  private readonly isGrouped: boolean;
 
   constructor(
     private readonly ensemble: EnsembleSearch,
     private readonly plan: Plan,
-  ) {}
+  ) {
+    this.isGrouped = plan.reductions.has('grouping');
+  }
 
   /** Whether the state is at rest. */
   note(state: State, id: number): boolean {
@@ -44,16 +61,14 @@ export class Rests {
     if (!this.mayBeAtRest(state)) return false;
     const world = ensemble.worldOf(state);
     if (!isAtRest(world.servers, setup)) return false;
-    const left = FAULTS.map((_, at) => space.budgets.left(state[space.spentAt], at));
-    const budgetsLeft = Object.fromEntries(FAULTS.map((fault, at) => [fault, left[at]])) as Budgets;
-    const keys = new Map(
-      dueForUpgrade(world.servers, setup).map((server) => {
-        const { key, keyButZxids } = restKeysOf(world, server, this.plan, budgetsLeft.crashes > 0);
-        return [server, { key: left + key, keyButZxids: left + keyButZxids }];
-      }),
-    );
-    const key = keyOfRest({ keys });
-    const met = this.met.get(key) ?? { keys, budgetsLeft, ids: [] };
+    const left = FAULTS.map((fault, at) => [fault, space.budgets.left(state[space.spentAt], at)]);
+    const budgetsLeft = Object.fromEntries(left) as Budgets;
+    const keys = keysAfter(world, budgetsLeft, this.plan);
+    // Under other ids another server is restarted next, so what a restart forgets still tells states apart.
+    const resting =
+      this.isGrouped && keys.size > 0 ? { servers: world.servers, history: world.history } : undefined;
+    const key = resting ? state.subarray(0, space.spentAt).join() : keyOfRest({ keys });
+    const met = this.met.get(key) ?? { keys, budgetsLeft, resting, ids: [] };
     if (met.ids.length < TRIES) met.ids.push(id);
     this.met.set(key, met);
     return true;

@@ -1,8 +1,13 @@
 // An upgrade is searched one stage at a time: from a restart until the ensemble is at rest again.
-import type { Budgets } from '../../../spec/cluster/setup.js';
+
+import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { Plan } from '../job/plan.js';
-import type { Findings, Witness } from './findings.js';
+import { renameOutcomes } from '../model/outcomes.js';
+import { canGroupStages, type Rename, renamed } from '../reductions/stage-grouping.js';
+import { type Findings, noFindings, type Witness } from './findings.js';
+import { renamedWins } from './leader-traces.js';
+import { keysAfter, type Rest } from './rests.js';
 
 export interface Stage {
   /** What the stages before it have left. */
@@ -23,13 +28,20 @@ export function checksOneOfAlikeStages(plan: Plan): boolean {
   return sharesCalmRuns(plan) && plan.first.conditions.ensemble.voters.length > MOST_VOTERS_IN_FULL;
 }
 
+/** No stage can stand for another's calm runs, in which ids break the ties that a sync has made. */
+function groupsStages(plan: Plan): boolean {
+  return (!plan.checksRecovery || checksOneOfAlikeStages(plan)) && canGroupStages(plan);
+}
+
 /** A calm run depends on nothing but the servers that it begins with, so what one stage learns holds for all. */
 const calmRunsByPlan = new WeakMap<Plan, Map<string, unknown>>();
 
 export function planOfStage(plan: Plan, { budgets, recoversAtEnds }: Stage): Plan {
   // A write that an earlier stage proposed may still be on its way, and that reduction needs none to be.
   const reductions = new Set(plan.reductions);
-  if (plan.budgets.writes > 0) reductions.delete('handshake-order');
+  const hasWrite = plan.budgets.writes > 0 || plan.first.prefix.some(({ action }) => action === 'write');
+  if (hasWrite) reductions.delete('handshake-order');
+  if (!groupsStages(plan)) reductions.delete('grouping');
   const keptCalmRuns = calmRunsByPlan.get(plan) ?? new Map();
   calmRunsByPlan.set(plan, keptCalmRuns);
   return { ...plan, budgets, recoversAtEnds, reductions, ...(sharesCalmRuns(plan) && { keptCalmRuns }) };
@@ -49,5 +61,37 @@ export function fromTheBeginning(findings: Findings, origin: Start): Findings {
     violations: new Map(
       [...findings.violations].map(([key, { cause, witness }]) => [key, { cause, witness: whole(witness) }]),
     ),
+  };
+}
+
+/** What the search of one stage says of another that runs alike, and begins at `start`. */
+export function renamedStage(
+  findings: Findings,
+  rename: Rename,
+  start: Start,
+  setup: Setup,
+  plan: Plan,
+): Findings {
+  const renamedRest = (rest: Rest): Rest => {
+    const { resting, budgetsLeft } = rest;
+    const servers = resting && renamed(resting.servers, rename).toSorted((a, b) => a.id - b.id);
+    const own = servers && { servers, history: resting.history };
+    return {
+      budgetsLeft,
+      resting: own,
+      keys: own ? keysAfter({ ...own, setup }, budgetsLeft, plan) : rest.keys,
+      // Most of these states have been reached before, and nobody asks for their steps.
+      get actions() {
+        return renamed(rest.actions, rename);
+      },
+    };
+  };
+  return {
+    ...noFindings(),
+    used: new Set(['grouping']),
+    outcomes: new Set(renameOutcomes(findings.outcomes, setup.ids, rename)),
+    established: new Set([...findings.established].map(rename)),
+    witnesses: renamedWins(findings.witnesses, start, rename, plan),
+    rests: findings.rests?.map(renamedRest),
   };
 }

@@ -16,7 +16,7 @@ const LATER_ROUND =
   "The search also begins after each leader's second election, since a restarted server joins a later round by other rules. The faults and writes that lead there are not counted.";
 
 const SHARED_RECOVERY =
-  'Of the stages that differ only in their zxids, recovers was checked in every state of one, and in the others just after the restart and at the end. --without shared-recovery checks every state, and takes several times as long.';
+  'Of the stages that differ only in their zxids, recovers was checked in every state of one, and in the others, up to a renaming of the servers, just after the restart and at the end. --without shared-recovery checks every state, and takes several times as long.';
 
 export function upgradeNotes(plan: Plan): string[] {
   return [
