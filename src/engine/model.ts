@@ -81,8 +81,8 @@ export interface Step<Node, Message, Label> {
   /** The step is possible only while this is true of all the nodes. It reads only views, and the step must change one. */
   guard?(nodes: readonly Node[]): boolean;
   /**
-   * A joint step that, once no budget is left, nothing can disable, and that commutes with all others. Some do
-   * so only in a state in which no node `isAwaited`.
+   * A joint step, or a step of a node that has no partner and a `replyKeyOf`, which nothing can disable once no
+   * budget is left, and which commutes with all others. Some do so only in a state in which no node `isAwaited`.
    */
   readonly independent?: Independence;
   /**

@@ -10,6 +10,8 @@ import { type Pruner, pruningOf } from './pruning.js';
 import { Replies } from './replies.js';
 import { PairMemo } from './store/memo.js';
 
+const NO_EDGES: readonly Edge[] = [];
+
 /** For `size` nodes: the nodes, the history, the budgets spent, and then the inboxes. */
 export type State = Int32Array;
 
@@ -135,8 +137,7 @@ export class Space {
     for (let actor = 0; actor < this.size; actor++) isAnyAwaited ||= machine.tables.awaited[state[actor]];
     const isIndependent = isAnyAwaited ? isAlwaysIndependent : isIndependentNow;
     for (let actor = 0; actor < this.size; actor++) {
-      const partner = machine.tables.partners[state[actor]];
-      const edges = partner === undefined ? [] : machine.jointEdges(state[actor], state[partner]);
+      const edges = this.unpromptedEdges(state, actor);
       if (edges.length === 0 || !edges.every(isIndependent)) continue;
       this.offer(edges, state, actor, listener);
       return true;
@@ -160,6 +161,16 @@ export class Space {
   allows(state: State, edge: Edge, actor: number): boolean {
     if (edge.isConditional && !this.meetsConditions(state, edge, actor)) return false;
     return edge.cost === NONE || this.budgets.left(state[this.spentAt], edge.cost) > 0;
+  }
+
+  /** A node's joint steps, or if it has no partner and no message can change it, its own. */
+  private unpromptedEdges(state: State, actor: number): readonly Edge[] {
+    const { machine } = this;
+    const node = state[actor];
+    const partner = machine.tables.partners[node];
+    if (partner !== undefined) return machine.jointEdges(node, state[partner]);
+    if (machine.tables.representatives[node] === undefined) return NO_EDGES;
+    return machine.edgesOf(node, NONE, state[this.inboxesAt + actor]);
   }
 
   private meetsConditions(state: State, { barrier, step }: Edge, actor: number): boolean {

@@ -15,7 +15,7 @@ import { type Budgets, type Context, FAULTS, type Setup } from '../../../spec/cl
 import { decidesOnTimeout } from '../../../spec/election/look-for-leader.js';
 import { isRefusedBoot } from '../../../spec/properties/property.js';
 import { includesQuorum } from '../../../spec/server/quorum.js';
-import { isLearner } from '../../../spec/server/roles.js';
+import { isLeader, isLearner } from '../../../spec/server/roles.js';
 import { isRunning, type Server, type View } from '../../../spec/server/server.js';
 import type { Notification } from '../../../spec/server/vote.js';
 import type { Edge } from '../../engine/edge.js';
@@ -103,7 +103,7 @@ export function specModel(setup: Setup, budgets: Budgets, tuning: Tuning = {}): 
       if (down.includes(server.view.id) || isOnLink(server.view)) return [];
       return serverMoves(server, undefined, setup)
         .filter((move) => isOffered(move, server))
-        .map((move) => stepOf(move));
+        .map((move) => stepOf(move, isLeader(server.view) && !isOrphan(server.view)));
     },
     partnerOf: ({ view }) =>
       isLearner(view) && ids.includes(view.proposal.leader) ? ids.indexOf(view.proposal.leader) : undefined,

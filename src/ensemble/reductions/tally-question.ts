@@ -139,21 +139,24 @@ export class TallyQuestion {
   private entriesOf(message: Notification): Record<TallyName, Entry | null> {
     let entries = this.entries.get(message);
     if (!entries) {
+      // Reading is slow, and alters nothing that this test looks at.
+      if (!this.hasPlaceIn('recvset', message) && !this.hasPlaceIn('outOfElection', message))
+        return NO_ENTRIES;
       // A server that is deaf now may have counted the message before.
       const read = asRead(this.asked.self, message, this.context.wire);
       if (typeof read === 'string') return NO_ENTRIES;
-      const recvset = this.entryOf(read, 'recvset', this.asked.recvset);
-      const outOfElection = this.entryOf(read, 'outOfElection', this.asked.outOfElection);
+      const recvset = this.entryOf(read, 'recvset');
+      const outOfElection = this.entryOf(read, 'outOfElection');
       entries = recvset || outOfElection ? { recvset, outOfElection } : NO_ENTRIES;
       if (entries !== NO_ENTRIES) this.entries.set(message, entries);
     }
     return entries;
   }
 
-  private entryOf(message: Notification, tally: TallyName, known: Tally | undefined): Entry | null {
+  private entryOf(message: Notification, tally: TallyName): Entry | null {
     const { asked } = this;
     const { rules } = this.context;
-    if (!known || known.has(message.from) || !this.mayBeCounted(message, tally)) return null;
+    if (!this.hasPlaceIn(tally, message) || !this.mayBeCounted(message)) return null;
     const entry = tally === 'recvset' ? rules.recvsetEntry(message) : rules.outOfElectionEntry(message);
     if (!entry) return null;
     const vote = voteOf(entry);
@@ -163,24 +166,29 @@ export class TallyQuestion {
   }
 
   /**
-   * False only if the election loop cannot have put this message into this tally. This restates the spec's
-   * `dispatch`, and test/ensemble/reductions/election-loop.test.ts fails if the two come apart.
+   * This and `mayBeCounted` are false only if the election loop cannot have put the message into the tally. They
+   * restate the spec's `dispatch`, and test/ensemble/reductions/election-loop.test.ts fails if the two come apart.
    */
-  private mayBeCounted(message: Notification, tally: TallyName): boolean {
+  private hasPlaceIn(tally: TallyName, { from, state, round }: Notification): boolean {
+    const { self, [tally]: known } = this.asked;
+    if (!known || known.has(from) || state === 'OBSERVING' || !this.context.quorum.voters.includes(from))
+      return false;
+    if (tally === 'outOfElection') return state !== 'LOOKING';
+    return round === self.round || (round < self.round && !this.assumes.tallyIsOfOneRound);
+  }
+
+  private mayBeCounted(message: Notification): boolean {
     const { self } = this.asked;
     const { rules, quorum } = this.context;
-    const { acceptanceIsSteady, tallyIsOfOneRound, proposalsImprove } = this.assumes;
+    const { acceptanceIsSteady, proposalsImprove } = this.assumes;
     const looking = message.state === 'LOOKING';
-    if (looking && tally === 'outOfElection') return false;
-    if (message.state === 'OBSERVING' || !quorum.voters.includes(message.from)) return false;
     const config = offeredConfig(self, message, rules);
     if (config && changesMembers(self, config)) return false;
     if (acceptanceIsSteady) {
       if (!rules.acceptsNotification(message, self, quorum)) return false;
       if (looking && !rules.acceptsLookingVote(message, self, quorum)) return false;
     }
-    if (tally === 'outOfElection') return true;
-    if (message.round !== self.round) return message.round < self.round && !tallyIsOfOneRound;
-    return !(looking && proposalsImprove && rules.totalOrderPredicate(message, proposalVote(self), quorum));
+    if (!looking || message.round !== self.round || !proposalsImprove) return true;
+    return !rules.totalOrderPredicate(message, proposalVote(self), quorum);
   }
 }
