@@ -25,7 +25,7 @@ function watchJdk() {
   const home = scratch();
   mkdirSync(join(home, 'bin'));
   for (const tool of ['java', 'javac']) {
-    const note = `case "$*" in *.Driver) echo $$ > '${home}/pid';; esac`;
+    const note = `case "$*" in *.Driver\\ *) echo $$ > '${home}/pid';; esac`;
     writeFileSync(join(home, 'bin', tool), `#!/bin/sh\n${note}\nexec '${jdkTool(tool)}' "$@"\n`, {
       mode: 0o755,
     });

@@ -76,7 +76,7 @@ test("a user's text is no markup, mention or terminal command", async () => {
   const markdown = renderDiff(result, 'markdown');
   const spans = [...markdown.matchAll(/<code>(.*?)<\/code>/g)].map(([, inner]) => inner);
   const decoded = (span) => span.replace(/&#(\d+);/g, (_, point) => String.fromCodePoint(Number(point)));
-  expect(spans).toHaveLength(4);
+  expect(spans).toHaveLength(5);
   for (const span of spans) {
     expect(span.replace(/&#\d+;/g, '')).toMatch(/^[\w ,/-]+$/);
     expect(decoded(span)).toContain('`a|b` <img src=x> [x](y) @team\\u000a# \\u001b[2J\\');

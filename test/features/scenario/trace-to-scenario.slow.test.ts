@@ -25,6 +25,8 @@ const STARTS = [
   'observers 4 5; established 2 epoch=3; disk all zxid=3.4294967293',
   'established 3; down 3; disk 1 zxid=1.1; disk 3 zxid=1.2',
   'servers 2; oracle',
+  'servers 2; oracle any; established 2; crash 1; grant 2; drop-follower',
+  'servers 2; oracle; until elected; start all; settle',
   'rules 3.3.6',
   'rules 3.5.4; observers 4',
   'rules 3.8.0; disk 1 zxid=1.1; disk 2 3 zxid=1.2',
