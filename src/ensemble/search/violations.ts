@@ -80,7 +80,7 @@ export function keepFailureToRecover(findings: Kept, witness: Witness, ruleSet: 
 
 /** For a search that makes no more calm runs, though one might fail in another way than those that it made. */
 export function leaveRecoveryUnsettled({ unsettled }: Findings, ruleSet: RunRules): void {
-  for (const marks of [[], ['epoch-refused-for-ever']] as const) {
+  for (const marks of [[], ['epoch-refused-for-ever'], ['oracle-not-asked']] as const) {
     const cause = causeOf(RECOVERS.name, marks, ruleSet);
     unsettled.set(keyOf(cause), cause);
   }

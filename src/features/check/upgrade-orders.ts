@@ -20,6 +20,7 @@ interface Trial {
   /** Where the ensemble may be now. */
   openings: readonly Opening[];
   violation?: OrderResult['violation'];
+  fails?: boolean;
   /** A stage was stopped, or was not searched. */
   isCutShort?: boolean;
   /** Some calm run on its way gave no answer. */
@@ -101,6 +102,7 @@ function advance(trial: Trial, restarts: number): void {
   const property = (results.find(({ isFinal }) => isFinal) ?? results.find(({ violated }) => violated))
     ?.violated;
   if (property) trial.violation ??= { property, leader, after: order.slice(0, restarts) };
+  trial.fails ||= results.some(({ fails }) => fails);
   const isLast = restarts === order.length;
   trial.isCutShort = results.some(({ isFinal, isFinished }) => !isFinished || (isFinal && !isLast));
   trial.recoveryIsOpen ||= results.some(
@@ -121,7 +123,10 @@ function resultOf(trials: readonly Trial[]): OrderResult {
   const [violation] = trials
     .flatMap((trial) => trial.violation ?? [])
     .sort((a, b) => a.after.length - b.after.length);
-  if (violation) return { order, verdict: 'unsafe', violation, safeBehind };
+  // `ignoreKnown` excuses an unsafe order, so a known bug must not hide that the order cannot complete either.
+  const stalls = trials.some((trial) => !isOpen(trial) && trial.openings.length === 0);
+  if (violation && (!stalls || trials.some(({ fails }) => fails)))
+    return { order, verdict: 'unsafe', violation, safeBehind };
   return {
     order,
     verdict: trials.some(isOpen) ? 'incomplete' : 'stalls',

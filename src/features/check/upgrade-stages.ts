@@ -39,7 +39,9 @@ export interface Opening {
 export interface StageResult {
   readonly ends: Opening[];
   violated?: string;
-  /** False for a violation that `ignoreKnown` lets pass. */
+  /** Its violation fails the run, which `ignoreKnown` keeps a catalogued one from doing. */
+  fails?: boolean;
+  /** Nothing is searched past its violation. */
   isFinal?: boolean;
   isFinished?: boolean;
   recoveryIsOpen?: boolean;
@@ -177,6 +179,7 @@ export class Stages {
     });
     const causes = [...findings.violations.values()].map(({ cause }) => cause);
     result.violated = (causes.find(({ known }) => !known) ?? causes.at(0))?.property;
+    result.fails = causes.some(({ known }) => !known || !plan.job.ignoreKnown);
     result.isFinal = hasFinalViolation(plan, findings);
     result.isFinished = findings.stoppedBy === null;
     result.recoveryIsOpen = findings.recoveryIsOpen;

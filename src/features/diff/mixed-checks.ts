@@ -98,8 +98,8 @@ function faultsIn({ properties, complete, safeOrder }: Report): Fault[] {
     ({ name: property, fails, causes }): Fault[] =>
       causes?.map(({ trace, ...cause }) => ({ property, cause, trace })) ?? (fails ? [{ property }] : []),
   );
-  const stalls = complete && safeOrder === null && faults.length === 0;
-  return stalls ? [{ property: UPGRADE_COMPLETES.name }] : faults;
+  const stalls = complete && safeOrder === null && faults.every(({ cause }) => cause?.known);
+  return stalls ? [...faults, { property: UPGRADE_COMPLETES.name }] : faults;
 }
 
 /** A report lists no cause that has all the hazards of another, so the lesser one stands for it. */

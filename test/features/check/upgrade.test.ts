@@ -87,6 +87,18 @@ test('an order stalls if nothing that is checked keeps a server from serving aga
   expect([verdictsOfOrders(report), failuresOf(report)]).toEqual([{ '1,2,3': 'stalls' }, ['all-agree']]);
 });
 
+test('a known bug does not excuse an order that stalls from one of its starts', async () => {
+  const job = { ensemble: { voters: [2], observers: [1] }, order: [1, 2], wipes: 1, ignoreKnown: true };
+  const skip = ['recovers', 'next-release-boots'];
+  const resultWith = async (rules) => {
+    const report = await check({ ...job, skip, rules: '3.8', nextRules: defineRules('3.8', () => rules) });
+    return [report.orders[0].verdict, resultOf(report), failuresOf(report)];
+  };
+  expect(await resultWith({})).toEqual(['unsafe', 'passed', []]);
+  const boot = (disk) => (disk.currentEpoch === 2 ? null : disk);
+  expect(await resultWith({ boot })).toEqual(['stalls', 'failed', []]);
+});
+
 test('a violation names the leader that a scenario ends behind', async () => {
   const from = { name: 'elected', text: 'disk all zxid=1.2\nstart 1 2 3\nsettle\n' };
   const { orders } = await check({ from, rules: '3.4.5', nextRules: '3.8', order: [1, 2, 3] });
