@@ -8,6 +8,7 @@ const FILES = {
   'two.cfg': servers(1, 2),
   'three.cfg': servers(1, 2, 3),
   'dynamic.cfg': `${servers(1, 2)}reconfigEnabled = True \r\n`,
+  'oracle.cfg': `${servers(1, 2)}reconfigEnabled=true\r\noraclePath=/oracle\r\n`,
 };
 
 const check = (flags) => flecheck(['check', '--workers', '1', ...flags.split(' ')], { cwd: scratch(FILES) });
@@ -37,6 +38,12 @@ test.each([
 
 test('reconfigEnabled suits a reconfig', () => {
   expect(check('--servers 1 --next-config dynamic.cfg').status).toBe(0);
+});
+
+test('reconfigEnabled beside an oracle gets a warning', () => {
+  expect(check('--config oracle.cfg --zxids 0,0').stderr).toContain(
+    'oracle.cfg:3: the oracle is modelled as with reconfigEnabled=false',
+  );
 });
 
 test('a rolling change is checked with one write, and a pass with none says so', () => {

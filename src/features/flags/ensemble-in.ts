@@ -23,12 +23,17 @@ export async function ensembleIn(
   if (standalone && !mayBeStandalone)
     throw new InputError(`${file}: ZooKeeper would run standalone with this, and hold no election`);
   const reconfig = settings.get('reconfigEnabled');
-  if (rolling && !standalone && reconfig?.value.trim().toLowerCase() === 'true') {
+  const isDynamic = reconfig?.value.trim().toLowerCase() === 'true';
+  if (rolling && !standalone && isDynamic) {
     throw new InputError(
       `${file}:${reconfig.line}: --rolling is not modelled with reconfigEnabled=true, under which a running ensemble's configuration overrides an edited file; leave --rolling out to check a reconfig`,
     );
   }
   for (const warning of warnings) warn(describeWarning(warning));
+  if (ensemble.oracle && isDynamic)
+    warn(
+      `${file}:${reconfig.line}: the oracle is modelled as with reconfigEnabled=false, so a server that has led may ask it later than a real one does`,
+    );
   if (rolling?.side !== 'old' || ensemble.voters.length > 0) return ensemble;
 
   // Which orders are safe depends on which id the one server with data takes.
