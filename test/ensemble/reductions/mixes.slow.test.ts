@@ -74,6 +74,8 @@ it.each([
   ['eager-learners', { ...EQUAL, serverRules: ['3.4.14', '3.8', '3.8'], down: [3], until: 'replicated', writes: 1, skip: ['recovers'] }],
   ['strict-order', { ...EQUAL, serverRules: ['3.4.0', '3.4.14', '3.4.14'], until: 'elected' }],
   ['calm-skip', { servers: 2, zxids: [0, 0], serverRules: ['3.4.14', '3.8'], schedules: 'all' }],
+  ['calm-gaps', { servers: 2, zxids: [1, 0], serverRules: ['3.4.5', '3.4.14'], schedules: 'all', giveUps: 1 }],
+  ['calm-gaps', { servers: 2, leader: 2, rules: '3.4.14', nextRules: '3.8', schedules: 'all' }],
 ])('%s changes no answer in a mix', async (reduction, job) => {
   const [auto, without] = [await checked(job), await checked({ ...job, without: [reduction] })];
   expect(answersOf(auto)).toEqual(answersOf(without));

@@ -14,6 +14,7 @@ test.each([
   [1, 3, '123', 1, {}], [1, 3, '213', 1, { giveUps: 1 }], [1, 3, '231', 1, {}], [1, 2, '21', 1, { wipes: 1 }],
   [2, 3, '321', 2, {}], [2, 3, '132', 1, {}], [2, 3, '312', 2, { writes: 1 }], [3, 2, '213', 2, {}],
   [1, 2, '12', 1, { crashes: 1, rules: '3.3.6' }], [3, 4, '3124', 3, {}], [3, 5, '14523', 3, {}],
+  [2, 3, '321', 2, { serverRules: ['3.4.14', '3.8', '3.4.14'] }], [3, 2, '213', 3, { serverRules: ['3.8', '3.4.14', '3.9'] }],
 ])('from %i to %i in the order %s behind %i with %j, pooling misses nothing', async (servers, nextServers, order, leader, more) => {
   const job = { servers, nextServers, rolling: true, order: [...order].map(Number), leader, ...more };
   const plan = await planWith({ ...job, stopAtViolation: true });

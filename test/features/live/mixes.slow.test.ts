@@ -37,6 +37,11 @@ withJars('3.4.14', '3.8.0')('3.4.14 with 3.8.0', () => {
     expect(live.departure.leftOut).toContain('a log and no snapshot');
   });
 
+  test("rules that cannot read each other's opening message are refused", async () => {
+    const options = { serverJars: [OLD, NEW, NEW], serverRules: ['3.4.5', '3.8.0', '3.8.0'] };
+    await expect(conformLive(options)).rejects.toThrow('--live cannot play 3.4.5 with 3.8.0, whose opening');
+  });
+
   test('the wrong rules for one server are a mismatch of that server', async () => {
     const options = { serverJars: [NEW, OLD, NEW], serverRules: ['3.8.0', '3.5.10', '3.8.0'] };
     const result = await conformLive(options);
