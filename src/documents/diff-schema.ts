@@ -69,6 +69,11 @@ const mixedCheckSchema = chosenBoundsSchema.extend({
     .describe("`left-out`: it cannot go with the user's own bounds"),
   why: z.string().optional().describe('It is not modelled, or is left out'),
   faults: z.array(mixedFaultSchema),
+  safeOrder: z
+    .array(idSchema)
+    .optional()
+    .describe('For an upgrade that finished with no fault at all: the order to follow'),
+  notChecked: reportSchema.shape.notChecked,
 });
 
 export const diffSchema = z.object({

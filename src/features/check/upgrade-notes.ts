@@ -26,7 +26,7 @@ export function upgradeNotes(plan: Plan): string[] {
   ];
 }
 
-const ALWAYS_UNCHECKED = [
+export const ALWAYS_UNCHECKED = [
   'the formats of snapshots and logs',
   'settings and their defaults',
   'SASL and TLS',

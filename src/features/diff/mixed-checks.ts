@@ -54,7 +54,7 @@ class MixedChecker {
     private readonly limits: SharedLimits,
   ) {}
 
-  async check(row: MixedRow): Promise<Pick<MixedCheck, 'result' | 'why' | 'faults'>> {
+  async check(row: MixedRow): Promise<Omit<MixedCheck, 'name' | 'flags' | 'bounds'>> {
     const plan = await this.planOf(row);
     if (plan instanceof InputError) return { result: 'left-out', why: plan.message, faults: [] };
     if (this.limits.stopReason) return { result: 'not-tried', faults: [] };
@@ -64,7 +64,14 @@ class MixedChecker {
       const alone = await this.whoHasAlone(fault, row);
       faults.push({ ...fault, alone, ...(trace && alone !== 'left' && alone !== 'right' && { trace }) });
     }
-    return { result: report.complete ? 'finished' : 'unfinished', faults };
+    const { complete, safeOrder, notChecked } = report;
+    return {
+      result: complete ? 'finished' : 'unfinished',
+      faults,
+      // The upgrade went on past known bugs, so with a fault its safe order may still have one of those.
+      ...(complete && safeOrder && faults.length === 0 && { safeOrder }),
+      ...(notChecked && { notChecked }),
+    };
   }
 
   private planOf(row: MixedRow): Promise<Plan | InputError> {

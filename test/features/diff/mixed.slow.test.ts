@@ -50,6 +50,7 @@ test('a patch that is safe on every server fails for its mixes, with their trace
   expect(resultOfDiff({ ...result, mixed: undefined })).toBe('passed');
   expect(result.mixed.map((check) => faultsOf(check)[0])).toEqual(Array(3).fill('recovers neither'));
   expect(textOf(result)).toMatch(/On the right, PASS: .* Mixed, FAIL: recovers is violated/);
+  expect(textOf(result)).not.toContain('is safe in the order');
   expect(renderHtml(result)).toContain('recovers is violated in a mix');
 
   const name = 'mixed.recovers.no-known-hazard.trace.json';
@@ -95,6 +96,9 @@ test('a mix that is safe passes, and one that is unfinished or not modelled is n
   expect(result.mixed.map(({ result }) => result)).toEqual(Array(3).fill('finished'));
   expect([result.same, resultOfDiff(result)]).toEqual([true, 'passed']);
   expect(textOf(result)).toContain('Mixed, they have no new uncatalogued fault in 3 configurations.');
+  expect(textOf(result)).toMatch(
+    /Not checked with the two sides mixed: .*the formats of snapshots.* the upgrade is safe in the order 1,2\./,
+  );
 
   const stopped = await mixed('3.9.3', '3.9.4', { ...TWO, maxStates: 5 });
   expect(stopped.map(({ result }) => result)).toEqual(['unfinished', 'not-tried', 'not-tried']);

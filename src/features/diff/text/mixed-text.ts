@@ -5,6 +5,7 @@ import type { Words } from '../../../render/blocks.js';
 import { shellWord } from '../../../text/shell-word.js';
 import { counted, listOf } from '../../../text/wording.js';
 import { causeTitle } from '../../check/text/causes-text.js';
+import { ALWAYS_UNCHECKED } from '../../check/upgrade-notes.js';
 
 const ALONE: Readonly<Record<MixedFault['alone'], string>> = {
   neither: 'ONLY WHEN MIXED',
@@ -63,7 +64,7 @@ export function uniformWords({ left, right, mixed, changedRules }: Diff): Words[
   if (mixed ? mixed.length === 0 : before === after && changedRules.length === 0) return [];
   const uniform = 'Both ensembles were uniform, so that does not say whether the two can run together.';
   const advice = mixed
-    ? 'The checks of the two sides mixed do, within their bounds. For the order to follow, and what is not checked,'
+    ? 'The checks of the two sides mixed do, within their bounds. For the full report on the upgrade,'
     : 'For that,';
   const command = `flecheck check --rules ${shellWord(before)} --next-rules ${shellWord(after)}`;
   return [[`${uniform} ${advice} run: `, { code: command }]];
@@ -73,12 +74,22 @@ export function mixedRows({ mixed = [] }: Diff): Words[][] {
   return mixed.map((check) => [check.name, [{ code: check.flags }], resultText(check)]);
 }
 
-/** Each reason once, since it is often that of every mix. */
-export function mixedNotes({ mixed = [] }: Diff): string[] {
-  const notes = mixed.flatMap(({ result, why }) =>
+/** Each reason once, since it is often that of every mix. Then what the mixes cannot vouch for, and the order. */
+export function mixedNotes(diff: Diff): string[] {
+  const { mixed = [] } = diff;
+  const reasons = mixed.flatMap(({ result, why }) =>
     why ? [`${result === 'left-out' ? 'A mix was left out' : 'A mix has no answer'}: ${why}.`] : [],
   );
-  return [...new Set(notes)];
+  if (!mixed.some(({ result }) => result === 'finished' || result === 'unfinished'))
+    return [...new Set(reasons)];
+  const { notChecked = ALWAYS_UNCHECKED, safeOrder } = mixed.find((check) => check.notChecked) ?? {};
+  // A mix that fails, or may fail, is a stage of some order, so no order is advised beside it.
+  const advises = safeOrder && resultOfMixed(diff) === 'passed';
+  return [
+    ...new Set(reasons),
+    `Not checked with the two sides mixed: ${notChecked.join('; ')}.`,
+    ...(advises ? [`Within the bounds of its check, the upgrade is safe in the order ${safeOrder}.`] : []),
+  ];
 }
 
 function resultText({ result, faults }: MixedCheck): string {
