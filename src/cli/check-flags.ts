@@ -31,7 +31,7 @@ export const JOB_FLAGS = {
   rolling: { ...toggle('Restart one server at a time, instead of using reconfig'), group: CHANGE },
   order: grouped(
     CHANGE,
-    'The order of the restarts: ids, statefulset (a chart upgrade) or scale (only add or remove)',
+    'The order of the restarts: a list of ids, statefulset (a chart upgrade) or scale (only add or remove)',
     'every order',
   ),
   leader: grouped(CHANGE, 'Who leads before the change', 'each voter'),

@@ -12,6 +12,7 @@ import { JSON_FLAG, outFolderFlag, singleWord, toggle, valued } from '../flags.j
 import { longRun } from '../long-run.js';
 import { outFolder, writeDocuments } from '../out.js';
 import { jsonText, print, printLines, warn } from '../output.js';
+import { RULES_FLAGS, rulesOf } from '../rules-flags.js';
 
 const SIDE = { type: 'string', demandOption: true } as const;
 
@@ -30,6 +31,9 @@ export default defineCommand({
         outcomes: toggle('Print only the outcomes that vanish (-) and appear (+)'),
         out: outFolderFlag('diff.json, the two runs and each changed cause'),
         json: JSON_FLAG,
+        // Taken only to be refused with the name of the command that has them.
+        'server-rules': { ...RULES_FLAGS['server-rules'], hidden: true },
+        'next-rules': { ...RULES_FLAGS['next-rules'], hidden: true },
       }),
 
   async run(flags) {
@@ -39,6 +43,7 @@ export default defineCommand({
       throw new InputError(`give --format or --${json ? 'json' : 'outcomes'}, not both`);
     const job = {
       ...withDefaultWrites(await jobOf(flags)),
+      ...rulesOf(flags),
       outcomes,
       exactBounds: flags.exactBounds,
       thorough: flags.thorough,

@@ -55,7 +55,10 @@ export function validateJob(job: Job): void {
 function validateChange(job: Job): void {
   requireWhole('nextServers', job.nextServers, 1, MAX_VOTERS);
   requireAmong('joiners', job.joiners, ['next', 'alone']);
-  if (typeof job.order === 'string') requireAmong('order', job.order, NAMED_ORDERS);
+  if (typeof job.order === 'string' && !NAMED_ORDERS.includes(job.order))
+    throw new InputError(
+      `--order takes one of ${NAMED_ORDERS.join(', ')} or a list of ids such as 1,2,3, not "${job.order}"`,
+    );
   const isUpgrade = job.nextRules !== undefined;
   if (job.firstSafe && !job.rolling && !isUpgrade) throw new InputError('--first-safe needs --rolling');
   if (job.firstSafe && job.stopAtViolation)

@@ -12,6 +12,7 @@ export async function loadRules(rules: RulesSource, source = '--rules'): Promise
   if (typeof rules !== 'string') return (await import('./user-rules.js')).loadDefinition(rules, source);
   if (isRulesFile(rules)) return (await import('./rules-file.js')).loadRulesFile(rules);
   const loaded = builtInRules(rules, source);
-  if (!loaded) throw new InputError(`${source}: ${rules} ${UNKNOWN_RELEASE}, nor a .ts or .js file`);
-  return loaded;
+  if (loaded) return loaded;
+  const hint = rules.includes(',') ? '; only --server-rules takes a list' : '';
+  throw new InputError(`${source}: ${rules} ${UNKNOWN_RELEASE}, nor a .ts or .js file${hint}`);
 }

@@ -42,6 +42,8 @@ test.each([
   [{ serverRules: ['3.8', '3.9', '4.0'] }, '--server-rules: 4.0 is not a known release'],
   [{ serverRules: ['3.8', '3.9', '3.9'], rules: '3.9' }, 'give --rules or --server-rules, not both'],
   [{ nextRules: '4.0' }, '--next-rules: 4.0 is not a known release'],
+  [{ rules: '3.8,3.9,3.9' }, 'only --server-rules takes a list'],
+  [{ nextRules: '3.9', order: 'ids' }, 'or a list of ids such as 1,2,3, not "ids"'],
   [{ nextRules: '3.9', nextServers: 5 }, 'cannot go with a change of membership'],
   [{ nextRules: '3.9', order: [1, 2] }, '--order takes each of the servers once'],
   [{ nextRules: '3.9', until: 'elected' }, 'an upgrade needs the handshake'],

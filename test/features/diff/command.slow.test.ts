@@ -44,6 +44,7 @@ test('--outcomes prints only what vanishes and appears', () => {
 test.each([
   [['3.10', '3.9'], 'LEFT: 3.10 is not a known release'],
   [['3.9', 'missing.ts'], 'missing.ts'],
+  [['3.8', '3.9', '--rolling', '--next-rules', '3.9'], 'no --server-rules or --next-rules: check does'],
   [['3.9', '3.8', '--format', 'html'], '--format takes text or markdown'],
   [['3.9', '3.8', '--format', 'markdown', '--json'], 'not both'],
   [['3.9', '3.8', '--thorough', '--exact-bounds'], 'not both'],
