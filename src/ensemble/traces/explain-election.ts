@@ -73,7 +73,7 @@ function counting({ round, adopted, basis, quorum }: Counted, self: View, messag
       ? `its own vote for ${challenger}`
       : `${message.from}'s vote for ${idText(message.leader)}`;
   const byGrant = quorum && quorum.length < 2 && isGranted(self) ? " by its oracle's grant" : '';
-  const waits = quorum && `has a quorum ${idSet(quorum)}${byGrant} and waits`;
+  const waits = quorum && `has a quorum${quorum.length > 0 ? ` ${idSet(quorum)}` : ''}${byGrant} and waits`;
   if (basis === 'same' && round === 'equal' && !adopted) return waits ?? `counts ${vote}`;
 
   const joins = round === 'higher' ? `joins round ${self.round} and ` : '';
@@ -88,7 +88,8 @@ function counting({ round, adopted, basis, quorum }: Counted, self: View, messag
 function decision({ how, leader, quorum, granted }: Decided, self: View, message?: Notification): string {
   const verb = self.state === 'OBSERVING' ? 'observe' : 'follow';
   const decides = `decides to ${self.state === 'LEADING' ? 'lead' : `${verb} ${idText(leader)}`}`;
-  const agreed = `the votes of ${idSet(quorum)}${granted ? " and its oracle's grant" : ''}`;
+  const votes = `the votes of ${idSet(quorum)}${granted ? " and its oracle's grant" : ''}`;
+  const agreed = granted && quorum.length === 0 ? "its oracle's grant alone" : votes;
   return {
     finalize: `${decides}: its wait ends with ${agreed}`,
     'at-once': `${decides} with no wait, on ${agreed}`,

@@ -63,6 +63,7 @@ test.each([
   expect(causesOf(report, property)[0]).toBe(cause);
   const trace = traceSchema.parse(JSON.parse(JSON.stringify(resultFor(report, property).trace)));
   expect(renderTraceText(trace)).toMatch(/Oracle +\w+: it grants[\s\S]*The oracle grants \d\n +.*\*granted/);
+  expect(renderTraceText(trace)).not.toContain('{}');
   expect((await runScenario({ name: 'trace', text: traceToScenario(trace) })).verdict).toBe('passed');
 });
 

@@ -118,6 +118,6 @@ test('the election alone gives an answer for two releases, and says what that le
     'Not compared: the two differ in appliesDiffWhenLogged, which only --until established calls.',
   );
   expect(textOf(result)).toMatch(
-    /No verdict changes\. Both ensembles were uniform, .* flecheck check --rules 3\.8\.\d+ --next-rules 3\.9\.\d+ /,
+    /No verdict changes\. Both ensembles were uniform, .* flecheck check --rules 3\.8\.\d+ --next-rules 3\.9\.\d+ --servers 2 /,
   );
 });

@@ -1,5 +1,7 @@
 // What a diff says about running its two sides together.
+
 import { NO_HAZARD } from '../../../../spec/bugs/causes.js';
+import { serverIds } from '../../../../spec/server/ensemble.js';
 import type { Diff, MixedCheck, MixedFault } from '../../../documents/diff-schema.js';
 import type { Words } from '../../../render/blocks.js';
 import { shellWord } from '../../../text/shell-word.js';
@@ -66,8 +68,16 @@ export function uniformWords({ left, right, mixed, changedRules }: Diff): Words[
   const advice = mixed
     ? 'The checks of the two sides mixed do, within their bounds. For the full report on the upgrade,'
     : 'For that,';
-  const command = `flecheck check --rules ${shellWord(before)} --next-rules ${shellWord(after)}`;
+  const command = `flecheck check --rules ${shellWord(before)} --next-rules ${shellWord(after)}${ensembleFlags(left.config)}`;
   return [[`${uniform} ${advice} run: `, { code: command }]];
+}
+
+/** A report has the ensemble, but not the name of the file that it came from. */
+function ensembleFlags({ voters, observers, groups }: Diff['left']['config']): string {
+  const order = voters.length > 3 ? ` --order ${serverIds({ voters, observers })}` : '';
+  if (observers.length > 0 || groups || voters.some((id, at) => id !== at + 1))
+    return ` --config zoo.cfg${order}`;
+  return voters.length === 3 ? '' : ` --servers ${voters.length}${order}`;
 }
 
 export function mixedRows({ mixed = [] }: Diff): Words[][] {
