@@ -187,7 +187,9 @@ export class Stages {
     for (const rest of findings.rests ?? []) {
       const keys = result.violated ? keptApart(rest.keys) : rest.keys;
       const open = (): Opening => {
-        const { resting, actions, budgetsLeft: budgets } = rest;
+        const { actions, budgetsLeft: budgets } = rest;
+        // A stage that is grouped takes over the ends of another, which would not be kept apart.
+        const resting = result.violated ? undefined : rest.resting;
         const further = { ...start, prefix: [...start.prefix, ...actions] };
         return { origin, start: further, budgets, keys, resting, stages: new Map() };
       };
