@@ -7,7 +7,7 @@ test.each([
   [['chek'], 'there is no such command; did you mean check?'],
   [['check', '--no-rules'], 'no-rules'],
   [['config', '--no-myid', 'zoo.cfg'], 'no-myid'],
-  [['diff', '3.8', '3.9', '--next-rules', '3.9'], ': next-rules\n'],
+  [['rules', '--next-rules', '3.9'], ': next-rules\n'],
   [['check', '--next-rules', '3.8', '--until', 'elected'], 'an upgrade needs the handshake'],
   [['rules', '--json=yes'], 'json'],
   [['rules', '--', '3.4'], '3.4: nothing may follow --'],
