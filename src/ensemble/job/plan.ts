@@ -5,6 +5,7 @@ import { QUORUM_CAN_BOOT } from '../../../spec/properties/handshake.js';
 import type { Property } from '../../../spec/properties/property.js';
 import type { RunRules } from '../../../spec/releases/mix.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
+import type { Notification } from '../../../spec/server/vote.js';
 import type { CalmSchedule } from './calm-schedules.js';
 import type { Job, Reduction } from './job.js';
 
@@ -28,6 +29,8 @@ export interface Plan {
   readonly recoversAtEnds?: boolean;
   /** In a stage of an upgrade: what this thread has learnt of calm runs in earlier stages. */
   readonly keptCalmRuns?: Map<string, unknown>;
+  /** Those runs bring their votes to every stage, so the test of a user's vote order is kept with them. */
+  readonly keptOrderTest?: { passes(messages: readonly Notification[]): boolean };
   readonly quorumIsUp: boolean;
   /** The servers that are down at the start and stay so, by choice or because they refuse to boot. */
   readonly absent: readonly ServerId[];

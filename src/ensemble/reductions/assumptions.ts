@@ -23,7 +23,7 @@ export interface Assumptions {
   readonly joinsOnRecvsetAlone: boolean;
 }
 
-/** Whoever sets `trustsOrder` must test a user's vote order afterwards, with `isOrderStrict`. */
+/** Whoever sets `trustsOrder` must test a user's vote order afterwards, with `StrictOrderTest`. */
 export function assumptionsOf(
   { changed, opaque }: RunRules,
   quorum: Quorum,

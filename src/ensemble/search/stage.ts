@@ -1,10 +1,11 @@
 // An upgrade is searched one stage at a time: from a restart until the ensemble is at rest again.
 
-import type { Budgets, Setup } from '../../../spec/cluster/setup.js';
+import { type Budgets, makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { Plan } from '../job/plan.js';
 import { renameOutcomes } from '../model/outcomes.js';
 import { canGroupStages, type Rename, renamed } from '../reductions/stage-grouping.js';
+import { StrictOrderTest } from '../reductions/strict-order.js';
 import { type Findings, noFindings, type Witness } from './findings.js';
 import { renamedWins } from './leader-traces.js';
 import { keysAfter, type Rest } from './rests.js';
@@ -34,7 +35,7 @@ function groupsStages(plan: Plan): boolean {
 }
 
 /** A calm run depends on nothing but the servers that it begins with, so what one stage learns holds for all. */
-const calmRunsByPlan = new WeakMap<Plan, Map<string, unknown>>();
+const keptByPlan = new WeakMap<Plan, Pick<Plan, 'keptCalmRuns' | 'keptOrderTest'>>();
 
 export function planOfStage(plan: Plan, { budgets, recoversAtEnds }: Stage): Plan {
   // A write that an earlier stage proposed may still be on its way, and that reduction needs none to be.
@@ -42,9 +43,12 @@ export function planOfStage(plan: Plan, { budgets, recoversAtEnds }: Stage): Pla
   const hasWrite = plan.budgets.writes > 0 || plan.first.prefix.some(({ action }) => action === 'write');
   if (hasWrite) reductions.delete('handshake-order');
   if (!groupsStages(plan)) reductions.delete('grouping');
-  const keptCalmRuns = calmRunsByPlan.get(plan) ?? new Map();
-  calmRunsByPlan.set(plan, keptCalmRuns);
-  return { ...plan, budgets, recoversAtEnds, reductions, ...(sharesCalmRuns(plan) && { keptCalmRuns }) };
+  const kept = keptByPlan.get(plan) ?? {
+    keptCalmRuns: new Map(),
+    keptOrderTest: new StrictOrderTest(makeSetup(plan.first.conditions, plan.ruleSet)),
+  };
+  keptByPlan.set(plan, kept);
+  return { ...plan, budgets, recoversAtEnds, reductions, ...(sharesCalmRuns(plan) && kept) };
 }
 
 /** A stage's witnesses as runs of the whole upgrade, in which the earlier stages are steps like any other. */

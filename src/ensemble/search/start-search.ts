@@ -15,7 +15,7 @@ import { establishedBy, leadersIn } from '../model/outcomes.js';
 import { TooManyRuns } from '../recovery/bursts.js';
 import { type Alarm, Recovery } from '../recovery/recovery.js';
 import { EnsembleSearch } from '../reductions/ensemble-search.js';
-import { isOrderStrict } from '../reductions/strict-order.js';
+import { StrictOrderTest } from '../reductions/strict-order.js';
 import { type ServerSearch, withCoverage } from './coverage.js';
 import { addAll, type Findings, noFindings, type Witness } from './findings.js';
 import { winProperty } from './leader-traces.js';
@@ -138,7 +138,8 @@ export class StartSearch {
   private isOrderStrict(): boolean {
     const { tables, setup } = this.ensemble;
     for (const message of this.recoveries.flatMap(({ messages }) => messages)) tables.message(message);
-    return isOrderStrict(tables.messages.values as Notification[], setup);
+    const test = this.plan.keptOrderTest ?? new StrictOrderTest(setup);
+    return test.passes(tables.messages.values as Notification[]);
   }
 
   private giveUp(from: Reduction, what: string): void {

@@ -9,7 +9,7 @@ import type { Unfolded } from '../../engine/unfolding.js';
 import type { Plan } from '../job/plan.js';
 import { assumptionsOf } from '../reductions/assumptions.js';
 import type { EnsembleSearch } from '../reductions/ensemble-search.js';
-import { isOrderStrict } from '../reductions/strict-order.js';
+import { StrictOrderTest } from '../reductions/strict-order.js';
 import type { Witness } from '../search/findings.js';
 import { type AbstractFailure, AbstractRecovery } from './abstract-recovery.js';
 import { CalmVerdicts, stopsOf } from './calm-verdicts.js';
@@ -112,7 +112,7 @@ export class TcpRecovery {
       assumptionsOf(ruleSet, quorum, true).linksDrain &&
       !ruleSet.changed.has('resendsOnTimeout') &&
       !ruleSet.changed.has('reactToTimeout') &&
-      (!ruleSet.opaque.has('totalOrderPredicate') || isOrderStrict(messages, setup));
+      (!ruleSet.opaque.has('totalOrderPredicate') || new StrictOrderTest(setup).passes(messages));
     if (!drains)
       return "No failure was found, but the proof on tcp needs a strict vote order and a release's replies and resends.";
     const readsQueues =
