@@ -124,7 +124,7 @@ function resultOf(trials: readonly Trial[]): OrderResult {
     .flatMap((trial) => trial.violation ?? [])
     .sort((a, b) => a.after.length - b.after.length);
   // `ignoreKnown` excuses an unsafe order, so a known bug must not hide that the order cannot complete either.
-  const stalls = trials.some((trial) => !isOpen(trial) && trial.openings.length === 0);
+  const stalls = trials.some(({ isCutShort, openings }) => !isCutShort && openings.length === 0);
   if (violation && (!stalls || trials.some(({ fails }) => fails)))
     return { order, verdict: 'unsafe', violation, safeBehind };
   return {

@@ -49,3 +49,19 @@ test.each([
     expect(Object.fromEntries(notSafe.map(({ order, verdict }) => [order, verdict]))).toEqual(expected);
   },
 );
+
+test('a known bug excuses no order that stalls, though the stage that stands in for it has that bug', async () => {
+  const job = { servers: 5, down: [1, 2], leader: 5, rules: '3.8', nextRules: '3.9', ignoreKnown: true };
+  const plan = await planWith(job);
+  const known = causeOf('recovers', ['epoch-refused-for-ever'], plan.ruleSet);
+  const searchers = new Searchers(plan);
+  searchers.run = async ({ start }) => {
+    const findings = scriptedStage(start, plan);
+    if (findings.rests[0].keys.size > 0) return findings;
+    keepViolation(findings, known, { start, actions: [] });
+    return { ...findings, rests: [] };
+  };
+  const total = noFindings();
+  await surveyUpgrade(plan, searchers, total);
+  expect(new Set(total.orders.map(({ verdict }) => verdict))).toEqual(new Set(['stalls', 'incomplete']));
+});
