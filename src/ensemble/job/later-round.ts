@@ -17,6 +17,11 @@ export function withLaterRounds(starts: Iterable<Start>, ruleSet: RunRules): Sta
   return [...starts, ...[...starts].flatMap((start) => electedAgain(start, ruleSet) ?? [])];
 }
 
+/** Whether it is one of those that `withLaterRounds` adds. */
+export function isInLaterRound({ prefix }: Start): boolean {
+  return prefix.some(({ action }) => action === 'give-up');
+}
+
 /** By real steps, so that a trace from here can be played on real servers. */
 function electedAgain(start: Start, ruleSet: RunRules): Start | undefined {
   const walk = begin(start, ruleSet);

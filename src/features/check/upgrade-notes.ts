@@ -4,9 +4,11 @@ import { RECOVERS } from '../../../spec/properties/handshake.js';
 import { UPGRADE_PROPERTIES } from '../../../spec/properties/upgrade.js';
 import { isMix, type RunRules, releasesOf } from '../../../spec/releases/mix.js';
 import { isWithin } from '../../../spec/releases/versions.js';
+import { isInLaterRound } from '../../ensemble/job/later-round.js';
 import type { Plan } from '../../ensemble/job/plan.js';
 import { checksOneOfAlikeStages } from '../../ensemble/search/stage.js';
-import { listOf } from '../../text/wording.js';
+import { listOf, named } from '../../text/wording.js';
+import { leaderAt } from './orders.js';
 import { uncheckedAmong } from './untested.js';
 
 const OPERATOR =
@@ -21,9 +23,19 @@ const SHARED_RECOVERY =
 export function upgradeNotes(plan: Plan): string[] {
   return [
     OPERATOR,
-    ...(plan.job.from ? [] : [LATER_ROUND]),
+    ...(plan.job.from ? [] : startNotes(plan)),
     ...(checksOneOfAlikeStages(plan) ? [SHARED_RECOVERY] : []),
   ];
+}
+
+function startNotes({ starts }: Plan): string[] {
+  const again = new Set([...starts].filter(isInLaterRound).map(leaderAt));
+  const once = [...starts].map(leaderAt).filter((leader) => !again.has(leader));
+  return [
+    again.size > 0 && LATER_ROUND,
+    once.length > 0 &&
+      `Behind ${named('server', once)} the search begins only in round 1, because the second election did not come to rest behind the same leader. Joining a later round may go untested there.`,
+  ].filter((note) => note !== false);
 }
 
 export const ALWAYS_UNCHECKED = [

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { check, renderHtml, renderReport } from '../../../src/index.js';
+import { check, defineRules, renderHtml, renderReport } from '../../../src/index.js';
 
 const UPGRADE = { workers: 1, rules: '3.4.14', nextRules: '3.8', skip: ['recovers'] };
 const endOf = (report) => renderReport(report).replace(/\s+/g, ' ').split('Not checked: ')[1];
@@ -15,6 +15,22 @@ test('the advice names all that it rests on, in the text and on the page', async
 test('the advice says that a server which is down, or has the next rules already, is not upgraded', async () => {
   const report = await check({ ...UPGRADE, rules: '3.8.6', down: [1], leader: 3, order: [2, 3] });
   expect(endOf(report)).toMatch(/It upgrades nothing, .* It leaves server 1 down and not upgraded\./);
+});
+
+test('the report names each leader that the rules do not elect a second time', async () => {
+  const byId = defineRules('3.8', () => ({ totalOrderPredicate: (one, other) => one.leader > other.leader }));
+  const job = { ...UPGRADE, servers: 2, order: [1, 2], maxStates: 1 };
+  const notesOf = async (more) => (await check({ ...job, ...more })).notes.join();
+  const [usual, partly, never] = [
+    await notesOf({}),
+    await notesOf({ rules: byId }),
+    await notesOf({ rules: byId, leader: 1 }),
+  ];
+  expect(usual).toContain('second election');
+  expect(usual).not.toContain('only in round 1');
+  expect(partly).toMatch(/second election.*Behind server 1 the search begins only in round 1/);
+  expect(never).toContain('Behind server 1 the search begins only in round 1');
+  expect(never).not.toContain('also begins');
 });
 
 test('a mix of releases says what it leaves out', async () => {
