@@ -71,3 +71,18 @@ test('an order is not blamed for a violation on the way of another that meets it
   const { orders } = await check({ from, nextRules, properties: [twoGoesFirst.name] });
   expect(orders.filter(({ verdict }) => verdict !== 'safe').map(({ order }) => order)).toEqual([[1, 2, 3]]);
 });
+
+test('stages that share the test of a vote order give up trusting one that is not strict', async () => {
+  const job = {
+    ...TWO,
+    order: [1, 2],
+    nextRules: defineRules('3.8', (base) => ({
+      totalOrderPredicate: (one, other, quorum) => !base.totalOrderPredicate(other, one, quorum),
+    })),
+  };
+  const reportWith = async (without) => reportFor(await planWith({ ...job, without }));
+  const [shared, plain] = [await reportWith([]), await reportWith(['strict-order', 'shared-recovery'])];
+  expect(shared.reductions.used).toContain('shared-recovery');
+  expect(shared.reductions.fallbacks.join()).toContain('the vote order is not strict');
+  expect([answersOf(shared), shared.orders]).toEqual([answersOf(plain), plain.orders]);
+});
