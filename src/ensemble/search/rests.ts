@@ -45,14 +45,11 @@ export function keyOfRest({ keys }: Pick<Rest, 'keys'>): string {
 /** Watches the search of one stage. */
 export class Rests {
   private readonly met = new Map<string, Met>();
-  private readonly isGrouped: boolean;
 
   constructor(
     private readonly ensemble: EnsembleSearch,
     private readonly plan: Plan,
-  ) {
-    this.isGrouped = plan.reductions.has('grouping');
-  }
+  ) {}
 
   /** Whether the state is at rest. */
   note(state: State, id: number): boolean {
@@ -65,8 +62,8 @@ export class Rests {
     const budgetsLeft = Object.fromEntries(left) as Budgets;
     const keys = keysAfter(world, budgetsLeft, this.plan);
     // Under other ids another server is restarted next, so what a restart forgets still tells states apart.
-    const resting =
-      this.isGrouped && keys.size > 0 ? { servers: world.servers, history: world.history } : undefined;
+    const isGrouped = this.plan.reductions.has('grouping') && keys.size > 0;
+    const resting = isGrouped ? { servers: world.servers, history: world.history } : undefined;
     const key = resting ? state.subarray(0, space.spentAt).join() : keyOfRest({ keys });
     const met = this.met.get(key) ?? { keys, budgetsLeft, resting, ids: [] };
     if (met.ids.length < TRIES) met.ids.push(id);

@@ -1,7 +1,6 @@
 // Searches the stages of an upgrade, those after the same number of restarts together.
 
-import type { Budgets } from '../../../spec/cluster/setup.js';
-import { makeSetup, type Setup } from '../../../spec/cluster/setup.js';
+import { type Budgets, makeSetup, type Setup } from '../../../spec/cluster/setup.js';
 import type { Start } from '../../../spec/cluster/start.js';
 import type { ServerId } from '../../../spec/server/ensemble.js';
 import type { Stop } from '../../documents/verdict-schema.js';
